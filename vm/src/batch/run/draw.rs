@@ -1,0 +1,294 @@
+//! Columns of exactly unbiased faces, from eight xoshiro256++ streams in one vector.
+//!
+//! Small dice come several to a 16-bit word: the high half of word x sides is a face, and the low
+//! half is the next word. A word is unfair if what would remain is below 2^16 mod sides^k. A group
+//! of words that holds an unfair one is not repaired: the next group overwrites it, with no branch.
+//! Large dice take a 32-bit word each, and the rare unfair word is replaced on its own.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u16x32, u32x16, u64x8};
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::Input;
+use super::multiply::multiply_high;
+use crate::batch::lanes::{BLOCK, Column, GROUP, Lane, Lanes, SimdLevel};
+use crate::batch::plan::{FaceMap, Mapping, Packing};
+use crate::{Random, Xoshiro256PlusPlus};
+
+const STREAMS: usize = 8;
+const GROUPS: usize = BLOCK / GROUP;
+
+pub(super) struct Generator {
+    simd: SimdLevel,
+    /// The four state words of each stream.
+    state: [[u64; STREAMS]; 4],
+    /// Replaces the unfair words of large dice.
+    spare: Random,
+}
+
+/// The streams while they are in registers.
+struct Streams<S: Simd>([u64x8<S>; 4]);
+
+impl<S: Simd> Streams<S> {
+    #[inline(always)]
+    fn load(simd: S, [a, b, c, d]: [[u64; STREAMS]; 4]) -> Self {
+        Self([a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)])
+    }
+
+    #[inline(always)]
+    fn store(self) -> [[u64; STREAMS]; 4] {
+        [*self.0[0], *self.0[1], *self.0[2], *self.0[3]]
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> u64x8<S> {
+        let [a, b, c, d] = self.0;
+        let sum = a + d;
+        let word = ((sum << 23) | (sum >> 41)) + a;
+        let (mixed_c, mixed_d) = (c ^ a, d ^ b);
+        self.0 = [a ^ mixed_d, b ^ mixed_c, mixed_c ^ (b << 17), (mixed_d << 45) | (mixed_d >> 19)];
+        word
+    }
+}
+
+/// A [`Packing`] in registers.
+struct Unpacker<S: Simd> {
+    sides: u16x32<S>,
+    outcomes: u16x32<S>,
+    fair_from: u16x32<S>,
+}
+
+impl<S: Simd> Unpacker<S> {
+    #[inline(always)]
+    fn new(simd: S, packing: Packing) -> Self {
+        Self {
+            sides: u16x32::splat(simd, packing.sides),
+            outcomes: u16x32::splat(simd, packing.outcomes),
+            fair_from: u16x32::splat(simd, packing.fair_from),
+        }
+    }
+
+    #[inline(always)]
+    fn all_fair(&self, words: u16x32<S>) -> bool {
+        !(words * self.outcomes).simd_lt(self.fair_from).any_true()
+    }
+
+    /// Takes the next face, from 0, out of each word.
+    #[inline(always)]
+    fn face(&self, words: &mut u16x32<S>) -> u16x32<S> {
+        let face = multiply_high(*words, self.sides);
+        *words *= self.sides;
+        face
+    }
+}
+
+impl Generator {
+    pub fn new(simd: SimdLevel, words: &mut impl Rng) -> Self {
+        let state = [(); 4].map(|()| [(); STREAMS].map(|()| words.next_u64()));
+        Self { simd, state, spare: Random(Xoshiro256PlusPlus::from_rng(words)) }
+    }
+
+    /// One die in each lane.
+    pub fn fill<L: Lane>(&mut self, die: &FaceMap, out: &mut Column<L>) {
+        match &die.mapping {
+            Mapping::Stairs { slope: true, jumps } if jumps.is_empty() => {
+                self.fill_indices(die, L::wrap(die.base), out);
+            }
+            Mapping::Stairs { slope, jumps } => {
+                self.fill_indices(die, L::ZERO, out);
+                let (indices, values) = (&out.clone(), &mut *out);
+                let (base, slope) = (L::wrap(die.base), L::mask(*slope));
+                self.simd.each(move |i| values[i] = base.add(indices[i] & slope));
+                for &(from, height) in jumps {
+                    let (from, height, out) = (L::wrap(from), L::wrap(height), &mut *out);
+                    self.simd
+                        .each(move |i| out[i] = out[i].add(height & L::mask(indices[i] >= from)));
+                }
+            }
+            Mapping::Table(values) => {
+                self.fill_indices(die, L::ZERO, out);
+                out[..BLOCK]
+                    .iter_mut()
+                    .for_each(|lane| *lane = L::wrap(values[lane.word() as usize]));
+            }
+        }
+    }
+
+    fn fill_indices<L: Lane>(&mut self, die: &FaceMap, from: L, out: &mut Column<L>) {
+        match die.packing {
+            Some(packing) => self.fill_packed(packing, from, out),
+            None => self.fill_wide(die.len, from, out),
+        }
+    }
+
+    /// One die in each lane, with that lane's sides.
+    pub fn fill_varying<L: Lane>(&mut self, sides: Input<'_, L>, out: &mut Column<L>) {
+        let words = &self.wide_words();
+        let suspect = with_lanes!(sides = sides => {
+            let out = &mut *out;
+            self.simd.any(move |i| {
+                let sides = sides.at(i).word() as u32;
+                let product = u64::from(words[i]) * u64::from(sides);
+                out[i] = L::wrap((product >> 32) as i64 + 1);
+                i32::from((product as u32) < sides)
+            })
+        });
+        for lane in (0..BLOCK).take_while(|_| suspect) {
+            let sides = (sides.at(lane).word() as u32).max(1);
+            if words[lane].wrapping_mul(sides) < sides.wrapping_neg() % sides {
+                out[lane] = L::wrap(self.spare.below(sides.into()) as i64 + 1);
+            }
+        }
+    }
+
+    /// The sum of `count` dice in each lane, for a die whose faces are consecutive.
+    pub fn sum<L: Lane>(&mut self, die: &FaceMap, count: usize, out: &mut Column<L>) {
+        let Some(densest) = die.packing.filter(|_| count > 1) else {
+            let mut faces = None;
+            if count == 0 {
+                out.fill(L::ZERO)
+            } else {
+                self.fill(die, out)
+            }
+            for _ in 1..count {
+                let faces = faces.get_or_insert_with(|| out.clone());
+                self.fill(die, faces);
+                let (out, faces) = (&mut *out, &*faces);
+                self.simd.each(move |i| out[i] = out[i].add(faces[i]));
+            }
+            return;
+        };
+        let mut base = Some(L::wrap(die.base.wrapping_mul(count as i64)));
+        let mut left = count;
+        while left > 0 {
+            let packing = densest.at_most(left);
+            self.add_packed(packing, base.take(), out);
+            left -= packing.dice;
+        }
+    }
+
+    fn fill_packed<L: Lane>(&mut self, packing: Packing, base: L, out: &mut Column<L>) {
+        let state = self.state;
+        self.state = dispatch!(self.simd.0, simd => {
+            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::new(simd, packing));
+            let groups = out.as_chunks_mut::<GROUP>().0;
+            let mut filled = 0;
+            while filled < GROUPS {
+                let mut words: u16x32<_> = streams.next().bitcast();
+                let fair = unpacker.all_fair(words);
+                for group in filled..filled + packing.dice {
+                    let faces = unpacker.face(&mut words);
+                    groups[group.min(GROUPS)] = L::add_faces([base; GROUP], faces);
+                }
+                filled += packing.dice * usize::from(fair);
+            }
+            streams.store()
+        });
+    }
+
+    /// Adds all the dice of one word to each lane, or to `start` if that is given.
+    fn add_packed<L: Lane>(&mut self, packing: Packing, start: Option<L>, out: &mut Column<L>) {
+        let state = self.state;
+        self.state = dispatch!(self.simd.0, simd => {
+            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::new(simd, packing));
+            let groups = out.as_chunks_mut::<GROUP>().0;
+            let mut filled = 0;
+            while filled < GROUPS {
+                let mut words: u16x32<_> = streams.next().bitcast();
+                if !unpacker.all_fair(words) {
+                    continue;
+                }
+                let mut sum = unpacker.face(&mut words);
+                for _ in 1..packing.dice {
+                    sum += unpacker.face(&mut words);
+                }
+                match start {
+                    Some(start) => groups[filled] = L::add_faces([start; GROUP], sum),
+                    None => groups[filled] = L::add_faces(groups[filled], sum),
+                }
+                filled += 1;
+            }
+            streams.store()
+        });
+    }
+
+    fn fill_wide<L: Lane>(&mut self, sides: u32, base: L, out: &mut Column<L>) {
+        let (words, fair_from) = (&self.wide_words(), sides.wrapping_neg() % sides);
+        let face =
+            move |word: u32| base.add(L::wrap(((u64::from(word) * u64::from(sides)) >> 32) as i64));
+        let unfair = move |word: u32| word.wrapping_mul(sides) < fair_from;
+        let faces = &mut *out;
+        let any_unfair = self.simd.any(move |i| {
+            faces[i] = face(words[i]);
+            i32::from(unfair(words[i]))
+        });
+        for lane in (0..BLOCK).take_while(|_| any_unfair).filter(|&lane| unfair(words[lane])) {
+            out[lane] = base.add(L::wrap(self.spare.below(sides.into()) as i64));
+        }
+    }
+
+    fn wide_words(&mut self) -> [u32; BLOCK] {
+        let (state, mut words) = (self.state, [0; BLOCK]);
+        self.state = dispatch!(self.simd.0, simd => {
+            let mut streams = Streams::load(simd, state);
+            for group in words.as_chunks_mut::<{ 2 * STREAMS }>().0 {
+                *group = *streams.next().bitcast::<u32x16<_>>();
+            }
+            streams.store()
+        });
+        words
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_stream_is_xoshiro256_plus_plus() {
+        for level in SimdLevel::available() {
+            let mut generator = Generator::new(level, &mut Random::seeded(1).0);
+            let state = generator.state;
+            let words = generator.wide_words();
+            for stream in 0..STREAMS {
+                let seed: Vec<u8> =
+                    state.iter().flat_map(|row| row[stream].to_le_bytes()).collect();
+                let mut expected = Xoshiro256PlusPlus::from_seed(seed.try_into().unwrap());
+                for halves in words.chunks(2).skip(stream).step_by(STREAMS) {
+                    assert_eq!(
+                        u64::from(halves[0]) | u64::from(halves[1]) << 32,
+                        expected.next_u64()
+                    );
+                }
+            }
+        }
+    }
+
+    /// Every combination of faces comes from equally many of the 65,536 words.
+    #[test]
+    fn every_packing_is_exactly_fair() {
+        let all_sides = (1..=1100).chain([4096, 10_000, 21_845, 32_768, 65_535]);
+        for densest in all_sides.filter_map(Packing::densest) {
+            for packing in (1..=densest.dice).map(|dice| densest.at_most(dice)) {
+                let levels = SimdLevel::available();
+                let level = levels[usize::from(packing.sides) % levels.len()];
+                let mut counts = vec![0u32; usize::from(packing.sides).pow(packing.dice as u32)];
+                dispatch!(level.0, simd => {
+                    let unpacker = Unpacker::new(simd, packing);
+                    for word in 0..=u16::MAX {
+                        let mut words = u16x32::splat(simd, word);
+                        if unpacker.all_fair(words) {
+                            let mut combination = 0;
+                            for _ in 0..packing.dice {
+                                let face = unpacker.face(&mut words)[usize::from(word) % GROUP];
+                                combination = combination * usize::from(packing.sides) + usize::from(face);
+                            }
+                            counts[combination] += 1;
+                        }
+                    }
+                });
+                assert!(counts[0] > 0 && counts.iter().all(|&n| n == counts[0]), "{packing:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Operands as bytes.
+//!
+//! Unsigned numbers are LEB128, and signed ones are zigzagged first. An enum is a tag byte and
+//! then its fields, a struct is its fields, an option is 0 or 1 and its value, and a list or a
+//! string is its length and then its items.
+
+use super::{Input, Origin, Output};
+use crate::arithmetic::{Binary, Compare, Unary};
+use crate::rules::*;
+use crate::value::Kind;
+
+/// The bytes end early, or hold something that no encoder writes.
+#[derive(Debug)]
+pub(super) struct Malformed;
+
+pub(super) struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub fn byte(&mut self) -> Result<u8, Malformed> {
+        self.0.split_off_first().copied().ok_or(Malformed)
+    }
+
+    /// A length, then that many bytes.
+    pub fn section(&mut self) -> Result<&'a [u8], Malformed> {
+        let len = u32::decode(self)? as usize;
+        self.0.split_off(..len).ok_or(Malformed)
+    }
+}
+
+pub(super) fn encode_section(bytes: &[u8], out: &mut Vec<u8>) {
+    (bytes.len() as u64).encode(out);
+    out.extend_from_slice(bytes);
+}
+
+/// Sees the parts of an instruction that the verifier has to check.
+pub(super) trait Visitor {
+    fn local(&mut self, local: Local);
+    fn shelf(&mut self, shelf: Shelf);
+    fn cap(&mut self, cap: Arg);
+}
+
+pub(super) trait Operand: Sized {
+    fn encode(&self, out: &mut Vec<u8>);
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed>;
+    fn visit(&self, _visitor: &mut impl Visitor) {}
+}
+
+impl Operand for u64 {
+    fn encode(&self, out: &mut Vec<u8>) {
+        let mut rest = *self;
+        while rest >= 0x80 {
+            out.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        out.push(rest as u8);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        let mut value = 0u128;
+        for shift in (0..70).step_by(7) {
+            let byte = reader.byte()?;
+            value |= u128::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return value.try_into().map_err(|_| Malformed);
+            }
+        }
+        Err(Malformed)
+    }
+}
+
+impl Operand for u32 {
+    fn encode(&self, out: &mut Vec<u8>) {
+        u64::from(*self).encode(out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        u64::decode(reader)?.try_into().map_err(|_| Malformed)
+    }
+}
+
+impl Operand for i64 {
+    fn encode(&self, out: &mut Vec<u8>) {
+        (((self << 1) ^ (self >> 63)) as u64).encode(out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        u64::decode(reader).map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+    }
+}
+
+impl Operand for bool {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push((*self).into());
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        [false, true].get(usize::from(reader.byte()?)).copied().ok_or(Malformed)
+    }
+}
+
+impl Operand for String {
+    fn encode(&self, out: &mut Vec<u8>) {
+        encode_section(self.as_bytes(), out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        String::from_utf8(reader.section()?.to_vec()).map_err(|_| Malformed)
+    }
+}
+
+impl<T: Operand> Operand for Option<T> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.is_some().encode(out);
+        self.iter().for_each(|value| value.encode(out));
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        bool::decode(reader)?.then(|| T::decode(reader)).transpose()
+    }
+
+    fn visit(&self, visitor: &mut impl Visitor) {
+        self.iter().for_each(|value| value.visit(visitor));
+    }
+}
+
+impl<T: Operand> Operand for Box<T> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        T::encode(self, out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        T::decode(reader).map(Box::new)
+    }
+
+    fn visit(&self, visitor: &mut impl Visitor) {
+        T::visit(self, visitor);
+    }
+}
+
+impl<T: Operand> Operand for Box<[T]> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        (self.len() as u64).encode(out);
+        self.iter().for_each(|item| item.encode(out));
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        (0..u32::decode(reader)?).map(|_| T::decode(reader)).collect()
+    }
+
+    fn visit(&self, visitor: &mut impl Visitor) {
+        self.iter().for_each(|item| item.visit(visitor));
+    }
+}
+
+/// Encodes a struct as its fields. A closure after them shows the value to a [`Visitor`].
+macro_rules! records {
+    ($($type:ident { $($field:tt),+ } $(|$this:ident, $visitor:ident| $visit:expr)?;)+) => {$(
+        impl Operand for $type {
+            fn encode(&self, out: &mut Vec<u8>) {
+                $(self.$field.encode(out);)+
+            }
+
+            fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+                Ok(Self { $($field: Operand::decode(reader)?),+ })
+            }
+
+            fn visit(&self, visitor: &mut impl Visitor) {
+                $(self.$field.visit(visitor);)+
+                $(let ($this, $visitor) = (self, visitor); $visit;)?
+            }
+        }
+    )+};
+}
+
+records! {
+    Local { 0 } |local, visitor| visitor.local(*local);
+    Shelf { 0 } |shelf, visitor| visitor.shelf(*shelf);
+    Cap { 0 } |cap, visitor| visitor.cap(Arg::Integer(cap.0.into()));
+    Redraw { test, cap } |redraw, visitor| visitor.cap(redraw.cap);
+    Sides { 0 };
+    Test { compare, against };
+    Explode { redraw, compound, penetrate, reroll };
+    Select { keep, end, count, spare_earlier };
+    Target { success, failure };
+    Input { name, default };
+    Output { name, kind, list };
+    Origin { options, source };
+}
+
+/// Encodes an enum as a tag and the variant's fields.
+macro_rules! variants {
+    ($($type:ident { $($tag:literal $name:ident $(($($field:ident),+))?),+ })+) => {$(
+        impl Operand for $type {
+            fn encode(&self, out: &mut Vec<u8>) {
+                match self {
+                    $(Self::$name $(($($field),+))? => {
+                        out.push($tag);
+                        $($($field.encode(out);)+)?
+                    })+
+                }
+            }
+
+            fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+                match reader.byte()? {
+                    $($tag => {
+                        $($(let $field = Operand::decode(reader)?;)+)?
+                        Ok(Self::$name $(($($field),+))?)
+                    })+
+                    _ => Err(Malformed),
+                }
+            }
+
+            fn visit(&self, _visitor: &mut impl Visitor) {
+                match self {
+                    $(Self::$name $(($($field),+))? => { $($($field.visit(_visitor);)+)? })+
+                }
+            }
+        }
+    )+};
+}
+
+variants! {
+    Arg { 0 Integer(word), 1 Real(word), 2 Local(local) }
+    Die { 0 Numbered(sides), 1 Listed(faces), 2 Digits, 3 Checked }
+    End { 0 Lowest, 1 Highest }
+    Entries { 0 Integers, 1 Reals }
+    Kind { 0 Integer, 1 Real, 2 Boolean }
+    Query { 0 Total, 1 Sum, 2 Count, 3 CountWhere(test), 4 Best(end, count), 5 Nth(rank) }
+    Compare { 0 Equal, 1 NotEqual, 2 Less, 3 AtMost, 4 Greater, 5 AtLeast }
+    Unary {
+        0 Negate, 1 Abs, 2 Sign, 3 Not, 4 ToReal, 5 ToWhole, 6 Floor, 7 Ceil, 8 Round, 9 Sqrt,
+        10 Exp, 11 Log, 12 Sin, 13 Cos, 14 Tan
+    }
+    Binary {
+        0 Add, 1 Subtract, 2 Multiply, 3 Divide, 4 FloorDivide, 5 CeilDivide, 6 Remainder, 7 Power,
+        8 AddReal, 9 SubtractReal, 10 MultiplyReal, 11 DivideReal, 12 RemainderReal, 13 PowerReal,
+        14 Min, 15 Max, 16 Compare(compare)
+    }
+}

@@ -1,0 +1,125 @@
+//! Bytecode as text: the disassembler.
+
+use std::fmt;
+
+use super::encoding::Operand;
+use super::{Op, Program};
+use crate::arithmetic::{Binary, Unary};
+use crate::rules::*;
+use crate::word::to_real;
+
+/// How an operand reads in a listing.
+pub(super) trait Listed {
+    fn listed(&self) -> String;
+}
+
+macro_rules! listed {
+    ($($type:ty => |$this:ident| $text:expr;)+) => {$(
+        impl Listed for $type {
+            fn listed(&self) -> String {
+                let $this = self;
+                $text
+            }
+        }
+    )+};
+}
+
+listed! {
+    u32 => |number| number.to_string();
+    i64 => |number| number.to_string();
+    Local => |local| format!("${}", local.0);
+    Shelf => |shelf| format!("%{}", shelf.0);
+    Sides => |sides| format!("d{}", sides.0);
+    Cap => |cap| format!("cap {}", cap.0);
+    End => |end| snake_case(end);
+    Entries => |entries| snake_case(entries);
+    Unary => |op| snake_case(op);
+    Binary => |op| match op {
+        Binary::Compare(compare) => snake_case(compare),
+        _ => snake_case(op),
+    };
+    Arg => |arg| match arg {
+        Arg::Integer(integer) => integer.to_string(),
+        Arg::Real(word) => format!("{:?}", to_real(*word)),
+        Arg::Local(local) => local.listed(),
+    };
+    Die => |die| match die {
+        Die::Numbered(sides) => format!("d{}", sides.listed()),
+        Die::Listed(faces) => format!("d{{{}}}", faces.listed()),
+        Die::Digits => "digits".into(),
+        Die::Checked => "checked".into(),
+    };
+    Test => |test| format!("{}{}", test.compare.symbol(), test.against.listed());
+    Redraw => |redraw| format!("{} cap {}", redraw.test.listed(), redraw.cap.listed());
+    Explode => |explode| format!(
+        "{}{}{}{}",
+        explode.redraw.listed(),
+        if explode.compound { " compound" } else { "" },
+        if explode.penetrate { " penetrate" } else { "" },
+        suffix(" reroll ", explode.reroll),
+    );
+    Select => |select| format!(
+        "{} {} {}{}",
+        if select.keep { "keep" } else { "drop" },
+        select.end.listed(),
+        select.count.listed(),
+        if select.spare_earlier { " spare_earlier" } else { "" },
+    );
+    Target => |target| target.success.listed() + &suffix(" failure ", target.failure);
+    Query => |query| match query {
+        Query::CountWhere(test) => format!("count {}", test.listed()),
+        Query::Best(end, count) => format!("{} {}", end.listed(), count.listed()),
+        Query::Nth(rank) => format!("nth {}", rank.listed()),
+        _ => snake_case(query),
+    };
+}
+
+impl<T: Listed> Listed for [T] {
+    fn listed(&self) -> String {
+        self.iter().map(T::listed).collect::<Vec<_>>().join(",")
+    }
+}
+
+fn suffix(lead: &str, operand: Option<impl Listed>) -> String {
+    operand.map(|operand| format!("{lead}{}", operand.listed())).unwrap_or_default()
+}
+
+fn snake_case(variant: &impl fmt::Debug) -> String {
+    let mut name = String::new();
+    for letter in format!("{variant:?}").chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
+}
+
+/// One instruction a line, after its byte offset.
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const DEEPEST_INDENT: usize = 32;
+        let mut code = Vec::new();
+        let mut depth = 0;
+        for op in self.ops() {
+            depth -=
+                usize::from(matches!(op, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds));
+            let indent = DEEPEST_INDENT.min(2 * depth);
+            write!(f, "{:04}  {:indent$}{op}", code.len(), "")?;
+            let name = match *op {
+                Op::Input(index) => Some(&self.inputs()[index as usize].name),
+                Op::Output(index) | Op::OutputList(index) => {
+                    self.outputs()[index as usize].name.as_ref()
+                }
+                _ => None,
+            };
+            match name {
+                Some(name) => writeln!(f, "  ; {}", name.escape_debug())?,
+                None => writeln!(f)?,
+            }
+            depth += usize::from(matches!(op, Op::If | Op::Else | Op::Repeat(_) | Op::Rounds(_)));
+            op.encode(&mut code);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! The ways in which a trial can fail.
+
+/// Why a trial failed.
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+pub enum Fault {
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("the result overflows the 64-bit integer range")]
+    Overflow,
+    #[error("the result is not a real number")]
+    NotReal,
+    #[error("{0} is fractional, and a whole number is needed here")]
+    Fractional(f64),
+    #[error("a count cannot be negative, and this one is {0}")]
+    NegativeCount(i64),
+    #[error("a die needs at least one side, and this one has {0}")]
+    NoSides(i64),
+    #[error("too many sides: the limit is {limit}")]
+    TooManySides { limit: u32 },
+    #[error("too many dice or entries: the limit is {limit} in one term or list")]
+    TooManyDice { limit: usize },
+    #[error("the number of extra draws must be from 0 to the iteration cap of {limit}")]
+    CapOutOfRange { limit: u32 },
+    #[error("this roll passes the work limit of {limit} steps")]
+    TooMuchWork { limit: u64 },
+    #[error("this list is empty, so it has no first entry to describe")]
+    EmptyList,
+    #[error("too few faces: this roll needs more than the {given} given")]
+    OutOfFaces { given: usize },
+    #[error("impossible face: number {position} in the list is {face}, which this die lacks")]
+    ImpossibleFace { face: i64, position: usize },
+    #[error("a chain of dice with a chance below 2^-128 occurred; try another seed")]
+    Improbable,
+}
+
+impl Fault {
+    /// Accepts a count of zero or more.
+    #[inline]
+    pub fn unless_negative(count: i64) -> Result<usize, Self> {
+        if count < 0 {
+            return Err(Self::NegativeCount(count));
+        }
+        Ok(usize::try_from(count).unwrap_or(usize::MAX))
+    }
+
+    pub(crate) fn at(self, at: usize) -> RunError {
+        RunError { fault: self, at }
+    }
+}
+
+/// A [`Fault`] and the instruction that raised it.
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[error("{fault}")]
+pub struct RunError {
+    pub fault: Fault,
+    /// An index into [`Program::ops`](crate::Program::ops).
+    pub at: usize,
+}

@@ -1,0 +1,147 @@
+//! What the instructions of one trial share: locals, the face source and the work budget.
+
+use super::{Entry, Note};
+use crate::rules::{Arg, Band, Die, Redraw, Test};
+use crate::source::{FaceSource, Faces};
+use crate::word::Word;
+use crate::{Fault, Limits};
+
+/// A kind of die whose sides are known.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Shape<'a> {
+    Single(Faces<'a>),
+    /// Several d6 draws, summed with these weights.
+    Weighted(&'static [i64]),
+}
+
+/// A [`Redraw`] whose numbers are known.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Loop {
+    pub band: Band,
+    pub cap: u32,
+}
+
+pub(super) struct Context<'a, S> {
+    pub locals: &'a mut [Word],
+    pub limits: &'a Limits,
+    pub source: &'a mut S,
+    /// The kind of die of the latest `roll`.
+    pub shape: Shape<'a>,
+    pub steps_left: u64,
+    pub capped: bool,
+}
+
+impl<'a, S: FaceSource> Context<'a, S> {
+    #[inline(always)]
+    pub fn word(&self, arg: Arg) -> Word {
+        match arg {
+            Arg::Integer(word) | Arg::Real(word) => word,
+            Arg::Local(local) => self.locals[local.0 as usize],
+        }
+    }
+
+    #[inline(always)]
+    pub fn band(&self, test: Test) -> Band {
+        Band::new(test.compare, self.word(test.against))
+    }
+
+    #[inline(always)]
+    pub fn redraw(&self, redraw: &Redraw) -> Result<Loop, Fault> {
+        Ok(Loop {
+            band: self.band(redraw.test),
+            cap: self.limits.check_cap(self.word(redraw.cap))?,
+        })
+    }
+
+    #[inline(always)]
+    pub fn shape_of(&self, die: &'a Die) -> Result<Shape<'a>, Fault> {
+        Ok(match die {
+            Die::Numbered(sides) => {
+                Shape::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
+            }
+            Die::Listed(faces) => Shape::Single(Faces::Listed(faces)),
+            Die::Digits => Shape::Weighted(&[10, 1]),
+            Die::Checked => Shape::Weighted(&[1, 1, 0]),
+        })
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
+        match self.steps_left.checked_sub(steps as u64) {
+            Some(left) => self.steps_left = left,
+            None => return Err(Fault::TooMuchWork { limit: self.limits.steps }),
+        }
+        Ok(())
+    }
+
+    /// Whether a loop that has run `done` times, and wants to go on, may. Every capped loop asks
+    /// here. Stopping at a smaller cap of the roll's own, as `ro` does, is not "capped".
+    #[inline(always)]
+    pub fn may_iterate(&mut self, done: u32, cap: u32) -> bool {
+        if done < cap {
+            return true;
+        }
+        self.capped |= cap == self.limits.iterations;
+        false
+    }
+
+    /// Draws a term's initial dice.
+    #[inline(always)]
+    pub fn draw_dice<N: Note>(
+        &mut self,
+        count: usize,
+        out: &mut Vec<Entry<N>>,
+    ) -> Result<(), Fault> {
+        self.spend(count)?;
+        out.clear();
+        out.resize(count, Entry::new(0, N::default()));
+        match self.shape {
+            Shape::Single(faces) => {
+                let mut dice = out.iter_mut();
+                self.source.draw(faces, count, |face| {
+                    if let Some(die) = dice.next() {
+                        die.value = face;
+                        die.note.drew(face);
+                    }
+                })
+            }
+            Shape::Weighted(weights) => self.draw_weighted(weights, out),
+        }
+    }
+
+    /// Draws one later face for the die with this note.
+    #[inline(always)]
+    pub fn draw_one<N: Note>(&mut self, note: &mut N) -> Result<i64, Fault> {
+        self.spend(1)?;
+        match self.shape {
+            Shape::Single(faces) => {
+                let mut drawn = 0;
+                self.source.draw(faces, 1, |face| drawn = face)?;
+                note.drew(drawn);
+                Ok(drawn)
+            }
+            Shape::Weighted(weights) => {
+                let mut die = [Entry::new(0, std::mem::take(note))];
+                self.draw_weighted(weights, &mut die)?;
+                let [Entry { value, note: longer, .. }] = die;
+                *note = longer;
+                Ok(value)
+            }
+        }
+    }
+
+    #[cold]
+    fn draw_weighted<N: Note>(
+        &mut self,
+        weights: &[i64],
+        dice: &mut [Entry<N>],
+    ) -> Result<(), Fault> {
+        let mut drawn = 0;
+        self.source.draw(Faces::Numbered(6), dice.len() * weights.len(), |face| {
+            let die = &mut dice[drawn / weights.len()];
+            die.value += face * weights[drawn % weights.len()];
+            die.note.drew(face);
+            drawn += 1;
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! The interpreter loop.
+
+use super::context::{Context, Shape};
+use super::state::State;
+use super::{Moment, Note, Recorder};
+use crate::source::FaceSource;
+use crate::word::Word;
+use crate::{Fault, Op, Program, RunError, Value};
+
+/// Runs a program, one trial at a time. After its first few trials it allocates nothing.
+///
+/// `N` is what it remembers of each die: `()` for totals, [`History`](super::History) for detail.
+#[derive(Debug, Clone)]
+pub struct Machine<N = ()> {
+    program: Program,
+    inputs: Vec<i64>,
+    stack: Vec<Word>,
+    locals: Vec<Word>,
+    state: State<N>,
+    outputs: Vec<Word>,
+    lists: Vec<Vec<Word>>,
+    capped: bool,
+}
+
+impl<N: Note> Machine<N> {
+    pub fn new(program: &Program) -> Self {
+        let layout = program.layout();
+        Self {
+            program: program.clone(),
+            inputs: program.default_inputs(),
+            stack: vec![0; layout.stack],
+            locals: vec![0; layout.locals],
+            state: State::new(layout.shelves),
+            outputs: vec![0; program.outputs().len()],
+            lists: vec![Vec::new(); program.outputs().len()],
+            capped: false,
+        }
+    }
+
+    /// The inputs of later trials, in the order of [`Program::inputs`].
+    pub fn inputs_mut(&mut self) -> &mut [i64] {
+        &mut self.inputs
+    }
+
+    pub fn inputs(&self) -> &[i64] {
+        &self.inputs
+    }
+
+    /// Whether a modifier stopped at the iteration cap in the latest trial.
+    pub fn capped(&self) -> bool {
+        self.capped
+    }
+
+    /// An output of the latest trial, or the first entry of a list output.
+    #[inline]
+    pub fn word(&self, output: usize) -> Option<Word> {
+        match self.program.outputs()[output].list {
+            true => self.lists[output].first().copied(),
+            false => Some(self.outputs[output]),
+        }
+    }
+
+    /// An output of the latest trial.
+    pub fn total(&self, output: usize) -> Value {
+        let mut total = Value::Integer(0);
+        self.write_total(output, &mut total);
+        total
+    }
+
+    /// [`Machine::total`], reusing the allocation of a list.
+    #[inline]
+    pub fn write_total(&self, output: usize, total: &mut Value) {
+        let crate::Output { kind, list, .. } = self.program.outputs()[output];
+        let entries = || self.lists[output].iter().map(|&word| kind.total(word));
+        match total {
+            _ if !list => *total = kind.total(self.outputs[output]),
+            Value::List(reused) => {
+                reused.clear();
+                reused.extend(entries());
+            }
+            _ => *total = Value::List(entries().collect()),
+        }
+    }
+
+    /// Runs one trial.
+    #[inline]
+    pub fn run(&mut self, source: &mut impl FaceSource) -> Result<(), RunError> {
+        self.run_recorded(source, &mut ())
+    }
+
+    /// Runs one trial, and shows the recorder every step.
+    #[inline]
+    pub fn run_recorded(
+        &mut self,
+        source: &mut impl FaceSource,
+        recorder: &mut impl Recorder<N>,
+    ) -> Result<(), RunError> {
+        let mut at = 0;
+        self.interpret(&mut at, source, recorder).map_err(|fault| {
+            self.state.abandon_loops();
+            fault.at(at)
+        })
+    }
+
+    #[inline(always)]
+    fn interpret(
+        &mut self,
+        at: &mut usize,
+        source: &mut impl FaceSource,
+        recorder: &mut impl Recorder<N>,
+    ) -> Result<(), Fault> {
+        let Self { program, state, .. } = self;
+        let (ops, limits) = (program.ops(), program.limits());
+        let (stack, mut depth) = (&mut self.stack[..], 0);
+        let cx = &mut Context {
+            locals: &mut self.locals,
+            limits,
+            source,
+            shape: Shape::Weighted(&[]),
+            steps_left: limits.steps,
+            capped: false,
+        };
+        macro_rules! push {
+            ($word:expr) => {{
+                stack[depth] = $word;
+                depth += 1;
+            }};
+        }
+        macro_rules! pop {
+            () => {{
+                depth -= 1;
+                stack[depth]
+            }};
+        }
+
+        while let Some(op) = ops.get(*at) {
+            let mut next = *at + 1;
+            match *op {
+                Op::Push(arg) => push!(cx.word(arg)),
+                Op::Input(index) => push!(self.inputs[index as usize]),
+                Op::Store(local) => cx.locals[local.0 as usize] = pop!(),
+                Op::Output(index) => self.outputs[index as usize] = pop!(),
+                Op::OutputList(index) => state.copy_values(&mut self.lists[index as usize], cx)?,
+
+                Op::Unary(op) => stack[depth - 1] = op.apply(stack[depth - 1])?,
+                Op::Binary(op) => {
+                    let right = pop!();
+                    stack[depth - 1] = op.apply(stack[depth - 1], right)?;
+                }
+                Op::Offset(by) => {
+                    stack[depth - 1] = stack[depth - 1].checked_add(by).ok_or(Fault::Overflow)?;
+                }
+
+                Op::If => {
+                    if pop!() == 0 {
+                        next = program.partner(*at) + 1;
+                    }
+                }
+                Op::Else => next = program.partner(*at),
+                Op::EndIf => {}
+                Op::Repeat(entries) => {
+                    let turns = limits.check_count(pop!())?;
+                    cx.spend(turns.saturating_mul(program.turn_cost(*at)))?;
+                    if !state.begin_repeat(turns, entries) {
+                        next = program.partner(*at) + 1;
+                    }
+                }
+                Op::EndRepeat => {
+                    let start = program.partner(*at);
+                    if state.end_turn(pop!(), &ops[start]) {
+                        next = start + 1;
+                    }
+                }
+                Op::Rounds(cap) => state.begin_rounds(cap.0),
+                Op::EndRounds => {
+                    if state.end_round(cx)? {
+                        next = program.partner(*at) + 1;
+                    }
+                }
+
+                Op::Roll(count, ref die) => {
+                    let count = limits.check_count(cx.word(count))?;
+                    cx.shape = cx.shape_of(die)?;
+                    state.roll(count, cx)?;
+                }
+                Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, cx)?),
+                Op::Gather(len, entries) => {
+                    let len = limits.check_count(len.into())?;
+                    cx.spend(len)?;
+                    depth -= len;
+                    state.tray.pool.gather(&stack[depth..depth + len], entries);
+                }
+                Op::Shelve(shelf) => state.shelve(shelf, cx)?,
+                Op::Fetch(shelf) => state.fetch(shelf, cx)?,
+                Op::Join(ref shelves) => state.join(shelves, cx)?,
+                Op::Split(ref shelves) => state.split(shelves, cx)?,
+                Op::Query(query) => push!(state.query(query, cx)?),
+
+                Op::Select(rule) => state.tray.select(rule, cx)?,
+                Op::Target(ref rule) => state.tray.target(rule, cx)?,
+                Op::Critical(end, test) => {
+                    cx.spend(state.tray.pool.entries.len())?;
+                    state.tray.critical(end, cx.band(test));
+                }
+                Op::Sort(first) => {
+                    cx.spend(state.tray.pool.entries.len())?;
+                    state.tray.sort(first);
+                }
+                Op::Widen | Op::Min(_) | Op::Max(_) | Op::Adjust(..) => {
+                    state.tray.rewrite(op, cx)?
+                }
+                Op::Explode(_) | Op::Implode(_) | Op::Reroll(_) | Op::Unique(_) => {
+                    state.tray.rewrite(op, cx)?;
+                }
+            }
+            recorder.record(Moment {
+                at: *at,
+                next,
+                stack: &stack[..depth],
+                locals: cx.locals,
+                tray: &state.tray.pool,
+                shelves: &state.shelves,
+            });
+            *at = next;
+        }
+        self.capped = cx.capped;
+        state.release_excess_room();
+        Ok(())
+    }
+}

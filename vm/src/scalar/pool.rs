@@ -1,0 +1,175 @@
+//! A pool of dice, group members or list entries, and the numbers that can be read from it.
+
+use super::ranking::{self, Window};
+use super::{Flag, Note};
+use crate::arithmetic::{Binary, Unary};
+use crate::rules::{Band, End, Entries, Scoring};
+use crate::word::{Word, from_real};
+use crate::{Fault, Kind};
+
+/// A die, a member of a group or an entry of a list.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry<N> {
+    pub value: Word,
+    pub dropped: bool,
+    /// It exploded, or was born of an explosion.
+    pub(super) chained: bool,
+    pub note: N,
+}
+
+impl<N> Entry<N> {
+    #[inline(always)]
+    pub(super) fn new(value: Word, note: N) -> Self {
+        Self { value, dropped: false, chained: false, note }
+    }
+}
+
+/// The contents of the tray or of a shelf.
+#[derive(Debug, Clone, Default)]
+pub struct Pool<N> {
+    pub(super) entries: Vec<Entry<N>>,
+    pub(super) real: bool,
+    /// Drops that are decided and not yet marked: a total seldom needs to know which die went.
+    pub(super) window: Window,
+    /// Whether any entry may be marked as dropped.
+    pub(super) marked: bool,
+    pub(super) scoring: Option<Scoring>,
+}
+
+impl<N: Note> Pool<N> {
+    /// The entries, in displayed order.
+    pub fn entries(&self) -> &[Entry<N>] {
+        &self.entries
+    }
+
+    /// How to read the entries' values and the total.
+    pub fn kind(&self) -> Kind {
+        if self.real { Kind::Real } else { Kind::Integer }
+    }
+
+    /// The sum, over entries not marked as dropped, of the score or the value.
+    pub fn marked_total(&self) -> Result<Word, Fault> {
+        match self.scoring {
+            Some(scoring) => Ok(self.encode(self.kept().map(|value| scoring.score(value)).sum())),
+            None => self.marked_sum(),
+        }
+    }
+
+    /// Forgets everything but the entries.
+    #[inline(always)]
+    pub(super) fn reset(&mut self, entries: Entries) {
+        self.real = entries == Entries::Reals;
+        self.window = Window::default();
+        self.marked = false;
+        self.scoring = None;
+    }
+
+    pub(super) fn gather(&mut self, words: &[Word], entries: Entries) {
+        self.reset(entries);
+        self.entries.clear();
+        self.entries.extend(words.iter().map(|&word| Entry::new(word, N::default())));
+    }
+
+    /// Like `clone_from`, and sure to reuse the allocation.
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.entries.clone_from(&other.entries);
+        *self = Self { entries: std::mem::take(&mut self.entries), ..*other };
+    }
+
+    /// A face or a count as a value of this pool.
+    #[inline(always)]
+    pub(super) fn encode(&self, integer: i64) -> Word {
+        encode(integer, self.real)
+    }
+
+    pub(super) fn widen(&mut self) -> Result<(), Fault> {
+        if !std::mem::replace(&mut self.real, true) {
+            for entry in &mut self.entries {
+                entry.value = Unary::ToReal.apply(entry.value)?;
+            }
+            if let Some(Scoring { success, failure }) = &mut self.scoring {
+                for end in
+                    [&mut success.low, &mut success.high, &mut failure.low, &mut failure.high]
+                {
+                    *end = from_real(*end as f64);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks the pending drops. This has to come before any change to the values.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, scratch: &mut ranking::Scratch) {
+        if !self.window.is_whole() {
+            self.mark_drops(scratch);
+            self.window = Window::default();
+        }
+    }
+
+    pub(super) fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
+        self.marked = true;
+        for &(_, index) in ranking::losers(&self.entries, self.window, scratch) {
+            self.entries[index as usize].dropped = true;
+            self.entries[index as usize].note.flag(Flag::Dropped);
+        }
+    }
+
+    #[inline(always)]
+    fn kept(&self) -> impl Iterator<Item = Word> {
+        self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value)
+    }
+
+    fn marked_sum(&self) -> Result<Word, Fault> {
+        if self.real {
+            return self.kept().try_fold(0, |sum, value| Binary::AddReal.apply(sum, value));
+        }
+        self.kept().map(i128::from).sum::<i128>().try_into().map_err(|_| Fault::Overflow)
+    }
+
+    #[inline(always)]
+    pub(super) fn total(&mut self, scratch: &mut ranking::Scratch) -> Result<Word, Fault> {
+        if self.scoring.is_none() {
+            return self.sum(scratch);
+        }
+        self.settle(scratch);
+        self.marked_total()
+    }
+
+    #[inline(always)]
+    pub(super) fn sum(&mut self, scratch: &mut ranking::Scratch) -> Result<Word, Fault> {
+        if self.real || self.marked {
+            self.settle(scratch);
+            return self.marked_sum();
+        }
+        ranking::sum(&self.entries, self.window, scratch).try_into().map_err(|_| Fault::Overflow)
+    }
+
+    pub(super) fn count(&mut self, band: Option<Band>, scratch: &mut ranking::Scratch) -> Word {
+        self.settle(scratch);
+        self.kept().filter(|&value| band.is_none_or(|band| band.contains(value))).count() as Word
+    }
+
+    /// The sum of `take` kept entries, after skipping `skip` from one end.
+    pub(super) fn slice_sum(
+        &mut self,
+        end: End,
+        skip: usize,
+        take: usize,
+        scratch: &mut ranking::Scratch,
+    ) -> Result<Word, Fault> {
+        self.settle(scratch);
+        if std::mem::take(&mut self.marked) {
+            self.entries.retain(|entry| !entry.dropped);
+        }
+        let len = self.entries.len();
+        self.window.drop(end, skip.min(len));
+        self.window.drop(end.opposite(), len.saturating_sub(skip.saturating_add(take)));
+        self.sum(scratch)
+    }
+}
+
+#[inline(always)]
+pub(super) fn encode(integer: i64, real: bool) -> Word {
+    if real { from_real(integer as f64) } else { integer }
+}

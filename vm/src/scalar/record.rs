@@ -1,0 +1,140 @@
+//! Watching a trial. A total-only roll uses `()` for both traits, and pays nothing for them.
+
+use smallvec::SmallVec;
+
+use super::Pool;
+use crate::word::Word;
+
+/// Something that happened to a die.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Flag {
+    /// `^`: raised by `min`.
+    Raised,
+    /// `v`: lowered by `max`.
+    Lowered,
+    /// `!`
+    Exploded,
+    /// `!p`
+    Penetrated,
+    /// `!!`
+    Compounded,
+    /// `!!p`
+    CompoundedPenetrated,
+    /// `i`
+    Imploded,
+    /// `r`
+    Rerolled,
+    /// `ro`
+    RerolledOnce,
+    /// `u`
+    Unique,
+    /// `uo`
+    UniqueOnce,
+    /// `d`
+    Dropped,
+    /// `*`
+    Success,
+    /// `_`
+    Failure,
+    /// `**`
+    CriticalSuccess,
+    /// `__`
+    CriticalFailure,
+}
+
+impl Flag {
+    /// How the flag is written after a die's value.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Raised => "^",
+            Self::Lowered => "v",
+            Self::Exploded => "!",
+            Self::Penetrated => "!p",
+            Self::Compounded => "!!",
+            Self::CompoundedPenetrated => "!!p",
+            Self::Imploded => "i",
+            Self::Rerolled => "r",
+            Self::RerolledOnce => "ro",
+            Self::Unique => "u",
+            Self::UniqueOnce => "uo",
+            Self::Dropped => "d",
+            Self::Success => "*",
+            Self::Failure => "_",
+            Self::CriticalSuccess => "**",
+            Self::CriticalFailure => "__",
+        }
+    }
+}
+
+/// What is remembered of a die besides its value.
+pub trait Note: Clone + Default {
+    /// If false, the interpreter skips all work that only a reader would see.
+    const DETAILED: bool;
+
+    /// The note of the `generation`-th extra die in a chain of explosions.
+    fn extra(generation: u32) -> Self;
+    fn drew(&mut self, face: i64);
+    fn flag(&mut self, flag: Flag);
+}
+
+impl Note for () {
+    const DETAILED: bool = false;
+
+    fn extra(_: u32) {}
+    fn drew(&mut self, _: i64) {}
+    fn flag(&mut self, _: Flag) {}
+}
+
+/// Everything that happened to a die.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct History {
+    /// Every face drawn for the die, in order.
+    pub faces: SmallVec<[i64; 2]>,
+    /// In the order earned, each at most once.
+    pub flags: SmallVec<[Flag; 16]>,
+    /// 0 for a die of the term itself, 1 for a die born of its explosion, and so on.
+    pub generation: u32,
+}
+
+impl Note for History {
+    const DETAILED: bool = true;
+
+    fn extra(generation: u32) -> Self {
+        Self { generation, ..Self::default() }
+    }
+
+    fn drew(&mut self, face: i64) {
+        self.faces.push(face);
+    }
+
+    fn flag(&mut self, flag: Flag) {
+        if !self.flags.contains(&flag) {
+            self.flags.push(flag);
+        }
+    }
+}
+
+/// The machine just after an instruction.
+#[derive(Debug)]
+pub struct Moment<'a, N> {
+    /// The instruction that ran.
+    pub at: usize,
+    /// The instruction that runs next.
+    pub next: usize,
+    pub stack: &'a [Word],
+    pub locals: &'a [Word],
+    pub tray: &'a Pool<N>,
+    pub shelves: &'a [Pool<N>],
+}
+
+/// Sees the machine after each instruction.
+pub trait Recorder<N> {
+    fn record(&mut self, moment: Moment<'_, N>);
+}
+
+impl<N> Recorder<N> for () {
+    #[inline(always)]
+    fn record(&mut self, _: Moment<'_, N>) {}
+}

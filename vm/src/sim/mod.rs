@@ -1,0 +1,77 @@
+//! Simulation: many trials, on several threads, counted.
+//!
+//! Random streams belong to fixed chunks of trials, not to threads. So a seed gives the same counts
+//! on any processor, any number of threads and any split into shards.
+
+mod counting;
+mod schedule;
+mod tally;
+mod worker;
+
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::AtomicBool;
+
+pub use ethnum::I256;
+pub use tally::{Counts, MOST_DISTINCT};
+
+use crate::batch::{BLOCK, SimdLevel};
+use crate::word::Word;
+use crate::{Program, RunError};
+
+/// Trials that share their random streams. Shards are whole chunks.
+pub const CHUNK: u64 = 16 * BLOCK as u64;
+
+/// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
+pub const MOST_TRIALS: u64 = 1 << 53;
+
+/// Takes the results of consecutive trials, as one column of words for each output.
+pub type SampleSink<'a> = &'a mut (dyn FnMut(&[Vec<Word>]) -> ControlFlow<()> + Send);
+
+/// One simulation.
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub inputs: &'a [i64],
+    pub seed: u64,
+    /// The trials to run, by number. The first must start a chunk.
+    pub trials: Range<u64>,
+    /// 0 for as many as rayon's current pool has.
+    pub threads: usize,
+    /// `None` runs the scalar VM even where the batch VM could run.
+    pub simd: Option<SimdLevel>,
+    /// Called now and then, from any thread, with the number of trials done.
+    pub progress: Option<&'a (dyn Fn(u64) + Sync)>,
+    /// Once set, the job ends early with what it has counted.
+    pub cancel: Option<&'a AtomicBool>,
+    /// Gets every trial, in order. Breaking cancels the job.
+    pub samples: Option<SampleSink<'a>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(program: &'a Program, inputs: &'a [i64], seed: u64, trials: u64) -> Self {
+        Self {
+            program,
+            inputs,
+            seed,
+            trials: 0..trials,
+            threads: 0,
+            simd: Some(SimdLevel::best()),
+            progress: None,
+            cancel: None,
+            samples: None,
+        }
+    }
+
+    /// The counts of each output, or the error of the lowest chunk that fails.
+    pub fn run(self) -> Result<Vec<Counts>, RunError> {
+        schedule::run(self)
+    }
+}
+
+/// The trials that shard `index` (from 0) of `shards` runs.
+pub fn shard(trials: u64, index: u64, shards: u64) -> Range<u64> {
+    let start = |index: u64| {
+        let chunk = u128::from(trials.div_ceil(CHUNK)) * u128::from(index) / u128::from(shards);
+        trials.min(chunk as u64 * CHUNK)
+    };
+    start(index)..start(index + 1)
+}

@@ -1,0 +1,122 @@
+//! Runs one chunk of trials, on whichever interpreter the plan allows.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::tally::Tally;
+use crate::batch::{BLOCK, Collector, Lane, Plan, Runner, SimdLevel, Width};
+use crate::word::Word;
+use crate::{Fault, Machine, Op, Program, Random, RunError, Xoshiro256PlusPlus};
+
+/// What one thread has found.
+pub(super) struct Results {
+    pub tallies: Vec<Tally>,
+    /// The current chunk's words, if they are wanted.
+    pub samples: Option<Vec<Vec<Word>>>,
+}
+
+impl Results {
+    pub fn new(program: &Program, simd: SimdLevel, keep_samples: bool) -> Self {
+        let outputs = program.outputs();
+        Self {
+            tallies: outputs
+                .iter()
+                .map(|output| Tally::new(output.kind, simd, outputs.len()))
+                .collect(),
+            samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
+        }
+    }
+}
+
+impl Collector for Results {
+    fn collect<L: Lane>(&mut self, output: usize, values: &[L]) {
+        self.tallies[output].add_words(values);
+        if let Some(samples) = &mut self.samples {
+            samples[output].extend(values.iter().map(|value| value.word()));
+        }
+    }
+}
+
+pub(super) enum Engine<'a> {
+    I16(Runner<'a, i16>),
+    I32(Runner<'a, i32>),
+    I64(Runner<'a, i64>),
+    Scalar(&'a Program, Machine),
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(
+        program: &'a Program,
+        inputs: &[i64],
+        plan: Option<&'a Plan>,
+        simd: SimdLevel,
+    ) -> Self {
+        match plan.map(|plan| (plan, plan.width())) {
+            Some((plan, Width::I16)) => Self::I16(Runner::new(plan, simd)),
+            Some((plan, Width::I32)) => Self::I32(Runner::new(plan, simd)),
+            Some((plan, Width::I64)) => Self::I64(Runner::new(plan, simd)),
+            None => {
+                let mut machine = Machine::new(program);
+                machine.inputs_mut().copy_from_slice(inputs);
+                Self::Scalar(program, machine)
+            }
+        }
+    }
+
+    /// Runs the first `trials` trials of a chunk, or fewer if cancelled.
+    pub fn run_chunk(
+        &mut self,
+        seed: u64,
+        chunk: u64,
+        trials: u64,
+        cancel: &AtomicBool,
+        results: &mut Results,
+    ) -> Result<(), RunError> {
+        let (words, trials) = (&mut seed_words(seed, chunk), trials as usize);
+        match self {
+            Self::I16(runner) => run_blocks(runner, words, trials, cancel, results),
+            Self::I32(runner) => run_blocks(runner, words, trials, cancel, results),
+            Self::I64(runner) => run_blocks(runner, words, trials, cancel, results),
+            Self::Scalar(program, machine) => {
+                let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
+                for _ in (0..trials).take_while(|_| !cancel.load(Relaxed)) {
+                    machine.run(source)?;
+                    for output in 0..results.tallies.len() {
+                        let word =
+                            machine.word(output).ok_or_else(|| empty_list(program, output))?;
+                        results.tallies[output].add_word(word);
+                        results.samples.iter_mut().for_each(|samples| samples[output].push(word));
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A chunk's own stretch of one SplitMix64 sequence, so that no two chunks share a state word.
+fn seed_words(seed: u64, chunk: u64) -> SplitMix64 {
+    const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
+    const WORDS_PER_CHUNK: u64 = 64;
+    let start = SplitMix64::seed_from_u64(seed).next_u64();
+    SplitMix64::seed_from_u64(start.wrapping_add((chunk * WORDS_PER_CHUNK).wrapping_mul(INCREMENT)))
+}
+
+fn run_blocks<L: Lane>(
+    runner: &mut Runner<'_, L>,
+    words: &mut SplitMix64,
+    trials: usize,
+    cancel: &AtomicBool,
+    results: &mut Results,
+) -> Result<(), RunError> {
+    runner.seed(words);
+    let mut starts = (0..trials).step_by(BLOCK).take_while(|_| !cancel.load(Relaxed));
+    starts.try_for_each(|start| runner.run(BLOCK.min(trials - start), results))
+}
+
+fn empty_list(program: &Program, output: usize) -> RunError {
+    let at = program.ops().iter().position(|op| *op == Op::OutputList(output as u32));
+    Fault::EmptyList.at(at.unwrap_or(0))
+}

@@ -1,0 +1,143 @@
+//! Where faces come from: a generator, or a list to replay.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::Fault;
+
+/// The faces that one draw can give.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Faces<'a> {
+    /// From 1 to this many; never 0.
+    Numbered(u32),
+    /// One of these; never empty.
+    Listed(&'a [i64]),
+}
+
+/// A supply of faces. The VM calls it once for a term's initial dice, and once for each later face.
+pub trait FaceSource {
+    /// Gives `count` faces to `each`, in order.
+    fn draw(&mut self, faces: Faces<'_>, count: usize, each: impl FnMut(i64)) -> Result<(), Fault>;
+}
+
+/// Exactly unbiased faces from any generator of 64-bit words.
+///
+/// A word gives k faces, k being the most still needed with sides^k <= 2^56: multiply the word by
+/// the sides, take the high half as a face, and go on with the low half. The word is redrawn if
+/// what would remain is below 2^64 mod sides^k. Nothing carries over between calls.
+///
+/// This mapping is frozen, because it decides what a seed rolls.
+#[derive(Debug, Clone)]
+pub struct Random<R = Xoshiro256PlusPlus>(pub R);
+
+impl Random {
+    /// xoshiro256++, seeded through SplitMix64.
+    pub fn seeded(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+}
+
+impl<R: Rng> Random<R> {
+    /// A word whose `outcomes` equal parts are equally likely.
+    #[inline(always)]
+    fn fair_word(&mut self, outcomes: u64) -> u64 {
+        loop {
+            let word = self.0.next_u64();
+            let rest = word.wrapping_mul(outcomes);
+            // The first test spares the division at least 255 times in 256.
+            if rest >= outcomes || rest >= outcomes.wrapping_neg() % outcomes {
+                return word;
+            }
+        }
+    }
+
+    /// One number below `bound`, which is not 0.
+    #[inline(always)]
+    pub(crate) fn below(&mut self, bound: u64) -> u64 {
+        ((u128::from(self.fair_word(bound)) * u128::from(bound)) >> 64) as u64
+    }
+
+    #[inline(always)]
+    fn many_below(&mut self, bound: u64, mut count: usize, mut each: impl FnMut(u64)) {
+        if count == 1 {
+            return each(self.below(bound));
+        }
+        let most_outcomes = 1 << 56;
+        while count > 0 {
+            let (mut per_word, mut outcomes) = (1, bound);
+            while per_word < count
+                && let Some(more) = outcomes.checked_mul(bound).filter(|&n| n <= most_outcomes)
+            {
+                (per_word, outcomes) = (per_word + 1, more);
+            }
+            while count >= per_word {
+                let mut word = self.fair_word(outcomes);
+                for _ in 0..per_word {
+                    let product = u128::from(word) * u128::from(bound);
+                    each((product >> 64) as u64);
+                    word = product as u64;
+                }
+                count -= per_word;
+            }
+        }
+    }
+}
+
+impl<R: Rng> FaceSource for Random<R> {
+    #[inline(always)]
+    fn draw(
+        &mut self,
+        faces: Faces<'_>,
+        count: usize,
+        mut each: impl FnMut(i64),
+    ) -> Result<(), Fault> {
+        match faces {
+            Faces::Numbered(sides) => self.many_below(sides.into(), count, |n| each(n as i64 + 1)),
+            Faces::Listed(list) => {
+                self.many_below(list.len() as u64, count, |n| each(list[n as usize]));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Faces given in advance, in draw order.
+#[derive(Debug, Clone)]
+pub struct Replay {
+    faces: Vec<i64>,
+    used: usize,
+}
+
+impl Replay {
+    pub fn new(faces: Vec<i64>) -> Self {
+        Self { faces, used: 0 }
+    }
+
+    /// The faces that no draw has taken yet.
+    pub fn unused(&self) -> &[i64] {
+        &self.faces[self.used..]
+    }
+}
+
+impl FaceSource for Replay {
+    fn draw(
+        &mut self,
+        faces: Faces<'_>,
+        count: usize,
+        mut each: impl FnMut(i64),
+    ) -> Result<(), Fault> {
+        for _ in 0..count {
+            let &face = self.faces.get(self.used).ok_or(Fault::OutOfFaces { given: self.used })?;
+            self.used += 1;
+            let possible = match faces {
+                Faces::Numbered(sides) => (1..=sides.into()).contains(&face),
+                Faces::Listed(list) => list.contains(&face),
+            };
+            if !possible {
+                return Err(Fault::ImpossibleFace { face, position: self.used });
+            }
+            each(face);
+        }
+        Ok(())
+    }
+}
