@@ -1,0 +1,175 @@
+//! The words of the language, with their docs. Suggestions, hovers and completions all read this.
+
+use dicevm_vm::arithmetic::Unary;
+use dicevm_vm::rules::End;
+
+/// What a reader is told about a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Doc {
+    pub word: &'static str,
+    pub summary: &'static str,
+    /// A program that uses the word.
+    pub example: &'static str,
+}
+
+const fn doc(word: &'static str, summary: &'static str, example: &'static str) -> Doc {
+    Doc { word, summary, example }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    /// Keeps the kind of its argument, or gives an integer.
+    Plain(Unary),
+    /// From a real to an integer.
+    Rounding(Unary),
+    /// From a real to a real.
+    Real(Unary),
+    Pow,
+    Extreme(End),
+    Sum,
+    Count,
+    Best(End),
+    Nth,
+    Repeat,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Function {
+    pub builtin: Builtin,
+    /// Those that end in `?` may be left out; `…` stands for any number more.
+    pub parameters: &'static [&'static str],
+    pub doc: Doc,
+}
+
+impl Function {
+    pub fn named(word: &str) -> Option<&'static Self> {
+        FUNCTIONS.iter().find(|function| function.doc.word.eq_ignore_ascii_case(word))
+    }
+
+    /// How many arguments it takes.
+    pub fn arity(&self) -> std::ops::RangeInclusive<usize> {
+        let needed = self.parameters.iter().filter(|name| !name.ends_with(['?', '…'])).count();
+        needed..=if self.parameters.contains(&"…") { usize::MAX } else { self.parameters.len() }
+    }
+
+    pub fn signature(&self) -> String {
+        format!("{}({})", self.doc.word, self.parameters.join(", "))
+    }
+}
+
+macro_rules! functions {
+    ($($word:literal ($($parameter:literal),+) $builtin:expr, $summary:literal, $example:literal;)+) => {{
+        use Builtin::*;
+        &[$(Function { builtin: $builtin, parameters: &[$($parameter),+], doc: doc($word, $summary, $example) }),+]
+    }};
+}
+
+pub static FUNCTIONS: &[Function] = functions! {
+    "abs" ("x") Plain(Unary::Abs), "The distance of x from zero.", "abs(d6-d6)";
+    "sign" ("x") Plain(Unary::Sign), "-1, 0 or 1, as x is below, at or above zero.", "sign(d6-d6)";
+    "floor" ("x") Rounding(Unary::Floor), "Rounds down.", "floor(8d6/2)";
+    "ceil" ("x") Rounding(Unary::Ceil), "Rounds up.", "ceil(d6/2)";
+    "round" ("x") Rounding(Unary::Round), "Rounds to the nearest whole number, halves away from zero.", "round(d20/3)";
+    "sqrt" ("x") Real(Unary::Sqrt), "The square root.", "sqrt(d100)";
+    "exp" ("x") Real(Unary::Exp), "e to the power x.", "exp(d4)";
+    "log" ("x") Real(Unary::Log), "The natural logarithm.", "log(d100)";
+    "sin" ("x") Real(Unary::Sin), "The sine of x radians.", "sin(d6)";
+    "cos" ("x") Real(Unary::Cos), "The cosine of x radians.", "cos(d6)";
+    "tan" ("x") Real(Unary::Tan), "The tangent of x radians.", "tan(d6)";
+    "pow" ("base", "exponent") Pow, "The base to the power of the exponent.", "pow(d6, 2)";
+    "min" ("a", "b", "…") Extreme(End::Lowest), "The smallest argument.", "min(2d6, 10)";
+    "max" ("a", "b", "…") Extreme(End::Highest), "The largest argument.", "max(d8!, d6!)";
+    "sum" ("pool") Sum, "The sum of the entries of a pool or list.", "sum(6#4d6d1)";
+    "count" ("pool", "test?") Count, "How many entries there are, or how many pass the test.", "count(6d6, >= 5)";
+    "highest" ("pool", "k?") Best(End::Highest), "The sum of the k highest entries (default 1).", "highest(4d6, 3)";
+    "lowest" ("pool", "k?") Best(End::Lowest), "The sum of the k lowest entries (default 1).", "lowest(2d20)";
+    "nth" ("pool", "k") Nth, "The k-th highest entry, or 0 if there is none.", "nth(3d20, 2)";
+    "repeat" ("n", "roll") Repeat, "A list of n fresh rolls.", "repeat(d4, 2d6)";
+};
+
+pub static MODIFIERS: &[Doc] = &[
+    doc("kh", "Keeps the highest dice (default 1) and drops the rest.", "4d6kh3"),
+    doc("kl", "Keeps the lowest dice (default 1) and drops the rest.", "2d20kl1"),
+    doc("dl", "Drops the lowest dice (default 1).", "4d6dl1"),
+    doc("dh", "Drops the highest dice (default 1).", "4d6dh1"),
+    doc("!", "Explodes: a matching die (default: the top face) adds another die.", "3d6!"),
+    doc(
+        "!!",
+        "Compounds: a matching die (default: the top face) adds another face to itself.",
+        "5d10!!kh3",
+    ),
+    doc("!p", "Penetrates: explodes, and each extra die counts one less.", "2d6!p"),
+    doc("!!p", "Compounds, and each extra face counts one less.", "2d6!!p"),
+    doc("r", "Rerolls a die for as long as it matches (default: the bottom face).", "4d6r<3"),
+    doc("ro", "Rerolls a matching die once (default: the bottom face).", "2d6ro<=2"),
+    doc("u", "Rerolls a die for as long as it repeats one to its left.", "4d10u"),
+    doc("uo", "Rerolls, once, a die that repeats one to its left.", "4d10uo"),
+    doc("min", "Raises any lower value to this one.", "4d6min2"),
+    doc("max", "Lowers any higher value to this one.", "4d6max5"),
+    doc("e", "Compounds on this face or more; a second number limits the extra faces.", "3d6e5,2"),
+    doc("i", "Implodes: on this face or less (default 1), subtracts another face.", "d100i5"),
+    doc("aro", "Rolls over: while all dice are equal, rolls them again and adds.", "2d6aro"),
+    doc("f", "After a target: a matching die that is no success scores -1.", "6d10>=8f1"),
+    doc(
+        "cs",
+        "Marks critical successes (default: the top face). The total does not change.",
+        "d20cs>=19",
+    ),
+    doc(
+        "cf",
+        "Marks critical failures (default: the bottom face). The total does not change.",
+        "d20cf",
+    ),
+    doc("sa", "Shows the dice in ascending order.", "4d6sa"),
+    doc("sd", "Shows the dice in descending order.", "4d6sd"),
+    doc("ns", "Shows the dice in the order rolled.", "4d6ns"),
+];
+
+pub static COMPARISONS: &[Doc] = &[
+    doc(">=", "At least. Touching dice, it tests each die; with spaces, the total.", "5d10>=8"),
+    doc(">", "More than. Touching dice, it tests each die; with spaces, the total.", "5d10>7"),
+    doc("<=", "At most. Touching dice, it tests each die; with spaces, the total.", "5d10<=3"),
+    doc("<", "Less than. Touching dice, it tests each die; with spaces, the total.", "5d10<4"),
+    doc("=", "Equal to. Touching dice, it tests each die; with spaces, the total.", "5d6=6"),
+    doc("<>", "Not equal to. Touching dice, it tests each die; with spaces, the total.", "5d6<>1"),
+];
+
+pub static KEYWORDS: &[Doc] = &[
+    doc("let", "Rolls once and names the result.", "let @roll = d20; @roll + @roll"),
+    doc(
+        "def",
+        "Names a roll that is made afresh at each use.",
+        "def @hit(@bonus) = d20+@bonus; @hit(5)",
+    ),
+    doc(
+        "input",
+        "A whole number that can be set at run time, with its default.",
+        "input @ac = 15; d20 >= @ac",
+    ),
+    doc("dialect", "Chooses standard, rollem, d7 or classic for the file.", "dialect classic; d66"),
+    doc("order", "Changes the order in which modifiers run.", "order reroll, explode; 3d6r!"),
+    doc(
+        "if",
+        "Chooses between two rolls. Only the chosen one is rolled.",
+        "if d20 >= 15 then 2d6 else 0",
+    ),
+    doc("then", "What an `if` gives when its condition is true.", "if d20 >= 15 then 2d6 else 0"),
+    doc("else", "What an `if` gives when its condition is false.", "if d20 >= 15 then 2d6 else 0"),
+    doc("in", "Starts the expression in which a `let` is visible.", "let @n = d6 in @n * @n"),
+    doc(
+        "and",
+        "True if both sides are. The right is rolled only if the left is true.",
+        "d20 > 10 and d6 > 3",
+    ),
+    doc(
+        "or",
+        "True if either side is. The right is rolled only if the left is false.",
+        "d20 > 10 or d6 > 3",
+    ),
+    doc("not", "The opposite of a condition.", "not d20 == 1"),
+];
+
+/// The doc of a word in one of the tables above.
+pub fn find(table: &'static [Doc], word: &str) -> Option<&'static Doc> {
+    table.iter().find(|doc| doc.word.eq_ignore_ascii_case(word))
+}

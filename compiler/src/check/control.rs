@@ -1,0 +1,127 @@
+//! Conditions, `if`, `and`, `or` and repeats.
+
+use super::Checker;
+use crate::ir::*;
+use crate::syntax::{self, ExprId, Operator, Rule};
+use crate::{Code, Diagnostic};
+
+impl Checker<'_> {
+    pub(super) fn condition(&mut self, id: ExprId) -> NodeId {
+        let value = self.lower(id);
+        let span = self.tree[id].span;
+        let ty = self.ty(value);
+        match ty {
+            Type::BOOLEAN | Type::Unknown => return value,
+            Type::Pool(_, Scored::OneDie) => {
+                let score = self.numeric(value);
+                let zero = self.ir.add(NodeKind::Constant(0), Type::Number(ty.kind()), span);
+                return self.act(
+                    score,
+                    Action::Binary(Binary::Compare(Compare::Greater), zero),
+                    Type::BOOLEAN,
+                    span,
+                );
+            }
+            _ => {}
+        }
+        let what = match ty {
+            Type::Pool(_, Scored::Yes) => "a count of successes",
+            Type::List(_) => "a list",
+            _ => "a number",
+        };
+        let refusal = Diagnostic::new(
+            Code::WrongType,
+            span,
+            format!("this is {what}, and a condition has to be true or false"),
+        );
+        let last = self.tree[self.tree.unbracketed(id)].modifiers().last();
+        self.refuse(match last.map(|modifier| modifier.rule) {
+            Some(Rule::Target { success, failure: None })
+                if success.operator.start < success.operator.end =>
+            {
+                refusal.fix_around("to compare the total", " ", success.operator, " ")
+            }
+            _ => refusal.hint("compare it with something, as in `… > 0`"),
+        })
+    }
+
+    pub(super) fn logic(&mut self, first: ExprId, links: &[syntax::Link]) -> NodeId {
+        let mut value = self.condition(first);
+        for (index, link) in links.iter().enumerate() {
+            let right = self.maybe(|this| this.condition(link.operand));
+            let action = if link.operator == Operator::And { Action::And } else { Action::Or };
+            self.growing = (index > 0).then_some(value);
+            value = self.act(value, action(right, link.operand), Type::BOOLEAN, link.span);
+            self.growing = None;
+        }
+        value
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        id: ExprId,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    ) -> NodeId {
+        let span = self.tree[id].span;
+        let condition = self.condition(condition);
+        let mut arms = self.maybe(|this| [this.lower(then), this.lower(otherwise)]);
+        let types = arms.map(|arm| self.ty(arm));
+        if types.contains(&Type::Unknown) {
+            return self.invalid(span);
+        }
+        let kind = common_kind(types.map(Type::kind));
+        let ty = match types {
+            [Type::Pool(_, a), Type::Pool(_, b)] => {
+                Type::Pool(kind, if a == b { a } else { Scored::Yes })
+            }
+            [Type::List(_), Type::List(_)] => Type::List(kind),
+            _ => Type::Number(kind),
+        };
+        for arm in &mut arms {
+            *arm = if ty.has_entries() { *arm } else { self.numeric(*arm) };
+            if kind == Kind::Real {
+                *arm = if ty.has_entries() { self.widened(*arm) } else { self.real(*arm) };
+            }
+        }
+        let node =
+            self.ir.add(NodeKind::If { condition, then: arms[0], otherwise: arms[1] }, ty, span);
+        self.showing(node, id)
+    }
+
+    /// A pool or a list, with real entries.
+    pub(super) fn widened(&mut self, pool: NodeId) -> NodeId {
+        let span = self.ir[pool].span;
+        let ty = match self.ty(pool) {
+            _ if self.is_real(pool) => return pool,
+            Type::Pool(_, scored) => Type::Pool(Kind::Real, scored),
+            Type::List(_) => Type::List(Kind::Real),
+            _ => return pool,
+        };
+        self.ir.add(NodeKind::Modify(pool, vec![Step { effect: Effect::Widen, span }]), ty, span)
+    }
+
+    pub(super) fn repeat(&mut self, id: ExprId, count_expr: ExprId, body: ExprId) -> NodeId {
+        let span = self.tree[id].span;
+        let count = self.whole(count_expr);
+        if let Some(Err(fault)) =
+            self.ir.constant(count).map(|count| self.options.limits.check_count(count))
+        {
+            self.foresee(fault, self.tree[count_expr].span);
+        }
+        let body = self.maybe(|this| this.number(body));
+        let Type::Number(kind) = self.ty(body) else { return self.invalid(span) };
+        let node = self.ir.add(NodeKind::Repeat { count, body }, Type::List(kind), span);
+        self.showing(node, id)
+    }
+}
+
+/// The kind that can hold all of these.
+fn common_kind([a, b]: [Kind; 2]) -> Kind {
+    match (a, b) {
+        (Kind::Real, _) | (_, Kind::Real) => Kind::Real,
+        (Kind::Boolean, Kind::Boolean) => Kind::Boolean,
+        _ => Kind::Integer,
+    }
+}

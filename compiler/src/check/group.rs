@@ -1,0 +1,121 @@
+//! Groups. Their sort changes no value, so it is left to the text.
+
+use super::Checker;
+use super::spill::Spill;
+use super::term::Ends;
+use crate::diagnostic::quote;
+use crate::ir::*;
+use crate::syntax::{ExprId, Modifier, Rule};
+use crate::{Code, Diagnostic, Span};
+
+impl Checker<'_> {
+    pub(super) fn group(
+        &mut self,
+        id: ExprId,
+        members: &[ExprId],
+        modifiers: &[Modifier],
+    ) -> NodeId {
+        let span = self.tree[id].span;
+        let mut bindings = Vec::new();
+        let mut evaluated = self.evaluate(modifiers, &mut bindings);
+        let sound = self.check_group_modifiers(modifiers) && self.check_together(modifiers);
+        evaluated.retain(|one| sound && !matches!(one.modifier.rule, Rule::Sort(_)));
+        evaluated.sort_by_key(|one| matches!(one.modifier.rule, Rule::Target { .. }));
+        let ends = Ends { bottom: Arg::Integer(0), top: Arg::Integer(0) };
+
+        let selections =
+            evaluated.iter().filter(|one| matches!(one.modifier.rule, Rule::Select { .. })).count();
+        let mut values = match members {
+            &[only] if selections > 0 => {
+                let at = evaluated[0].modifier.span;
+                let effects: Vec<_> = evaluated
+                    .drain(..selections)
+                    .map(|one| self.effect(&one, ends, false, &mut bindings))
+                    .collect();
+                let rules = effects.into_iter().filter_map(|effect| {
+                    if let Some(Effect::Select(rule)) = effect { Some(rule) } else { None }
+                });
+                vec![self.select_across(only, rules.collect(), at)]
+            }
+            _ => members.iter().map(|&member| self.number(member)).collect(),
+        };
+        if !sound || values.iter().any(|&value| self.ty(value) == Type::Unknown) {
+            return self.invalid(span);
+        }
+        let real = values.iter().any(|&value| self.is_real(value))
+            || evaluated.iter().any(|one| one.needs_reals());
+        for value in values.iter_mut().filter(|_| real) {
+            *value = self.real(*value);
+        }
+        let mut steps = Vec::new();
+        for one in &evaluated {
+            let effect = self.effect(one, ends, real, &mut bindings);
+            steps.extend(effect.map(|effect| Step { effect, span: one.modifier.span }));
+        }
+        self.lint_selections(&steps, Some(members.len()), "member");
+
+        let scored = if steps.iter().any(|step| matches!(step.effect, Effect::Target(_))) {
+            Scored::Yes
+        } else {
+            Scored::No
+        };
+        let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, scored);
+        let mut node = self.ir.add(NodeKind::Members(values), ty, span);
+        if !steps.is_empty() {
+            node = self.ir.add(NodeKind::Modify(node, steps), ty, span);
+        }
+        self.showing(node, id);
+        self.block(bindings, node, span)
+    }
+
+    fn check_group_modifiers(&mut self, modifiers: &[Modifier]) -> bool {
+        let allowed = |modifier: &&Modifier| {
+            matches!(modifier.rule, Rule::Select { .. } | Rule::Target { .. } | Rule::Sort(_))
+        };
+        let Some(wrong) = modifiers.iter().find(|modifier| !allowed(modifier)) else { return true };
+        let text = wrong.span.text(self.source);
+        let refusal = Diagnostic::new(
+            Code::MisplacedModifier,
+            wrong.span,
+            format!("a group cannot take {}", quote(text)),
+        )
+        .hint("a group takes keep, drop, target and sort; put other modifiers on the dice inside");
+        self.report(match text.strip_prefix("!=") {
+            Some(number) => {
+                refusal.fix("for \"not equal\"", &[(wrong.span, &format!("<>{number}"))])
+            }
+            None => refusal,
+        });
+        false
+    }
+
+    /// Rolls every term of a member, keeps across all their dice, and then does its arithmetic.
+    fn select_across(&mut self, member: ExprId, rules: Vec<Select>, modifier: Span) -> NodeId {
+        let span = self.tree[member].span;
+        let outer = self.spill.replace(Spill { selecting: Some(modifier), ..Spill::default() });
+        let terms_before = self.dice_terms;
+        let value = self.number(member);
+        let Spill { mut rolled, derived, terms, .. } =
+            std::mem::replace(&mut self.spill, outer).unwrap_or_default();
+        if self.dice_terms == terms_before && self.ty(value) != Type::Unknown {
+            return self.refuse(
+                Diagnostic::new(Code::NoDice, span, "this member has no dice to keep or drop")
+                    .related(modifier, "this ranks every die of the only member")
+                    .hint("for a named pool use `highest(@pool, 2)`; to rank totals, give two or more members"),
+            );
+        }
+        // The terms are shown as they are after the selection, not as they were rolled.
+        for term in &terms {
+            let dice = if let NodeKind::Block(_, dice) = self.ir[term.value].kind {
+                dice
+            } else {
+                term.value
+            };
+            self.ir.node_mut(dice).shows = None;
+        }
+        let pools = terms.iter().map(|term| (term.shelf, term.expr)).collect();
+        rolled.push(Binding::SelectAcross { pools, rules, span: modifier });
+        rolled.extend(derived);
+        self.block(rolled, value, span)
+    }
+}

@@ -1,0 +1,201 @@
+//! Bindings, and the expansion of `def`s.
+
+use super::Checker;
+use crate::diagnostic::quote;
+use crate::ir::*;
+use crate::syntax::{ExprId, Name, StatementKind};
+use crate::{Code, Diagnostic, Span, SymbolKind};
+
+/// Where a value that has been evaluated is kept.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Bound {
+    Unknown,
+    Number(Local, Kind),
+    Pool(Shelf, Type),
+}
+
+impl Checker<'_> {
+    pub(super) fn bind_inputs(&mut self) {
+        for (index, symbol) in self.names.symbols.iter().enumerate() {
+            if let SymbolKind::Input { default } = symbol.kind {
+                let input = NodeKind::Input(self.ir.inputs.len() as u32);
+                self.ir.inputs.push(Input { name: symbol.name[1..].into(), default });
+                let value = self.ir.add(
+                    input,
+                    Type::INTEGER,
+                    symbol.definition.unwrap_or_else(|| symbol.uses[0]),
+                );
+                let (bound, binding) = self.bind(value);
+                self.bound[index] = bound;
+                self.ir.items.extend(binding.map(|binding| Item::Bind(binding, None)));
+            }
+        }
+    }
+
+    pub(super) fn new_local(&mut self) -> Local {
+        self.ir.locals += 1;
+        Local(self.ir.locals - 1)
+    }
+
+    pub(super) fn shelve(&mut self, value: NodeId, with_total: bool) -> (Shelf, Binding) {
+        let (shelf, total) = (Shelf(self.ir.shelves), with_total.then(|| self.new_local()));
+        self.ir.shelves += 1;
+        self.totals.push(total);
+        (shelf, Binding::Pool { shelf, total, value })
+    }
+
+    pub(super) fn bind(&mut self, value: NodeId) -> (Bound, Option<Binding>) {
+        match self.ty(value) {
+            Type::Unknown => (Bound::Unknown, None),
+            Type::Number(kind) => {
+                let local = self.new_local();
+                (Bound::Number(local, kind), Some(Binding::Number(local, value)))
+            }
+            ty => {
+                let (shelf, binding) = self.shelve(value, matches!(ty, Type::Pool(..)));
+                (Bound::Pool(shelf, ty), Some(binding))
+            }
+        }
+    }
+
+    pub(super) fn bind_name(&mut self, name: &Name, value: NodeId) -> Option<Binding> {
+        let (bound, binding) = self.bind(value);
+        self.bound[self.names.symbol_of(name)?.0 as usize] = bound;
+        binding
+    }
+
+    pub(super) fn load(&mut self, bound: Bound, span: Span) -> NodeId {
+        match bound {
+            Bound::Unknown => self.invalid(span),
+            Bound::Number(local, kind) => {
+                self.ir.add(NodeKind::Load(local), Type::Number(kind), span)
+            }
+            Bound::Pool(shelf, ty) => self.ir.add(NodeKind::Fetch(shelf), ty, span),
+        }
+    }
+
+    /// A number as the operand of a step, bound first if it has to be computed.
+    pub(super) fn arg(&mut self, number: NodeId, bindings: &mut Vec<Binding>) -> Arg {
+        match self.ir[number].kind {
+            NodeKind::Constant(word) if self.is_real(number) => Arg::Real(word),
+            NodeKind::Constant(word) => Arg::Integer(word),
+            NodeKind::Load(local) => Arg::Local(local),
+            _ => {
+                let local = self.new_local();
+                bindings.push(Binding::Number(local, number));
+                Arg::Local(local)
+            }
+        }
+    }
+
+    pub(super) fn let_in(
+        &mut self,
+        name: &Name,
+        value: ExprId,
+        body: ExprId,
+        span: Span,
+    ) -> NodeId {
+        let value = self.lower(value);
+        let binding = self.bind_name(name, value);
+        let body = self.lower(body);
+        self.block(binding.into_iter().collect(), body, span)
+    }
+
+    pub(super) fn is_def(&self, name: &Name) -> bool {
+        self.names
+            .symbol_of(name)
+            .is_some_and(|id| matches!(self.names[id].kind, SymbolKind::Def { .. }))
+    }
+
+    pub(super) fn use_name(
+        &mut self,
+        id: ExprId,
+        name: &Name,
+        arguments: Option<&[ExprId]>,
+    ) -> NodeId {
+        let span = self.tree[id].span;
+        let values: Vec<_> =
+            arguments.into_iter().flatten().map(|&argument| self.lower(argument)).collect();
+        let Some(symbol) = self.names.symbol_of(name) else { return self.invalid(span) };
+        if let SymbolKind::Def { statement } = self.names[symbol].kind {
+            return self.expand(statement, values, span);
+        }
+        if arguments.is_some() {
+            let message = format!("{} is not a `def`, so it takes no arguments", quote(&name.text));
+            let refusal = Diagnostic::new(Code::ArgumentCount, span, message);
+            return self.refuse(if values.len() == 1 {
+                refusal.fix("to multiply", &[(name.span.after(), "*")])
+            } else {
+                refusal
+            });
+        }
+        let value = self.load(self.bound[symbol.0 as usize], span);
+        self.showing(value, id)
+    }
+
+    /// Checks a body on its own, so that a `def` which is never used gets its errors too.
+    pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
+        let slots = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
+        // Only an editor wants the value, so the `def`s that this one uses get little room or none.
+        let room = if self.options.tokens && parameters.is_empty() { 500 } else { 0 };
+        let left = std::mem::replace(&mut self.expansion_left, room);
+        self.previewing = true;
+        self.maybe(|this| this.lower(body));
+        (self.previewing, self.expansion_left) = (false, left);
+        if !self.options.tokens {
+            (self.ir.locals, self.ir.shelves) = (slots.0, slots.1);
+            self.totals.truncate(slots.1 as usize);
+            self.ir.nodes.truncate(slots.2);
+        }
+    }
+
+    fn expand(&mut self, statement: usize, values: Vec<NodeId>, span: Span) -> NodeId {
+        let StatementKind::Def { name, parameters, body } = &self.tree.statements[statement].kind
+        else {
+            return self.invalid(span);
+        };
+        if parameters.len() != values.len() {
+            let (wanted, given) = (parameters.len(), values.len());
+            let message = format!(
+                "{} takes {wanted} argument{}, not {given}",
+                quote(&name.text),
+                if wanted == 1 { "" } else { "s" }
+            );
+            return self.refuse(
+                Diagnostic::new(Code::ArgumentCount, span, message)
+                    .related(name.span, "it is defined"),
+            );
+        }
+        let limit = self.options.limits.nesting;
+        if self.calls >= limit {
+            let message = format!("`def`s are nested deeper than the limit of {limit} levels");
+            return self.refuse(
+                Diagnostic::new(Code::Limit, span, message)
+                    .hint("`let` names a result without nesting"),
+            );
+        }
+        let bindings = parameters
+            .iter()
+            .zip(values)
+            .filter_map(|(name, value)| self.bind_name(name, value))
+            .collect();
+        self.calls += 1;
+        let body = self.lower(*body);
+        self.calls -= 1;
+        self.block(bindings, body, span)
+    }
+
+    /// Counts code that is written once and emitted many times. Returns whether it is in bounds.
+    pub(super) fn spend_expansion(&mut self, size: usize, span: Span) -> bool {
+        self.calls == 0 || self.spend_code(size, span)
+    }
+
+    pub(super) fn spend_code(&mut self, size: usize, span: Span) -> bool {
+        let was_left = self.expansion_left;
+        self.expansion_left = was_left.saturating_sub(size);
+        if was_left > 0 && self.expansion_left == 0 && !self.previewing {
+            self.report(crate::emit::too_much_code(self.options.limits.code_bytes, span));
+        }
+        self.expansion_left > 0
+    }
+}

@@ -1,0 +1,300 @@
+//! Errors and warnings as plain data. `render` draws them; the language server converts them.
+
+use dicevm_vm::Fault;
+use foldhash::HashSet;
+
+use crate::Span;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+macro_rules! codes {
+    ($($severity:ident { $($code:ident $name:literal)+ })+) => {
+        /// The stable name of a kind of diagnostic. `docs/diagnostics.md` explains each.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Code {
+            $($($code,)+)+
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$($(Self::$code,)+)+];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$code => $name,)+)+
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $($(Self::$code)|+ => Severity::$severity,)+
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Error {
+        NothingToRoll "nothing-to-roll"
+        StrayCharacter "stray-character"
+        BadNumber "bad-number"
+        Unclosed "unclosed"
+        Unmatched "unmatched"
+        MissingOperand "missing-operand"
+        MissingOperator "missing-operator"
+        Expected "expected"
+        LooseWords "loose-words"
+        ChatSyntax "chat-syntax"
+        BadDie "bad-die"
+        UnknownModifier "unknown-modifier"
+        MisplacedModifier "misplaced-modifier"
+        IncompleteModifier "incomplete-modifier"
+        RepeatedModifier "repeated-modifier"
+        Ambiguous "ambiguous"
+        UnknownFunction "unknown-function"
+        ArgumentCount "argument-count"
+        UnknownName "unknown-name"
+        Redefined "redefined"
+        BadSetting "bad-setting"
+        WrongType "wrong-type"
+        NoDice "no-dice"
+        NotInDialect "not-in-dialect"
+        DivisionByZero "division-by-zero"
+        Overflow "overflow"
+        NotReal "not-real"
+        BadCount "bad-count"
+        EmptyList "empty-list"
+        BadFaces "bad-faces"
+        Limit "limit"
+        TooCostly "too-costly"
+        BadFile "bad-file"
+    }
+    Warning {
+        CountsDice "counts-dice"
+        ReachesCap "reaches-cap"
+        NoEffect "no-effect"
+        NothingLeft "nothing-left"
+        KeepAfterExplode "keep-after-explode"
+        ModifierOrder "modifier-order"
+        TargetThenDrop "target-then-drop"
+        SpacedRepeat "spaced-repeat"
+        NotRolled "not-rolled"
+        DoubleSign "double-sign"
+        DigitDice "digit-dice"
+        Unused "unused"
+        NewRoll "new-roll"
+        ManyWarnings "many-warnings"
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub message: String,
+    /// `None` if the cause lies outside the text, such as an option.
+    pub span: Option<Span>,
+    /// A few words under the span.
+    pub label: String,
+    pub related: Vec<(Span, String)>,
+    pub hint: Option<String>,
+    /// Alternatives; each one alone removes the diagnostic.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    /// In source order, and not overlapping.
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Fix {
+    /// The source with the fix made.
+    pub fn apply(&self, source: &str) -> String {
+        let mut fixed = source.to_owned();
+        self.edits.iter().rev().for_each(|edit| fixed.replace_range(edit.span.range(), &edit.text));
+        fixed
+    }
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        let (span, message) = (span.into(), message.into());
+        Self {
+            code,
+            message,
+            span,
+            label: String::new(),
+            related: vec![],
+            hint: None,
+            fixes: vec![],
+        }
+    }
+
+    /// The diagnostic for a fault, whether it was found by folding or by running.
+    pub fn from_fault(fault: Fault, span: Span) -> Self {
+        let (code, hint) = match fault {
+            Fault::DivisionByZero => {
+                (Code::DivisionByZero, "guard the divisor with `max(1, …)` or an `if`")
+            }
+            Fault::Overflow => {
+                (Code::Overflow, "every value has to stay between about -9.2e18 and 9.2e18")
+            }
+            Fault::NotReal => {
+                (Code::NotReal, "`log` needs a number above 0, and roots need 0 or more")
+            }
+            Fault::Fractional(_) => (Code::BadCount, "round it with `floor`, `ceil` or `round`"),
+            Fault::NegativeCount(_) => (Code::BadCount, "`max(0, …)` makes a negative count 0"),
+            Fault::NoSides(_) => (Code::BadDie, "to roll nothing, make the count 0: `0d6`"),
+            Fault::TooManySides { .. } => {
+                (Code::Limit, "combine smaller dice, as in `(d1000-1)*1000+d1000`")
+            }
+            Fault::TooManyDice { .. } => (Code::Limit, "extra dice from explosions count too"),
+            Fault::CapOutOfRange { .. } => {
+                (Code::Limit, "leave the number out to get the cap itself")
+            }
+            Fault::TooMuchWork { .. } => (
+                Code::Limit,
+                "draws, loop turns and dice visited count; `--max-steps` sets the limit",
+            ),
+            Fault::EmptyList => {
+                (Code::EmptyList, "`sum(…)` or `count(…)` describes a list of any length")
+            }
+            Fault::OutOfFaces { .. } | Fault::ImpossibleFace { .. } => (
+                Code::BadFaces,
+                "give every face in draw order: a term's dice first, then extra faces",
+            ),
+            Fault::Improbable => (Code::Limit, "`dice roll` has no such bound"),
+        };
+        Self::new(code, span, fault.to_string()).hint(hint)
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = label.into();
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Adds a fix that replaces each span with its text.
+    pub fn fix(mut self, title: impl Into<String>, edits: &[(Span, &str)]) -> Self {
+        let edits = edits.iter().map(|&(span, text)| Edit { span, text: text.into() }).collect();
+        self.fixes.push(Fix { title: title.into(), edits });
+        self
+    }
+
+    /// Adds a fix that puts text on both sides of a span.
+    pub fn fix_around(self, title: impl Into<String>, open: &str, span: Span, close: &str) -> Self {
+        self.fix(title, &[(span.before(), open), (span.after(), close)])
+    }
+
+    /// Offers the candidate nearest to a misspelt word, if any is near.
+    pub(crate) fn suggest<'a>(
+        self,
+        span: Span,
+        word: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        const LONGEST: usize = 64;
+        let word = word.to_lowercase();
+        let tolerance = word.chars().count().div_ceil(3).min(3);
+        let nearest = (candidates.into_iter())
+            .filter(|candidate| word.len() <= LONGEST && candidate.len() <= LONGEST)
+            .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+            .min_by_key(|&(distance, _)| distance);
+        match nearest {
+            Some((distance, name)) if distance <= tolerance => {
+                self.fix(format!("use `{name}`"), &[(span, name)])
+            }
+            _ => self,
+        }
+    }
+
+    /// Moves every span, for a source that is part of a larger document.
+    pub fn map_spans(&mut self, map: impl Fn(Span) -> Span) {
+        let edits = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span);
+        let related = self.related.iter_mut().map(|(span, _)| span);
+        self.span.iter_mut().chain(related).chain(edits).for_each(|span| *span = map(*span));
+    }
+}
+
+/// Users' text for a message: in backticks, and cut short if it is long.
+pub(crate) fn quote(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((cut, _)) => format!("`{}…`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// Collects diagnostics, each once, and only so many.
+#[derive(Debug, Default)]
+pub(crate) struct Diagnostics {
+    list: Vec<Diagnostic>,
+    /// A `def` is checked at every use.
+    seen: Option<HashSet<(Code, Option<Span>)>>,
+    counts: [usize; 2],
+}
+
+impl Diagnostics {
+    const MOST: usize = 1000;
+
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        let count = &mut self.counts[diagnostic.code.severity() as usize];
+        let key = (diagnostic.code, diagnostic.span);
+        if *count > Self::MOST
+            || (key.1.is_some() && !self.seen.get_or_insert_default().insert(key))
+        {
+            return;
+        }
+        *count += 1;
+        let (code, plural) = match diagnostic.code.severity() {
+            Severity::Error => (Code::Limit, "errors"),
+            Severity::Warning => (Code::ManyWarnings, "warnings"),
+        };
+        self.list.push(if *count > Self::MOST {
+            let message = format!("past the limit of {} {plural}, no more are listed", Self::MOST);
+            Diagnostic::new(code, diagnostic.span, message)
+        } else {
+            diagnostic
+        });
+    }
+
+    pub fn errors(&self) -> usize {
+        self.counts[Severity::Error as usize]
+    }
+
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
+        self.list
+    }
+}
+
+/// Says which inputs or labels a program has.
+pub(crate) fn listing<'a>(plural: &str, names: impl Iterator<Item = &'a str>) -> String {
+    match names.take(20).map(quote).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => format!("it has no {plural}"),
+        names => format!("its {plural} are {names}"),
+    }
+}

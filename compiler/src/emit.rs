@@ -1,0 +1,349 @@
+//! From typed IR to bytecode, with a map back to the source.
+
+use dicevm_vm::{Flaw, Op, Program};
+
+use crate::ir::*;
+use crate::syntax::ExprId;
+use crate::{Analysis, Code, Diagnostic, Span};
+
+/// A program, and where its instructions came from.
+#[derive(Debug)]
+pub struct Compiled {
+    pub program: Program,
+    /// One for each instruction.
+    pub sites: Vec<Site>,
+    /// In the order of their instructions.
+    pub marks: Vec<Mark>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Site {
+    pub span: Span,
+    /// The kind of the word that the instruction pushes, or of the entries that it leaves.
+    pub kind: Kind,
+}
+
+/// Says that an instruction leaves something for the text of an expression to show.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark {
+    pub at: usize,
+    pub expr: ExprId,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Tray,
+    Shelf(Shelf),
+    /// The word on top of the stack.
+    Top(Kind),
+    /// The word that the instruction pops: a condition or a count.
+    Popped,
+    /// The popped value of all that comes before this operand of `and` or `or`.
+    Guard,
+}
+
+/// Emits an analysis that has no errors.
+pub fn emit(analysis: &Analysis) -> Result<Compiled, Diagnostic> {
+    let ir = &analysis.ir;
+    if ir.outputs().next().is_none() {
+        let message = match analysis.tree.statements[..] {
+            [] => "the input is empty, so there is nothing to roll",
+            _ => "the program has no output, so there is nothing to roll",
+        };
+        return Err(Diagnostic::new(Code::NothingToRoll, None, message)
+            .hint("write a roll on a line of its own, such as `2d6+3`"));
+    }
+    let mut emitter = Emitter::new(ir);
+    let mut outputs = Vec::new();
+    for item in &ir.items {
+        match item {
+            Item::Bind(binding, _) => emitter.binding(binding),
+            Item::Output(Output { name, value, .. }) => {
+                let (ty, index) = (ir[*value].ty, outputs.len() as u32);
+                emitter.node(*value);
+                emitter.push(
+                    if ty.has_entries() { Op::OutputList(index) } else { Op::Output(index) },
+                    &ir[*value],
+                );
+                outputs.push(dicevm_vm::Output {
+                    name: name.clone(),
+                    kind: ty.kind(),
+                    list: ty.has_entries(),
+                });
+            }
+        }
+    }
+    let Emitter { ops, sites, marks, .. } = emitter;
+    match Program::new(ir.inputs[..].into(), outputs.into(), ops, ir.limits) {
+        Ok(program) => Ok(Compiled { program, sites, marks }),
+        Err(error) if matches!(error.flaw, Flaw::TooLarge(_)) => {
+            Err(too_much_code(ir.limits.code_bytes, sites[error.at].span))
+        }
+        Err(error) => unreachable!("the emitter made invalid code: {error}"),
+    }
+}
+
+pub(crate) fn too_much_code(limit: usize, span: Span) -> Diagnostic {
+    Diagnostic::new(
+        Code::Limit,
+        span,
+        format!("the code grows larger than the limit of {limit} bytes"),
+    )
+    .hint("each use of a `def` is a copy of it; `repeat` and `let` make no copies")
+}
+
+struct Emitter<'a> {
+    ir: &'a Ir,
+    ops: Vec<Op>,
+    sites: Vec<Site>,
+    marks: Vec<Mark>,
+    /// Whether anything looks at the entries of each shelf.
+    fetched: Vec<bool>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(ir: &'a Ir) -> Self {
+        let mut fetched = vec![false; ir.shelves as usize];
+        for node in &ir.nodes {
+            if let NodeKind::Fetch(shelf) = node.kind {
+                fetched[shelf.0 as usize] = true;
+            }
+        }
+        let room = ir.nodes.len() + 2;
+        Self {
+            ir,
+            ops: Vec::with_capacity(room),
+            sites: Vec::with_capacity(room),
+            marks: Vec::new(),
+            fetched,
+        }
+    }
+
+    fn push(&mut self, op: Op, node: &Node) {
+        self.push_at(op, node.span, node.ty.kind());
+    }
+
+    fn push_at(&mut self, op: Op, span: Span, kind: Kind) {
+        self.ops.push(op);
+        self.sites.push(Site { span, kind });
+    }
+
+    /// Marks the latest instruction.
+    fn mark(&mut self, expr: Option<ExprId>, role: Role) {
+        self.marks.extend(expr.map(|expr| Mark { at: self.ops.len() - 1, expr, role }));
+    }
+
+    fn node(&mut self, id: NodeId) {
+        crate::recurse(|| self.node_here(&self.ir[id]));
+    }
+
+    fn node_here(&mut self, node: &Node) {
+        let entries = if node.ty.kind() == Kind::Real { Entries::Reals } else { Entries::Integers };
+        match node.kind {
+            NodeKind::Invalid => unreachable!("only a program with no errors is emitted"),
+            NodeKind::Constant(word) if entries == Entries::Reals => {
+                self.push(Op::Push(Arg::Real(word)), node)
+            }
+            NodeKind::Constant(word) => self.push(Op::Push(Arg::Integer(word)), node),
+            NodeKind::Input(index) => self.push(Op::Input(index), node),
+            NodeKind::Load(local) => self.push(Op::Push(Arg::Local(local)), node),
+            NodeKind::Fetch(shelf) => self.push(Op::Fetch(shelf), node),
+            NodeKind::Chain(first, ref links) => {
+                self.node(first);
+                links.iter().for_each(|link| self.link(link));
+            }
+            NodeKind::If { condition, then, otherwise } => {
+                self.node(condition);
+                return self.branch(
+                    (node.shows, Role::Popped),
+                    node.span,
+                    node.ty.kind(),
+                    [Ok(then), Ok(otherwise)],
+                );
+            }
+            NodeKind::Block(ref bindings, body) => {
+                bindings.iter().for_each(|binding| self.binding(binding));
+                self.node(body);
+            }
+            NodeKind::Query(pool, query) => self.query(pool, query, node),
+            NodeKind::Dice(ref term) => self.term(term, node),
+            NodeKind::Members(ref members) => {
+                members.iter().for_each(|&member| self.node(member));
+                self.push(Op::Gather(members.len() as u32, entries), node);
+            }
+            NodeKind::Repeat { count, body } => {
+                self.node(count);
+                self.push(Op::Repeat(entries), node);
+                self.mark(node.shows, Role::Popped);
+                self.node(body);
+                return self.push(Op::EndRepeat, node);
+            }
+            NodeKind::Modify(pool, ref steps) => {
+                self.node(pool);
+                self.steps(steps, node);
+            }
+        }
+        self.mark(
+            node.shows,
+            if node.ty.has_entries() { Role::Tray } else { Role::Top(node.ty.kind()) },
+        );
+    }
+
+    fn link(&mut self, link: &Link) {
+        use Binary::*;
+        let (op, kind) = match link.action {
+            Action::And(right, expr) => {
+                return self.branch(
+                    (Some(expr), Role::Guard),
+                    link.span,
+                    Kind::Boolean,
+                    [Ok(right), Err(0)],
+                );
+            }
+            Action::Or(right, expr) => {
+                return self.branch(
+                    (Some(expr), Role::Guard),
+                    link.span,
+                    Kind::Boolean,
+                    [Err(1), Ok(right)],
+                );
+            }
+            Action::Unary(op) => (
+                Op::Unary(op),
+                match op {
+                    Unary::Not => Kind::Boolean,
+                    Unary::Negate | Unary::Abs
+                        if self.sites.last().is_some_and(|site| site.kind == Kind::Real) =>
+                    {
+                        Kind::Real
+                    }
+                    Unary::ToReal
+                    | Unary::Sqrt
+                    | Unary::Exp
+                    | Unary::Log
+                    | Unary::Sin
+                    | Unary::Cos
+                    | Unary::Tan => Kind::Real,
+                    _ => Kind::Integer,
+                },
+            ),
+            Action::Binary(op, right) => match (op, self.ir.constant(right)) {
+                (Add, Some(by)) => (Op::Offset(by), Kind::Integer),
+                (Subtract, Some(by)) if by != Word::MIN => (Op::Offset(-by), Kind::Integer),
+                _ => {
+                    self.node(right);
+                    (
+                        Op::Binary(op),
+                        match op {
+                            Compare(_) => Kind::Boolean,
+                            _ if op == Divide || self.ir[right].ty == Type::REAL => Kind::Real,
+                            _ => Kind::Integer,
+                        },
+                    )
+                }
+            },
+        };
+        self.push_at(op, link.span, kind);
+    }
+
+    /// Each arm is a node or a constant.
+    fn branch(
+        &mut self,
+        (shows, role): (Option<ExprId>, Role),
+        span: Span,
+        kind: Kind,
+        arms: [Result<NodeId, Word>; 2],
+    ) {
+        self.push_at(Op::If, span, kind);
+        self.mark(shows, role);
+        for (arm, closer) in arms.into_iter().zip([Op::Else, Op::EndIf]) {
+            match arm {
+                Ok(node) => self.node(node),
+                Err(constant) => self.push_at(Op::Push(Arg::Integer(constant)), span, kind),
+            }
+            self.push_at(closer, span, kind);
+        }
+    }
+
+    fn query(&mut self, pool: NodeId, query: Query, node: &Node) {
+        let dice = &self.ir[pool];
+        if let (NodeKind::Dice(term), Query::Total) = (&dice.kind, query)
+            && let Term {
+                count: Arg::Integer(count),
+                die: Die::Numbered(Arg::Integer(sides)),
+                rounds: None,
+                ref steps,
+                ..
+            } = **term
+            && steps.is_empty()
+            && let (Ok(count), Ok(sides)) = (count.try_into(), sides.try_into())
+        {
+            self.push(Op::RollSum(count, Sides(sides)), dice);
+            return self.mark(dice.shows, Role::Tray);
+        }
+        self.node(pool);
+        self.push(Op::Query(query), node);
+    }
+
+    fn term(&mut self, term: &Term, node: &Node) {
+        self.push_at(Op::Roll(term.count, term.die.clone()), term.head, Kind::Integer);
+        let (repeated, rest) = term.steps.split_at(term.rounds.map_or(0, |(len, _)| len));
+        if let Some((_, cap)) = term.rounds {
+            self.push(Op::Rounds(cap), node);
+            self.steps(repeated, node);
+            self.push(Op::EndRounds, node);
+        }
+        self.steps(rest, node);
+    }
+
+    fn steps(&mut self, steps: &[Step], node: &Node) {
+        for step in steps {
+            let op = match step.effect {
+                Effect::Widen => Op::Widen,
+                Effect::Min(floor) => Op::Min(floor),
+                Effect::Max(ceiling) => Op::Max(ceiling),
+                Effect::Explode(rule) => Op::Explode(rule.into()),
+                Effect::Implode(rule) => Op::Implode(rule.into()),
+                Effect::Reroll(rule) => Op::Reroll(rule.into()),
+                Effect::Unique(rule) => Op::Unique(rule.into()),
+                Effect::Select(rule) => Op::Select(rule),
+                Effect::Target(rule) => Op::Target(rule.into()),
+                Effect::Critical(end, test) => Op::Critical(end, test),
+                Effect::Sort(first) => Op::Sort(first),
+                Effect::Adjust(op, by) => Op::Adjust(op, by),
+            };
+            self.push_at(op, step.span, node.ty.kind());
+        }
+    }
+
+    fn binding(&mut self, binding: &Binding) {
+        match *binding {
+            Binding::Number(local, value) => {
+                self.node(value);
+                self.push(Op::Store(local), &self.ir[value]);
+            }
+            Binding::Pool { shelf, total, value } => {
+                let node = &self.ir[value];
+                match total {
+                    Some(_) if !self.fetched[shelf.0 as usize] => {
+                        self.query(value, Query::Total, node)
+                    }
+                    _ => {
+                        self.node(value);
+                        self.push(Op::Shelve(shelf), node);
+                        total.into_iter().for_each(|_| self.push(Op::Query(Query::Total), node));
+                    }
+                }
+                total.into_iter().for_each(|total| self.push(Op::Store(total), node));
+            }
+            Binding::SelectAcross { ref pools, ref rules, span } => {
+                let shelves: Box<[Shelf]> = pools.iter().map(|&(shelf, _)| shelf).collect();
+                self.push_at(Op::Join(shelves.clone()), span, Kind::Integer);
+                rules.iter().for_each(|&rule| self.push_at(Op::Select(rule), span, Kind::Integer));
+                self.push_at(Op::Split(shelves), span, Kind::Integer);
+                pools.iter().for_each(|&(shelf, expr)| self.mark(Some(expr), Role::Shelf(shelf)));
+            }
+        }
+    }
+}

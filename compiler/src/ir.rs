@@ -1,0 +1,233 @@
+//! The typed IR. Dialects, shorthands and `def`s end before it: a term is explicit steps in run
+//! order, each with its compare point and its cap.
+//!
+//! Nodes live in one arena. Each has one parent, and is evaluated once, children from left to
+//! right; a value that is needed twice is bound to a [`Local`] or a [`Shelf`].
+
+pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
+pub use dicevm_vm::rules::*;
+pub use dicevm_vm::word::Word;
+pub use dicevm_vm::{Input, Kind};
+
+use crate::Span;
+use crate::syntax::ExprId;
+
+#[derive(Debug, Default)]
+pub struct Ir {
+    pub nodes: Vec<Node>,
+    pub inputs: Vec<Input>,
+    /// In the order of one trial.
+    pub items: Vec<Item>,
+    pub locals: u32,
+    pub shelves: u32,
+    /// What each expression outside a `def` became, if the options ask for tokens. A `def` with
+    /// no parameters has its body's entry too.
+    pub lowered: Vec<Option<NodeId>>,
+    pub limits: dicevm_vm::Limits,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+impl std::ops::Index<NodeId> for Ir {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+#[derive(Debug)]
+pub enum Item {
+    /// With the statement, if it is a `let`.
+    Bind(Binding, Option<usize>),
+    Output(Output),
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: Option<String>,
+    /// A number or a list.
+    pub value: NodeId,
+    pub statement: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Type {
+    Number(Kind),
+    /// Its total has the kind of its entries.
+    Pool(Kind, Scored),
+    List(Kind),
+    /// The type of an error, and of a parameter outside any call. It raises no further errors.
+    Unknown,
+}
+
+/// Whether a pool's total counts successes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scored {
+    No,
+    Yes,
+    /// A target on exactly one die, which can serve as a condition.
+    OneDie,
+}
+
+impl Type {
+    pub const INTEGER: Self = Self::Number(Kind::Integer);
+    pub const REAL: Self = Self::Number(Kind::Real);
+    pub const BOOLEAN: Self = Self::Number(Kind::Boolean);
+
+    /// The kind of the number, or of the entries.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Number(kind) | Self::Pool(kind, _) | Self::List(kind) => kind,
+            Self::Unknown => Kind::Integer,
+        }
+    }
+
+    pub fn has_entries(self) -> bool {
+        matches!(self, Self::Pool(..) | Self::List(_))
+    }
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub ty: Type,
+    pub span: Span,
+    /// The expression whose text shows this node's dice, value or branch.
+    pub shows: Option<ExprId>,
+}
+
+#[derive(Debug)]
+pub enum NodeKind {
+    /// Something that has been reported.
+    Invalid,
+    Constant(Word),
+    Input(u32),
+    Load(Local),
+    /// A first value, and what is done to it in turn.
+    Chain(NodeId, Vec<Link>),
+    If {
+        condition: NodeId,
+        then: NodeId,
+        otherwise: NodeId,
+    },
+    Block(Vec<Binding>, NodeId),
+    Query(NodeId, Query),
+
+    Dice(Box<Term>),
+    Members(Vec<NodeId>),
+    Repeat {
+        count: NodeId,
+        body: NodeId,
+    },
+    Fetch(Shelf),
+    /// Steps that draw nothing, on a pool that is not straight from a roll.
+    Modify(NodeId, Vec<Step>),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Link {
+    pub action: Action,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Unary(Unary),
+    Binary(Binary, NodeId),
+    /// The operand is evaluated only if the value so far is true. Its expression shows that.
+    And(NodeId, ExprId),
+    Or(NodeId, ExprId),
+}
+
+#[derive(Debug)]
+pub enum Binding {
+    Number(Local, NodeId),
+    /// `total`, if any, gets the pool's total.
+    Pool {
+        shelf: Shelf,
+        total: Option<Local>,
+        value: NodeId,
+    },
+    /// Keeps and drops across pools that are already bound: a one-member group.
+    SelectAcross {
+        pools: Vec<(Shelf, ExprId)>,
+        rules: Vec<Select>,
+        span: Span,
+    },
+}
+
+#[derive(Debug)]
+pub struct Term {
+    pub count: Arg,
+    pub die: Die,
+    /// The count and the kind of die.
+    pub head: Span,
+    pub steps: Vec<Step>,
+    /// Roll-over: how many of the steps each round repeats, and the cap.
+    pub rounds: Option<(usize, Cap)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub effect: Effect,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Widen,
+    Min(Arg),
+    Max(Arg),
+    Explode(Explode),
+    Implode(Redraw),
+    Reroll(Redraw),
+    Unique(Redraw),
+    Select(Select),
+    Target(Target),
+    Critical(End, Test),
+    Sort(End),
+    Adjust(Binary, Arg),
+}
+
+impl Effect {
+    /// The step's numbers.
+    pub fn args(self) -> impl Iterator<Item = Arg> {
+        let redraw = |redraw: Redraw| [redraw.test.against, redraw.cap];
+        let none = Arg::Integer(0);
+        let ([a, b], more) = match self {
+            Self::Min(arg) | Self::Max(arg) | Self::Adjust(_, arg) => ([arg, none], None),
+            Self::Explode(rule) => (redraw(rule.redraw), rule.reroll.map(redraw)),
+            Self::Implode(rule) | Self::Reroll(rule) | Self::Unique(rule) => (redraw(rule), None),
+            Self::Select(rule) => ([rule.count, none], None),
+            Self::Target(rule) => {
+                ([rule.success.against, rule.failure.map_or(none, |f| f.against)], None)
+            }
+            Self::Critical(_, test) => ([test.against, none], None),
+            Self::Widen | Self::Sort(_) => ([none, none], None),
+        };
+        [a, b].into_iter().chain(more.into_iter().flatten())
+    }
+}
+
+impl Ir {
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.items
+            .iter()
+            .filter_map(|item| if let Item::Output(output) = item { Some(output) } else { None })
+    }
+
+    pub fn constant(&self, id: NodeId) -> Option<Word> {
+        if let NodeKind::Constant(word) = self[id].kind { Some(word) } else { None }
+    }
+
+    pub(crate) fn add(&mut self, kind: NodeKind, ty: Type, span: Span) -> NodeId {
+        self.nodes.push(Node { kind, ty, span, shows: None });
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub(crate) fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}

@@ -1,0 +1,55 @@
+//! The front end of dicevm: text to syntax tree, to typed IR, to bytecode.
+//!
+//! This is an inner crate: only `dicevm` promises a stable API.
+
+pub mod catalog;
+mod check;
+mod diagnostic;
+mod emit;
+mod fold;
+pub mod ir;
+mod lines;
+#[cfg(feature = "markdown")]
+pub mod markdown;
+mod options;
+pub mod render;
+mod resolve;
+mod span;
+pub mod syntax;
+
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
+pub use emit::{Compiled, Mark, Role, Site, emit};
+pub use lines::Lines;
+pub use options::{Dialect, ModifierKind, Options, Order};
+pub use resolve::{Names, Symbol, SymbolId, SymbolKind};
+pub use span::Span;
+
+/// All that the front end knows of a text. It exists for broken text too.
+#[derive(Debug)]
+pub struct Analysis {
+    pub tree: syntax::Tree,
+    pub names: Names,
+    pub ir: ir::Ir,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Analysis {
+    pub fn new(source: &str, options: &Options) -> Self {
+        let mut diagnostics = diagnostic::Diagnostics::default();
+        let tree = syntax::parse(source, options, &mut diagnostics);
+        let names = resolve::resolve(&tree, options, &mut diagnostics);
+        let ir = check::check(source, &tree, &names, options, &mut diagnostics);
+        Self { tree, names, ir, diagnostics: diagnostics.into_sorted() }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Runs one level of a recursive walk, on a fresh stack segment if this one is nearly used up.
+/// The nesting limit bounds the depth, whatever stack the caller has.
+pub fn recurse<R>(level: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}

@@ -1,0 +1,194 @@
+//! The two logos modes: tokens in general, and the modifiers that touch a term.
+
+use dicevm_vm::arithmetic::Compare;
+use dicevm_vm::rules::End;
+use logos::{Lexer, Logos};
+
+#[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Token {
+    #[regex(r"[ \t\x0B\x0C\u{85}\u{A0}\u{1680}\u{2000}-\u{200A}\u{2028}\u{2029}\u{202F}\u{205F}\u{3000}]+")]
+    Space,
+    /// Zero-width characters: they part tokens, and leave them touching.
+    #[regex(r"[\u{AD}\u{200B}-\u{200F}\u{2060}\u{FEFF}]+")]
+    Invisible,
+    #[regex(r"[\r\n]+")]
+    LineBreak,
+    #[token("#", to_line_end)]
+    #[token("//", to_line_end)]
+    LineComment,
+    /// Says whether it is closed.
+    #[token("/*", |lexer| through(lexer, "*/"))]
+    BlockComment(bool),
+    /// Says whether it is closed.
+    #[token("[", |lexer| through(lexer, "]"))]
+    Description(bool),
+
+    #[regex(r"[0-9]+(\.[0-9]+)?")]
+    Number,
+    #[token("@", name)]
+    Name,
+    /// Letters only, or `4d6kh3` would end in one long word.
+    #[regex("[a-zA-Z_]+")]
+    Word,
+
+    #[token("+")]
+    Plus,
+    #[regex("[-−–]")]
+    Minus,
+    #[regex("[*×]")]
+    Times,
+    #[regex("[/÷]")]
+    Slash,
+    #[token("/^")]
+    SlashCaret,
+    #[token("%")]
+    Percent,
+    #[regex(r"\^|\*\*")]
+    Caret,
+    #[token("=", |_| Compare::Equal)]
+    #[regex("!=|<>|≠", |_| Compare::NotEqual)]
+    #[token("<", |_| Compare::Less)]
+    #[regex("<=|≤", |_| Compare::AtMost)]
+    #[token(">", |_| Compare::Greater)]
+    #[regex(">=|≥", |_| Compare::AtLeast)]
+    Compare(Compare),
+    /// Unlike `=`, never a compare point.
+    #[token("==")]
+    DoubleEqual,
+    #[token(">>", |_| Compare::AtLeast)]
+    #[token("<<", |_| Compare::AtMost)]
+    Tally(Compare),
+
+    #[token("(")]
+    OpenParen,
+    #[token(")")]
+    CloseParen,
+    #[token("{")]
+    OpenBrace,
+    #[token("}")]
+    CloseBrace,
+    #[token(",")]
+    Comma,
+    #[token(";")]
+    Semicolon,
+
+    /// A label and its colon. The cursor finds these where a statement can start.
+    Label,
+    Stray,
+    End,
+}
+
+#[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum ModifierWord {
+    #[regex("(?i-u)min?")]
+    Min,
+    #[regex("(?i-u)max")]
+    Max,
+    #[regex("(?i-u)!!?p?")]
+    Explode,
+    #[regex("(?i-u)e")]
+    Threshold,
+    #[regex("(?i-u)i")]
+    Implode,
+    #[regex("(?i-u)[dt]?aro")]
+    RollOver,
+    /// Says whether it is once only.
+    #[regex("(?i-u)rr?", |_| false)]
+    #[regex("(?i-u)ro", |_| true)]
+    Reroll(bool),
+    #[regex("(?i-u)u", |_| false)]
+    #[regex("(?i-u)uo", |_| true)]
+    Unique(bool),
+    #[regex("(?i-u)kh?", |_| End::Highest)]
+    #[regex("(?i-u)kl", |_| End::Lowest)]
+    Keep(End),
+    #[regex("(?i-u)dl?", |_| End::Lowest)]
+    #[regex("(?i-u)dh", |_| End::Highest)]
+    Drop(End),
+    #[regex("(?i-u)f")]
+    Failure,
+    #[regex("(?i-u)cs?", |_| End::Highest)]
+    #[regex("(?i-u)cf", |_| End::Lowest)]
+    Critical(End),
+    /// The end that comes first.
+    #[regex("(?i-u)sa?", |_| End::Lowest)]
+    #[regex("(?i-u)sd", |_| End::Highest)]
+    Sort(End),
+    #[regex("(?i-u)ns")]
+    NoSort,
+}
+
+/// The token at the start of `text`, and its length.
+pub(super) fn token(text: &str) -> (Token, usize) {
+    let mut lexer = Token::lexer(text);
+    match lexer.next() {
+        None => (Token::End, 0),
+        Some(Ok(token)) => (token, lexer.span().end),
+        Some(Err(())) => match name_length(text) {
+            0 => (Token::Stray, text.chars().next().map_or(0, char::len_utf8)),
+            len => (Token::Word, len),
+        },
+    }
+}
+
+/// The modifier word at the start of `text`, and its length.
+pub(super) fn modifier_word(text: &str) -> Option<(ModifierWord, usize)> {
+    let mut lexer = ModifierWord::lexer(text);
+    Some((lexer.next()?.ok()?, lexer.span().end))
+}
+
+/// How far the letters at the start of `text` go, if they all read as modifiers or end in the `x`
+/// of a product.
+pub(super) fn modifier_run(text: &str) -> Option<usize> {
+    let mut len = 0;
+    while text[len..].starts_with(|c: char| c.is_alphabetic() && !matches!(c, 'x' | 'X')) {
+        len += modifier_word(&text[len..])?.1;
+    }
+    Some(len)
+}
+
+fn continues_name(c: char) -> bool {
+    unicode_ident::is_xid_continue(c) && !matches!(c, '\u{200c}' | '\u{200d}')
+}
+
+fn starts_name(c: char) -> bool {
+    c == '_' || unicode_ident::is_xid_start(c)
+}
+
+pub(super) fn name_length(text: &str) -> usize {
+    if text.starts_with(starts_name) {
+        text.find(|c| !continues_name(c)).unwrap_or(text.len())
+    } else {
+        0
+    }
+}
+
+/// The length of the label and colon at the start of `text`.
+pub(super) fn label_length(text: &str) -> Option<usize> {
+    if !text.starts_with(starts_name) {
+        return None;
+    }
+    let in_label =
+        |c: char| continues_name(c) || c == '-' || (c.is_whitespace() && !matches!(c, '\n' | '\r'));
+    let end = text.find(|c| !in_label(c))?;
+    text[end..].starts_with(':').then_some(end + 1)
+}
+
+pub(super) fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+fn name(lexer: &mut Lexer<'_, Token>) -> bool {
+    lexer.bump(name_length(lexer.remainder()));
+    lexer.slice().len() > 1
+}
+
+fn to_line_end(lexer: &mut Lexer<'_, Token>) {
+    lexer.bump(line_length(lexer.remainder()));
+}
+
+fn through(lexer: &mut Lexer<'_, Token>, closer: &str) -> bool {
+    let found = lexer.remainder().find(closer);
+    lexer.bump(found.map_or(lexer.remainder().len(), |at| at + closer.len()));
+    found.is_some()
+}

@@ -1,0 +1,242 @@
+//! Operators, by precedence climbing.
+
+use dicevm_vm::arithmetic::Compare;
+
+use super::Parser;
+use crate::catalog::Function;
+use crate::syntax::cursor::{Gap, Lexeme};
+use crate::syntax::lexer::{self, Token};
+use crate::syntax::{Class, ExprId, ExprKind, Link, Name, Operator, Prefix, Rank};
+use crate::{Code, Diagnostic, Dialect, Span};
+
+impl Parser<'_> {
+    pub(super) fn expression(&mut self) -> ExprId {
+        if self.recovering {
+            self.error_node(Vec::new())
+        } else if self.at_word("if") {
+            self.nested(Self::conditional)
+        } else if self.at_word("let") {
+            self.nested(|this| {
+                let start = this.span();
+                match this.binding() {
+                    Some((name, value)) => this.let_body(start, name, value),
+                    None => this.error_node(Vec::new()),
+                }
+            })
+        } else if self.at_repeat() {
+            self.nested(Self::repeat)
+        } else {
+            self.operators(Rank::Or)
+        }
+    }
+
+    fn conditional(&mut self) -> ExprId {
+        let start = self.cursor.bump(Class::Keyword);
+        let condition = self.expression();
+        let then = self.after_keyword("then", "an `if` reads `if … then … else …`");
+        let otherwise = self.after_keyword(
+            "else",
+            "every `if` needs a value for when it is false, such as `else 0`",
+        );
+        self.add(start, ExprKind::If { condition, then, otherwise })
+    }
+
+    pub(super) fn let_body(&mut self, start: Span, name: Name, value: ExprId) -> ExprId {
+        let body = self.after_keyword("in", "inside an expression, `let` reads `let @x = … in …`");
+        self.add(start, ExprKind::Let { name, value, body })
+    }
+
+    fn after_keyword(&mut self, keyword: &str, hint: &str) -> ExprId {
+        if self.at_word(keyword) {
+            self.cursor.bump(Class::Keyword);
+            self.recovering = false;
+        } else {
+            self.fail(|this| {
+                let expected = this.expected(&format!("`{keyword}`")).hint(hint);
+                match this.token() {
+                    Token::Word if this.cursor.next.gap != Gap::Line => {
+                        expected.suggest(this.span(), this.text(), [keyword])
+                    }
+                    _ if keyword == "else" => expected
+                        .fix("give 0 otherwise", &[(this.cursor.previous.after(), " else 0")]),
+                    _ => expected,
+                }
+            });
+        }
+        self.expression()
+    }
+
+    fn at_repeat(&self) -> bool {
+        if self.token() != Token::Number || self.text().contains('.') {
+            return false;
+        }
+        let after = self.cursor.text_after(self.cursor.next);
+        let times = || {
+            let second = self.cursor.second();
+            second.gap != Gap::Line
+                && self.tree.dialect != Dialect::Classic
+                && self.is_times(second)
+        };
+        after.starts_with('#') || (!after.starts_with(['d', '+', '-', ')']) && times())
+    }
+
+    fn repeat(&mut self) -> ExprId {
+        let count = self.number(Class::Number);
+        let start = self.tree[count].span;
+        if !self.cursor.rest().starts_with('#') {
+            self.cursor.resume();
+            self.cursor.enter();
+        }
+        let mark = self.cursor.eat(1, Class::Repeat);
+        self.cursor.resume();
+        let (before, after) = (start.until(mark), mark.until(self.span()));
+        let spaced = |gap: Span| gap.text(self.source).starts_with(char::is_whitespace);
+        if !mark.text(self.source).ends_with(['#', '＃']) && (spaced(before) || spaced(after)) {
+            let whole = if before.to(after).text(self.source).trim().chars().count() == 1 {
+                before.to(after)
+            } else {
+                mark
+            };
+            self.report(
+                Diagnostic::new(
+                    Code::SpacedRepeat,
+                    mark,
+                    "this repeats the roll, and gives a list",
+                )
+                .fix("to multiply", &[(mark, "*")])
+                .fix("to repeat", &[(before.to(whole), "#")]),
+            );
+        }
+        let body = self.expression();
+        self.add(start, ExprKind::Repeat { count, body })
+    }
+
+    /// Whether a token starts with the `x` of a product or a repeat, and is not just a word.
+    fn is_times(&self, lexeme: Lexeme) -> bool {
+        let word = self.cursor.text(lexeme);
+        let operand = word.strip_prefix(['x', 'X']).filter(|_| lexeme.token == Token::Word);
+        operand.is_some_and(|operand| {
+            let die = operand
+                .strip_prefix(['d', 'D'])
+                .is_some_and(|rest| lexer::modifier_run(rest).is_some());
+            die || matches!(operand, "" | "s" | "S" | "B" | "G" | "W")
+                || Function::named(operand).is_some()
+        })
+    }
+
+    /// The operator that comes next, and its length.
+    fn infix(&self) -> Option<(Operator, usize)> {
+        let next = self.cursor.next;
+        let doubled = |sign| {
+            self.tree.dialect == Dialect::Rollem
+                && lexer::token(self.cursor.text_after(next)).0 == sign
+        };
+        let with_twin = || self.text().len() + lexer::token(self.cursor.text_after(next)).1;
+        let operator = match next.token {
+            _ if self.recovering => return None,
+            Token::Word if self.at_word("or") => Operator::Or,
+            Token::Word if self.at_word("and") => Operator::And,
+            _ if self.at_new_line() => return None,
+            Token::Plus if doubled(Token::Plus) => return Some((Operator::AddToEach, with_twin())),
+            Token::Minus if doubled(Token::Minus) => {
+                return Some((Operator::SubtractFromEach, with_twin()));
+            }
+            Token::Word if self.is_times(next) => return Some((Operator::Multiply, 1)),
+            Token::OpenParen if next.gap == Gap::Touching && self.ends_in_factor() => {
+                return Some((Operator::Multiply, 0));
+            }
+            Token::Compare(compare) => Operator::Compare(compare),
+            Token::DoubleEqual => Operator::Compare(Compare::Equal),
+            Token::Tally(compare) => Operator::Tally(compare),
+            Token::Plus => Operator::Add,
+            Token::Minus => Operator::Subtract,
+            Token::Times => Operator::Multiply,
+            Token::Slash => Operator::Divide,
+            Token::SlashCaret => Operator::DivideUp,
+            Token::Percent => Operator::Remainder,
+            _ => return None,
+        };
+        Some((operator, self.text().len()))
+    }
+
+    /// Whether a touching `(` would multiply.
+    fn ends_in_factor(&self) -> bool {
+        self.cursor
+            .previous
+            .text(self.source)
+            .ends_with(|c: char| c.is_numeric() || matches!(c, ')' | '）'))
+            && !self.cursor.previous.text(self.source).starts_with(['@', '＠'])
+    }
+
+    /// An expression whose operators bind at least as tightly as `loosest`.
+    fn operators(&mut self, loosest: Rank) -> ExprId {
+        let mut left = if loosest <= Rank::Not && self.at_word("not") {
+            self.prefixed(Prefix::Not, Class::Keyword, |this| this.operators(Rank::Not))
+        } else {
+            self.unary()
+        };
+        while let Some(rank) =
+            self.infix().map(|(operator, _)| operator.rank()).filter(|&rank| rank >= loosest)
+        {
+            let mut links = Vec::new();
+            while let Some((operator, len)) =
+                self.infix().filter(|(operator, _)| operator.rank() == rank)
+            {
+                if matches!(rank, Rank::Compare | Rank::Tally) && !links.is_empty() {
+                    self.fail(Self::chained_comparison);
+                    break;
+                }
+                links.push(self.link(operator, len));
+            }
+            left = self.add(self.tree[left].span, ExprKind::Chain(left, links));
+        }
+        left
+    }
+
+    fn link(&mut self, operator: Operator, len: usize) -> Link {
+        let mut span = self.span().before();
+        if len > 0 {
+            self.cursor.enter();
+            span = self.cursor.eat(len, Class::Infix(operator.rank()));
+            self.cursor.resume();
+        }
+        let operand = match operator.rank() {
+            Rank::Or => self.operators(Rank::And),
+            Rank::And => self.operators(Rank::Not),
+            Rank::Not | Rank::Compare => self.operators(Rank::Tally),
+            Rank::Tally => self.operators(Rank::Sum),
+            Rank::Sum => self.operators(Rank::Product),
+            Rank::Product | Rank::Power => self.unary(),
+        };
+        Link { operator, span, operand }
+    }
+
+    fn prefixed(
+        &mut self,
+        prefix: Prefix,
+        class: Class,
+        operand: fn(&mut Self) -> ExprId,
+    ) -> ExprId {
+        self.nested(|this| {
+            let start = this.cursor.bump(class);
+            let operand = operand(this);
+            this.add(start, ExprKind::Prefix(prefix, operand))
+        })
+    }
+
+    fn unary(&mut self) -> ExprId {
+        match self.token() {
+            Token::Minus => return self.prefixed(Prefix::Minus, Class::Prefix, Self::unary),
+            Token::Plus => return self.prefixed(Prefix::Plus, Class::Prefix, Self::unary),
+            _ => {}
+        }
+        let base = self.operand();
+        if self.token() != Token::Caret || self.at_new_line() || self.recovering {
+            return base;
+        }
+        self.nested(|this| {
+            let link = this.link(Operator::Power, this.text().len());
+            this.add(this.tree[base].span, ExprKind::Chain(base, vec![link]))
+        })
+    }
+}

@@ -1,0 +1,398 @@
+//! Works out what went wrong where the parser is stuck, and what would put it right.
+
+use super::{Enclosure, Parser};
+use crate::catalog::{FUNCTIONS, Function, KEYWORDS};
+use crate::diagnostic::quote;
+use crate::syntax::ExprKind;
+use crate::syntax::cursor::Gap;
+use crate::syntax::lexer::{self, Token};
+use crate::{Code, Diagnostic, Span};
+
+impl Parser<'_> {
+    pub(super) fn expected(&self, what: &str) -> Diagnostic {
+        if self.at_statement_end() || self.cursor.next.gap == Gap::Line {
+            return Diagnostic::new(
+                Code::Expected,
+                self.cursor.previous,
+                format!("expected {what} after this"),
+            );
+        }
+        Diagnostic::new(
+            Code::Expected,
+            self.span(),
+            format!("expected {what}, and found {}", quote(self.text())),
+        )
+    }
+
+    /// For a token that is wrong wherever it stands.
+    fn bad_token(&self) -> Option<Diagnostic> {
+        let (span, text) = (self.span(), self.text());
+        let line = self.cursor.text_from(self.cursor.next);
+        let unclosed = |what: &str, open: usize, closer: &str| {
+            let end = self
+                .cursor
+                .span_from_next(line[..lexer::line_length(line)].trim_end().len())
+                .after();
+            Diagnostic::new(
+                Code::Unclosed,
+                self.cursor.span_from_next(open),
+                format!("unclosed {what}"),
+            )
+            .label("it starts here")
+            .fix("close it", &[(end, closer)])
+        };
+        Some(match (self.token(), text) {
+            (Token::Description(_), _) if text.starts_with("[[") => self.inline_roll(),
+            (Token::Description(false), _) => unclosed("description", 1, "]"),
+            (Token::BlockComment(_), _) => unclosed("comment", 2, " */"),
+            (Token::Stray, "]") => Diagnostic::new(Code::Unmatched, span, "unmatched closing square bracket")
+                .fix("remove it", &[(span, "")]),
+            (Token::Stray, ".") => Diagnostic::new(Code::BadNumber, span, "malformed number")
+                .hint("a number has at most one dot, with digits on both sides, as in `0.5`"),
+            (Token::Stray, "@") => Diagnostic::new(Code::StrayCharacter, span, "`@` needs a name after it")
+                .hint("a name starts with a letter or `_`, as in `@bonus`"),
+            (Token::Stray, ":") => Diagnostic::new(Code::StrayCharacter, span, "stray character `:`")
+                .hint("a label starts its line, begins with a letter, and holds letters, digits, spaces, `_` and `-`"),
+            (Token::Stray, "!") => return None,
+            (Token::Stray, _) => {
+                let point = text.chars().next().map_or(0, u32::from);
+                let stray = Diagnostic::new(Code::StrayCharacter, span, format!("stray character {} (U+{point:04X})", quote(text)));
+                match text {
+                    "—" | "‒" | "‐" | "‑" | "―" => stray.fix("use a minus", &[(span, "-")]),
+                    "·" | "⋅" | "∗" | "✕" => stray.fix("to multiply", &[(span, "*")]),
+                    "&" | "|" => stray.hint("the words are `and` and `or`"),
+                    _ => stray.hint("other text goes in a description, `[…]`, or after `#`"),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn inline_roll(&self) -> Diagnostic {
+        let (text, after) = (self.text(), self.cursor.text_after(self.cursor.next));
+        let diagnostic = Diagnostic::new(
+            Code::ChatSyntax,
+            self.span(),
+            "`[[…]]` belongs to a chat program, not to the roll",
+        );
+        if !text.ends_with(']') || !after.starts_with(']') {
+            return diagnostic.hint("write the roll without the square brackets");
+        }
+        let open = self.cursor.span_from_next(2);
+        let close = self
+            .cursor
+            .span_from_next(text.len() - 1)
+            .until(self.cursor.span_from_next(text.len() + 1).after());
+        diagnostic.fix("leave the brackets out", &[(open, ""), (close, "")])
+    }
+
+    fn chat_command(&self) -> Option<Diagnostic> {
+        let line = self.cursor.text_from(self.cursor.next);
+        let command = line.strip_prefix(['/', '!', '.'])?;
+        let word =
+            &command[..command.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(command.len())];
+        let known = ["r", "roll", "gr", "gmroll", "br", "dice"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word));
+        let roll = command[word.len()..].trim_start_matches(' ');
+        let span = self.cursor.span_from_next(1 + word.len());
+        known.then(|| {
+            Diagnostic::new(
+                Code::ChatSyntax,
+                span,
+                format!("{} is a chat command, not part of the roll", quote(&line[..=word.len()])),
+            )
+            .fix("leave it out", &[(self.cursor.span_from_next(line.len() - roll.len()), "")])
+        })
+    }
+
+    /// Whether the next token starts what would be a modifier, if it touched a term.
+    pub(super) fn at_modifier(&self) -> bool {
+        let rest = self.cursor.text_from(self.cursor.next);
+        lexer::modifier_word(rest).is_some_and(|(_, len)| {
+            let numbered =
+                |run| rest[run..].starts_with(|c: char| c.is_ascii_digit() || "!<>=".contains(c));
+            !rest[len..].starts_with(char::is_alphabetic)
+                || lexer::modifier_run(rest).is_some_and(numbered)
+        })
+    }
+
+    pub(super) fn missing_operand(&self) -> Diagnostic {
+        if let Some(diagnostic) = self.chat_command().or_else(|| self.bad_token()) {
+            return diagnostic;
+        }
+        let (span, before) = (self.span(), self.cursor.previous);
+        let (text, previous) = (quote(self.text()), before.text(self.source));
+        let missing = |span, message: String| Diagnostic::new(Code::MissingOperand, span, message);
+        let after_operator = previous
+            .ends_with(|c: char| !c.is_alphanumeric() && !"({,;:])}".contains(c))
+            && previous != "=";
+        let after_operator = after_operator || previous.eq_ignore_ascii_case("x");
+        let example = "a roll or a number goes here, such as `d6` or `3`";
+        match self.token() {
+            Token::Word
+                if !KEYWORDS.iter().any(|doc| self.at_word(doc.word)) && !self.at_modifier() =>
+            {
+                self.unknown_word()
+            }
+            Token::Word if self.at_word("if") || self.at_word("let") || self.at_word("not") => {
+                missing(span, format!("{text} needs brackets here"))
+                    .hint("for example `1 + (if d6 > 3 then 2 else 0)`")
+            }
+            _ if self.at_modifier() => Diagnostic::new(
+                Code::MisplacedModifier,
+                span,
+                "this modifier has no dice before it",
+            )
+            .hint("a modifier comes after its dice, as in `4d6kh3` or `2d6!`"),
+            Token::Description(_) => missing(span, "a description needs a roll before it".into())
+                .hint("for example `2d6 [fire]`"),
+            Token::Compare(_)
+                if after_operator
+                    && self.cursor.next.gap == Gap::Touching
+                    && "<>=".contains(previous) =>
+            {
+                self.no_such_comparison(before.to(span))
+            }
+            Token::Compare(_) if previous == "=" && self.cursor.next.gap == Gap::Touching => {
+                self.no_such_comparison(before.to(span))
+            }
+            Token::Compare(_) | Token::DoubleEqual | Token::Tally(_) if !after_operator => {
+                missing(span, "this comparison has nothing to test".into())
+                    .hint("put dice before it, as in `5d10>=8`")
+            }
+            Token::Times
+            | Token::Slash
+            | Token::SlashCaret
+            | Token::Percent
+            | Token::Caret
+            | Token::Compare(_) => match after_operator {
+                true => missing(before.to(span), "two operators in a row".into())
+                    .fix(format!("remove {text}"), &[(span, "")]),
+                false => missing(span, format!("the operator {text} has no left operand"))
+                    .hint("put a roll or a number before it"),
+            },
+            _ if after_operator => {
+                missing(before, format!("the operator {} has no right operand", quote(previous)))
+                    .label("a roll or a number has to follow")
+                    .hint("add one, or remove the operator")
+            }
+            Token::Comma | Token::CloseParen | Token::CloseBrace
+                if self.enclosure == Enclosure::Commas =>
+            {
+                let comma = if self.token() == Token::Comma { span } else { before };
+                missing(comma, "a group member or an argument is missing beside this comma".into())
+                    .fix("remove the comma", &[(comma, "")])
+            }
+            Token::CloseParen | Token::CloseBrace if self.enclosure == Enclosure::None => {
+                self.unmatched()
+            }
+            _ if self.at_statement_end() && !previous.is_empty() => {
+                missing(before, format!("expected a roll or a number after {}", quote(previous)))
+                    .hint(example)
+            }
+            _ => missing(span, format!("expected a roll or a number, and found {text}"))
+                .hint(example),
+        }
+    }
+
+    fn unknown_word(&self) -> Diagnostic {
+        let rest = self.cursor.text_from(self.cursor.next);
+        let word = &rest[..lexer::name_length(rest)];
+        let span = self.cursor.span_from_next(word.len());
+        if let Some(function) = Function::named(word) {
+            let message = format!("`{}` needs its arguments in brackets", function.doc.word);
+            return Diagnostic::new(Code::ArgumentCount, span, message)
+                .hint(format!("for example `{}`", function.doc.example));
+        }
+        let unknown =
+            Diagnostic::new(Code::LooseWords, span, format!("unknown word {}", quote(word)));
+        if word.starts_with(['b', 'g', 'w']) && word[1..].parse::<u32>().is_ok() {
+            return unknown
+                .fix("Burning Wheel dice are upper case", &[(span, &word.to_uppercase())]);
+        }
+        let known = KEYWORDS
+            .iter()
+            .map(|doc| doc.word)
+            .chain(FUNCTIONS.iter().map(|function| function.doc.word));
+        let hint = "a name starts with `@`, a label ends with `:`, and a description goes in `[…]`";
+        let unknown = if self.cursor.second().token == Token::Name {
+            unknown.suggest(span, word, known)
+        } else {
+            unknown
+        };
+        if unknown.fixes.is_empty() {
+            unknown.hint(hint).fix("as a name", &[(span.before(), "@")])
+        } else {
+            unknown
+        }
+    }
+
+    pub(super) fn no_such_comparison(&self, span: Span) -> Diagnostic {
+        let text = span.text(self.source);
+        let unknown = Diagnostic::new(
+            Code::IncompleteModifier,
+            span,
+            format!("no such compare operator: {}", quote(text)),
+        );
+        match text {
+            "=>" | "=<" | "><" => {
+                unknown.fix("turn it round", &[(span, &text.chars().rev().collect::<String>())])
+            }
+            _ => unknown.hint("they are `=`, `<>`, `<`, `<=`, `>` and `>=`"),
+        }
+    }
+
+    pub(super) fn chained_comparison(&self) -> Diagnostic {
+        Diagnostic::new(Code::Ambiguous, self.span(), "comparisons cannot be chained")
+            .hint("name the roll with `let`, and join two comparisons with `and`")
+    }
+
+    fn unmatched(&self) -> Diagnostic {
+        let what = if self.token() == Token::CloseParen { "parenthesis" } else { "brace" };
+        Diagnostic::new(Code::Unmatched, self.span(), format!("unmatched closing {what}"))
+            .fix("remove it", &[(self.span(), "")])
+    }
+
+    /// For a token that is neither the closer of the open bracket nor a comma in it.
+    pub(super) fn unclosed(&self, opener: Span, closer: Token) -> Diagnostic {
+        let (what, closer) = match (closer, self.enclosure) {
+            (Token::CloseBrace, _) => ("group", "}"),
+            (_, Enclosure::Commas) => ("call", ")"),
+            _ => ("parenthesis", ")"),
+        };
+        match self.token() {
+            Token::CloseParen | Token::CloseBrace => Diagnostic::new(
+                Code::Unmatched,
+                self.span(),
+                format!("mismatched brackets: expected `{closer}`"),
+            )
+            .related(opener, "the bracket opens")
+            .fix(format!("use `{closer}`"), &[(self.span(), closer)]),
+            _ if self.at_fresh_statement() => {
+                Diagnostic::new(Code::Unclosed, opener, format!("unclosed {what}"))
+                    .label(format!("this has no `{closer}`"))
+                    .fix("close it", &[(self.cursor.previous.after(), closer)])
+            }
+            _ => self.unexpected_after_operand(),
+        }
+    }
+
+    pub(super) fn unexpected_after_operand(&self) -> Diagnostic {
+        if let Some(diagnostic) = self.bad_token() {
+            return diagnostic;
+        }
+        let (span, gap) = (self.span(), self.cursor.previous.until(self.span()));
+        let last =
+            self.last_operand.map(|id| &self.tree[id]).filter(|last| last.span.end == gap.start);
+        let only_spaces = gap.start < gap.end && gap.text(self.source).trim().is_empty();
+        let keyword = ["then", "else", "in"].into_iter().find(|word| self.at_word(word));
+        match (self.token(), last.map(|last| &last.kind)) {
+            (Token::CloseParen | Token::CloseBrace, _) => self.unmatched(),
+            (Token::Comma, _) => Diagnostic::new(
+                Code::StrayCharacter,
+                span,
+                "a comma belongs in a group or a call",
+            )
+            .hint(
+                "`;` parts two rolls; a number has no thousands mark, and its decimal mark is `.`",
+            ),
+            _ if gap.start < gap.end
+                && self.at_operand()
+                && self.enclosure == Enclosure::Commas =>
+            {
+                Diagnostic::new(
+                    Code::MissingOperator,
+                    span,
+                    "group members and arguments need a comma between them",
+                )
+                .fix("add one", &[(gap.before(), ",")])
+            }
+            (_, Some(ExprKind::Dice(_) | ExprKind::Group { .. }))
+                if only_spaces && self.at_modifier() =>
+            {
+                let spaced = Diagnostic::new(
+                    Code::MisplacedModifier,
+                    span,
+                    "a modifier has to touch its dice",
+                )
+                .fix("remove the space", &[(gap, "")]);
+                if self.at_operand() {
+                    spaced.fix("to add another roll", &[(gap, " + ")])
+                } else {
+                    spaced
+                }
+            }
+            (Token::Word, Some(ExprKind::Integer(_) | ExprKind::Paren(_)))
+                if only_spaces && self.at_die() && self.at_operand() =>
+            {
+                Diagnostic::new(Code::MissingOperator, gap.to(span), "a count has to touch its die")
+                    .fix("remove the space", &[(gap, "")])
+            }
+            (Token::Number, Some(ExprKind::Dice(_)))
+                if only_spaces
+                    && self.cursor.previous.text(self.source).ends_with(char::is_alphabetic) =>
+            {
+                Diagnostic::new(Code::MissingOperator, span, "a number in a term has to touch it")
+                    .fix("remove the space", &[(gap, "")])
+                    .fix("to add the number", &[(gap, " + ")])
+            }
+            (Token::Word, Some(ExprKind::Integer(_) | ExprKind::Real(_)))
+                if gap.start == gap.end && self.at_word("e") =>
+            {
+                Diagnostic::new(Code::BadNumber, span, "numbers have no exponent form")
+                    .hint("write `1000` or `10^3`")
+            }
+            (Token::Word, Some(ExprKind::Name { name, .. }))
+                if only_spaces && self.at_die() && self.at_operand() =>
+            {
+                Diagnostic::new(Code::MissingOperator, span, "a name as a count needs brackets")
+                    .fix("bracket it", &[(name.span.before(), "("), (gap, ")")])
+            }
+            (Token::Name, Some(ExprKind::Dice(_)))
+                if gap.start == gap.end
+                    && self.cursor.previous.text(self.source).ends_with(char::is_alphabetic) =>
+            {
+                Diagnostic::new(Code::MissingOperator, span, "a name in a term needs brackets")
+                    .fix_around("bracket it", "(", span, ")")
+            }
+            _ if self.at_operand() => Diagnostic::new(
+                Code::MissingOperator,
+                span,
+                "two operands with no operator between them",
+            )
+            .fix("to add them", &[(span.before(), "+ ")]),
+            _ if self.at_modifier() && (gap.start == gap.end || self.token() != Token::Word) => {
+                Diagnostic::new(
+                    Code::MisplacedModifier,
+                    span,
+                    "this modifier has no dice before it",
+                )
+                .hint("modifiers touch a dice term, or a group such as `{2d6+d8}kh2`")
+            }
+            (Token::Word, _) if keyword.is_none() || keyword == Some("in") => self.loose_words(),
+            _ => self.expected("an operator or the end of the roll"),
+        }
+    }
+
+    fn loose_words(&self) -> Diagnostic {
+        let rest = self.cursor.text_from(self.cursor.next);
+        let ends = |c: char| {
+            "\n\r;#[+".contains(c) || (self.enclosure != Enclosure::None && ",)}".contains(c))
+        };
+        let span = self
+            .cursor
+            .span_from_next(rest[..rest.find(ends).unwrap_or(rest.len())].trim_end().len());
+        self.offer_brackets(
+            Diagnostic::new(Code::LooseWords, span, "a description needs brackets"),
+            span,
+        )
+    }
+
+    pub(super) fn offer_brackets(&self, diagnostic: Diagnostic, words: Span) -> Diagnostic {
+        match words.text(self.source).contains(['[', ']', '［', '］']) {
+            true => diagnostic.fix("make it a comment", &[(words.before(), "# note: ")]),
+            false => diagnostic.fix_around("as a description", "[", words, "]"),
+        }
+    }
+}

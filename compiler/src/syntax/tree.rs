@@ -1,0 +1,455 @@
+//! The syntax tree. Expressions live in one arena, and a long sum is one flat node.
+
+use dicevm_vm::arithmetic::Compare;
+use dicevm_vm::rules::End;
+
+use crate::catalog::Function;
+use crate::{Dialect, Order, Span};
+
+#[derive(Debug, Default)]
+pub struct Tree {
+    /// The source's own setting, or else the options'.
+    pub dialect: Dialect,
+    pub order: Option<Order>,
+    pub statements: Vec<Statement>,
+    /// Children come before their parents.
+    pub exprs: Vec<Expr>,
+    /// Every token in order, if the options ask for them.
+    pub tokens: Vec<Classified>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExprId(pub u32);
+
+impl std::ops::Index<ExprId> for Tree {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.0 as usize]
+    }
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// With any descriptions at its end.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    /// A `dialect` or `order` line.
+    Setting,
+    Input {
+        name: Name,
+        default: i64,
+    },
+    Let {
+        name: Name,
+        value: ExprId,
+    },
+    Def {
+        name: Name,
+        parameters: Vec<Name>,
+        body: ExprId,
+    },
+    Output {
+        label: Option<Name>,
+        value: ExprId,
+    },
+}
+
+impl Statement {
+    pub fn expr(&self) -> Option<ExprId> {
+        match self.kind {
+            StatementKind::Let { value, .. } | StatementKind::Output { value, .. } => Some(value),
+            StatementKind::Def { body, .. } => Some(body),
+            StatementKind::Setting | StatementKind::Input { .. } => None,
+        }
+    }
+}
+
+/// A name with its `@`, or a label without its colon.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Name {
+    pub text: Box<str>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    /// The first description, with its delimiters.
+    pub description: Option<Span>,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// Something that has been reported, and the parts of it that did parse.
+    Error(Vec<ExprId>),
+    Integer(i64),
+    Real(f64),
+    /// A use of a name; `arguments` only where brackets follow.
+    Name {
+        name: Name,
+        arguments: Option<Vec<ExprId>>,
+    },
+    Paren(ExprId),
+    Prefix(Prefix, ExprId),
+    /// Operators of one rank, from left to right.
+    Chain(ExprId, Vec<Link>),
+    /// `L` or `H`.
+    Extreme(End),
+    Dice(Box<Dice>),
+    Group {
+        members: Vec<ExprId>,
+        modifiers: Vec<Modifier>,
+    },
+    Call {
+        function: &'static Function,
+        arguments: Vec<ExprId>,
+    },
+    /// The second argument of `count`.
+    Test(Compare, ExprId),
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    Let {
+        name: Name,
+        value: ExprId,
+        body: ExprId,
+    },
+    /// `6#…`, `6x…` or `repeat(6, …)`.
+    Repeat {
+        count: ExprId,
+        body: ExprId,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prefix {
+    Minus,
+    Plus,
+    Not,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Link {
+    pub operator: Operator,
+    pub span: Span,
+    pub operand: ExprId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Compare(Compare),
+    /// `>>` or `<<`.
+    Tally(Compare),
+    Add,
+    Subtract,
+    /// Rollem's `++` and `--`.
+    AddToEach,
+    SubtractFromEach,
+    Multiply,
+    Divide,
+    DivideUp,
+    Remainder,
+    Power,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Or,
+    And,
+    Not,
+    Compare,
+    Tally,
+    Sum,
+    Product,
+    Power,
+}
+
+impl Operator {
+    pub fn rank(self) -> Rank {
+        match self {
+            Self::Or => Rank::Or,
+            Self::And => Rank::And,
+            Self::Compare(_) => Rank::Compare,
+            Self::Tally(_) => Rank::Tally,
+            Self::Add | Self::Subtract | Self::AddToEach | Self::SubtractFromEach => Rank::Sum,
+            Self::Multiply | Self::Divide | Self::DivideUp | Self::Remainder => Rank::Product,
+            Self::Power => Rank::Power,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Or => "or",
+            Self::And => "and",
+            Self::Compare(Compare::Equal) => "==",
+            Self::Compare(compare) => compare.symbol(),
+            Self::Tally(Compare::AtLeast) => ">>",
+            Self::Tally(_) => "<<",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::AddToEach => "++",
+            Self::SubtractFromEach => "--",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::DivideUp => "/^",
+            Self::Remainder => "%",
+            Self::Power => "^",
+        }
+    }
+}
+
+/// A dice term. Shorthands such as `B4` and `8k6` are spelt out in it.
+#[derive(Debug)]
+pub struct Dice {
+    pub count: Option<ExprId>,
+    pub sides: Sides,
+    /// The count and the kind of die.
+    pub head: Span,
+    /// As written, after those that a shorthand implies.
+    pub modifiers: Vec<Modifier>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Sides {
+    /// Implied by `d`, `d%` or a shorthand.
+    Implied(u32),
+    Written(ExprId),
+    /// `dF.1` has one face of each sign, and `dF.2` two.
+    Fudge(u8),
+    Listed(Vec<i64>),
+    /// `d66` in `classic`.
+    Digits,
+    /// `d666` in `classic`.
+    Checked,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Modifier {
+    pub rule: Rule,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Rule {
+    Min(ExprId),
+    Max(ExprId),
+    Explode {
+        compound: bool,
+        penetrate: bool,
+        point: Option<Point>,
+    },
+    /// `e`: compounds from a face up.
+    Threshold {
+        from: Option<ExprId>,
+        cap: Option<ExprId>,
+    },
+    Implode {
+        up_to: Option<ExprId>,
+        cap: Option<ExprId>,
+    },
+    RollOver,
+    Reroll {
+        once: bool,
+        point: Option<Point>,
+    },
+    Unique {
+        once: bool,
+        point: Option<Point>,
+    },
+    Select {
+        keep: bool,
+        end: End,
+        count: Option<ExprId>,
+    },
+    Target {
+        success: Point,
+        failure: Option<Point>,
+    },
+    Critical {
+        end: End,
+        point: Option<Point>,
+    },
+    /// The mark that a stress die puts on a first face of 1.
+    Botch,
+    /// With the end that comes first, or `None` for `ns`.
+    Sort(Option<End>),
+}
+
+/// A compare point.
+#[derive(Debug, Clone, Copy)]
+pub struct Point {
+    pub compare: Compare,
+    pub value: ExprId,
+    /// Empty where the operator is implied.
+    pub operator: Span,
+}
+
+impl Rule {
+    /// The modifier's numbers, in written order.
+    pub fn arguments(self) -> impl Iterator<Item = ExprId> {
+        let value = |point: Option<Point>| point.map(|point| point.value);
+        let arguments = match self {
+            Self::Min(bound) | Self::Max(bound) => [Some(bound), None],
+            Self::Explode { point, .. } | Self::Reroll { point, .. } => [value(point), None],
+            Self::Unique { point, .. } | Self::Critical { point, .. } => [value(point), None],
+            Self::Threshold { from: face, cap } | Self::Implode { up_to: face, cap } => [face, cap],
+            Self::Select { count, .. } => [count, None],
+            Self::Target { success, failure } => [Some(success.value), value(failure)],
+            Self::RollOver | Self::Botch | Self::Sort(_) => [None, None],
+        };
+        arguments.into_iter().flatten()
+    }
+
+    /// The modifier's word in the [catalog](crate::catalog).
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Min(_) => "min",
+            Self::Max(_) => "max",
+            Self::Explode { compound: false, penetrate, .. } => ["!", "!p"][usize::from(penetrate)],
+            Self::Explode { compound: true, penetrate, .. } => {
+                ["!!", "!!p"][usize::from(penetrate)]
+            }
+            Self::Threshold { .. } => "e",
+            Self::Implode { .. } => "i",
+            Self::RollOver => "aro",
+            Self::Reroll { once, .. } => ["r", "ro"][usize::from(once)],
+            Self::Unique { once, .. } => ["u", "uo"][usize::from(once)],
+            Self::Select { keep: true, end, .. } => ["kl", "kh"][end as usize],
+            Self::Select { keep: false, end, .. } => ["dl", "dh"][end as usize],
+            Self::Target { success, .. } => success.compare.symbol(),
+            Self::Critical { end, .. } => ["cf", "cs"][end as usize],
+            Self::Botch => "cf",
+            Self::Sort(first) => first.map_or("ns", |first| ["sa", "sd"][first as usize]),
+        }
+    }
+}
+
+impl Expr {
+    /// Calls `visit` on each child, in the order of evaluation.
+    pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+        let arguments = |modifiers: &[Modifier], visit: &mut dyn FnMut(ExprId)| {
+            modifiers.iter().flat_map(|modifier| modifier.rule.arguments()).for_each(visit);
+        };
+        match self.kind {
+            ExprKind::Integer(_) | ExprKind::Real(_) | ExprKind::Extreme(_) => {}
+            ExprKind::Name { ref arguments, .. } => {
+                arguments.iter().flatten().copied().for_each(visit)
+            }
+            ExprKind::Paren(only) | ExprKind::Prefix(_, only) | ExprKind::Test(_, only) => {
+                visit(only)
+            }
+            ExprKind::Chain(first, ref links) => {
+                visit(first);
+                links.iter().for_each(|link| visit(link.operand));
+            }
+            ExprKind::Dice(ref dice) => {
+                dice.count.into_iter().for_each(&mut visit);
+                if let Sides::Written(sides) = dice.sides {
+                    visit(sides);
+                }
+                arguments(&dice.modifiers, &mut visit);
+            }
+            ExprKind::Group { ref members, ref modifiers } => {
+                arguments(modifiers, &mut visit);
+                members.iter().copied().for_each(visit);
+            }
+            ExprKind::Call { arguments: ref parts, .. } | ExprKind::Error(ref parts) => {
+                parts.iter().copied().for_each(visit);
+            }
+            ExprKind::If { condition, then, otherwise } => {
+                [condition, then, otherwise].into_iter().for_each(visit)
+            }
+            ExprKind::Let { value: first, body, .. } | ExprKind::Repeat { count: first, body } => {
+                [first, body].into_iter().for_each(visit);
+            }
+        }
+    }
+
+    /// The modifiers of a dice term or a group.
+    pub fn modifiers(&self) -> &[Modifier] {
+        match &self.kind {
+            ExprKind::Dice(dice) => &dice.modifiers,
+            ExprKind::Group { modifiers, .. } => modifiers,
+            _ => &[],
+        }
+    }
+
+    /// The description's text, trimmed.
+    pub fn description<'s>(&self, source: &'s str) -> Option<&'s str> {
+        Some(strip_delimiters(self.description?.text(source)).trim())
+    }
+}
+
+/// A comment or a description without its marks, which may be full-width.
+pub(crate) fn strip_delimiters(text: &str) -> &str {
+    let mut chars = text.chars();
+    let (open, close) = match (chars.next(), chars.next()) {
+        (Some('[' | '［'), _) => (1, 1),
+        (Some('#' | '＃'), _) => (1, 0),
+        (Some('/' | '／'), Some('*' | '＊')) => (2, 2),
+        (Some('/' | '／'), Some('/' | '／')) => (2, 0),
+        _ => (0, 0),
+    };
+    let mut chars = text.chars();
+    chars.by_ref().take(open).for_each(drop);
+    chars.by_ref().rev().take(close).for_each(drop);
+    chars.as_str()
+}
+
+impl Tree {
+    /// The expression inside any number of brackets.
+    pub fn unbracketed(&self, mut id: ExprId) -> ExprId {
+        while let ExprKind::Paren(inner) = self[id].kind {
+            id = inner;
+        }
+        id
+    }
+}
+
+/// A token and the part that it plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Classified {
+    pub class: Class,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Comment,
+    Description,
+    Keyword,
+    /// A word after `dialect` or `order`.
+    Setting,
+    Label,
+    Name,
+    Function,
+    Number,
+    /// The count, the `d` or the sides of a term; also `L` and `H`.
+    Die,
+    /// A modifier's word, compare operator or number.
+    Modifier,
+    /// An operator between two operands.
+    Infix(Rank),
+    /// A sign, or the operator of a test.
+    Prefix,
+    /// The `#` or `x` of a repeat.
+    Repeat,
+    /// The `=` of a definition.
+    Define,
+    Open,
+    Close,
+    Comma,
+    Semicolon,
+    /// Skipped after an error.
+    Invalid,
+}
