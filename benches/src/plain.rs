@@ -1,0 +1,169 @@
+//! The loops that a Rust programmer writes for one roll: `rand`'s `Uniform` on xoshiro256++, a
+//! fixed array, and `sort_unstable` for keeps.
+
+use std::array::from_fn;
+
+use rand::distr::{Distribution, Uniform};
+
+use crate::{Generator, Workload, histogram};
+
+#[derive(Clone, Copy)]
+struct Die {
+    faces: Uniform<i32>,
+    sides: i32,
+}
+
+fn d(sides: i32) -> Die {
+    Die { faces: Uniform::new_inclusive(1, sides).unwrap(), sides }
+}
+
+impl Die {
+    #[inline(always)]
+    fn roll(self, g: &mut Generator) -> i32 {
+        self.faces.sample(g)
+    }
+
+    #[inline(always)]
+    fn sum(self, count: i32, g: &mut Generator) -> i32 {
+        (0..count).map(|_| self.roll(g)).sum()
+    }
+
+    #[inline(always)]
+    fn count(self, count: i32, g: &mut Generator, passes: impl Fn(i32) -> bool) -> i32 {
+        (0..count).map(|_| i32::from(passes(self.roll(g)))).sum()
+    }
+
+    #[inline(always)]
+    fn roll_until(self, g: &mut Generator, accepted: impl Fn(i32) -> bool) -> i32 {
+        loop {
+            let face = self.roll(g);
+            if accepted(face) {
+                return face;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn explode(self, g: &mut Generator, mut each: impl FnMut(i32)) {
+        loop {
+            let face = self.roll(g);
+            each(face);
+            if face != self.sides {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn compound(self, g: &mut Generator) -> i32 {
+        let mut total = 0;
+        self.explode(g, |face| total += face);
+        total
+    }
+}
+
+#[inline(always)]
+fn sorted<const N: usize>(mut roll: impl FnMut() -> i32) -> [i32; N] {
+    let mut dice = from_fn(|_| roll());
+    dice.sort_unstable();
+    dice
+}
+
+#[inline(always)]
+fn sum(dice: &[i32]) -> i32 {
+    dice.iter().sum()
+}
+
+macro_rules! workloads {
+    ($($name:literal $(= $file:literal)?, [$($die:ident = $sides:literal),+], |$g:ident| $roll:expr;)+) => {
+        &[$(Workload {
+            name: $name,
+            source: workloads!(@source $name $($file)?),
+            plain: |trials| {
+                $(let $die = d($sides);)+
+                histogram(trials, |$g| $roll)
+            },
+        }),+]
+    };
+    (@source $name:literal) => { $name };
+    (@source $name:literal $file:literal) => { include_str!(concat!("../../examples/", $file)) };
+}
+
+pub const TEN: &[Workload] = workloads! {
+    "1d20+5", [d20 = 20], |g| [d20.roll(g) + 5];
+    "3d6", [d6 = 6], |g| [d6.sum(3, g)];
+    "4d6kh3", [d6 = 6], |g| [sum(&sorted::<4>(|| d6.roll(g))[1..])];
+    "2d20kh1+7", [d20 = 20], |g| [d20.roll(g).max(d20.roll(g)) + 7];
+    "8d6!", [d6 = 6], |g| [(0..8).map(|_| d6.compound(g)).sum()];
+    "10d10>=8", [d10 = 10], |g| [d10.count(10, g, |face| face >= 8)];
+    "4d6r<2kh3", [d6 = 6], |g| [sum(&sorted::<4>(|| d6.roll_until(g, |face| face >= 2))[1..])];
+    "100d6", [d6 = 6], |g| [d6.sum(100, g)];
+    "20d6kh10", [d6 = 6], |g| [sum(&sorted::<20>(|| d6.roll(g))[10..])];
+    "5d10!kh3", [d10 = 10], |g| {
+        let (mut dice, mut len) = ([0; 32], 0);
+        for _ in 0..5 {
+            d10.explode(g, |face| (dice[len % 32], len) = (face, len + 1));
+        }
+        dice[..len].sort_unstable();
+        [sum(&dice[len - 3..len])]
+    };
+};
+
+pub const MORE: &[Workload] = workloads! {
+    "2d6+1d8+1d4+3", [d4 = 4, d6 = 6, d8 = 8], |g| [d6.sum(2, g) + d8.roll(g) + d4.roll(g) + 3];
+    "3d20dh1dl1", [d20 = 20], |g| [sorted::<3>(|| d20.roll(g))[1]];
+    "10d10!!kh5", [d10 = 10], |g| [sum(&sorted::<10>(|| d10.compound(g))[5..])];
+    "6d10>=8f1", [d10 = 10], |g| [(0..6).map(|_| d10.roll(g)).map(|face| i32::from(face >= 8) - i32::from(face == 1)).sum()];
+    "2d6ro<=2", [d6 = 6], |g| [(0..2).map(|_| Some(d6.roll(g)).filter(|&face| face > 2).unwrap_or_else(|| d6.roll(g))).sum()];
+    "1d100", [d100 = 100], |g| [d100.roll(g)];
+    "3d1000", [d1000 = 1000], |g| [d1000.sum(3, g)];
+    "max(1d8!, 1d6!)", [d6 = 6, d8 = 8], |g| [d8.compound(g).max(d6.compound(g))];
+    "(1d6)d6", [d6 = 6], |g| [d6.sum(d6.roll(g), g)];
+    "attack" = "attack.dice", [d8 = 8, d20 = 20], |g| {
+        let attack = d20.roll(g).max(d20.roll(g));
+        let hits = attack == 20 || (attack > 1 && attack + 7 >= 15);
+        [hits.into(), if attack == 20 { d8.sum(2, g) + 4 } else if hits { d8.roll(g) + 4 } else { 0 }]
+    };
+    "fireball" = "fireball.dice", [d6 = 6, d20 = 20], |g| {
+        let damage = d6.sum(8, g);
+        [(0..4).map(|_| if d20.roll(g) + 3 >= 15 { damage / 2 } else { damage }).sum()]
+    };
+    "shadowrun" = "shadowrun.dice", [d6 = 6], |g| {
+        let pool: [i32; 6] = from_fn(|_| d6.roll(g));
+        let hits = pool.iter().filter(|&&face| face >= 5).count() as i32;
+        let glitch = 2 * pool.iter().filter(|&&face| face == 1).count() > 6;
+        [hits, glitch.into(), (glitch && hits == 0).into()]
+    };
+    "pathfinder" = "pathfinder.dice", [d8 = 8, d20 = 20], |g| {
+        let strike = |bonus: i32| {
+            let (n, damage) = (d20.roll(g), d8.sum(2, g) + 4);
+            let margin = n + bonus - 24;
+            let degree = [margin >= 10, margin >= 0, margin > -10, n == 20].map(i32::from);
+            ((sum(&degree) - i32::from(n == 1)).clamp(0, 3) - 1).max(0) * damage
+        };
+        [sum(&[15, 10, 5].map(strike))]
+    };
+    "warhammer" = "warhammer.dice", [d3 = 3, d6 = 6], |g| {
+        let hits = d6.count(d6.sum(2, g), g, |face| face >= 3);
+        let wounds = d6.count(hits, g, |face| face >= 4);
+        [d3.sum(d6.count(wounds, g, |face| face < 5), g)]
+    };
+    "risk" = "risk.dice", [d6 = 6], |g| {
+        let (attacker, defender) = (sorted::<3>(|| d6.roll(g)), sorted::<2>(|| d6.roll(g)));
+        [i32::from(attacker[2] > defender[1]) + i32::from(attacker[1] > defender[0])]
+    };
+    "tunnels-and-trolls" = "tunnels-and-trolls.dice", [d6 = 6], |g| {
+        let mut total = 0;
+        loop {
+            let (a, b) = (d6.roll(g), d6.roll(g));
+            total += a + b;
+            if a != b {
+                break [total];
+            }
+        }
+    };
+    "ability-scores" = "ability-scores.dice", [d6 = 6], |g| {
+        let scores: [i32; 6] = from_fn(|_| sum(&sorted::<4>(|| d6.roll(g))[1..]));
+        [sum(&scores), scores.into_iter().fold(0, i32::max), scores.iter().filter(|&&score| score >= 15).count() as i32]
+    };
+};

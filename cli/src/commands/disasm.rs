@@ -1,0 +1,20 @@
+//! `dice disasm`
+
+use std::io::Write;
+
+use crate::args::{self, Format};
+use crate::failure::Result;
+use crate::input::Loaded;
+use crate::sweep::Sweep;
+use crate::terminal::Terminal;
+
+pub fn run(args: &args::Disasm, out: &mut Terminal) -> Result {
+    Sweep::forbid(&args.source.reading.set)?;
+    let listing = Loaded::new(&args.source)?.program.disassemble();
+    match args.format {
+        Format::Text => Ok(write!(out, "{listing}")?),
+        Format::Json => {
+            out.json(&serde_json::json!({ "listing": listing.lines().collect::<Vec<_>>() }))
+        }
+    }
+}

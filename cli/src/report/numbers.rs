@@ -1,0 +1,48 @@
+//! Numbers and titles as people read them.
+
+use dicevm_compiler::render::one_line;
+
+/// With commas between the thousands.
+pub fn grouped(number: u64) -> String {
+    match (number / 1000, number % 1000) {
+        (0, low) => low.to_string(),
+        (high, low) => format!("{},{low:03}", grouped(high)),
+    }
+}
+
+/// Never rounded to 0% or 100% unless it is so.
+pub fn percent(chance: f64) -> String {
+    match chance * 100.0 {
+        percent if percent > 0.0 && percent < 0.005 => format!("{percent:.1e}%"),
+        percent if (99.995..100.0 - 1e-11).contains(&percent) => ">99.99%".into(),
+        percent => format!("{percent:.2}%"),
+    }
+}
+
+/// To the digits that the margin supports, and with it.
+pub fn estimate(value: f64, margin: Option<f64>) -> String {
+    match margin.filter(|&margin| margin > 0.0) {
+        Some(margin) => {
+            let decimals = (1.0 - margin.log10().floor()).clamp(0.0, 12.0) as usize;
+            format!("{value:.decimals$} ± {margin:.decimals$}")
+        }
+        None => rounded(value),
+    }
+}
+
+/// To four decimals, or to three digits if it is smaller.
+pub fn rounded(value: f64) -> String {
+    if (1e-12..1e-3).contains(&value.abs()) {
+        return format!("{value:.2e}");
+    }
+    match format!("{value:.4}").trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0".into(),
+        text => text.into(),
+    }
+}
+
+/// A label or some notation, on one line and not too long.
+pub fn short_title(title: &str) -> String {
+    let title = one_line(&title.split_whitespace().take(60).collect::<Vec<_>>().join(" "));
+    title.char_indices().nth(60).map_or(title.clone(), |(cut, _)| format!("{}…", &title[..cut]))
+}

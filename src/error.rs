@@ -1,0 +1,113 @@
+//! Errors and warnings.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use dicevm_compiler as compiler;
+use dicevm_compiler::render::{Renderer, one_line};
+use dicevm_compiler::{Code, Lines};
+
+/// Why notation, a file or a roll failed.
+#[derive(Debug, Clone)]
+pub struct Error(Box<(Arc<str>, Vec<Diagnostic>)>);
+
+impl Error {
+    pub(crate) fn new(
+        source: &Arc<str>,
+        diagnostics: impl IntoIterator<Item = compiler::Diagnostic>,
+    ) -> Self {
+        Self(Box::new((source.clone(), diagnostics.into_iter().map(Diagnostic).collect())))
+    }
+
+    /// For a cause that lies outside any text.
+    pub(crate) fn placeless(code: Code, message: impl Into<String>, hint: &str) -> Self {
+        Self::new(&Arc::default(), [compiler::Diagnostic::new(code, None, message).hint(hint)])
+    }
+
+    /// In source order. At least one is an error.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.1
+    }
+
+    /// The first 20 diagnostics as reports that underline the source, which is called `name`.
+    pub fn render(&self, name: &str, colour: bool) -> String {
+        render(self.diagnostics(), name, &self.0.0, colour)
+    }
+}
+
+pub(crate) fn render(diagnostics: &[Diagnostic], name: &str, source: &str, colour: bool) -> String {
+    Renderer::new(name, source, colour)
+        .render_all(diagnostics.iter().map(|diagnostic| &diagnostic.0))
+}
+
+/// The first error, on one line.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(first) = self.diagnostics().iter().find(|one| one.is_error()) else {
+            return Ok(());
+        };
+        if let Some(span) = first.span() {
+            let (line, column) = Lines::new(&self.0.0).locate(&self.0.0, span.start);
+            write!(f, "{line}:{column}: ")?;
+        }
+        f.write_str(&one_line(first.message()))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// One error or warning.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic(pub(crate) compiler::Diagnostic);
+
+impl Diagnostic {
+    /// A stable name for the kind of problem, such as `unknown-name`.
+    pub fn code(&self) -> &'static str {
+        self.0.code.name()
+    }
+
+    /// False for a warning.
+    pub fn is_error(&self) -> bool {
+        self.0.is_error()
+    }
+
+    /// What is wrong, in plain words. The wording may change.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The bytes of the source at fault, or `None` if the cause lies elsewhere.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.span.map(compiler::Span::range)
+    }
+
+    /// Advice that is not a ready fix.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    /// Alternative edits, each of which removes this diagnostic.
+    pub fn fixes(&self) -> impl Iterator<Item = Fix<'_>> {
+        self.0.fixes.iter().map(Fix)
+    }
+}
+
+/// An edit that removes a [`Diagnostic`].
+#[derive(Debug, Clone, Copy)]
+pub struct Fix<'a>(&'a compiler::Fix);
+
+impl Fix<'_> {
+    /// What it does, or when to choose it.
+    pub fn title(&self) -> &str {
+        &self.0.title
+    }
+
+    /// The source with the edit made.
+    ///
+    /// # Panics
+    /// It may, if `source` is not the text that was compiled.
+    pub fn apply(&self, source: &str) -> String {
+        self.0.apply(source)
+    }
+}

@@ -1,0 +1,119 @@
+//! Compile dice notation once, then roll it as often as you like, or simulate billions of trials.
+//!
+//! # Roll
+//!
+//! ```
+//! let program = dicevm::compile("4d6kh3 + 2")?;
+//! let mut roller = program.roller(7); // the same seed rolls the same in every release
+//!
+//! let total = roller.total()?.as_i64().unwrap(); // allocates nothing: made for hot loops
+//! assert!((5..=20).contains(&total));
+//!
+//! let roll = roller.roll()?; // every die, with its flags and its history
+//! println!("{roll}");
+//! assert_eq!(roll.outputs()[0].terms()[0].dice().len(), 4);
+//!
+//! let replayed = program.replay([5, 1, 4, 6]).roll()?;
+//! assert_eq!(replayed.to_string(), "4d6kh3 + 2: [5, 1d, 4, 6]+2 = 17");
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! # Inputs, several outputs and your own generator
+//!
+//! ```
+//! use rand::SeedableRng;
+//!
+//! let attack = dicevm::compile(
+//!     "input @ac = 15
+//!      let @hits = d20 + 7 >= @ac
+//!      hit: @hits
+//!      damage: if @hits then d8 + 4 else 0",
+//! )?;
+//! let mut roller = attack.roller_with(rand::rngs::SmallRng::seed_from_u64(1));
+//! roller.set_input("ac", 30)?; // no recompiling
+//! assert_eq!(roller.totals()?, [dicevm::Value::Boolean(false), dicevm::Value::Integer(0)]);
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! # Simulate
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! let program = dicevm::compile("input @dice = 2; (@dice)d6")?.with_input("dice", 3)?;
+//! let cancel = AtomicBool::new(false); // set it from any thread to get a partial report
+//! let report = (program.simulation().seed(7))
+//!     .on_progress(&|done| eprintln!("{done} trials"))
+//!     .cancel_on(&cancel)
+//!     .run(1_000_000)?;
+//! assert!((report.outputs()[0].mean() - 10.5).abs() < 0.02);
+//!
+//! let mut samples = [0i64; 10_000];
+//! program.simulation().seed(7).fill(&mut samples)?;
+//! assert!(samples.iter().all(|total| (3..=18).contains(total)));
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! # Options, errors, and precompiled rolls
+//!
+//! ```
+//! use dicevm::{Dialect, Options};
+//!
+//! let program = Options::new().dialect(Dialect::Rollem).compile("4d6++2")?;
+//! let bytes = program.to_bytes(); // a .dicec file
+//! assert_eq!(dicevm::load(&bytes)?.replay([1, 1, 1, 1]).roll()?.outputs()[0].total().as_i64(), Some(12));
+//!
+//! let error = dicevm::compile("4d6 kh3").unwrap_err();
+//! assert_eq!(error.diagnostics()[0].code(), "misplaced-modifier");
+//! assert_eq!(error.diagnostics()[0].fixes().next().unwrap().apply("4d6 kh3"), "4d6kh3");
+//! eprintln!("{}", error.render("roll", false));
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
+//! With the `serde` feature, [`Roll`] and [`Report`] serialize to the JSON of the `dice` command.
+
+#![warn(missing_docs)]
+
+mod error;
+mod options;
+mod program;
+mod roll;
+mod roller;
+mod simulate;
+
+pub use dicevm_compiler::{Dialect, Order};
+pub use dicevm_vm::{Flag, Limits, Value};
+pub use error::{Diagnostic, Error, Fix};
+pub use options::Options;
+pub use program::Program;
+pub use roll::{Die, Outcome, Roll, Term};
+pub use roller::{Replay, Roller};
+pub use simulate::{Histogram, Report, Sample, Samples, Simulation};
+
+/// For the `dice` command and the benchmarks. None of this is promised to stay.
+#[doc(hidden)]
+pub mod unstable {
+    pub use dicevm_vm::batch::SimdLevel;
+    pub use dicevm_vm::sim::MOST_TRIALS;
+    pub use dicevm_vm::{Kind, MAGIC};
+
+    pub use crate::roll::Highlight;
+    #[cfg(feature = "serde")]
+    pub use crate::roll::d7::D7Format;
+}
+
+/// Compiles notation in the standard dialect. [`Options`] has the other ways.
+pub fn compile(source: &str) -> Result<Program, Error> {
+    Options::new().compile(source)
+}
+
+/// Loads the bytes of a `.dicec` file from this release or any earlier one.
+pub fn load(bytes: &[u8]) -> Result<Program, Error> {
+    Options::new().load(bytes)
+}
+
+/// A fresh seed. It is below 2^53, so that JavaScript can hold it, and is no cryptographic secret.
+pub fn random_seed() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+    RandomState::new().hash_one(()) >> 11
+}

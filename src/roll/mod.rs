@@ -1,0 +1,245 @@
+//! Detailed rolls: the VM logs what it does by instruction, and that is joined to the syntax tree.
+
+#[cfg(feature = "serde")]
+pub(crate) mod d7;
+mod log;
+mod text;
+mod trace;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use dicevm_compiler::{Code, Diagnostic};
+use dicevm_vm::{FaceSource, Faces, Fault, History, Machine};
+
+use self::log::Log;
+use crate::{Error, Flag, Program, Value};
+
+/// One trial, in full.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Roll {
+    seed: Option<u64>,
+    faces: Vec<i64>,
+    capped: bool,
+    outputs: Vec<Outcome>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    lets: Vec<Outcome>,
+}
+
+impl Roll {
+    /// Every face that was drawn, in order. [`Program::replay`] takes them.
+    pub fn faces(&self) -> &[i64] {
+        &self.faces
+    }
+
+    /// Whether a modifier stopped at the iteration cap.
+    pub fn capped(&self) -> bool {
+        self.capped
+    }
+
+    /// In source order; there is at least one.
+    pub fn outputs(&self) -> &[Outcome] {
+        &self.outputs
+    }
+
+    /// The program's `let` statements, in source order. Their names have no `@`.
+    pub fn lets(&self) -> &[Outcome] {
+        &self.lets
+    }
+
+    /// The `let`s and the outputs together, in source order.
+    #[doc(hidden)]
+    pub fn lines(&self) -> Vec<&Outcome> {
+        let mut lines: Vec<_> = self.lets.iter().chain(&self.outputs).collect();
+        lines.sort_by_key(|line| line.statement);
+        lines
+    }
+}
+
+/// The text of each `let` and each output, one a line.
+impl fmt::Display for Roll {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lines().iter().map(|line| line.text()).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// What an output or a `let` came to.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Outcome {
+    name: Option<String>,
+    total: Value,
+    text: String,
+    terms: Vec<Term>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    highlights: Vec<(Range<usize>, Highlight)>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    statement: usize,
+}
+
+impl Outcome {
+    /// The label, if there is one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The result.
+    pub fn total(&self) -> &Value {
+        &self.total
+    }
+
+    /// Such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`. It repeats the user's descriptions as they are.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Each dice term that was rolled.
+    pub fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
+    /// Parts of the text, in order and not overlapping.
+    #[doc(hidden)]
+    pub fn highlights(&self) -> &[(Range<usize>, Highlight)] {
+        &self.highlights
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Highlight {
+    Dropped,
+    Critical,
+    Success,
+    Failure,
+    Changed,
+    Total,
+}
+
+/// A dice term as it was rolled.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Term {
+    notation: Arc<str>,
+    description: Option<Arc<str>>,
+    dice: Vec<Die>,
+}
+
+impl Term {
+    /// The term as it was written, such as `4d6kh3`.
+    pub fn notation(&self) -> &str {
+        &self.notation
+    }
+
+    /// `fire`, for `2d6 [fire]`.
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    /// In displayed order, dropped ones included.
+    pub fn dice(&self) -> &[Die] {
+        &self.dice
+    }
+}
+
+/// One die of a [`Term`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Die {
+    value: Value,
+    note: History,
+}
+
+impl Die {
+    /// What the die is worth, after its modifiers.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// In the order earned.
+    pub fn flags(&self) -> &[Flag] {
+        &self.note.flags
+    }
+
+    /// Every face that was drawn for this die, in order.
+    pub fn history(&self) -> &[i64] {
+        &self.note.faces
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Die {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut die = serializer.serialize_struct("Die", 3)?;
+        die.serialize_field("value", self.value())?;
+        die.serialize_field("flags", self.flags())?;
+        die.serialize_field("history", self.history())?;
+        die.end()
+    }
+}
+
+/// The most memory that the record of a roll may take, and the most that its text may.
+const MOST_DETAIL: usize = 256 << 20;
+
+/// Makes detailed rolls.
+#[derive(Debug, Clone)]
+pub(crate) struct Detailed {
+    program: Program,
+    machine: Machine<History>,
+}
+
+impl Detailed {
+    pub fn new(program: &Program) -> Self {
+        Self { program: program.clone(), machine: Machine::new(program.code()) }
+    }
+
+    pub fn roll(
+        &mut self,
+        inputs: &[i64],
+        source: &mut impl FaceSource,
+        seed: Option<u64>,
+        trace: Option<&mut dyn FnMut(&str)>,
+    ) -> Result<Roll, Error> {
+        let Self { program, machine } = self;
+        let mut source = Noting { source, faces: Vec::new() };
+        let mut log = Log::new(&program.unit, trace);
+        machine.inputs_mut().copy_from_slice(inputs);
+        machine.run_recorded(&mut source, &mut log).map_err(|error| program.run_error(error))?;
+        let totals =
+            (0..program.output_names().len()).map(|output| machine.total(output)).collect();
+        let (outputs, lets) =
+            text::outcomes(&program.unit, log.finish(totals)).ok_or_else(|| {
+                let message = format!(
+                    "the detail of this roll passes the limit of {} MiB",
+                    MOST_DETAIL >> 20
+                );
+                program.error(
+                    Diagnostic::new(Code::Limit, None, message)
+                        .hint("`dice sim -n 1` gives its totals"),
+                )
+            })?;
+        Ok(Roll { seed, faces: source.faces, capped: machine.capped(), outputs, lets })
+    }
+}
+
+/// Notes each face on its way through.
+struct Noting<'a, S> {
+    source: &'a mut S,
+    faces: Vec<i64>,
+}
+
+impl<S: FaceSource> FaceSource for Noting<'_, S> {
+    fn draw(
+        &mut self,
+        faces: Faces<'_>,
+        count: usize,
+        mut each: impl FnMut(i64),
+    ) -> Result<(), Fault> {
+        self.source.draw(faces, count, |face| {
+            self.faces.push(face);
+            each(face);
+        })
+    }
+}

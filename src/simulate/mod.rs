@@ -1,0 +1,242 @@
+//! Simulation.
+
+#[cfg(feature = "serde")]
+mod json;
+mod report;
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+
+use dicevm_compiler::Code;
+use dicevm_vm::batch::SimdLevel;
+use dicevm_vm::sim::{self, Job, MOST_TRIALS, SampleSink};
+use dicevm_vm::word::Word;
+use dicevm_vm::{Kind, Output};
+pub use report::{Histogram, Report};
+
+use self::report::Shard;
+use crate::{Error, Program, Value};
+
+/// A simulation that is being set up.
+///
+/// Within one release, a seed gives the same results on any processor, any number of threads and
+/// any split into shards. They are not the rolls of [`Program::roller`], and a later release may
+/// draw different ones.
+#[derive(Clone)]
+#[must_use]
+pub struct Simulation<'a> {
+    program: &'a Program,
+    seed: Option<u64>,
+    threads: usize,
+    shard: Option<(u64, u64)>,
+    simd: Option<SimdLevel>,
+    progress: Option<&'a (dyn Fn(u64) + Sync)>,
+    cancel: Option<&'a AtomicBool>,
+}
+
+impl<'a> Simulation<'a> {
+    pub(crate) fn new(program: &'a Program) -> Self {
+        Self {
+            program,
+            seed: None,
+            threads: 0,
+            shard: None,
+            simd: Some(SimdLevel::best()),
+            progress: None,
+            cancel: None,
+        }
+    }
+
+    /// Without one, a fresh seed is chosen, and the report has it.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// The default, 0, uses rayon's current pool. 1 stays on the calling thread.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Runs only part `index` (from 1) of `count`. It needs a seed; [`Report::merge`] joins the parts.
+    pub fn shard(self, index: u64, count: u64) -> Self {
+        Self { shard: Some((index, count)), ..self }
+    }
+
+    /// Calls `progress` often, from any thread, with the number of trials done.
+    pub fn on_progress(self, progress: &'a (dyn Fn(u64) + Sync)) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Ends the run soon after the flag is set, with a [partial](Report::is_partial) report.
+    pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
+        Self { cancel: Some(flag), ..self }
+    }
+
+    /// `None` keeps to the scalar VM.
+    #[doc(hidden)]
+    pub fn simd(self, simd: Option<SimdLevel>) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// How many of `trials` this shard runs.
+    #[doc(hidden)]
+    pub fn share_of(&self, trials: u64) -> Result<u64, Error> {
+        let shard = self.checked_shard(trials)?;
+        Ok(shard.map_or(trials, Shard::len))
+    }
+
+    /// Runs from 1 to 2^53 trials, and counts each output's values. For a list, it counts the first
+    /// entry. An error in any trial is the error of the whole run.
+    pub fn run(&self, trials: u64) -> Result<Report, Error> {
+        self.run_job(trials, None)
+    }
+
+    /// Like [`Simulation::run`], and passes every trial to `sink`, in order, a batch at a time.
+    /// Breaking cancels the run.
+    pub fn run_with_samples(
+        &self,
+        trials: u64,
+        mut sink: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<Report, Error> {
+        const MOST_OUTPUTS: usize = 1000;
+        let outputs = self.program.code().outputs();
+        if outputs.len() > MOST_OUTPUTS {
+            let message = format!("samples are kept for at most {MOST_OUTPUTS} outputs");
+            return Err(Error::placeless(Code::Limit, message, "choose some with `--only`"));
+        }
+        self.run_job(trials, Some(&mut |columns| sink(Samples { outputs, columns })))
+    }
+
+    /// Fills a slice with the first output of as many trials. Returns how many were written, which
+    /// is fewer only for a shard or a cancelled run.
+    pub fn fill<T: Sample>(&self, mut samples: &mut [T]) -> Result<usize, Error> {
+        let (len, kind) = (samples.len(), self.program.code().outputs()[0].kind);
+        if kind == Kind::Real && !T::HOLDS_REALS {
+            return Err(Error::placeless(
+                Code::WrongType,
+                "this roll can be fractional",
+                "fill a slice of `f64`, or use `floor`",
+            ));
+        }
+        if len > 0 {
+            self.run_with_samples(len as u64, |batch| {
+                let filled = samples.split_off_mut(..batch.len()).unwrap_or_default();
+                filled
+                    .iter_mut()
+                    .zip(&batch.columns[0])
+                    .for_each(|(sample, &word)| *sample = T::from_word(word, kind));
+                ControlFlow::Continue(())
+            })?;
+        }
+        Ok(len - samples.len())
+    }
+
+    fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {
+        let refuse = |message, hint| Err(Error::placeless(Code::BadSetting, message, hint));
+        match self.shard {
+            _ if !(1..=MOST_TRIALS).contains(&trials) => {
+                refuse("the number of trials is out of range", "it is from 1 to 2^53")
+            }
+            Some(_) if self.seed.is_none() => {
+                refuse("a shard needs a seed", "give every shard the same one")
+            }
+            Some((index, count)) if !(1..=count).contains(&index) => {
+                refuse("there is no such shard", "they are numbered from 1")
+            }
+            shard => Ok(shard.map(|(index, count)| Shard { index, count, total_trials: trials })),
+        }
+    }
+
+    fn run_job(&self, trials: u64, samples: Option<SampleSink<'_>>) -> Result<Report, Error> {
+        let shard = self.checked_shard(trials)?;
+        let seed = self.seed.unwrap_or_else(crate::random_seed);
+        let range =
+            shard.map_or(0..trials, |shard| sim::shard(trials, shard.index - 1, shard.count));
+        let job = Job {
+            program: self.program.code(),
+            inputs: &self.program.inputs,
+            seed,
+            trials: range.clone(),
+            threads: self.threads,
+            simd: self.simd,
+            progress: self.progress,
+            cancel: self.cancel,
+            samples: samples.map(|sink| sink as SampleSink<'_>),
+        };
+        let counts = job.run().map_err(|error| self.program.run_error(error))?;
+        Ok(Report::new(self.program, seed, range.end - range.start, shard, counts))
+    }
+}
+
+impl fmt::Debug for Simulation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut debug = f.debug_struct("Simulation");
+        debug
+            .field("seed", &self.seed)
+            .field("threads", &self.threads)
+            .field("shard", &self.shard)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The results of some consecutive trials.
+#[derive(Debug, Clone, Copy)]
+pub struct Samples<'a> {
+    outputs: &'a [Output],
+    columns: &'a [Vec<Word>],
+}
+
+impl Samples<'_> {
+    /// How many trials.
+    #[expect(clippy::len_without_is_empty, reason = "a sink has no use for it")]
+    pub fn len(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// The outputs of one of these trials, in source order.
+    ///
+    /// # Panics
+    /// If `trial` is not below [`Samples::len`].
+    #[inline]
+    pub fn trial(&self, trial: usize) -> impl Iterator<Item = Value> {
+        self.outputs
+            .iter()
+            .zip(self.columns)
+            .map(move |(output, column)| output.kind.total(column[trial]))
+    }
+}
+
+/// What [`Simulation::fill`] can write: `i64` or `f64`. A boolean is 0 or 1.
+pub trait Sample: sealed::FromWord + Send {}
+
+impl Sample for i64 {}
+impl Sample for f64 {}
+
+mod sealed {
+    use super::{Kind, Word};
+
+    pub trait FromWord {
+        const HOLDS_REALS: bool;
+
+        fn from_word(word: Word, kind: Kind) -> Self;
+    }
+
+    impl FromWord for i64 {
+        const HOLDS_REALS: bool = false;
+
+        #[inline]
+        fn from_word(word: Word, _: Kind) -> Self {
+            word
+        }
+    }
+
+    impl FromWord for f64 {
+        const HOLDS_REALS: bool = true;
+
+        #[inline]
+        fn from_word(word: Word, kind: Kind) -> Self {
+            kind.total(word).as_f64().unwrap_or_default()
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The 1000-iteration cap.
+
+use dicevm::{Limits, Options};
+
+use crate::common::*;
+
+#[test]
+fn a_roll_stops_at_the_cap_and_says_so() {
+    let cases = [
+        ("1d10!>0", 1001, 1001),
+        ("2d10!>0", 2002, 2002),
+        ("1d10!p>0", 1001, 1001),
+        ("1d10!!>0", 1, 1001),
+        ("1d10e1", 1, 1001),
+        ("1d10i10", 1, 1001),
+        ("1d10r>0", 1, 1001),
+        ("2d1u", 2, 1002),
+        ("2d1aro", 2002, 2002),
+    ];
+    for (source, dice, faces) in cases {
+        let roll = compile(source).roller(1).roll().unwrap();
+        assert_eq!(
+            (roll.outputs()[0].terms()[0].dice().len(), roll.faces().len(), roll.capped()),
+            (dice, faces, true),
+            "{source}"
+        );
+    }
+    let roll = compile("5d3u").roller(1).roll().unwrap();
+    let histories: Vec<_> =
+        roll.outputs()[0].terms()[0].dice().iter().map(|die| die.history().len()).collect();
+    assert!(roll.capped() && histories[3..] == [1001, 1001]);
+}
+
+#[test]
+fn a_modifiers_own_limit_is_not_the_cap() {
+    for source in ["d1ro", "2d1uo", "d1e1,3", "dialect d7; d1rr"] {
+        assert!(!compile(source).roller(1).roll().unwrap().capped(), "{source}");
+    }
+}
+
+#[test]
+fn a_simulation_stops_at_the_cap() {
+    let exact = [
+        ("1d10!>0>0", 1001.0),
+        ("2d10!>0>0", 2002.0),
+        ("d1!!", 1001.0),
+        ("d1i", -999.0),
+        ("2d1aro", 2002.0),
+    ];
+    // The last face stands: any of ten, and two of 1 to 3 beside 1, 2 and 3.
+    let on_average = [("1d10r>0", 5.5), ("5d3u", 10.0), ("1d10!>0", 5505.5)];
+    for engine in engines() {
+        let run = |source| {
+            compile(source).simulation().seed(1).simd(engine).run(2000).unwrap().outputs()[0]
+                .clone()
+        };
+        for (source, total) in exact {
+            assert_eq!(
+                (run(source).mean(), run(source).variance()),
+                (total, 0.0),
+                "{source} on {engine:?}"
+            );
+        }
+        for (source, mean) in on_average {
+            let output = run(source);
+            assert!(
+                (output.mean() - mean).abs() < 5.0 * (output.variance() / 2000.0).sqrt(),
+                "{source} on {engine:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_host_can_change_the_cap_and_a_roll_cannot() {
+    let mut limits = Limits::default();
+    limits.iterations = 3;
+    let roll = Options::new().limits(limits).compile("d1!").unwrap().roller(1).roll().unwrap();
+    assert_eq!(roll.to_string(), "d1!: [1!, 1!, 1!, 1] = 4");
+    for source in ["d1e1,1001", "d1e1,(1000+d1)", "input @n = 1001; d1i1,(@n)"] {
+        assert_eq!(error_of(&Options::new(), source).unwrap().code(), "limit", "{source}");
+    }
+    let roll = Options::new().max_reroll(5000).compile("d1r").unwrap().roller(1).roll().unwrap();
+    assert_eq!(roll.faces().len(), 1001);
+}

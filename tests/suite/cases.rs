@@ -1,0 +1,148 @@
+//! The shared cases, on every engine.
+
+use std::collections::BTreeMap;
+
+use dicevm::{Options, Value};
+use serde_json::Value as Json;
+
+use crate::common::*;
+
+fn options(case: &Json) -> Options {
+    Options::new().dialect(case["dialect"].as_str().unwrap_or("standard").parse().unwrap())
+}
+
+fn same(value: &Value, expected: &Json) -> bool {
+    match (value, expected) {
+        (Value::Boolean(a), Json::Bool(b)) => a == b,
+        (Value::List(a), Json::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
+        (Value::Integer(_) | Value::Real(_), Json::Number(b)) => value.as_f64() == b.as_f64(),
+        _ => false,
+    }
+}
+
+/// What is wrong with a case that has faces, if anything.
+fn replay_fault(case: &Json) -> Option<String> {
+    let check = || {
+        let faces: Vec<i64> = serde_json::from_value(case["faces"].clone()).unwrap();
+        let program = options(case).compile(text(case, "notation"))?;
+        let mut replay = program.replay(faces.clone());
+        let roll = replay.roll()?;
+        replay.finish()?;
+        let mut machine: dicevm_vm::Machine = dicevm_vm::Machine::new(program.code());
+        machine.run(&mut dicevm_vm::Replay::new(faces.clone())).unwrap();
+        let outcome = &roll.outputs()[0];
+        let right = same(outcome.total(), &case["total"])
+            && machine.total(0) == *outcome.total()
+            && roll.faces() == faces
+            && case["text"].as_str().is_none_or(|text| text == outcome.text())
+            && case["warns"].as_bool().is_none_or(|warns| warns != program.warnings().is_empty());
+        Ok::<_, dicevm::Error>(
+            (!right).then(|| format!("{:.200}, with {:?}", outcome.text(), program.warnings())),
+        )
+    };
+    let fault = check().unwrap_or_else(|error| Some(error.to_string()))?;
+    Some(format!("{} {}: {fault}", case["notation"], case["total"]))
+}
+
+#[test]
+fn every_replay_gives_its_total_and_text() {
+    let files = ["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"];
+    let cases = files.into_iter().flat_map(cases).filter(|case| case["error"].is_null());
+    let faults: Vec<_> = cases.filter_map(|case| replay_fault(&case)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_invalid_case_is_refused_for_its_cause() {
+    let cases = cases("invalid")
+        .into_iter()
+        .chain(cases("typed").into_iter().filter(|case| !case["error"].is_null()));
+    let lines = cases.map(|case| {
+        let error = error_of(&options(&case), text(&case, "notation"))
+            .unwrap_or_else(|| panic!("{case} was accepted"));
+        let cause = case["why"].as_str().or(case["error"].as_str()).unwrap();
+        format!("{} ({cause})\n    [{}] {}\n", case["notation"], error.code(), error.message())
+    });
+    insta::assert_snapshot!(lines.collect::<String>());
+}
+
+pub fn pmf(case: &Json) -> BTreeMap<i128, f64> {
+    let entries = case["pmf"].as_object().unwrap().iter();
+    entries
+        .map(|(value, chance)| (value.parse::<i128>().unwrap() * 100, chance.as_f64().unwrap()))
+        .collect()
+}
+
+#[test]
+fn both_vms_fit_the_known_odds() {
+    for case in cases("odds") {
+        let program = compile(text(&case, "notation"));
+        assert!(program.engine().starts_with("vectorised"), "{}", program.source());
+        for (seed, engine) in (1..).zip(engines()) {
+            let trials = if engine.is_some() { 1_000_000 } else { 200_000 };
+            let report = program.simulation().seed(seed).simd(engine).run(trials).unwrap();
+            assert_follows(
+                &format!("{} on {engine:?}", program.source()),
+                &report.outputs()[0],
+                &pmf(&case),
+            );
+        }
+    }
+}
+
+fn assert_job(case: &Json, source: &str) {
+    const TRIALS: f64 = 300_000.0;
+    let program = job(case, source);
+    assert!(program.engine().starts_with("vectorised"), "{source}");
+    for (seed, engine) in (1..).zip(engines()) {
+        let report = program.simulation().seed(seed).simd(engine).run(TRIALS as u64).unwrap();
+        assert_eq!(report.outputs().len(), case["outputs"].as_object().unwrap().len());
+        for output in report.outputs() {
+            let expected = &case["outputs"][output.name().unwrap()];
+            let (mean, variance) =
+                (expected["mean"].as_f64().unwrap(), expected["variance"].as_f64().unwrap());
+            let fourth_moment = output
+                .counts()
+                .map(|(value, n)| (value.as_f64().unwrap() - mean).powi(4) * n as f64)
+                .sum::<f64>()
+                / TRIALS;
+            assert!(
+                (output.mean() - mean).abs() < 5.0 * (variance / TRIALS).sqrt(),
+                "{source} on {engine:?}"
+            );
+            assert!(
+                (output.variance() - variance).abs() < 5.0 * (fourth_moment / TRIALS).sqrt(),
+                "{source} on {engine:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_job_simulates_to_its_mean_and_variance() {
+    cases("jobs").iter().for_each(|case| assert_job(case, text(case, "program")));
+}
+
+#[test]
+fn every_example_is_its_job() {
+    let examples = [
+        ("D&D", "attack"),
+        ("Fireball", "fireball"),
+        ("Pathfinder", "pathfinder"),
+        ("Savage", "savage-worlds"),
+        ("Shadowrun", "shadowrun"),
+        ("Warhammer", "warhammer"),
+        ("Risk", "risk"),
+        ("Tunnels", "tunnels-and-trolls"),
+        ("Ability", "ability-scores"),
+    ];
+    for case in cases("jobs") {
+        let (_, file) =
+            examples.iter().find(|(game, _)| text(&case, "name").starts_with(game)).unwrap();
+        let source = read(&format!("examples/{file}.dice"));
+        assert!(compile(&source).warnings().is_empty(), "{file}");
+        assert_job(&case, &source);
+    }
+}

@@ -1,0 +1,103 @@
+//! The body of cases, the engines, and the statistics that judge them.
+
+use std::collections::BTreeMap;
+
+use dicevm::unstable::SimdLevel;
+use dicevm::{Histogram, Options, Program, Value};
+use serde_json::Value as Json;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+pub fn read(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn cases(name: &str) -> Vec<Json> {
+    let cases: Vec<Json> = read(&format!("tests/cases/{name}.jsonl"))
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert!(!cases.is_empty());
+    cases
+}
+
+pub fn text<'a>(case: &'a Json, key: &str) -> &'a str {
+    case[key].as_str().unwrap()
+}
+
+pub fn compile(source: &str) -> Program {
+    dicevm::compile(source).unwrap_or_else(|error| panic!("{}", error.render("test", false)))
+}
+
+pub fn job(case: &Json, source: &str) -> Program {
+    let inputs = case["inputs"].as_object().unwrap().iter();
+    inputs
+        .fold(Options::new(), |options, (name, value)| options.input(name, value.as_i64().unwrap()))
+        .compile(source)
+        .unwrap()
+}
+
+/// The text of a roll on exactly these faces.
+pub fn replay(source: &str, faces: &[i64]) -> String {
+    let mut replay = compile(source).replay(faces);
+    let roll = replay.roll().unwrap_or_else(|error| panic!("{source}: {error}"));
+    replay.finish().unwrap_or_else(|error| panic!("{source}: {error}"));
+    roll.to_string()
+}
+
+/// The first error, from compiling or else from rolling.
+pub fn error_of(options: &Options, source: &str) -> Option<dicevm::Diagnostic> {
+    let error =
+        options.compile(source).and_then(|program| program.roller(1).total().map(drop)).err()?;
+    error.diagnostics().iter().find(|diagnostic| diagnostic.is_error()).cloned()
+}
+
+/// The scalar VM, then the batch VM at each level that this machine has.
+pub fn engines() -> Vec<Option<SimdLevel>> {
+    [None].into_iter().chain(SimdLevel::available().into_iter().map(Some)).collect()
+}
+
+pub fn hundredths(value: &Value) -> i128 {
+    value.as_i64().map_or_else(
+        || (value.as_f64().unwrap() * 100.0).round() as i128,
+        |whole| i128::from(whole) * 100,
+    )
+}
+
+pub fn counts(histogram: &Histogram) -> BTreeMap<i128, f64> {
+    histogram.counts().map(|(value, count)| (hundredths(&value), count as f64)).collect()
+}
+
+/// Fails if counts this far from what is expected would come up once in a million times. Cells
+/// are joined until they expect enough.
+pub fn assert_fits(what: &str, observed_and_expected: impl IntoIterator<Item = (f64, f64)>) {
+    let mut cells = vec![(0.0, 0.0)];
+    for (observed, expected) in observed_and_expected {
+        if cells.last().unwrap().1 >= 20.0 {
+            cells.push((0.0, 0.0));
+        }
+        let cell = cells.last_mut().unwrap();
+        *cell = (cell.0 + observed, cell.1 + expected);
+    }
+    if let [.., before, last] = &mut cells[..]
+        && last.1 < 20.0
+    {
+        *before = (before.0 + last.0, before.1 + last.1);
+        cells.pop();
+    }
+    let statistic: f64 =
+        cells.iter().map(|(observed, expected)| (observed - expected).powi(2) / expected).sum();
+    let chance = ChiSquared::new((cells.len() - 1).max(1) as f64).unwrap().sf(statistic);
+    assert!(chance > 1e-6, "{what}: chi-square {statistic:.1} over {} cells", cells.len());
+}
+
+/// `pmf` is by hundredths. A value that it lacks must not occur.
+pub fn assert_follows(what: &str, histogram: &Histogram, pmf: &BTreeMap<i128, f64>) {
+    let counts = counts(histogram);
+    let trials: f64 = counts.values().sum();
+    assert!(counts.keys().all(|value| pmf.contains_key(value)), "{what} gave an impossible value");
+    assert_fits(
+        what,
+        pmf.iter()
+            .map(|(value, chance)| (counts.get(value).copied().unwrap_or(0.0), chance * trials)),
+    );
+}

@@ -1,0 +1,39 @@
+use crate::common::*;
+
+#[test]
+fn emitted_code() {
+    let attack = read("examples/attack.dice");
+    let sources = [
+        "1d20+5",
+        "4d6kh3",
+        "(2*3)d(4+4)-2^3",
+        "floor(8d6/2)",
+        "(1d4)d6!>=5r",
+        "4d6max2.5",
+        "{2d6+d8}kh2",
+        "2d6!aro",
+        "6#4d6d1",
+        &attack,
+    ];
+    let listings = sources.map(|source| {
+        format!("{}\n{}\n", source.lines().last().unwrap(), compile(source).disassemble())
+    });
+    insta::assert_snapshot!(listings.concat());
+}
+
+#[test]
+fn traces() {
+    let cases: [(&str, &[i64]); 4] = [
+        ("4d6r<2kh3+2", &[5, 1, 4, 6, 2]),
+        ("2x(d6e+1)", &[6, 2, 3]),
+        ("let @a = d20; if @a > 10 and d4 == 4 then 2d6/4 else 0", &[15, 4, 1, 2]),
+        ("{2d2aro+d8}kh2", &[1, 1, 1, 2, 7]),
+    ];
+    let mut text = String::new();
+    for (source, faces) in cases {
+        let roll =
+            compile(source).replay(faces).trace(|line| text += &format!("{line}\n")).unwrap();
+        text += &format!("{roll}\n\n");
+    }
+    insta::assert_snapshot!(text);
+}

@@ -1,0 +1,176 @@
+//! Each limit, from both sides.
+
+use dicevm::{Limits, Options};
+
+use crate::common::*;
+
+#[track_caller]
+fn assert_edge(options: &Options, accepted: &str, refused: &str, named: &str) {
+    assert_eq!(error_of(options, accepted), None, "{accepted:.60}");
+    let error = error_of(options, refused).unwrap_or_else(|| panic!("{refused:.60} was accepted"));
+    assert!(
+        error.code() == "limit" && error.message().contains(named),
+        "{refused:.60}: {}",
+        error.message()
+    );
+}
+
+#[test]
+fn source_text() {
+    let source = |len: usize| format!("1{}", " ".repeat(len - 1));
+    assert_edge(&Options::new(), &source(4 << 20), &source((4 << 20) + 1), "4194304 bytes");
+}
+
+#[test]
+fn code() {
+    // Each face is a byte, and each copy of the `def` has all of them.
+    let source = |last: usize| {
+        format!(
+            "def @d = d{{{}1}}\n{}d{{{}1}}",
+            "1,".repeat(65_535),
+            "@d+".repeat(63),
+            "1,".repeat(last)
+        )
+    };
+    let room = (4 << 20) - compile(&source(20_000)).code().code().len();
+    assert_eq!(compile(&source(20_000 + room)).code().code().len(), 4 << 20);
+    assert_edge(&Options::new(), &source(20_000 + room), &source(20_001 + room), "4194304 bytes");
+}
+
+#[test]
+fn defs_that_double() {
+    let source = |n: usize| {
+        (0..n).fold("def @d0 = d6\n".to_owned(), |defs, n| {
+            format!("{defs}def @d{} = @d{n}+@d{n}\n", n + 1)
+        }) + &format!("@d{n}")
+    };
+    assert_edge(&Options::new(), &source(14), &source(100), "4194304 bytes");
+}
+
+#[test]
+fn file_size() {
+    let bytes = compile("d6").to_bytes();
+    let load = |file_bytes| {
+        let mut limits = Limits::default();
+        limits.file_bytes = file_bytes;
+        Options::new().limits(limits).load(&bytes)
+    };
+    assert!(load(bytes.len()).is_ok());
+    assert_eq!(load(bytes.len() - 1).unwrap_err().diagnostics()[0].code(), "limit");
+    let padded = |len: usize| {
+        dicevm::load(&[&bytes[..], &vec![0; len - bytes.len()]].concat()).unwrap_err().diagnostics()
+            [0]
+        .code()
+    };
+    assert_eq!([padded(16 << 20), padded((16 << 20) + 1)], ["bad-file", "limit"]);
+}
+
+/// Every way to nest, `depth` deep.
+pub fn nestings(depth: usize) -> Vec<String> {
+    let wrap = |open: &str, core: &str, close: &str| {
+        format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
+    };
+    let lets: String = (0..depth).map(|n| format!("let @_{n} = 1 in ")).collect();
+    let defs: String = (1..depth).map(|n| format!("def @d{n} = @d{}\n", n - 1)).collect();
+    vec![
+        wrap("(", "d6", ")"),
+        wrap("{", "d6", "}"),
+        wrap("{1,", "d6", "}kh1"),
+        wrap("-", "d6", ""),
+        wrap("1^", "d6", ""),
+        wrap("abs(", "d6", ")"),
+        wrap("(", "1", ")d1"),
+        wrap("d(", "1", ")"),
+        wrap("not ", "d6 > 1", ""),
+        wrap("if d6 > 6 then 1 else ", "0", ""),
+        wrap("(1 > 2 or 1 > 0 and 1 < 1 + 1 * ", "1", ")"),
+        lets + "d6",
+        format!("def @d0 = d6\n{defs}@d{}", depth - 1),
+    ]
+}
+
+#[test]
+fn nesting_on_a_small_stack() {
+    let test = || {
+        for (accepted, refused) in nestings(256).iter().zip(nestings(257)) {
+            assert_edge(&Options::new(), accepted, &refused, "256 levels");
+            let program = compile(accepted);
+            assert!(
+                program.roller(1).trace(|_| {}).is_ok()
+                    && program.simulation().threads(1).run(10).is_ok()
+            );
+        }
+        for source in nestings(20_000) {
+            assert_eq!(error_of(&Options::new(), &source).unwrap().code(), "limit");
+        }
+    };
+    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_long_sum_is_not_nesting() {
+    for (link, total) in [("+d1", 100_001), ("*d1", 1), (" > 0 and d1", 1)] {
+        let program = compile(&format!(
+            "d1{}{}",
+            link.repeat(100_000),
+            if link.contains("and") { " > 0" } else { "" }
+        ));
+        assert_eq!(program.roller(1).roll().unwrap().outputs()[0].total().as_i64(), Some(total));
+        assert_eq!(program.simulation().run(3).unwrap().outputs()[0].mean(), total as f64);
+    }
+}
+
+#[test]
+fn dice_and_entries() {
+    let options = Options::new();
+    assert_edge(&options, "1000000d6kh10", "1000001d6", "1000000");
+    assert_edge(&options, "(d1*1000000)d6", "(d1*1000001)d6", "1000000");
+    assert_edge(&options, "999d1!", "1000d1!", "1000000");
+    assert_edge(&options, "999d1aro", "1000d1aro", "1000000");
+    assert_edge(&options, "1000000#1", "1000001#1", "1000000");
+    assert_eq!(error_of(&options, "100000d1000000u"), None);
+}
+
+#[test]
+fn sides() {
+    assert_edge(&Options::new(), "d4294967295", "d4294967296", "4294967295");
+    assert_edge(&Options::new(), "d(d1*4294967295)", "d(d1*4294967296)", "4294967295");
+}
+
+#[test]
+fn work() {
+    // Each die is drawn, and then visited for the total.
+    let five = "1000000d1+".repeat(5);
+    assert_edge(&Options::new(), &format!("{five}0"), &format!("{five}d1"), "10000000 steps");
+    for source in [
+        "999d6!>0r>0".into(),
+        "sum(repeat(100000, sum(repeat(100000, 1))))".into(),
+        format!("let @a = d6; 1000000#{}1", "@a+".repeat(1000)),
+    ] {
+        assert!(error_of(&Options::new(), &source).unwrap().message().contains("work limit"));
+        assert!(
+            compile(&source).simulation().run(10).unwrap_err().to_string().contains("work limit")
+        );
+    }
+}
+
+#[test]
+fn the_work_limit_is_the_same_on_every_engine() {
+    for source in
+        ["4d6", "4d6kh3s", "{2d6+d8}kh2", "let @p = 3d6min2; count(@p) + @p", "sum(3#2d6>3)"]
+    {
+        let with = |steps| {
+            let mut limits = Limits::default();
+            limits.steps = steps;
+            Options::new().limits(limits).compile(source).unwrap()
+        };
+        let enough = (1..).find(|&steps| with(steps).roller(1).total().is_ok()).unwrap();
+        for (steps, fits) in [(enough - 1, false), (enough, true)] {
+            assert_eq!(
+                (with(steps).roller(1).roll().is_ok(), with(steps).simulation().run(5).is_ok()),
+                (fits, fits),
+                "{source}"
+            );
+        }
+    }
+}

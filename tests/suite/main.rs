@@ -1,0 +1,15 @@
+//! The library's tests, in one binary so that they link once.
+
+mod allocation;
+mod cap;
+mod cases;
+mod common;
+mod diagnostics;
+mod disassembly;
+mod limits;
+mod manual;
+mod precompiled;
+mod programs;
+mod randomness;
+mod seeds;
+mod simulation;
