@@ -78,11 +78,14 @@ impl Value {
     /// The value as a whole number, with a boolean as 0 or 1. `None` for a fraction or a list.
     #[inline]
     pub fn as_i64(&self) -> Option<i64> {
+        if let Self::Integer(integer) = *self { Some(integer) } else { self.other_as_i64() }
+    }
+
+    fn other_as_i64(&self) -> Option<i64> {
         match *self {
-            Self::Integer(integer) => Some(integer),
             Self::Boolean(boolean) => Some(boolean.into()),
             Self::Real(real) => (real.fract() == 0.0).then_some(real as i64),
-            Self::List(_) => None,
+            _ => None,
         }
     }
 

@@ -5,11 +5,16 @@ use std::ops::{BitAnd, BitOr, BitXor, Deref, DerefMut, Not, Shr};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i16x32, i32x16, i64x8, u16x32};
 
-/// Trials in a block. With 16-bit lanes, a dozen columns fit in the first-level cache.
-pub(crate) const BLOCK: usize = 1024;
+/// Trials in a block. Larger blocks spread the cost of each step, and smaller ones fit the cache.
+pub(crate) const BLOCK: usize = 2048;
 
 /// Lanes that are drawn together. It is fixed, so that a seed means the same on every processor.
 pub(crate) const GROUP: usize = 32;
+
+/// The most dice that come from one random word.
+pub(super) const MOST_PACKED: usize = 4;
+
+const LEN: usize = BLOCK + (MOST_PACKED - 1) * GROUP;
 
 /// One word of a trial. Arithmetic wraps: the planner has shown that live lanes do not overflow,
 /// and the others may hold anything.
@@ -111,20 +116,20 @@ lanes! {
         |a, b| crate::arithmetic::Binary::FloorDivide.apply(a, b).unwrap_or(0);
 }
 
-/// One value for each trial of a block. The spare group at the end takes surplus faces, and keeps
+/// One value for each trial of a block. The spare groups at the end take surplus faces, and keep
 /// columns from competing for the same cache sets.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Column<L>(pub [L; BLOCK + GROUP]);
+pub(crate) struct Column<L>(pub [L; LEN]);
 
 impl<L: Lane> Column<L> {
     pub fn boxed() -> Box<Self> {
-        Box::new(Self([L::ZERO; BLOCK + GROUP]))
+        Box::new(Self([L::ZERO; LEN]))
     }
 }
 
 impl<L> Deref for Column<L> {
-    type Target = [L; BLOCK + GROUP];
+    type Target = [L; LEN];
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {

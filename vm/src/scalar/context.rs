@@ -60,8 +60,8 @@ impl<'a, S: FaceSource> Context<'a, S> {
                 Shape::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
             }
             Die::Listed(faces) => Shape::Single(Faces::Listed(faces)),
-            Die::Digits => Shape::Weighted(&[10, 1]),
-            Die::Checked => Shape::Weighted(&[1, 1, 0]),
+            // One arm, which keeps this match from becoming a jump table.
+            _ => Shape::Weighted(if *die == Die::Digits { &[10, 1] } else { &[1, 1, 0] }),
         })
     }
 
@@ -93,19 +93,22 @@ impl<'a, S: FaceSource> Context<'a, S> {
         out: &mut Vec<Entry<N>>,
     ) -> Result<(), Fault> {
         self.spend(count)?;
-        out.clear();
+        // The list is seldom too short, so this is seldom more than a change of length.
         out.resize(count, Entry::new(0, N::default()));
         match self.shape {
             Shape::Single(faces) => {
                 let mut dice = out.iter_mut();
                 self.source.draw(faces, count, |face| {
                     if let Some(die) = dice.next() {
-                        die.value = face;
+                        *die = Entry::new(face, N::default());
                         die.note.drew(face);
                     }
                 })
             }
-            Shape::Weighted(weights) => self.draw_weighted(weights, out),
+            Shape::Weighted(weights) => {
+                out.fill(Entry::new(0, N::default()));
+                self.draw_weighted(weights, out)
+            }
         }
     }
 

@@ -3,9 +3,10 @@
 use super::context::{Context, Shape};
 use super::state::State;
 use super::{Moment, Note, Recorder};
+use crate::rules::Query;
 use crate::source::FaceSource;
 use crate::word::Word;
-use crate::{Fault, Op, Program, RunError, Value};
+use crate::{Fault, Kind, Op, Program, RunError, Value};
 
 /// Runs a program, one trial at a time. After its first few trials it allocates nothing.
 ///
@@ -18,6 +19,8 @@ pub struct Machine<N = ()> {
     locals: Vec<Word>,
     state: State<N>,
     outputs: Vec<Word>,
+    /// Whether each output is a plain integer.
+    integers: Vec<bool>,
     lists: Vec<Vec<Word>>,
     capped: bool,
 }
@@ -32,6 +35,11 @@ impl<N: Note> Machine<N> {
             locals: vec![0; layout.locals],
             state: State::new(layout.shelves),
             outputs: vec![0; program.outputs().len()],
+            integers: program
+                .outputs()
+                .iter()
+                .map(|output| output.kind == Kind::Integer && !output.list)
+                .collect(),
             lists: vec![Vec::new(); program.outputs().len()],
             capped: false,
         }
@@ -70,6 +78,14 @@ impl<N: Note> Machine<N> {
     /// [`Machine::total`], reusing the allocation of a list.
     #[inline]
     pub fn write_total(&self, output: usize, total: &mut Value) {
+        match (self.integers[output], total) {
+            (true, Value::Integer(total)) => *total = self.outputs[output],
+            (_, total) => self.write_any_total(output, total),
+        }
+    }
+
+    #[inline(never)]
+    fn write_any_total(&self, output: usize, total: &mut Value) {
         let crate::Output { kind, list, .. } = self.program.outputs()[output];
         let entries = || self.lists[output].iter().map(|&word| kind.total(word));
         match total {
@@ -141,14 +157,13 @@ impl<N: Note> Machine<N> {
                 Op::Store(local) => cx.locals[local.0 as usize] = pop!(),
                 Op::Output(index) => self.outputs[index as usize] = pop!(),
                 Op::OutputList(index) => state.copy_values(&mut self.lists[index as usize], cx)?,
-
                 Op::Unary(op) => stack[depth - 1] = op.apply(stack[depth - 1])?,
                 Op::Binary(op) => {
                     let right = pop!();
                     stack[depth - 1] = op.apply(stack[depth - 1], right)?;
                 }
                 Op::Offset(by) => {
-                    stack[depth - 1] = stack[depth - 1].checked_add(by).ok_or(Fault::Overflow)?;
+                    stack[depth - 1] = stack[depth - 1].checked_add(by).ok_or(Fault::Overflow)?
                 }
 
                 Op::If => {
@@ -178,49 +193,22 @@ impl<N: Note> Machine<N> {
                     }
                 }
 
-                Op::Roll(count, ref die) => {
-                    let count = limits.check_count(cx.word(count))?;
-                    cx.shape = cx.shape_of(die)?;
-                    state.roll(count, cx)?;
-                }
+                Op::Roll(count, ref die) => state.roll(count, die, cx)?,
                 Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, cx)?),
                 Op::Gather(len, entries) => {
-                    let len = limits.check_count(len.into())?;
-                    cx.spend(len)?;
-                    depth -= len;
-                    state.tray.pool.gather(&stack[depth..depth + len], entries);
+                    depth -= len as usize;
+                    state.gather(&stack[depth..][..len as usize], entries, cx)?;
                 }
-                Op::Shelve(shelf) => state.shelve(shelf, cx)?,
-                Op::Fetch(shelf) => state.fetch(shelf, cx)?,
-                Op::Join(ref shelves) => state.join(shelves, cx)?,
-                Op::Split(ref shelves) => state.split(shelves, cx)?,
-                Op::Query(query) => push!(state.query(query, cx)?),
-
+                Op::Query(Query::Total) => push!(state.total(cx)?),
+                Op::Query(ref query) => push!(state.query(query, cx)?),
                 Op::Select(rule) => state.tray.select(rule, cx)?,
                 Op::Target(ref rule) => state.tray.target(rule, cx)?,
-                Op::Critical(end, test) => {
-                    cx.spend(state.tray.pool.entries.len())?;
-                    state.tray.critical(end, cx.band(test));
-                }
-                Op::Sort(first) => {
-                    cx.spend(state.tray.pool.entries.len())?;
-                    state.tray.sort(first);
-                }
-                Op::Widen | Op::Min(_) | Op::Max(_) | Op::Adjust(..) => {
-                    state.tray.rewrite(op, cx)?
-                }
-                Op::Explode(_) | Op::Implode(_) | Op::Reroll(_) | Op::Unique(_) => {
-                    state.tray.rewrite(op, cx)?;
-                }
+                Op::Explode(ref rule) => state.tray.ready(cx)?.explode(rule, cx)?,
+                Op::Reroll(ref rule) => state.tray.ready(cx)?.reroll(rule, cx)?,
+                _ => state.run_seldom(op, cx)?,
             }
-            recorder.record(Moment {
-                at: *at,
-                next,
-                stack: &stack[..depth],
-                locals: cx.locals,
-                tray: &state.tray.pool,
-                shelves: &state.shelves,
-            });
+            let (stack, tray, shelves) = (&stack[..depth], &state.tray.pool, &state.shelves);
+            recorder.record(Moment { at: *at, next, stack, locals: cx.locals, tray, shelves });
             *at = next;
         }
         self.capped = cx.capped;

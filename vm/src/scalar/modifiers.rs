@@ -7,42 +7,36 @@ use foldhash::HashSet;
 use super::context::{Context, Loop};
 use super::pool::encode;
 use super::{Entry, Flag, Note, Pool, ranking};
+use crate::Fault;
 use crate::arithmetic::Binary;
-use crate::rules::{Band, End, Explode, Redraw, Scoring, Select, Target};
+use crate::rules::{Band, End, Explode, Redraw, Scoring, Select, Target, Test};
 use crate::source::FaceSource;
 use crate::word::Word;
-use crate::{Fault, Op};
 
 /// The pool being worked on, and buffers that outlive a trial so that none allocates twice.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tray<N> {
     pub pool: Pool<N>,
     pub ranks: ranking::Scratch,
-    spare: Vec<Entry<N>>,
     seen: HashSet<Word>,
 }
 
 impl<N: Note> Tray<N> {
-    /// Runs a modifier that rewrites values.
-    pub fn rewrite(&mut self, op: &Op, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
+    /// Gets ready for a modifier that rewrites values.
+    #[inline(always)]
+    pub fn ready(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<&mut Self, Fault> {
         cx.spend(self.pool.entries.len())?;
         self.pool.settle(&mut self.ranks);
-        match op {
-            Op::Widen => self.pool.widen(),
-            Op::Min(floor) => self.map(Binary::Max, cx.word(*floor), Some(Flag::Raised)),
-            Op::Max(ceiling) => self.map(Binary::Min, cx.word(*ceiling), Some(Flag::Lowered)),
-            Op::Adjust(op, by) => self.map(*op, cx.word(*by), None),
-            Op::Explode(rule) if rule.compound => self.compound(rule, cx),
-            Op::Explode(rule) => self.explode(rule, cx),
-            Op::Implode(rule) => self.implode(rule, cx),
-            Op::Reroll(rule) => self.reroll(rule, cx),
-            Op::Unique(rule) => self.unique(rule, cx),
-            _ => Ok(()),
-        }
+        Ok(self)
     }
 
     #[inline(always)]
-    fn map(&mut self, op: Binary, by: Word, flag_if_changed: Option<Flag>) -> Result<(), Fault> {
+    pub fn map(
+        &mut self,
+        op: Binary,
+        by: Word,
+        flag_if_changed: Option<Flag>,
+    ) -> Result<(), Fault> {
         for entry in &mut self.pool.entries {
             let new = op.apply(entry.value, by)?;
             if mem::replace(&mut entry.value, new) != new
@@ -54,31 +48,42 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    fn explode(
+    pub fn explode(
         &mut self,
         rule: &Explode,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
+        if rule.compound {
+            return self.compound(rule, cx);
+        }
         let Loop { band, cap } = cx.redraw(&rule.redraw)?;
         let reroll = rule.reroll.as_ref().map(|reroll| cx.redraw(reroll)).transpose()?;
         let flag = if rule.penetrate { Flag::Penetrated } else { Flag::Exploded };
         let real = self.pool.real;
-        let mut len = self.pool.entries.len();
-        mem::swap(&mut self.pool.entries, &mut self.spare);
-        self.pool.entries.clear();
-        for mut die in self.spare.drain(..) {
-            let (mut tested, mut drawn) = (die.value, 0);
-            while band.contains(tested) && !die.dropped && cx.may_iterate(drawn, cap) {
+        let dice = &mut self.pool.entries;
+        let initial = dice.len();
+        let mut from = 0;
+        while let Some(skipped) =
+            dice[from..initial].iter().position(|die| band.contains(die.value))
+        {
+            let index = from + skipped;
+            from = index + 1;
+            let place = (index + dice.len() - initial) as u32;
+            let (mut newest, mut tested, mut drawn) = (index, dice[index].value, 0);
+            while band.contains(tested) && !dice[index].dropped && cx.may_iterate(drawn, cap) {
                 drawn += 1;
-                len = cx.limits.check_count(len as i64 + 1)?;
-                die.note.flag(flag);
-                self.pool.entries.push(Entry { chained: true, ..die });
+                dice[newest].chained = true;
+                dice[newest].note.flag(flag);
+                newest = cx.limits.check_count(dice.len() as i64 + 1)? - 1;
                 let mut note = N::extra(drawn);
                 let value;
                 (tested, value) = extra_face(rule, reroll, real, &mut note, cx)?;
-                die = Entry { chained: true, ..Entry::new(value, note) };
+                dice.push(Entry { chained: true, place: place + drawn, ..Entry::new(value, note) });
             }
-            self.pool.entries.push(die);
+        }
+        self.pool.shuffled = dice.len() > initial;
+        if N::DETAILED || real {
+            self.pool.put_in_order();
         }
         Ok(())
     }
@@ -107,7 +112,7 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    fn implode(
+    pub fn implode(
         &mut self,
         rule: &Redraw,
         cx: &mut Context<'_, impl FaceSource>,
@@ -127,7 +132,7 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    fn reroll(
+    pub fn reroll(
         &mut self,
         rule: &Redraw,
         cx: &mut Context<'_, impl FaceSource>,
@@ -135,13 +140,15 @@ impl<N: Note> Tray<N> {
         let Loop { band, cap } = cx.redraw(rule)?;
         let flag = if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled };
         let real = self.pool.real;
-        for die in self.pool.entries.iter_mut().filter(|die| !die.dropped) {
+        for die in
+            self.pool.entries.iter_mut().filter(|die| band.contains(die.value) && !die.dropped)
+        {
             replace_while(die, |value| band.contains(value), cap, flag, real, cx)?;
         }
         Ok(())
     }
 
-    fn unique(
+    pub fn unique(
         &mut self,
         rule: &Redraw,
         cx: &mut Context<'_, impl FaceSource>,
@@ -205,18 +212,28 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    pub fn critical(&mut self, end: End, band: Band) {
+    pub fn critical(
+        &mut self,
+        end: End,
+        test: Test,
+        cx: &mut Context<'_, impl FaceSource>,
+    ) -> Result<(), Fault> {
+        cx.spend(self.pool.entries.len())?;
+        let band = cx.band(test);
         let flag = if end == End::Highest { Flag::CriticalSuccess } else { Flag::CriticalFailure };
         self.flag_where(flag, |value| band.contains(value));
+        Ok(())
     }
 
     /// Equals keep their order, so no later tie is decided differently.
-    pub fn sort(&mut self, first: End) {
+    pub fn sort(&mut self, first: End, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
+        cx.spend(self.pool.entries.len())?;
         // Reals are summed in list order, so their order has to be the same in every kind of roll.
         if N::DETAILED || self.pool.real {
             let flip = if first == End::Highest { -1 } else { 0 };
             self.pool.entries.sort_by_key(|entry| entry.value ^ flip);
         }
+        Ok(())
     }
 
     #[inline(always)]

@@ -14,13 +14,15 @@ pub struct Entry<N> {
     pub dropped: bool,
     /// It exploded, or was born of an explosion.
     pub(super) chained: bool,
+    /// Where an extra die belongs in the list, while the pool is shuffled; otherwise 0.
+    pub(super) place: u32,
     pub note: N,
 }
 
 impl<N> Entry<N> {
     #[inline(always)]
     pub(super) fn new(value: Word, note: N) -> Self {
-        Self { value, dropped: false, chained: false, note }
+        Self { value, dropped: false, chained: false, place: 0, note }
     }
 }
 
@@ -33,6 +35,8 @@ pub struct Pool<N> {
     pub(super) window: Window,
     /// Whether any entry may be marked as dropped.
     pub(super) marked: bool,
+    /// Extra dice wait at the end of the list: a total seldom needs them in their places.
+    pub(super) shuffled: bool,
     pub(super) scoring: Option<Scoring>,
 }
 
@@ -47,20 +51,13 @@ impl<N: Note> Pool<N> {
         if self.real { Kind::Real } else { Kind::Integer }
     }
 
-    /// The sum, over entries not marked as dropped, of the score or the value.
-    pub fn marked_total(&self) -> Result<Word, Fault> {
-        match self.scoring {
-            Some(scoring) => Ok(self.encode(self.kept().map(|value| scoring.score(value)).sum())),
-            None => self.marked_sum(),
-        }
-    }
-
     /// Forgets everything but the entries.
     #[inline(always)]
     pub(super) fn reset(&mut self, entries: Entries) {
         self.real = entries == Entries::Reals;
         self.window = Window::default();
         self.marked = false;
+        self.shuffled = false;
         self.scoring = None;
     }
 
@@ -74,12 +71,6 @@ impl<N: Note> Pool<N> {
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.entries.clone_from(&other.entries);
         *self = Self { entries: std::mem::take(&mut self.entries), ..*other };
-    }
-
-    /// A face or a count as a value of this pool.
-    #[inline(always)]
-    pub(super) fn encode(&self, integer: i64) -> Word {
-        encode(integer, self.real)
     }
 
     pub(super) fn widen(&mut self) -> Result<(), Fault> {
@@ -98,9 +89,22 @@ impl<N: Note> Pool<N> {
         Ok(())
     }
 
-    /// Marks the pending drops. This has to come before any change to the values.
+    #[inline(always)]
+    pub(super) fn put_in_order(&mut self) {
+        if std::mem::take(&mut self.shuffled) {
+            interleave(&mut self.entries);
+        }
+    }
+
+    /// Does all that has been put off. This has to come before any change to the values.
     #[inline(always)]
     pub(super) fn settle(&mut self, scratch: &mut ranking::Scratch) {
+        self.put_in_order();
+        self.settle_drops(scratch);
+    }
+
+    #[inline(always)]
+    fn settle_drops(&mut self, scratch: &mut ranking::Scratch) {
         if !self.window.is_whole() {
             self.mark_drops(scratch);
             self.window = Window::default();
@@ -108,6 +112,7 @@ impl<N: Note> Pool<N> {
     }
 
     pub(super) fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
+        self.put_in_order();
         self.marked = true;
         for &(_, index) in ranking::losers(&self.entries, self.window, scratch) {
             self.entries[index as usize].dropped = true;
@@ -129,11 +134,10 @@ impl<N: Note> Pool<N> {
 
     #[inline(always)]
     pub(super) fn total(&mut self, scratch: &mut ranking::Scratch) -> Result<Word, Fault> {
-        if self.scoring.is_none() {
-            return self.sum(scratch);
-        }
-        self.settle(scratch);
-        self.marked_total()
+        let Some(scoring) = self.scoring else { return self.sum(scratch) };
+        self.settle_drops(scratch);
+        let score = |entry: &Entry<N>| scoring.score(entry.value) * i64::from(!entry.dropped);
+        Ok(encode(self.entries.iter().map(score).sum(), self.real))
     }
 
     #[inline(always)]
@@ -146,7 +150,7 @@ impl<N: Note> Pool<N> {
     }
 
     pub(super) fn count(&mut self, band: Option<Band>, scratch: &mut ranking::Scratch) -> Word {
-        self.settle(scratch);
+        self.settle_drops(scratch);
         self.kept().filter(|&value| band.is_none_or(|band| band.contains(value))).count() as Word
     }
 
@@ -169,7 +173,22 @@ impl<N: Note> Pool<N> {
     }
 }
 
+/// A face or a count as a value of a pool.
 #[inline(always)]
 pub(super) fn encode(integer: i64, real: bool) -> Word {
     if real { from_real(integer as f64) } else { integer }
+}
+
+/// Moves the extra dice at the end of a list to their places.
+fn interleave<N>(entries: &mut [Entry<N>]) {
+    let (initial, extra) = entries.split_at_mut(entries.partition_point(|entry| entry.place == 0));
+    let mut taken = extra.iter().map(|entry| entry.place).peekable();
+    let free = (0..).filter(|place| taken.next_if_eq(place).is_none());
+    initial.iter_mut().zip(free).for_each(|(entry, place)| entry.place = place);
+    for index in 0..entries.len() {
+        while entries[index].place as usize != index {
+            entries.swap(index, entries[index].place as usize);
+        }
+        entries[index].place = 0;
+    }
 }

@@ -78,9 +78,8 @@ fn best<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) 
     let values = entries.iter().map(|entry| entry.value ^ flip);
     let sum = match count {
         0 => 0,
-        1 => lowest_few::<1>(values),
-        2 => lowest_few::<2>(values),
-        3 => lowest_few::<3>(values),
+        1 => lowest_few::<1>(values).into_iter().map(i128::from).sum(),
+        2..=4 => lowest_few::<4>(values).into_iter().take(count).map(i128::from).sum(),
         _ => lowest_many(values, count, scratch),
     };
     if end == End::Highest { -sum - count as i128 } else { sum }
@@ -88,14 +87,14 @@ fn best<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) 
 
 /// A running minimum in registers, with no branch to mispredict.
 #[inline(always)]
-fn lowest_few<const COUNT: usize>(values: impl Iterator<Item = Word>) -> i128 {
+fn lowest_few<const COUNT: usize>(values: impl Iterator<Item = Word>) -> [Word; COUNT] {
     let mut lowest = [Word::MAX; COUNT];
     for mut value in values {
         for held in &mut lowest {
             (*held, value) = (value.min(*held), value.max(*held));
         }
     }
-    lowest.into_iter().map(i128::from).sum()
+    lowest
 }
 
 fn lowest_many(

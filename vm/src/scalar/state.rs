@@ -4,7 +4,8 @@ use super::context::{Context, Shape};
 use super::modifiers::Tray;
 use super::pool::encode;
 use super::{Entry, Flag, Note, Pool};
-use crate::rules::{End, Entries, Query, Shelf};
+use crate::arithmetic::Binary;
+use crate::rules::{Arg, Die, End, Entries, Query, Shelf};
 use crate::source::{FaceSource, Faces};
 use crate::word::Word;
 use crate::{Fault, Op};
@@ -40,12 +41,59 @@ impl<N: Note> State<N> {
         Self { shelves: vec![Pool::default(); shelves], ..Self::default() }
     }
 
-    #[inline(always)]
-    pub fn roll(
+    /// The instructions that ordinary rolls do without. Keeping them out of line keeps the loop small.
+    #[inline(never)]
+    pub fn run_seldom(
         &mut self,
-        count: usize,
+        op: &Op,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
+        let tray = &mut self.tray;
+        match *op {
+            Op::Shelve(shelf) => self.shelve(shelf, cx),
+            Op::Fetch(shelf) => self.fetch(shelf, cx),
+            Op::Join(ref shelves) => self.join(shelves, cx),
+            Op::Split(ref shelves) => self.split(shelves, cx),
+            Op::Widen => tray.ready(cx)?.pool.widen(),
+            Op::Min(floor) => tray.ready(cx)?.map(Binary::Max, cx.word(floor), Some(Flag::Raised)),
+            Op::Max(ceiling) => {
+                tray.ready(cx)?.map(Binary::Min, cx.word(ceiling), Some(Flag::Lowered))
+            }
+            Op::Adjust(op, by) => tray.ready(cx)?.map(op, cx.word(by), None),
+            Op::Implode(ref rule) => tray.ready(cx)?.implode(rule, cx),
+            Op::Unique(ref rule) => tray.ready(cx)?.unique(rule, cx),
+            Op::Critical(end, test) => tray.critical(end, test, cx),
+            Op::Sort(first) => tray.sort(first, cx),
+            _ => unreachable!("the loop runs `{op}` itself"),
+        }
+    }
+
+    #[inline(never)]
+    pub fn gather(
+        &mut self,
+        words: &[Word],
+        entries: Entries,
+        cx: &mut Context<'_, impl FaceSource>,
+    ) -> Result<(), Fault> {
+        cx.spend(cx.limits.check_count(words.len() as i64)?)?;
+        self.tray.pool.gather(words, entries);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn roll<'a>(
+        &mut self,
+        count: Arg,
+        die: &'a Die,
+        cx: &mut Context<'a, impl FaceSource>,
+    ) -> Result<(), Fault> {
+        let count = cx.limits.check_count(cx.word(count))?;
+        cx.shape = cx.shape_of(die)?;
+        self.draw(count, cx)
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, count: usize, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
         self.tray.pool.reset(Entries::Integers);
         cx.draw_dice(count, &mut self.tray.pool.entries)
     }
@@ -61,8 +109,8 @@ impl<N: Note> State<N> {
         let faces = Faces::Numbered(cx.limits.check_sides(sides.into())?);
         if N::DETAILED {
             cx.shape = Shape::Single(faces);
-            self.roll(count, cx)?;
-            return self.query(Query::Total, cx);
+            self.draw(count, cx)?;
+            return self.total(cx);
         }
         cx.spend(count.saturating_mul(2))?;
         let mut sum = 0u64;
@@ -71,14 +119,20 @@ impl<N: Note> State<N> {
     }
 
     #[inline(always)]
+    pub fn total(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<Word, Fault> {
+        cx.spend(self.tray.pool.entries.len())?;
+        self.tray.pool.total(&mut self.tray.ranks)
+    }
+
+    #[inline(never)]
     pub fn query(
         &mut self,
-        query: Query,
+        query: &Query,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<Word, Fault> {
         let Tray { pool, ranks, .. } = &mut self.tray;
         cx.spend(pool.entries.len())?;
-        match query {
+        match *query {
             Query::Total => pool.total(ranks),
             Query::Sum => pool.sum(ranks),
             Query::Count => Ok(pool.count(None, ranks)),
@@ -93,6 +147,7 @@ impl<N: Note> State<N> {
         }
     }
 
+    #[inline(never)]
     pub fn copy_values(
         &mut self,
         list: &mut Vec<Word>,
@@ -103,11 +158,7 @@ impl<N: Note> State<N> {
         cx.spend(list.len())
     }
 
-    pub fn shelve(
-        &mut self,
-        shelf: Shelf,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
+    fn shelve(&mut self, shelf: Shelf, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
         cx.spend(self.tray.pool.entries.len())?;
         self.tray.pool.settle(&mut self.tray.ranks);
         let shelved = &mut self.shelves[shelf.0 as usize];
@@ -117,18 +168,14 @@ impl<N: Note> State<N> {
         Ok(())
     }
 
-    pub fn fetch(
-        &mut self,
-        shelf: Shelf,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
+    fn fetch(&mut self, shelf: Shelf, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
         let shelved = &self.shelves[shelf.0 as usize];
         cx.spend(shelved.entries.len())?;
         self.tray.pool.copy_from(shelved);
         Ok(())
     }
 
-    pub fn join(
+    fn join(
         &mut self,
         shelves: &[Shelf],
         cx: &mut Context<'_, impl FaceSource>,
@@ -148,7 +195,7 @@ impl<N: Note> State<N> {
         Ok(())
     }
 
-    pub fn split(
+    fn split(
         &mut self,
         shelves: &[Shelf],
         cx: &mut Context<'_, impl FaceSource>,
@@ -169,6 +216,7 @@ impl<N: Note> State<N> {
     }
 
     /// Returns whether the body runs at all.
+    #[inline(never)]
     pub fn begin_repeat(&mut self, turns: usize, entries: Entries) -> bool {
         match turns {
             0 => self.tray.pool.gather(&[], entries),
@@ -178,6 +226,7 @@ impl<N: Note> State<N> {
     }
 
     /// Returns whether there is another turn.
+    #[inline(never)]
     pub fn end_turn(&mut self, entry: Word, opener: &Op) -> bool {
         self.repeated.push(entry);
         let done = self.repeats.pop_if(|&mut (_, end)| self.repeated.len() == end);
@@ -188,6 +237,7 @@ impl<N: Note> State<N> {
         done.is_none()
     }
 
+    #[inline(never)]
     pub fn begin_rounds(&mut self, cap: u32) {
         let rounds = &mut self.rounds;
         (rounds.dice, rounds.extra, rounds.cap) = (self.tray.pool.entries.len(), 0, cap);
@@ -195,6 +245,7 @@ impl<N: Note> State<N> {
     }
 
     /// Returns whether it rolled another round.
+    #[inline(never)]
     pub fn end_round(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<bool, Fault> {
         let (pool, rounds) = (&mut self.tray.pool, &mut self.rounds);
         pool.settle(&mut self.tray.ranks);
@@ -206,7 +257,7 @@ impl<N: Note> State<N> {
             return Ok(false);
         }
         rounds.extra += 1;
-        self.roll(self.rounds.dice, cx)?;
+        self.draw(self.rounds.dice, cx)?;
         self.rounds.all_equal = all_equal(&self.tray.pool.entries);
         Ok(true)
     }

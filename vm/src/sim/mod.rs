@@ -3,7 +3,7 @@
 //! Random streams belong to fixed chunks of trials, not to threads. So a seed gives the same counts
 //! on any processor, any number of threads and any split into shards.
 
-mod counting;
+mod bins;
 mod schedule;
 mod tally;
 mod worker;
@@ -19,7 +19,7 @@ use crate::word::Word;
 use crate::{Program, RunError};
 
 /// Trials that share their random streams. Shards are whole chunks.
-pub const CHUNK: u64 = 16 * BLOCK as u64;
+pub const CHUNK: u64 = 8 * BLOCK as u64;
 
 /// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
 pub const MOST_TRIALS: u64 = 1 << 53;

@@ -3,7 +3,7 @@
 use ethnum::I256;
 use foldhash::HashMap;
 
-use super::counting;
+use super::bins::Bins;
 use crate::Kind;
 use crate::batch::{BLOCK, Lane, SimdLevel};
 use crate::word::{self, Word};
@@ -116,9 +116,9 @@ impl Sparse {
 pub(super) struct Tally {
     kind: Kind,
     simd: SimdLevel,
-    /// The key that `dense[0]` counts.
+    /// The key that the first bin of `dense` counts.
     base: i64,
-    dense: Vec<u64>,
+    dense: Bins,
     widest: u64,
     sparse: Sparse,
 }
@@ -126,14 +126,14 @@ pub(super) struct Tally {
 impl Tally {
     pub fn new(kind: Kind, simd: SimdLevel, outputs: usize) -> Self {
         let widest = ((4 << 20) / outputs as u64).clamp(64, 1 << 20);
-        Self { kind, simd, base: 0, dense: Vec::new(), widest, sparse: Sparse::default() }
+        Self { kind, simd, base: 0, dense: Bins::default(), widest, sparse: Sparse::default() }
     }
 
     #[inline]
     pub fn add_word(&mut self, word: Word) {
         let key = self.kind.key(word);
         match i64::try_from(key) {
-            Ok(key) if self.covers(key, key) => self.dense[key.abs_diff(self.base) as usize] += 1,
+            Ok(key) if self.covers(key, key) => self.dense.add(key.abs_diff(self.base) as usize),
             _ => self.sparse.add(key, 1),
         }
     }
@@ -142,13 +142,8 @@ impl Tally {
         let (low, high) = self.simd.range(words);
         let fine = |word: L| word::to_real(word.word()).abs() < word::COARSE;
         if self.kind != Kind::Real && self.covers(low.word(), high.word()) {
-            let counts = &mut self.dense[low.word().abs_diff(self.base) as usize..];
-            counting::count(
-                self.simd,
-                words,
-                low,
-                &mut counts[..=high.word().abs_diff(low.word()) as usize],
-            );
+            let [first, last] = [low, high].map(|key| key.word().abs_diff(self.base) as usize);
+            self.dense.add_block(self.simd, words, L::wrap(self.base), first..=last);
         } else if self.kind == Kind::Real && fine(low) && fine(high) {
             let mut keys = [0; BLOCK];
             fearless_simd::dispatch!(self.simd.0, _ => {
@@ -173,7 +168,7 @@ impl Tally {
 
     #[cold]
     fn grow(&mut self, low: i64, high: i64) -> bool {
-        if self.dense.is_empty() {
+        if self.dense.len() == 0 {
             self.base = low;
         }
         let last = self.base + (self.dense.len().max(1) as i64 - 1);
@@ -185,8 +180,7 @@ impl Tally {
         let slack = (room / 2).min(self.dense.len() as u64 / 2) as i64;
         let base = if low < self.base { low.saturating_sub(slack) } else { self.base };
         let last = if high > last { high.saturating_add(slack) } else { last };
-        self.dense.splice(..0, std::iter::repeat_n(0, self.base.abs_diff(base) as usize));
-        self.dense.resize(last.abs_diff(base) as usize + 1, 0);
+        self.dense.grow(self.base.abs_diff(base) as usize, last.abs_diff(base) as usize + 1);
         self.base = base;
         true
     }
@@ -196,7 +190,9 @@ impl Tally {
     }
 
     pub fn finish(mut self) -> Counts {
-        for (offset, &count) in self.dense.iter().enumerate().filter(|&(_, &count)| count > 0) {
+        for (offset, &count) in
+            self.dense.counts().iter().enumerate().filter(|&(_, &count)| count > 0)
+        {
             self.sparse.add(i128::from(self.base) + offset as i128, count);
         }
         self.sparse.finish()

@@ -1,6 +1,6 @@
 //! How many dice to take from each 16-bit word.
 
-use crate::batch::lanes::GROUP;
+use crate::batch::lanes::{GROUP, MOST_PACKED};
 
 const WORDS: u32 = 1 << 16;
 
@@ -20,7 +20,7 @@ impl Packing {
     pub fn densest(sides: u32) -> Option<Self> {
         let sides = u16::try_from(sides).ok()?;
         let fits = |&dice: &usize| u64::from(sides).pow(dice as u32) <= WORDS.into();
-        let packings = (1..=8).take_while(fits).map(|dice| Self::new(sides, dice));
+        let packings = (1..=MOST_PACKED).take_while(fits).map(|dice| Self::new(sides, dice));
         let best = packings.max_by(|a, b| a.yield_per_word().total_cmp(&b.yield_per_word()))?;
         (best.yield_per_word() > 0.25).then_some(best)
     }

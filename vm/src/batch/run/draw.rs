@@ -18,12 +18,32 @@ use crate::{Random, Xoshiro256PlusPlus};
 const STREAMS: usize = 8;
 const GROUPS: usize = BLOCK / GROUP;
 
+#[repr(C, align(64))]
 pub(super) struct Generator {
-    simd: SimdLevel,
     /// The four state words of each stream.
     state: [[u64; STREAMS]; 4],
     /// Replaces the unfair words of large dice.
     spare: Random,
+    simd: SimdLevel,
+}
+
+/// What a pass of [`Generator::sum`] starts from.
+trait Groups<L>: Copy {
+    fn group(self, index: usize) -> [L; GROUP];
+}
+
+impl<L: Lane> Groups<L> for L {
+    #[inline(always)]
+    fn group(self, _: usize) -> [L; GROUP] {
+        [self; GROUP]
+    }
+}
+
+impl<L: Lane> Groups<L> for &Column<L> {
+    #[inline(always)]
+    fn group(self, index: usize) -> [L; GROUP] {
+        self.as_chunks().0[index]
+    }
 }
 
 /// The streams while they are in registers.
@@ -31,13 +51,13 @@ struct Streams<S: Simd>([u64x8<S>; 4]);
 
 impl<S: Simd> Streams<S> {
     #[inline(always)]
-    fn load(simd: S, [a, b, c, d]: [[u64; STREAMS]; 4]) -> Self {
+    fn load(simd: S, &[a, b, c, d]: &[[u64; STREAMS]; 4]) -> Self {
         Self([a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)])
     }
 
     #[inline(always)]
-    fn store(self) -> [[u64; STREAMS]; 4] {
-        [*self.0[0], *self.0[1], *self.0[2], *self.0[3]]
+    fn store(self, state: &mut [[u64; STREAMS]; 4]) {
+        *state = [*self.0[0], *self.0[1], *self.0[2], *self.0[3]];
     }
 
     #[inline(always)]
@@ -51,18 +71,19 @@ impl<S: Simd> Streams<S> {
     }
 }
 
-/// A [`Packing`] in registers.
-struct Unpacker<S: Simd> {
-    sides: u16x32<S>,
+/// A [`Packing`] of `DICE` dice, in vectors.
+struct Unpacker<S: Simd, const DICE: usize> {
+    /// Twice the same. LLVM would widen a multiplier that it knows never changes to 32-bit lanes.
+    sides: [u16x32<S>; 2],
     outcomes: u16x32<S>,
     fair_from: u16x32<S>,
 }
 
-impl<S: Simd> Unpacker<S> {
+impl<S: Simd, const DICE: usize> Unpacker<S, DICE> {
     #[inline(always)]
     fn new(simd: S, packing: Packing) -> Self {
         Self {
-            sides: u16x32::splat(simd, packing.sides),
+            sides: std::hint::black_box([u16x32::splat(simd, packing.sides); 2]),
             outcomes: u16x32::splat(simd, packing.outcomes),
             fair_from: u16x32::splat(simd, packing.fair_from),
         }
@@ -73,13 +94,32 @@ impl<S: Simd> Unpacker<S> {
         !(words * self.outcomes).simd_lt(self.fair_from).any_true()
     }
 
-    /// Takes the next face, from 0, out of each word.
+    /// The faces, from 0, of each word. `turn` is any number that varies from call to call.
     #[inline(always)]
-    fn face(&self, words: &mut u16x32<S>) -> u16x32<S> {
-        let face = multiply_high(*words, self.sides);
-        *words *= self.sides;
-        face
+    fn faces(&self, mut words: u16x32<S>, turn: usize) -> [u16x32<S>; DICE] {
+        let (sides, mut faces) = (self.sides[turn % 2], [words; DICE]);
+        for face in &mut faces {
+            *face = multiply_high(words, sides);
+            words *= sides;
+        }
+        faces
     }
+}
+
+/// Evaluates `$body` with the constant `$dice` set to the dice of a packing, so that loops unroll.
+macro_rules! with_dice {
+    ($dice:ident = $packing:expr => $body:expr) => {
+        with_dice!(@arms $dice, $packing, $body, 1 2 3 4)
+    };
+    (@arms $dice:ident, $packing:expr, $body:expr, $($count:literal)+) => {
+        match $packing.dice {
+            $($count => {
+                const $dice: usize = $count;
+                $body
+            })+
+            _ => unreachable!("a word holds from one to four dice"),
+        }
+    };
 }
 
 impl Generator {
@@ -116,7 +156,9 @@ impl Generator {
 
     fn fill_indices<L: Lane>(&mut self, die: &FaceMap, from: L, out: &mut Column<L>) {
         match die.packing {
-            Some(packing) => self.fill_packed(packing, from, out),
+            Some(packing) => {
+                with_dice!(DICE = packing => self.fill_packed::<L, DICE>(packing, from, out))
+            }
             None => self.fill_wide(die.len, from, out),
         }
     }
@@ -142,73 +184,89 @@ impl Generator {
     }
 
     /// The sum of `count` dice in each lane, for a die whose faces are consecutive.
-    pub fn sum<L: Lane>(&mut self, die: &FaceMap, count: usize, out: &mut Column<L>) {
+    pub fn sum<L: Lane>(
+        &mut self,
+        die: &FaceMap,
+        count: usize,
+        out: &mut Column<L>,
+        spare: &mut Column<L>,
+    ) {
         let Some(densest) = die.packing.filter(|_| count > 1) else {
-            let mut faces = None;
             if count == 0 {
                 out.fill(L::ZERO)
             } else {
                 self.fill(die, out)
             }
             for _ in 1..count {
-                let faces = faces.get_or_insert_with(|| out.clone());
-                self.fill(die, faces);
-                let (out, faces) = (&mut *out, &*faces);
+                self.fill(die, spare);
+                let (out, faces) = (&mut *out, &*spare);
                 self.simd.each(move |i| out[i] = out[i].add(faces[i]));
             }
             return;
         };
-        let mut base = Some(L::wrap(die.base.wrapping_mul(count as i64)));
-        let mut left = count;
-        while left > 0 {
-            let packing = densest.at_most(left);
-            self.add_packed(packing, base.take(), out);
-            left -= packing.dice;
+        // An unfair group is written and then overwritten, so no pass can add in place. They go back
+        // and forth between two columns, and end in `out`.
+        let passes = count.div_ceil(densest.dice);
+        let (mut to, mut from) = if passes % 2 == 1 { (out, spare) } else { (spare, out) };
+        let first = densest.at_most(count - (passes - 1) * densest.dice);
+        let base = L::wrap(die.base.wrapping_mul(count as i64));
+        with_dice!(DICE = first => self.sum_packed::<L, DICE>(first, base, to));
+        for _ in 1..passes {
+            std::mem::swap(&mut to, &mut from);
+            with_dice!(DICE = densest => self.sum_packed::<L, DICE>(densest, &*from, to));
         }
     }
 
-    fn fill_packed<L: Lane>(&mut self, packing: Packing, base: L, out: &mut Column<L>) {
-        let state = self.state;
-        self.state = dispatch!(self.simd.0, simd => {
-            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::new(simd, packing));
-            let groups = out.as_chunks_mut::<GROUP>().0;
-            let mut filled = 0;
+    #[inline(never)]
+    fn fill_packed<L: Lane, const DICE: usize>(
+        &mut self,
+        packing: Packing,
+        base: L,
+        out: &mut Column<L>,
+    ) {
+        let state = &mut self.state;
+        dispatch!(self.simd.0, simd => {
+            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::<_, DICE>::new(simd, packing));
+            let (groups, base) = (out.as_chunks_mut::<GROUP>().0, [base; GROUP]);
+            let (mut filled, mut turn) = (0, 0);
             while filled < GROUPS {
-                let mut words: u16x32<_> = streams.next().bitcast();
-                let fair = unpacker.all_fair(words);
-                for group in filled..filled + packing.dice {
-                    let faces = unpacker.face(&mut words);
-                    groups[group.min(GROUPS)] = L::add_faces([base; GROUP], faces);
+                let words: u16x32<_> = streams.next().bitcast();
+                let faces = unpacker.faces(words, turn);
+                turn += 1;
+                for die in 0..DICE {
+                    groups[filled + die] = L::add_faces(base, faces[die]);
                 }
-                filled += packing.dice * usize::from(fair);
+                filled += DICE * usize::from(unpacker.all_fair(words));
             }
-            streams.store()
+            streams.store(state);
         });
     }
 
-    /// Adds all the dice of one word to each lane, or to `start` if that is given.
-    fn add_packed<L: Lane>(&mut self, packing: Packing, start: Option<L>, out: &mut Column<L>) {
-        let state = self.state;
-        self.state = dispatch!(self.simd.0, simd => {
-            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::new(simd, packing));
-            let groups = out.as_chunks_mut::<GROUP>().0;
-            let mut filled = 0;
+    /// Writes the sum of one word's dice, and of `start`, to each lane.
+    #[inline(never)]
+    fn sum_packed<L: Lane, const DICE: usize>(
+        &mut self,
+        packing: Packing,
+        start: impl Groups<L>,
+        out: &mut Column<L>,
+    ) {
+        let state = &mut self.state;
+        dispatch!(self.simd.0, simd => {
+            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::<_, DICE>::new(simd, packing));
+            let (groups, start) = (out.as_chunks_mut::<GROUP>().0, start);
+            let (mut filled, mut turn) = (0, 0);
             while filled < GROUPS {
-                let mut words: u16x32<_> = streams.next().bitcast();
-                if !unpacker.all_fair(words) {
-                    continue;
+                let words: u16x32<_> = streams.next().bitcast();
+                let faces = unpacker.faces(words, turn);
+                turn += 1;
+                let mut sum = faces[0];
+                for &face in &faces[1..] {
+                    sum += face;
                 }
-                let mut sum = unpacker.face(&mut words);
-                for _ in 1..packing.dice {
-                    sum += unpacker.face(&mut words);
-                }
-                match start {
-                    Some(start) => groups[filled] = L::add_faces([start; GROUP], sum),
-                    None => groups[filled] = L::add_faces(groups[filled], sum),
-                }
-                filled += 1;
+                groups[filled] = L::add_faces(start.group(filled), sum);
+                filled += usize::from(unpacker.all_fair(words));
             }
-            streams.store()
+            streams.store(state);
         });
     }
 
@@ -228,13 +286,13 @@ impl Generator {
     }
 
     fn wide_words(&mut self) -> [u32; BLOCK] {
-        let (state, mut words) = (self.state, [0; BLOCK]);
-        self.state = dispatch!(self.simd.0, simd => {
+        let (state, mut words) = (&mut self.state, [0; BLOCK]);
+        dispatch!(self.simd.0, simd => {
             let mut streams = Streams::load(simd, state);
             for group in words.as_chunks_mut::<{ 2 * STREAMS }>().0 {
                 *group = *streams.next().bitcast::<u32x16<_>>();
             }
-            streams.store()
+            streams.store(state);
         });
         words
     }
@@ -273,20 +331,16 @@ mod tests {
                 let levels = SimdLevel::available();
                 let level = levels[usize::from(packing.sides) % levels.len()];
                 let mut counts = vec![0u32; usize::from(packing.sides).pow(packing.dice as u32)];
-                dispatch!(level.0, simd => {
-                    let unpacker = Unpacker::new(simd, packing);
+                with_dice!(DICE = packing => dispatch!(level.0, simd => {
+                    let unpacker = Unpacker::<_, DICE>::new(simd, packing);
                     for word in 0..=u16::MAX {
-                        let mut words = u16x32::splat(simd, word);
+                        let (words, lane) = (u16x32::splat(simd, word), usize::from(word) % GROUP);
                         if unpacker.all_fair(words) {
-                            let mut combination = 0;
-                            for _ in 0..packing.dice {
-                                let face = unpacker.face(&mut words)[usize::from(word) % GROUP];
-                                combination = combination * usize::from(packing.sides) + usize::from(face);
-                            }
-                            counts[combination] += 1;
+                            let faces = unpacker.faces(words, lane).map(|faces| usize::from(faces[lane]));
+                            counts[faces.iter().fold(0, |all, face| all * usize::from(packing.sides) + face)] += 1;
                         }
                     }
-                });
+                }));
                 assert!(counts[0] > 0 && counts.iter().all(|&n| n == counts[0]), "{packing:?}");
             }
         }

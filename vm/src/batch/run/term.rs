@@ -113,7 +113,10 @@ impl<L: Lane> Kernel<L> {
             && let Input::Constant(_) = count.input()
             && let Some(sum) = feeder.lone_sum()
         {
-            self.generator.sum(&term.first, dice as usize, &mut columns.write(sum));
+            let sum = &mut columns.write(sum);
+            self.with_scratch(|this, [spare]| {
+                this.generator.sum(&term.first, dice as usize, sum, spare)
+            });
             return Ok(());
         }
 
