@@ -14,13 +14,13 @@ fn assert_independent(what: &str, sides: i64, pairs: impl Iterator<Item = (i64, 
 }
 
 /// Lanes 1 to 3 apart share a 64-bit word, and 4 apart are neighbouring streams. Lanes 32 and 64
-/// apart share a 16-bit word. Blocks are 1024 apart.
+/// apart share a 16-bit word. Blocks are 2048 apart.
 #[test]
 fn neighbouring_lanes_blocks_and_chunks_are_independent() {
     for sides in [2, 6, 20] {
         let mut samples = vec![0i64; 64 * CHUNK];
         compile(&format!("d{sides}")).simulation().seed(sides as u64).fill(&mut samples).unwrap();
-        for lag in [1, 2, 3, 4, 8, 32, 64, 96, 1024, CHUNK] {
+        for lag in [1, 2, 3, 4, 8, 32, 64, 96, 1024, 2048, CHUNK] {
             // Each sample is in one pair only.
             let pairs = samples
                 .chunks_exact(2 * lag)

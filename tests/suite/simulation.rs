@@ -178,7 +178,7 @@ fn a_seed_counts_the_same_at_every_level() {
 fn a_seed_counts_the_same_on_any_threads() {
     for source in ["4d6kh3", "5d10!kh3", "d6/4", "4d6max2.5"] {
         let program = compile(source);
-        for trials in [1, 1023, 1024, 1025, 16_383, 16_384, 16_385, 400_001] {
+        for trials in [1, 2047, 2048, 2049, 16_383, 16_384, 16_385, 400_001] {
             let expected = program.simulation().seed(9).threads(1).run(trials).unwrap();
             assert_eq!(expected.outputs()[0].counts().map(|(_, count)| count).sum::<u64>(), trials);
             for (threads, level) in [1, 2, 7]

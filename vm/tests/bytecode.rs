@@ -9,7 +9,10 @@ fn a_version_1_file_rolls_without_the_compiler() {
     let mut machine: Machine = Machine::new(&program);
     machine.inputs_mut()[program.input_index("bonus").unwrap()] = 3;
     machine.run(&mut Random::seeded(7)).unwrap();
-    assert_eq!([0, 1, 2, 3].map(|output| machine.total(output).to_string()), ["PINNED"; 4]);
+    assert_eq!(
+        [0, 1, 2, 3].map(|output| machine.total(output).to_string()),
+        ["75", "28", "12", "[0, 0, 0]"]
+    );
 }
 
 #[test]

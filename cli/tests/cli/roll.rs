@@ -1,0 +1,87 @@
+use std::io::Read;
+
+use crate::*;
+
+#[test]
+fn roll_is_the_default_command() {
+    assert_eq!(dice("--faces 5,1,4,6 4d6kh3 + 2").ok(), "4d6kh3 + 2: [5, 1d, 4, 6]+2 = 17\n");
+    assert_eq!(dice("-2dF - 1 --faces -1,0").ok(), "-2dF - 1: -[-1, 0]-1 = 0\n");
+    assert_eq!(dice("--seed 7 roll -n 2 -- d20").ok(), dice("roll d20 -n 2 --seed 7").ok());
+}
+
+#[test]
+fn json() {
+    insta::assert_snapshot!(
+        dice("roll --format json --faces 4,6,6,2,3,1 2d6!~[fire];~let~@a=d6/2;~big:~@a>1;~1#d4")
+            .ok()
+    );
+    let first = &dice("--format json 10d20").json()[0];
+    assert!(first["seed"].as_u64().unwrap() < 1 << 53);
+    assert_eq!(&dice(&format!("--format json 10d20 --seed {}", first["seed"])).json()[0], first);
+}
+
+#[test]
+fn d7_format() {
+    insta::assert_snapshot!(
+        dice("--dialect d7 --format d7 --faces 6,1,2,6,1,2 2d6rr1mi3kh1!/^4").ok()
+    );
+    dice("--dialect d7 --format d7 d6+d6").fails(1, "cannot express");
+}
+
+#[test]
+fn options_reach_the_compiler() {
+    assert!(dice("--order reroll,explode --faces 1,6,1 d6r!").ok().ends_with("= 7\n"));
+    assert!(dice("--dialect d7 --max-reroll 2 --faces 1,1,1 d6rr1").ok().ends_with("= 1\n"));
+    assert_eq!(dice("--set str=-3 --only b --faces 2,9 a:d4;b:d20+@str").ok(), "b: [9]+-3 = 6\n");
+    dice("--max-steps 5 3d6").fails(1, "work limit of 5");
+}
+
+#[test]
+fn statuses() {
+    dice("2d6+").fails(1, "missing-operand");
+    dice("--faces 1,1 d6/(d2-1)").fails(1, "division by zero");
+    for faces in ["1", "1,2,3", "1,7"] {
+        dice(&format!("--faces {faces} 2d6")).fails(1, "bad-faces");
+    }
+    dice("--set ac=1 d20").fails(1, "no such input");
+    dice("-f missing.dice").fails(1, "missing.dice");
+    for call in [
+        "roll",
+        "d6 --bogus",
+        "d6 -n 0",
+        "d6 -n 1.5",
+        "d6 --format csv",
+        "@a --set a=1..3",
+        "@a --set a",
+        "d6 --faces x",
+        "sim d6 --shard 1/2",
+    ] {
+        dice(call).fails(2, "error");
+    }
+    let warned = dice("--faces 1,2,3 3d6>=10");
+    assert!(warned.err.contains("counts-dice") && warned.ok().ends_with("= 0\n"));
+}
+
+#[test]
+fn a_trace_keeps_out_of_json() {
+    assert!(dice("--trace --faces 3 d6+1").ok().contains("3 + 1 = 4"));
+    let traced = dice("--trace --format json --faces 3 d6+1");
+    assert!(traced.err.contains("3 + 1 = 4") && traced.json().len() == 1);
+}
+
+#[test]
+fn a_description_cannot_command_the_terminal() {
+    for command in ["roll", "roll --trace", "sim -n 9", "sim -n 9 --format csv", "disasm"] {
+        let ran = dice(&format!("{command} d6min1[\u{1b}]+1[\u{1b}c\u{202e}\r]"));
+        assert!(!(ran.err.clone() + &ran.ok()).contains(['\u{1b}', '\u{202e}', '\r']), "{command}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let folder = Folder::new();
+    let mut child = folder.command("-n 1e12 d6").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
+}
