@@ -1,0 +1,84 @@
+;;; dice-mode.el --- Major mode for dice notation -*- lexical-binding: t -*-
+
+;; Version: 0.1.0
+;; Package-Requires: ((emacs "28.1"))
+;; SPDX-License-Identifier: MIT OR Apache-2.0
+
+;;; Commentary:
+
+;; Colours .dice files, and tells Eglot how to start `dice lsp'.
+
+;;; Code:
+
+(defgroup dice nil
+  "Dice notation."
+  :group 'languages)
+
+(defcustom dice-server-path "dice"
+  "The dice program, as a name on variable `exec-path' or an absolute path."
+  :type 'string)
+
+(defcustom dice-dialect "standard"
+  "The dialect of a program with no dialect line, read when the server starts."
+  :type '(choice (const "standard") (const "rollem") (const "d7") (const "classic"))
+  :safe #'stringp)
+
+(defvar dice-mode-syntax-table
+  (let ((table (make-syntax-table)))
+    (dolist (operator (string-to-list "+-%<>=\"\\"))
+      (modify-syntax-entry operator "." table))
+    (modify-syntax-entry ?@ "_" table)
+    (modify-syntax-entry ?/ ". 124" table)
+    (modify-syntax-entry ?* ". 23b" table)
+    (modify-syntax-entry ?# "<" table)
+    (modify-syntax-entry ?\n ">" table)
+    ;; A description is a comment of a third style.
+    (modify-syntax-entry ?\[ "< c" table)
+    (modify-syntax-entry ?\] "> c" table)
+    table))
+
+(defconst dice--modifiers
+  (rx (* (or (seq (any "ei") (+ digit) "," (+ digit))
+             (seq (or "min" "mi" "max" "<=" ">=" "<>" "!=" (any "=<>")) (? "-") (+ (any "0-9.")))
+             (seq (or "daro" "taro" "aro" "kh" "kl" "dh" "dl" "ro" "uo" "sa" "ns" "!p" (any "!cdefikrsu"))
+                  (* digit))))))
+
+(defconst dice--font-lock-keywords
+  `((,(rx (or bol ";") (* blank) (group (any alpha "_") (* (any alnum "_ -"))) ":")
+     1 font-lock-function-name-face)
+    (,(rx "@" (+ (any alnum "_"))) . font-lock-variable-name-face)
+    (,(regexp-opt '("dialect" "order" "input" "let" "def" "in" "if" "then" "else" "and" "or" "not") 'words)
+     . font-lock-keyword-face)
+    (,(rx bow (group (+ alpha)) "(") 1
+     (and (> (length (match-string 1)) 2) 'font-lock-builtin-face))
+    (,(rx (group (or (seq (* digit) (any "dD") (or (+ digit) "%" (seq (any "fF") (? "." digit)) eow))
+                     (seq (or (seq (+ digit) (any "ks")) (seq bow (any "sBGW"))) (+ digit))))
+          (group (regexp dice--modifiers)))
+     (1 font-lock-type-face) (2 font-lock-builtin-face))
+    (,(rx "}" (group (regexp dice--modifiers))) 1 font-lock-builtin-face)
+    (,(rx bow (+ digit) (? "." (+ digit))) . font-lock-constant-face)))
+
+;;;###autoload
+(define-derived-mode dice-mode prog-mode "Dice"
+  "Major mode for dice notation."
+  (setq-local comment-start "// "
+              comment-start-skip (rx (or "//" "/*" "#") (* blank))
+              indent-tabs-mode nil
+              font-lock-defaults '(dice--font-lock-keywords)
+              ;; The # of 6#4d6 repeats, and starts no comment.
+              syntax-propertize-function
+              (syntax-propertize-rules ("\\(?:^\\|[^[:alnum:]_]\\)[0-9]+\\(#\\)" (1 ".")))))
+
+;;;###autoload
+(add-to-list 'auto-mode-alist '("\\.dice\\'" . dice-mode))
+
+(defun dice--server-contact (&rest _)
+  "Say how Eglot starts the server."
+  (list dice-server-path "lsp" :initializationOptions (list :dialect dice-dialect)))
+
+(defvar eglot-server-programs)
+(with-eval-after-load 'eglot
+  (add-to-list 'eglot-server-programs '(dice-mode . dice--server-contact)))
+
+(provide 'dice-mode)
+;;; dice-mode.el ends here
