@@ -1,4 +1,4 @@
-//! Compile dice notation once, then roll it as often as you like, or simulate billions of trials.
+//! Compile dice notation once, then roll it, simulate billions of trials, or get its exact odds.
 //!
 //! # Roll
 //!
@@ -54,6 +54,16 @@
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
+//! # Exact odds
+//!
+//! ```
+//! let odds = dicevm::compile("3d6")?.odds().fractions().run()?;
+//! let total = &odds.outputs()[0];
+//! assert!((total.variance() - 8.75).abs() < 1e-12);
+//! assert_eq!(total.fractions().unwrap().next().unwrap(), (dicevm::Value::Integer(3), "1/216".into()));
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
 //! # Options, errors, and precompiled rolls
 //!
 //! ```
@@ -70,11 +80,12 @@
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
-//! With the `serde` feature, [`Roll`] and [`Report`] serialize to the JSON of the `dice` command.
+//! With the `serde` feature, [`Roll`], [`Report`] and [`Odds`] serialize to the JSON of the `dice` command.
 
 #![warn(missing_docs)]
 
 mod error;
+mod odds;
 mod options;
 mod program;
 mod roll;
@@ -84,6 +95,7 @@ mod simulate;
 pub use dicevm_compiler::{Dialect, Order};
 pub use dicevm_vm::{Flag, Limits, Value};
 pub use error::{Diagnostic, Error, Fix};
+pub use odds::{Calculation, Distribution, Odds};
 pub use options::Options;
 pub use program::Program;
 pub use roll::{Die, Outcome, Roll, Term};

@@ -7,7 +7,7 @@ use dicevm_vm::batch::Plan;
 use dicevm_vm::rand_core::Rng;
 use dicevm_vm::{Container, Kind, Origin, Random, RunError};
 
-use crate::{Diagnostic, Error, Replay, Roller, Simulation, options};
+use crate::{Calculation, Diagnostic, Error, Replay, Roller, Simulation, options};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
 /// can be shared between threads.
@@ -93,6 +93,11 @@ impl Program {
     /// Sets up a simulation.
     pub fn simulation(&self) -> Simulation<'_> {
         Simulation::new(self)
+    }
+
+    /// Sets up the calculation of exact odds.
+    pub fn odds(&self) -> Calculation<'_> {
+        Calculation::new(self)
     }
 
     /// The bytes of a `.dicec` file, with the inputs' present values as their defaults.

@@ -207,6 +207,9 @@ fn errors_from_outside_the_text() -> Vec<dicevm::Error> {
         too_many.unwrap_err(),
         compile("repeat(d2-1, d6)").simulation().seed(1).run(100).unwrap_err(),
         dicevm::load(b"4d6").unwrap_err(),
+        compile("6/(1d4-1)").odds().run().unwrap_err(),
+        compile("d6!").odds().fractions().run().unwrap_err(),
+        compile("d4294967295").odds().run().unwrap_err(),
         Options::new().input("dc", 1).compile("input @ac = 1; @ac").unwrap_err(),
         Options::new().only("miss").compile("hit: d20").unwrap_err(),
     ]

@@ -1,6 +1,6 @@
 //! Runs the manual's examples.
 
-use dicevm_compiler::catalog::{COMPARISONS, FUNCTIONS, KEYWORDS, MODIFIERS};
+use dicevm_compiler::catalog::*;
 use dicevm_compiler::markdown::snippets;
 
 use crate::common::*;
@@ -40,6 +40,8 @@ fn every_program_rolls_without_a_warning() {
         .iter()
         .chain(COMPARISONS)
         .chain(KEYWORDS)
+        .chain(DIALECT_DOCS)
+        .chain(ORDER_DOCS)
         .chain(FUNCTIONS.iter().map(|function| &function.doc));
     for source in programs.iter().map(String::as_str).chain(docs.map(|doc| doc.example)) {
         assert!(

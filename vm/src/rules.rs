@@ -3,7 +3,7 @@
 //! These are the operands of the instructions, and the steps of the compiler's IR.
 
 use crate::arithmetic::Compare;
-use crate::word::Word;
+use crate::word::{Word, from_real};
 
 /// A slot that holds a number. It is stored once, and is visible to the end of its block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -67,7 +67,7 @@ pub struct Test {
 }
 
 /// The words that pass a [`Test`]: those from `low` to `high`, or all the others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Band {
     pub low: Word,
     pub high: Word,
@@ -165,13 +165,23 @@ pub struct Target {
 }
 
 /// A [`Target`] whose numbers are known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Scoring {
     pub success: Band,
     pub failure: Band,
 }
 
 impl Scoring {
+    /// The same scoring, for integers that have become reals.
+    pub fn widened(self) -> Self {
+        let widen = |band: Band| Band {
+            low: from_real(band.low as f64),
+            high: from_real(band.high as f64),
+            ..band
+        };
+        Self { success: widen(self.success), failure: widen(self.failure) }
+    }
+
     #[inline(always)]
     pub fn score(self, value: Word) -> i64 {
         let success = self.success.contains(value);

@@ -78,13 +78,7 @@ impl<N: Note> Pool<N> {
             for entry in &mut self.entries {
                 entry.value = Unary::ToReal.apply(entry.value)?;
             }
-            if let Some(Scoring { success, failure }) = &mut self.scoring {
-                for end in
-                    [&mut success.low, &mut success.high, &mut failure.low, &mut failure.high]
-                {
-                    *end = from_real(*end as f64);
-                }
-            }
+            self.scoring = self.scoring.map(Scoring::widened);
         }
         Ok(())
     }

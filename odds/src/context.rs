@@ -1,0 +1,89 @@
+//! The budget, and the ledger of what has failed or been cut off.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use dicevm_compiler::Span;
+use dicevm_compiler::ir::{Fault, Ir};
+
+use crate::{Refusal, Request, Weight};
+
+pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+
+/// The most memory that one distribution may take, in 8-byte words.
+const MOST_WORDS: usize = 12 << 20;
+
+pub(crate) struct Context<'a> {
+    pub ir: &'a Ir,
+    pub inputs: &'a [i64],
+    steps_left: u64,
+    cancel: Option<&'a AtomicBool>,
+    /// What is being worked on.
+    pub span: Span,
+    /// An endless loop is cut once it is this unlikely to go on.
+    pub negligible: f64,
+    /// At least the chance of all that has been cut.
+    pub lost: f64,
+    /// How many times the code being worked on can run in one trial.
+    pub repeats: f64,
+    /// The first fault that can occur.
+    pub fault: Option<(Fault, Span)>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(request: &Request<'a>) -> Self {
+        let Request { ir, inputs, budget, cancel } = *request;
+        Self {
+            ir,
+            inputs,
+            steps_left: budget,
+            cancel,
+            span: Span::default(),
+            negligible: 0.0,
+            lost: 0.0,
+            repeats: 1.0,
+            fault: None,
+        }
+    }
+
+    /// A step is about one update of a hash map. Work is paid for before it is done.
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+            return Err(Refusal::Cancelled);
+        }
+        self.steps_left =
+            self.steps_left.checked_sub(steps as u64).ok_or(Refusal::TooCostly(self.span))?;
+        Ok(())
+    }
+
+    pub fn has_room(&self, words: usize) -> Result<()> {
+        if words <= MOST_WORDS { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
+    }
+
+    pub fn note_fault(&mut self, fault: Fault, span: Span) {
+        self.fault.get_or_insert((fault, span));
+    }
+
+    /// A fault in the middle of a pool, whose chance is not worked out.
+    pub fn refuse(&self, fault: Fault) -> Refusal {
+        Refusal::Fails { fault, span: self.span, chance: None }
+    }
+
+    /// Whether to cut a loop that would go on with this chance, rather than follow it to its cap.
+    pub fn cuts<W: Weight>(&mut self, chance: f64) -> bool {
+        let cuts = !W::EXACT && chance < self.negligible;
+        if cuts {
+            self.lost += chance * self.repeats;
+        }
+        cuts
+    }
+
+    /// Refuses fractions of a loop that goes on with this chance, if only the cap would end it.
+    pub fn forbid_endless<W: Weight>(&self, chance: f64, cap: u32) -> Result<()> {
+        let endless = W::EXACT
+            && cap >= self.ir.limits.iterations
+            && cap > 20
+            && chance > 0.0
+            && chance < 1.0 - 1e-12;
+        if endless { Err(Refusal::Endless(self.span)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,291 @@
+//! Distributions, and arithmetic on independent ones.
+
+use std::hash::Hash;
+
+use dicevm_compiler::Span;
+use dicevm_compiler::ir::{Binary, Fault, Word};
+use foldhash::HashMap;
+
+use crate::Weight;
+use crate::context::{Context, Result};
+
+pub(crate) trait Key: Clone + Ord + Hash {}
+
+impl<K: Clone + Ord + Hash> Key for K {}
+
+/// Outcomes in ascending order, with their chances. These may add up to less than 1.
+#[derive(Debug, Clone)]
+pub(crate) struct Dist<K, W> {
+    pub items: Vec<(K, W)>,
+    /// The chance of a fault.
+    pub failed: f64,
+}
+
+impl<K: Key, W: Weight> Dist<K, W> {
+    pub fn empty() -> Self {
+        Self::failing(0.0)
+    }
+
+    pub fn failing(failed: f64) -> Self {
+        Self { items: Vec::new(), failed }
+    }
+
+    pub fn certain(key: K) -> Self {
+        Self { items: vec![(key, W::one())], failed: 0.0 }
+    }
+
+    /// From outcomes in any order, which may repeat.
+    pub fn new(mut items: Vec<(K, W)>) -> Self {
+        items.sort_by(|a, b| a.0.cmp(&b.0));
+        items.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1.add(&later.1)).is_some());
+        Self { items, failed: 0.0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    pub fn get(&self, key: &K) -> Option<&W> {
+        self.items.binary_search_by(|(other, _)| other.cmp(key)).ok().map(|at| &self.items[at].1)
+    }
+
+    pub fn mass(&self) -> W {
+        let mut mass = W::zero();
+        self.items.iter().for_each(|(_, weight)| mass.add(weight));
+        mass
+    }
+
+    /// The size of a typical weight.
+    pub fn words(&self) -> usize {
+        [self.items.first(), self.items.last()]
+            .into_iter()
+            .flatten()
+            .map(|(_, weight)| weight.words())
+            .max()
+            .unwrap_or(1)
+    }
+
+    /// The steps that it takes to go through it once.
+    pub fn cost(&self) -> usize {
+        1 + self.len() / 2 + W::loop_cost(self.len(), self.words())
+    }
+
+    pub fn map<J: Key>(&self, mut key: impl FnMut(&K) -> J) -> Dist<J, W> {
+        Dist {
+            failed: self.failed,
+            ..Dist::new(self.items.iter().map(|(old, weight)| (key(old), weight.clone())).collect())
+        }
+    }
+
+    /// The outcomes that fail a test, and those that pass it.
+    pub fn split(&self, passes: impl Fn(&K) -> bool) -> [Self; 2] {
+        let (passing, others) = self.items.iter().cloned().partition(|(key, _)| passes(key));
+        [others, passing].map(|items| Self { items, failed: 0.0 })
+    }
+
+    pub fn scaled(&self, factor: &W) -> Self {
+        let items =
+            self.items.iter().map(|(key, weight)| (key.clone(), weight.times(factor))).collect();
+        Self { items, failed: if self.failed > 0.0 { self.failed * factor.to_f64() } else { 0.0 } }
+    }
+
+    /// Either this or that.
+    pub fn plus(mut self, other: Self) -> Self {
+        self.items.extend(other.items);
+        Self { failed: self.failed + other.failed, ..Self::new(self.items) }
+    }
+}
+
+/// Gathers weighted outcomes, within the memory that one distribution may take.
+pub(crate) struct Mixture<K, W> {
+    weights: HashMap<K, W>,
+    pub failed: f64,
+    /// The words that one outcome takes.
+    size: usize,
+}
+
+impl<K: Key, W: Weight> Mixture<K, W> {
+    /// `key_words`: the memory that a key takes.
+    pub fn new(key_words: usize) -> Self {
+        Self { weights: HashMap::default(), failed: 0.0, size: key_words + 2 }
+    }
+
+    pub fn add(&mut self, key: K, a: &W, b: &W) {
+        self.weights.entry(key).or_insert_with(W::zero).add_product(a, b);
+    }
+
+    /// Pays for `count` additions of products of weights this large.
+    pub fn pay(&self, cx: &mut Context<'_>, count: usize, words: usize) -> Result<()> {
+        // A map that has outgrown the cache is several times slower.
+        let each = (1 + self.size / 8) * if self.weights.len() > 1 << 16 { 3 } else { 1 };
+        cx.has_room((self.weights.len() + count).saturating_mul(self.size + words))?;
+        cx.spend(count * each + W::loop_cost(count, words))
+    }
+
+    pub fn add_all(&mut self, cx: &mut Context<'_>, dist: &Dist<K, W>, factor: &W) -> Result<()> {
+        self.pay(cx, dist.len(), dist.words() + factor.words())?;
+        dist.items.iter().for_each(|(key, weight)| self.add(key.clone(), weight, factor));
+        self.failed += if dist.failed > 0.0 { dist.failed * factor.to_f64() } else { 0.0 };
+        Ok(())
+    }
+
+    pub fn finish(self) -> Dist<K, W> {
+        let mut items: Vec<_> = self.weights.into_iter().collect();
+        items.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Dist { items, failed: self.failed }
+    }
+}
+
+impl<W: Weight> Dist<Word, W> {
+    pub fn ends(&self) -> Option<(Word, Word)> {
+        Some((self.items.first()?.0, self.items.last()?.0))
+    }
+
+    pub fn try_map(
+        &self,
+        cx: &mut Context<'_>,
+        span: Span,
+        op: impl Fn(Word) -> std::result::Result<Word, Fault>,
+    ) -> Result<Self> {
+        cx.spend(self.cost())?;
+        let (mut items, mut failed) = (Vec::with_capacity(self.len()), self.failed);
+        for (word, weight) in &self.items {
+            match op(*word) {
+                Ok(word) => items.push((word, weight.clone())),
+                Err(fault) => {
+                    cx.note_fault(fault, span);
+                    failed += weight.to_f64();
+                }
+            }
+        }
+        Ok(Self { failed, ..Self::new(items) })
+    }
+
+    /// An operator on two independent values.
+    pub fn combine(
+        &self,
+        cx: &mut Context<'_>,
+        op: Binary,
+        other: &Self,
+        span: Span,
+    ) -> Result<Self> {
+        let failed = self.failed
+            + if other.failed > 0.0 { self.mass().to_f64() * other.failed } else { 0.0 };
+        let mut result = match (op, &other.items[..]) {
+            _ if self.is_empty() || other.is_empty() => Self::empty(),
+            (_, [(right, weight)]) => {
+                Self { failed: 0.0, ..self.scaled(weight) }
+                    .try_map(cx, span, |left| op.apply(left, *right))?
+            }
+            (Binary::Min | Binary::Max | Binary::Compare(_), _) => self.by_order(cx, op, other)?,
+            _ => match self.dense_sum(cx, op, other)? {
+                Some(sum) => sum,
+                None => self.pairwise(cx, op, other, span)?,
+            },
+        };
+        result.failed += failed;
+        Ok(result)
+    }
+
+    fn pairwise(&self, cx: &mut Context<'_>, op: Binary, other: &Self, span: Span) -> Result<Self> {
+        let mut mixture = Mixture::new(1);
+        for (left, a) in &self.items {
+            mixture.pay(cx, other.len(), a.words() + other.words())?;
+            for (right, b) in &other.items {
+                match op.apply(*left, *right) {
+                    Ok(word) => mixture.add(word, a, b),
+                    Err(fault) => {
+                        cx.note_fault(fault, span);
+                        mixture.failed += a.to_f64() * b.to_f64();
+                    }
+                }
+            }
+        }
+        Ok(mixture.finish())
+    }
+
+    /// For an operator that depends only on which side is larger: one sweep up through both.
+    fn by_order(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
+        cx.spend(2 * (self.cost() + other.cost()))?;
+        let mut items = Vec::new();
+        for (near, far, is_left) in [(self, other, true), (other, self, false)] {
+            // `beaten` is the chance that the far side loses to this value.
+            let mut order: Vec<_> = far
+                .items
+                .iter()
+                .map(|item| (item, false))
+                .chain(near.items.iter().map(|item| (item, true)))
+                .collect();
+            let flip = if op == Binary::Min { -1 } else { 0 };
+            order.sort_by_key(|&((word, _), is_near)| (word ^ flip, !is_near));
+            let mut beaten: Option<(Word, W)> = None;
+            for ((word, weight), is_near) in order {
+                match &mut beaten {
+                    Some((loser, chance)) if is_near => {
+                        let (left, right) = if is_left { (*word, *loser) } else { (*loser, *word) };
+                        items.extend(
+                            op.apply(left, right).map(|result| (result, weight.times(chance))),
+                        );
+                    }
+                    Some((_, chance)) => chance.add(weight),
+                    None => beaten = (!is_near).then(|| (*word, weight.clone())),
+                }
+            }
+        }
+        let ties = self.items.iter().filter_map(|(word, a)| {
+            Some((op.apply(*word, *word).ok()?, a.times(other.get(word)?)))
+        });
+        items.extend(ties);
+        Ok(Self::new(items))
+    }
+
+    /// A sum or a difference by convolution, if the values are close together and nothing overflows.
+    fn dense_sum(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Option<Self>> {
+        let (Some((low, high)), Some((other_low, other_high))) = (self.ends(), other.ends()) else {
+            return Ok(None);
+        };
+        let (first, last) =
+            if op == Binary::Add { (other_low, other_high) } else { (other_high, other_low) };
+        let (Binary::Add | Binary::Subtract, Ok(from), Ok(to)) =
+            (op, op.apply(low, first), op.apply(high, last))
+        else {
+            return Ok(None);
+        };
+        let width = usize::try_from(to.abs_diff(from)).unwrap_or(usize::MAX);
+        if width / 16 > self.len() + other.len()
+            && width / 4 > self.len().saturating_mul(other.len()).isqrt() * 16
+        {
+            return Ok(None);
+        }
+        cx.has_room(width.saturating_mul(1 + self.words() + other.words()))?;
+        let (a, mut b) = (self.dense(), other.dense());
+        if op == Binary::Subtract {
+            b.reverse();
+        }
+        cx.spend(W::convolve_cost(&a, &b))?;
+        Ok(Some(Self::from_dense(from, W::convolve(&a, &b))))
+    }
+
+    fn dense(&self) -> Vec<W> {
+        let (low, high) = self.ends().unwrap_or_default();
+        let mut dense = vec![W::zero(); high.abs_diff(low) as usize + 1];
+        self.items
+            .iter()
+            .for_each(|(word, weight)| dense[word.abs_diff(low) as usize] = weight.clone());
+        dense
+    }
+
+    /// Both ends must be possible. They are kept even if they have underflowed.
+    pub fn from_dense(low: Word, weights: Vec<W>) -> Self {
+        let last = weights.len() - 1;
+        let kept = weights
+            .into_iter()
+            .enumerate()
+            .filter(|(at, weight)| !weight.is_zero() || *at == 0 || *at == last);
+        Self { items: kept.map(|(at, weight)| (low + at as Word, weight)).collect(), failed: 0.0 }
+    }
+}

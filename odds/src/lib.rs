@@ -1,0 +1,228 @@
+//! Exact distributions of typed IR. It knows nothing of bytecode or random numbers.
+//!
+//! This is an inner crate: only `dicevm` promises a stable API.
+
+mod context;
+mod dist;
+mod fraction;
+mod pool;
+mod solve;
+mod tree;
+mod weight;
+
+use std::sync::atomic::AtomicBool;
+
+use dicevm_compiler::ir::{Fault, Ir, Kind, NodeId};
+use dicevm_compiler::{Code, Diagnostic, Span};
+pub use fraction::Fraction;
+pub use weight::Weight;
+
+use crate::context::Context;
+use crate::dist::Dist;
+use crate::tree::Tree;
+
+/// Steps that take a few seconds.
+pub const DEFAULT_BUDGET: u64 = 60_000_000;
+
+/// The most that is ever left out of endless tails.
+const MOST_TRUNCATED: f64 = 1e-15;
+
+/// Below this, a float may have lost digits to underflow.
+const SMALLEST: f64 = 1e-280;
+
+/// What to work out, and how much may be spent on it.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub ir: &'a Ir,
+    pub inputs: &'a [i64],
+    pub budget: u64,
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+/// Why there is no answer.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Refusal {
+    /// The roll can fail, with this chance if it is known.
+    Fails {
+        fault: Fault,
+        span: Span,
+        chance: Option<f64>,
+    },
+    /// Fractions were asked of an endless tail.
+    Endless(Span),
+    TooCostly(Span),
+    Cancelled,
+    /// The IR has an error in it.
+    Invalid,
+}
+
+/// The distribution of one value, or of the first entry of a list.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Distribution<W> {
+    pub kind: Kind,
+    /// By [key](Kind::key), in ascending order.
+    pub pmf: Vec<(i128, W)>,
+    /// The lowest and the highest key, even if they are too unlikely for a float.
+    pub extremes: (i128, i128),
+    pub mean: f64,
+    pub variance: f64,
+    /// At least the chance that is left out.
+    pub truncated: f64,
+}
+
+impl Request<'_> {
+    /// The distribution of each output. One budget covers them all.
+    pub fn outputs<W: Weight>(&self) -> Result<Vec<Distribution<W>>, Refusal> {
+        let outputs: Vec<NodeId> = self.ir.outputs().map(|output| output.value).collect();
+        let cx = &mut Context::new(self);
+        let answers: Result<_, _> = outputs
+            .iter()
+            .map(|&output| self.distribution(cx, |cx| Tree::of_outputs(cx, &[output]), output))
+            .collect();
+        match answers {
+            // A trial fails if any of its outputs does.
+            Err(Refusal::Fails { fault, span, chance }) if outputs.len() > 1 => {
+                let all =
+                    Tree::of_outputs(cx, &outputs).and_then(|tree| solve::solve::<f64>(cx, &tree));
+                Err(Refusal::Fails {
+                    fault,
+                    span,
+                    chance: chance.and(all.ok()).map(|all| all.failed),
+                })
+            }
+            answers => answers,
+        }
+    }
+
+    /// The distribution of any node on its own, as if it were always reached.
+    pub fn node<W: Weight>(&self, node: NodeId) -> Result<Distribution<W>, Refusal> {
+        self.distribution(&mut Context::new(self), |cx| Tree::of_node(cx, node), node)
+    }
+
+    fn distribution<W: Weight>(
+        &self,
+        cx: &mut Context<'_>,
+        build: impl FnOnce(&mut Context<'_>) -> Result<Tree, Refusal>,
+        node: NodeId,
+    ) -> Result<Distribution<W>, Refusal> {
+        cx.span = self.ir[node].span;
+        let (tree, kind) = (build(cx)?, self.ir[node].ty.kind());
+        let solve = |cx: &mut Context<'_>, negligible: f64| {
+            (cx.negligible, cx.lost) = (negligible, 0.0);
+            let words = solve::solve::<W>(cx, &tree)?;
+            match cx.fault {
+                Some((fault, span)) => Err(Refusal::Fails {
+                    fault,
+                    span,
+                    chance: Some(words.failed).filter(|chance| *chance > 0.0),
+                }),
+                None => Ok(words.map(|&word| kind.key(word))),
+            }
+        };
+        // Near where a tail is cut, chances are too low. So cut at two depths, and keep a chance
+        // that is far above all that was cut, or that the deeper cut did not change.
+        let mut negligible = 1e-20;
+        let mut coarse = solve(cx, negligible)?;
+        if cx.lost == 0.0 {
+            return Ok(Distribution::new(kind, coarse, |_, _| true, 0.0));
+        }
+        loop {
+            negligible *= 1e-11;
+            let fine = solve(cx, negligible)?;
+            let settled = |key: i128, chance: f64| {
+                let before = coarse.get(&key).map_or(0.0, W::to_f64);
+                chance > cx.lost * 1e10
+                    || (coarse.get(&key).is_some() && (chance - before).abs() <= chance * 1e-11)
+            };
+            let answer = Distribution::new(kind, fine.clone(), settled, cx.lost);
+            if answer.truncated <= MOST_TRUNCATED {
+                return Ok(answer);
+            }
+            coarse = fine;
+        }
+    }
+}
+
+impl<W: Weight> Distribution<W> {
+    fn new(
+        kind: Kind,
+        dist: Dist<i128, W>,
+        settled: impl Fn(i128, f64) -> bool,
+        mut truncated: f64,
+    ) -> Self {
+        let chances: Vec<f64> = dist.items.iter().map(|(_, weight)| weight.to_f64()).collect();
+        // Measured from the likeliest value, so that a large offset costs no digits.
+        let mode = dist
+            .items
+            .iter()
+            .zip(&chances)
+            .max_by(|a, b| a.1.total_cmp(b.1))
+            .map_or(0, |((key, _), _)| *key);
+        let offsets = || dist.items.iter().map(|(key, _)| (key - mode) as f64).zip(&chances);
+        let shift: f64 = offsets().map(|(offset, chance)| offset * chance).sum();
+        let variance: f64 =
+            offsets().map(|(offset, chance)| (offset - shift).powi(2) * chance).sum();
+
+        let mut pmf = Vec::with_capacity(chances.len());
+        let mut extremes = (i128::MAX, i128::MIN);
+        for ((key, weight), chance) in dist.items.into_iter().zip(chances) {
+            if !settled(key, chance) {
+                truncated += chance;
+                continue;
+            }
+            extremes = (extremes.0.min(key), key);
+            pmf.extend((W::EXACT || chance >= SMALLEST).then_some((key, weight)));
+        }
+        let unit = f64::from(kind.keys_per_unit());
+        Self {
+            kind,
+            pmf,
+            extremes,
+            mean: (mode as f64 + shift) / unit,
+            variance: variance / (unit * unit),
+            truncated,
+        }
+    }
+}
+
+impl Refusal {
+    pub fn diagnostic(self) -> Diagnostic {
+        let simulate = "`dice sim` estimates the odds of any roll";
+        match self {
+            Self::Fails { fault, span, chance } => {
+                let chance = match chance {
+                    Some(chance @ 1e-6..) => {
+                        format!(" with a chance of {} ({:.4}%)", rounded(chance), chance * 100.0)
+                    }
+                    Some(chance) => format!(" with a chance of {chance:.5e}"),
+                    None => String::new(),
+                };
+                Diagnostic {
+                    message: format!("this roll can fail{chance}: {fault}"),
+                    ..Diagnostic::from_fault(fault, span)
+                }
+            }
+            Self::Endless(span) => Diagnostic::new(
+                Code::EndlessTail,
+                span,
+                "this has an endless tail, so it has no table of fractions",
+            )
+            .hint("leave out `--exact`, or limit the extra faces, as in `e6,3`"),
+            Self::TooCostly(span) => Diagnostic::new(
+                Code::TooCostly,
+                span,
+                "the exact odds of this pass the limit on work or memory",
+            )
+            .hint(simulate),
+            Self::Cancelled => {
+                Diagnostic::new(Code::TooCostly, None, "the calculation was cancelled")
+                    .hint(simulate)
+            }
+            Self::Invalid => Diagnostic::new(Code::WrongType, None, "this has no odds of its own"),
+        }
+    }
+}
+
+fn rounded(chance: f64) -> f64 {
+    (chance * 1e9).round() / 1e9
+}

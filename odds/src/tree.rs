@@ -1,0 +1,487 @@
+//! The IR, rearranged for one value: each `let` sits as low in the tree as its uses allow, so that
+//! as little as possible is worked out again for each of its values. Those it never needs are gone.
+
+use dicevm_compiler::ir::*;
+use dicevm_compiler::{Span, recurse};
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::Refusal;
+use crate::context::{Context, Result};
+
+/// A local or a shelf.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Var {
+    Number(Local),
+    Pool(Shelf),
+    /// The pools of a keep across shelves, by the first of them.
+    Across(Shelf),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Question {
+    Query(Query),
+    /// The first entry of a list.
+    First,
+}
+
+/// What is wanted of a pool: some answers, or with `None` the whole of it.
+pub(crate) type Questions = Option<Vec<Question>>;
+
+pub(crate) type Id = usize;
+
+#[derive(Debug)]
+pub(crate) enum Expr {
+    Constant(Word),
+    Load(Local),
+    Unary(Unary),
+    Binary(Binary),
+    /// Its children are the condition and the two arms.
+    If,
+    /// Its children are the value and the body.
+    Let(Var),
+    /// Questions put to a pool, after some steps. Several answers come as one interned word.
+    Ask {
+        source: Source,
+        steps: Vec<Effect>,
+        questions: Questions,
+    },
+    Across {
+        shelves: Vec<Shelf>,
+        rules: Vec<Select>,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Source {
+    Dice(NodeId),
+    /// Its children are the members.
+    Members {
+        real: bool,
+    },
+    /// Its children are the count and the body.
+    Repeat {
+        real: bool,
+    },
+    Shelf(Shelf),
+    /// One of the pools of a [`Var::Across`].
+    Selected(Shelf, usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub expr: Expr,
+    pub children: SmallVec<[Id; 3]>,
+    pub span: Span,
+    /// The variables that it reads itself.
+    own: SmallVec<[Var; 2]>,
+    /// All that it depends on, in order.
+    pub free: SmallVec<[Var; 2]>,
+    /// Whether a fault is to be expected in it. Overflow is found only where a value is used.
+    risky: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub nodes: Vec<Node>,
+    pub root: Id,
+    /// All that is asked of each shelf.
+    pub asked: HashMap<Shelf, Questions>,
+    /// Locals that hold an input.
+    pub inputs: HashMap<Local, Word>,
+}
+
+impl Tree {
+    /// The first of some outputs. The others, and `let`s that may fail, are run for their faults.
+    pub fn of_outputs(cx: &mut Context<'_>, outputs: &[NodeId]) -> Result<Self> {
+        let ir = cx.ir;
+        let bindings: Vec<_> = top_level(ir).collect();
+        let mut builder = Builder::new(cx, &bindings)?;
+        let mut root = builder.value(outputs[0])?;
+        for &output in &outputs[1..] {
+            let other = builder.value(output)?;
+            root = builder.add(Expr::Binary(Binary::Min), &[root, other], [], ir[output].span)?;
+        }
+        builder.tree.root = builder.bind_all(&bindings, root, true)?;
+        Ok(builder.tree)
+    }
+
+    pub fn of_node(cx: &mut Context<'_>, node: NodeId) -> Result<Self> {
+        let ir = cx.ir;
+        // A block comes after all that is in it, so those that can enclose the node are later ones.
+        let blocks =
+            ir.nodes[node.0 as usize + 1..].iter().rev().filter_map(|node| match &node.kind {
+                NodeKind::Block(bindings, _) => Some(bindings),
+                _ => None,
+            });
+        let bindings: Vec<_> = top_level(ir).chain(blocks.flatten()).collect();
+        let mut builder = Builder::new(cx, &bindings)?;
+        let root = builder.value(node)?;
+        builder.tree.root = builder.bind_all(&bindings, root, false)?;
+        if builder.tree.nodes[builder.tree.root].free.is_empty() {
+            Ok(builder.tree)
+        } else {
+            Err(Refusal::Invalid)
+        }
+    }
+}
+
+fn top_level(ir: &Ir) -> impl Iterator<Item = &Binding> {
+    ir.items
+        .iter()
+        .filter_map(|item| if let Item::Bind(binding, _) = item { Some(binding) } else { None })
+}
+
+struct Builder<'a, 'c> {
+    cx: &'a mut Context<'c>,
+    tree: Tree,
+    /// Locals that hold the total of a shelf.
+    totals: HashMap<Local, Shelf>,
+    selected: HashMap<Shelf, Source>,
+    set_aside: HashMap<Shelf, NodeId>,
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    fn new(cx: &'a mut Context<'c>, bindings: &[&Binding]) -> Result<Self> {
+        let mut builder = Self {
+            cx,
+            tree: Tree::default(),
+            totals: HashMap::default(),
+            selected: HashMap::default(),
+            set_aside: HashMap::default(),
+        };
+        builder.declare(bindings)?;
+        Ok(builder)
+    }
+
+    /// Notes what a body has to know of its bindings, which are built after it.
+    fn declare(&mut self, bindings: &[&Binding]) -> Result<()> {
+        for binding in bindings {
+            match **binding {
+                Binding::Number(local, value) => {
+                    if let NodeKind::Input(index) = self.cx.ir[value].kind {
+                        self.tree.inputs.insert(local, self.cx.inputs[index as usize]);
+                    }
+                }
+                Binding::Pool { shelf, total, .. } => {
+                    self.totals.extend(total.map(|total| (total, shelf)))
+                }
+                Binding::SelectAcross { ref pools, .. } => {
+                    let places = pools
+                        .iter()
+                        .enumerate()
+                        .map(|(at, &(shelf, _))| (shelf, Source::Selected(pools[0].0, at)));
+                    self.selected.extend(places);
+                }
+            }
+        }
+        self.cx.spend(bindings.len())
+    }
+
+    fn add(
+        &mut self,
+        expr: Expr,
+        children: &[Id],
+        own: impl IntoIterator<Item = Var>,
+        span: Span,
+    ) -> Result<Id> {
+        let own: SmallVec<_> = own.into_iter().collect();
+        let varies = |at: usize| !matches!(self.tree.nodes[children[at]].expr, Expr::Constant(1..));
+        let risky = children.iter().any(|&child| self.tree.nodes[child].risky)
+            || match expr {
+                Expr::Unary(op) => {
+                    matches!(op, Unary::ToWhole | Unary::Sqrt | Unary::Exp | Unary::Log)
+                }
+                Expr::Binary(op) => {
+                    matches!(op, Binary::Power | Binary::PowerReal) || (op.divides() && varies(1))
+                }
+                Expr::Ask { source: Source::Repeat { .. }, .. } => varies(0),
+                _ => false,
+            };
+        self.tree.nodes.push(Node {
+            expr,
+            children: children.into(),
+            span,
+            own,
+            free: SmallVec::new(),
+            risky,
+        });
+        let id = self.tree.nodes.len() - 1;
+        self.refresh(id)?;
+        Ok(id)
+    }
+
+    fn refresh(&mut self, id: Id) -> Result<()> {
+        let node = &self.tree.nodes[id];
+        let mut free = node.own.clone();
+        free.extend(
+            node.children.iter().flat_map(|&child| self.tree.nodes[child].free.iter().copied()),
+        );
+        free.retain(|var| !matches!(node.expr, Expr::Let(bound) if bound == *var));
+        free.sort();
+        free.dedup();
+        self.cx.spend(8 + free.len())?;
+        self.tree.nodes[id].free = free;
+        Ok(())
+    }
+
+    /// A number, a pool's total or a list's first entry.
+    fn value(&mut self, id: NodeId) -> Result<Id> {
+        match self.cx.ir[id].ty {
+            Type::List(_) => self.build(id, &[], Some(vec![Question::First])),
+            _ => self.build(id, &[], Some(vec![Question::Query(Query::Total)])),
+        }
+    }
+
+    /// `steps` and `questions` apply if the node is a pool.
+    fn build(&mut self, id: NodeId, steps: &[Effect], questions: Questions) -> Result<Id> {
+        recurse(|| self.build_here(id, steps, questions))
+    }
+
+    fn build_here(&mut self, id: NodeId, steps: &[Effect], questions: Questions) -> Result<Id> {
+        let node = &self.cx.ir[id];
+        let (span, real) = (node.span, node.ty.kind() == Kind::Real);
+        let (source, children) = match node.kind {
+            NodeKind::Invalid => return Err(Refusal::Invalid),
+            NodeKind::Constant(word) => return self.add(Expr::Constant(word), &[], [], span),
+            NodeKind::Input(index) => {
+                return self.add(Expr::Constant(self.cx.inputs[index as usize]), &[], [], span);
+            }
+            NodeKind::Load(local) => return self.load(local, span),
+            NodeKind::Chain(first, ref links) => {
+                let first = self.value(first)?;
+                return links.iter().try_fold(first, |left, link| self.link(left, link));
+            }
+            NodeKind::If { condition, then, otherwise } => {
+                let children = [
+                    self.value(condition)?,
+                    self.build(then, steps, questions.clone())?,
+                    self.build(otherwise, steps, questions)?,
+                ];
+                return self.add(Expr::If, &children, [], span);
+            }
+            NodeKind::Block(ref bindings, body) => {
+                let mut bindings: Vec<_> = bindings.iter().collect();
+                // A pool that is only set aside while an argument is rolled can be asked directly.
+                if let [Binding::Pool { shelf, total: None, value }, Binding::Number(..)] =
+                    bindings[..]
+                    && let NodeKind::Query(pool, _) = self.cx.ir[body].kind
+                    && matches!(self.cx.ir[pool].kind, NodeKind::Fetch(fetched) if fetched == *shelf)
+                {
+                    self.set_aside.insert(*shelf, *value);
+                    bindings.remove(0);
+                }
+                self.declare(&bindings)?;
+                let body = self.build(body, steps, questions)?;
+                return self.bind_all(&bindings, body, true);
+            }
+            NodeKind::Query(pool, query) => {
+                return self.build(pool, &[], Some(vec![Question::Query(query)]));
+            }
+            NodeKind::Modify(pool, ref own) => {
+                let steps: Vec<_> =
+                    own.iter().map(|step| step.effect).chain(steps.iter().copied()).collect();
+                return self.build(pool, &steps, questions);
+            }
+            NodeKind::Fetch(shelf) if self.set_aside.contains_key(&shelf) => {
+                return self.build(self.set_aside[&shelf], steps, questions);
+            }
+            NodeKind::Dice(_) => (Source::Dice(id), Vec::new()),
+            NodeKind::Members(ref members) => (
+                Source::Members { real },
+                members.iter().map(|&member| self.value(member)).collect::<Result<_>>()?,
+            ),
+            NodeKind::Repeat { count, body } => {
+                (Source::Repeat { real }, vec![self.value(count)?, self.value(body)?])
+            }
+            NodeKind::Fetch(shelf) => {
+                (self.selected.get(&shelf).copied().unwrap_or(Source::Shelf(shelf)), Vec::new())
+            }
+        };
+        self.ask(source, &children, steps, questions, span)
+    }
+
+    fn load(&mut self, local: Local, span: Span) -> Result<Id> {
+        match (self.tree.inputs.get(&local), self.totals.get(&local)) {
+            (Some(&word), _) => self.add(Expr::Constant(word), &[], [], span),
+            (_, Some(&shelf)) => self.ask(
+                Source::Shelf(shelf),
+                &[],
+                &[],
+                Some(vec![Question::Query(Query::Total)]),
+                span,
+            ),
+            _ => self.add(Expr::Load(local), &[], [Var::Number(local)], span),
+        }
+    }
+
+    fn link(&mut self, left: Id, link: &Link) -> Result<Id> {
+        let (expr, children) = match link.action {
+            Action::Unary(op) => (Expr::Unary(op), vec![left]),
+            Action::Binary(op, right) => (Expr::Binary(op), vec![left, self.value(right)?]),
+            Action::And(right, _) => (
+                Expr::If,
+                vec![left, self.value(right)?, self.add(Expr::Constant(0), &[], [], link.span)?],
+            ),
+            Action::Or(right, _) => (
+                Expr::If,
+                vec![left, self.add(Expr::Constant(1), &[], [], link.span)?, self.value(right)?],
+            ),
+        };
+        self.add(expr, &children, [], link.span)
+    }
+
+    /// The locals among some arguments, inputs apart.
+    fn computed(&self, args: impl Iterator<Item = Arg>) -> Vec<Local> {
+        let local = |arg| if let Arg::Local(local) = arg { Some(local) } else { None };
+        args.filter_map(local).filter(|local| !self.tree.inputs.contains_key(local)).collect()
+    }
+
+    fn ask(
+        &mut self,
+        source: Source,
+        children: &[Id],
+        steps: &[Effect],
+        questions: Questions,
+        span: Span,
+    ) -> Result<Id> {
+        let question_args = questions.iter().flatten().filter_map(|question| match *question {
+            Question::Query(Query::CountWhere(test)) => Some(test.against),
+            Question::Query(Query::Best(_, count) | Query::Nth(count)) => Some(count),
+            _ => None,
+        });
+        let mut locals =
+            self.computed(question_args.chain(steps.iter().flat_map(|step| step.args())));
+        let mut risky = !locals.is_empty();
+        let mut own = Vec::new();
+        match (source, &self.cx.ir.nodes) {
+            (Source::Shelf(shelf), _) => {
+                own.push(Var::Pool(shelf));
+                self.want(
+                    shelf,
+                    questions.clone().filter(|_| steps.is_empty() && locals.is_empty()),
+                );
+            }
+            (Source::Selected(first, _), _) => own.push(Var::Across(first)),
+            (Source::Dice(id), nodes) => {
+                let NodeKind::Dice(term) = &nodes[id.0 as usize].kind else {
+                    return Err(Refusal::Invalid);
+                };
+                let sides = if let Die::Numbered(sides) = term.die { Some(sides) } else { None };
+                let args = || {
+                    term.steps
+                        .iter()
+                        .flat_map(|step| step.effect.args())
+                        .chain([term.count])
+                        .chain(sides)
+                };
+                risky |= args().any(|arg| arg.constant().is_none());
+                locals.extend(self.computed(args()));
+            }
+            _ => {}
+        }
+        own.extend(locals.iter().map(|&local| Var::Number(local)));
+        let id =
+            self.add(Expr::Ask { source, steps: steps.into(), questions }, children, own, span)?;
+        self.tree.nodes[id].risky |= risky;
+        self.with_totals(id, &locals)
+    }
+
+    /// An argument may be the total of a shelf, which has no binding of its own until now.
+    fn with_totals(&mut self, mut id: Id, locals: &[Local]) -> Result<Id> {
+        for local in locals {
+            if self.totals.contains_key(local)
+                && self.tree.nodes[id].free.contains(&Var::Number(*local))
+            {
+                let span = self.tree.nodes[id].span;
+                let total = self.load(*local, span)?;
+                id = self.add(Expr::Let(Var::Number(*local)), &[total, id], [], span)?;
+            }
+        }
+        Ok(id)
+    }
+
+    fn want(&mut self, shelf: Shelf, questions: Questions) {
+        /// More answers than this tell about as much as the whole pool does.
+        const MOST: usize = 8;
+        let asked = self.tree.asked.entry(shelf).or_insert(Some(Vec::new()));
+        *asked = asked.take().zip(questions).and_then(|(mut all, more)| {
+            for question in more {
+                all.extend((!all.contains(&question)).then_some(question));
+            }
+            (all.len() <= MOST && (all.len() <= 1 || !all.contains(&Question::First)))
+                .then_some(all)
+        });
+    }
+
+    /// `strict`: a binding that may fail is kept even if nothing uses it.
+    fn bind_all(&mut self, bindings: &[&Binding], mut body: Id, strict: bool) -> Result<Id> {
+        for binding in bindings.iter().rev() {
+            let var = match **binding {
+                Binding::Number(local, _) => Var::Number(local),
+                Binding::Pool { shelf, .. } => Var::Pool(shelf),
+                Binding::SelectAcross { ref pools, .. } => {
+                    Var::Across(pools.first().ok_or(Refusal::Invalid)?.0)
+                }
+            };
+            let used = self.tree.nodes[body].free.binary_search(&var).is_ok();
+            if !used && !strict {
+                continue;
+            }
+            // What an unused binding asks of other pools counts only if it is kept.
+            let asked = (!used).then(|| self.tree.asked.clone());
+            self.cx.spend(asked.as_ref().map_or(0, |asked| asked.len()))?;
+            let value = self.bound_value(binding)?;
+            match asked {
+                Some(asked) if !self.tree.nodes[value].risky => self.tree.asked = asked,
+                _ => body = self.sink(var, value, body)?,
+            }
+        }
+        Ok(body)
+    }
+
+    fn bound_value(&mut self, binding: &Binding) -> Result<Id> {
+        match *binding {
+            Binding::Number(_, value) => self.value(value),
+            Binding::Pool { shelf, value, .. } => {
+                let questions = self.tree.asked.get(&shelf).cloned().unwrap_or(Some(Vec::new()));
+                self.build(value, &[], questions)
+            }
+            Binding::SelectAcross { ref pools, ref rules, span } => {
+                let shelves: Vec<_> = pools.iter().map(|&(shelf, _)| shelf).collect();
+                shelves.iter().for_each(|&shelf| self.want(shelf, None));
+                let locals = self.computed(rules.iter().map(|rule| rule.count));
+                let own: Vec<_> = shelves
+                    .iter()
+                    .map(|&shelf| Var::Pool(shelf))
+                    .chain(locals.iter().map(|&local| Var::Number(local)))
+                    .collect();
+                let id =
+                    self.add(Expr::Across { shelves, rules: rules.clone() }, &[], own, span)?;
+                self.with_totals(id, &locals)
+            }
+        }
+    }
+
+    /// Puts a `let` around the smallest part of `body` that holds all its uses. It never goes into
+    /// a repeat, which would roll it afresh, nor, if it may fail, into an arm that may not run.
+    fn sink(&mut self, var: Var, value: Id, body: Id) -> Result<Id> {
+        let (node, risky) = (&self.tree.nodes[body], self.tree.nodes[value].risky);
+        let mut users = (0..node.children.len())
+            .filter(|&at| self.tree.nodes[node.children[at]].free.binary_search(&var).is_ok());
+        let only_user = users.next().filter(|_| users.next().is_none() && !node.own.contains(&var));
+        let open = |&at: &usize| match node.expr {
+            Expr::Ask { source: Source::Repeat { .. }, .. } => at == 0,
+            Expr::If => at == 0 || !risky,
+            _ => true,
+        };
+        let Some(at) = only_user.filter(open) else {
+            return self.add(Expr::Let(var), &[value, body], [], self.tree.nodes[value].span);
+        };
+        let child = node.children[at];
+        self.tree.nodes[body].children[at] = recurse(|| self.sink(var, value, child))?;
+        self.tree.nodes[body].risky |= risky;
+        self.refresh(body)?;
+        Ok(body)
+    }
+}

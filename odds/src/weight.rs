@@ -1,0 +1,137 @@
+//! Chances, as floats or as fractions. Every algorithm serves both, and none subtracts floats, so
+//! a far tail keeps its relative accuracy.
+
+use std::fmt::Debug;
+
+pub trait Weight: Clone + Debug {
+    const EXACT: bool;
+
+    fn zero() -> Self;
+    fn ratio(numerator: u64, denominator: u64) -> Self;
+    fn is_zero(&self) -> bool;
+    fn add(&mut self, other: &Self);
+    fn times(&self, other: &Self) -> Self;
+    fn power(&self, exponent: usize) -> Self;
+    fn to_f64(&self) -> f64;
+
+    /// Its size in 8-byte words.
+    fn words(&self) -> usize;
+
+    /// The steps that `count` multiply-adds take in a plain loop, on weights of this size.
+    fn loop_cost(count: usize, words: usize) -> usize;
+
+    /// The steps that [`Weight::convolve`] takes.
+    fn convolve_cost(a: &[Self], b: &[Self]) -> usize;
+
+    fn convolve(a: &[Self], b: &[Self]) -> Vec<Self>;
+
+    /// Where a walk over faces starts, for `dice` dice whose faces weigh `mass` in all.
+    fn walk_start(mass: &Self, dice: usize) -> Self;
+
+    /// One step of that walk: each of `dice` dice shows this face or one of the `rest`. Gives the
+    /// factors for 0, 1, … `enough - 1` of them showing it, and the one for ending with `enough` or
+    /// more. Floats use chances given the faces that remain, which cannot overflow; fractions leave
+    /// the rest unweighed until the end, which needs no division.
+    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self);
+
+    fn one() -> Self {
+        Self::ratio(1, 1)
+    }
+
+    #[inline]
+    fn add_product(&mut self, a: &Self, b: &Self) {
+        self.add(&a.times(b));
+    }
+}
+
+impl Weight for f64 {
+    const EXACT: bool = false;
+
+    fn zero() -> Self {
+        0.0
+    }
+
+    fn ratio(numerator: u64, denominator: u64) -> Self {
+        numerator as f64 / denominator as f64
+    }
+
+    /// Products of anything smaller would be subnormal, which is slow and inexact.
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self < 1e-305
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        *self += other;
+    }
+
+    #[inline]
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    fn power(&self, exponent: usize) -> Self {
+        self.powf(exponent as f64)
+    }
+
+    fn to_f64(&self) -> f64 {
+        *self
+    }
+
+    fn words(&self) -> usize {
+        1
+    }
+
+    fn loop_cost(count: usize, _: usize) -> usize {
+        1 + count / 64
+    }
+
+    fn convolve_cost(a: &[Self], b: &[Self]) -> usize {
+        let [a_len, b_len] = [a, b].map(|weights| significant(weights).len());
+        Self::loop_cost(a_len.saturating_mul(b_len), 1) + (a.len() + b.len()) / 8
+    }
+
+    fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
+        let mut out = vec![0.0; a.len() + b.len() - 1];
+        let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        let used = significant(long);
+        for (at, &scale) in short.iter().enumerate().filter(|(_, scale)| !scale.is_zero()) {
+            out[at + used.start..]
+                .iter_mut()
+                .zip(&long[used.clone()])
+                .for_each(|(sum, weight)| *sum += scale * weight);
+        }
+        out
+    }
+
+    fn walk_start(mass: &Self, dice: usize) -> Self {
+        mass.power(dice)
+    }
+
+    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
+        // Outwards from the likeliest count, so that only what is negligible underflows.
+        let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
+        let (mut few, mut many) = (vec![0.0; enough], 0.0);
+        let mut record = |count: usize, weight: f64| {
+            *few.get_mut(count).unwrap_or(&mut many) += weight;
+            (!weight.is_zero()).then_some(weight)
+        };
+        record(mode, 1.0);
+        (mode..dice).try_fold(1.0, |last, n| {
+            record(n + 1, last * (dice - n) as f64 / (n + 1) as f64 * (face / rest))
+        });
+        (0..mode).rev().try_fold(1.0, |last, n| {
+            record(n, last * (n + 1) as f64 / (dice - n) as f64 * (rest / face))
+        });
+        let total = few.iter().sum::<f64>() + many;
+        (few.into_iter().map(|weight| weight / total).collect(), many / total)
+    }
+}
+
+/// From the first weight that has not underflowed to the last.
+fn significant(weights: &[f64]) -> std::ops::Range<usize> {
+    let counts = |weight: &f64| !weight.is_zero();
+    weights.iter().position(counts).unwrap_or(0)
+        ..weights.iter().rposition(counts).map_or(0, |last| last + 1)
+}

@@ -1,0 +1,256 @@
+//! Exact odds, against known answers, against every face sequence, and against `sim`.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+
+use dicevm::{Distribution, Limits, Options, Program};
+use dicevm_vm::{FaceSource, Faces, Fault, Machine};
+use proptest::prelude::*;
+
+use crate::common::*;
+use crate::generate;
+
+fn odds(source: &str) -> Distribution {
+    compile(source).odds().run().unwrap_or_else(|error| panic!("{source}: {error}")).outputs()[0]
+        .clone()
+}
+
+fn pmf(output: &Distribution) -> BTreeMap<i128, f64> {
+    output.pmf().map(|(value, chance)| (hundredths(&value), chance)).collect()
+}
+
+fn close(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-9 * b.abs()
+}
+
+fn moments_match(output: &Distribution, case: &serde_json::Value) -> bool {
+    let near = |ours: f64, key: &str| close(ours + 1.0, case[key].as_f64().unwrap() + 1.0);
+    near(output.mean(), "mean") && near(output.variance(), "variance")
+}
+
+#[test]
+fn the_known_odds_match() {
+    for case in cases("odds") {
+        let output = odds(text(&case, "notation"));
+        let (ours, theirs) = (pmf(&output), crate::cases::pmf(&case));
+        assert!(
+            moments_match(&output, &case) && output.truncated() <= 1e-15,
+            "{}",
+            case["notation"]
+        );
+        // The cases cut their own explosions short, which shows in the 20th decimal.
+        let matches = |(value, &chance): (&i128, &f64)| {
+            close(ours[value], chance) || (ours[value] - chance).abs() < 1e-19
+        };
+        assert!(theirs.iter().all(matches), "{}", case["notation"]);
+        assert!(
+            ours.iter().all(|(value, &chance)| chance < 1e-12 || theirs.contains_key(value)),
+            "{}",
+            case["notation"]
+        );
+    }
+}
+
+#[test]
+fn the_jobs_match() {
+    for case in cases("jobs") {
+        for output in job(&case, text(&case, "program")).odds().run().unwrap().outputs() {
+            assert!(
+                moments_match(output, &case["outputs"][output.name().unwrap()]),
+                "{}",
+                case["name"]
+            );
+        }
+    }
+}
+
+#[test]
+fn far_tails_keep_their_digits() {
+    let cases = [
+        ("100d6", 600, 6f64.powi(-100)),
+        ("100d6", 101, 100.0 * 6f64.powi(-100)),
+        ("100d20kh10", 10, 20f64.powi(-100)),
+        ("100d6!", 100, 6f64.powi(-100)),
+        ("100d6r", 200, 5f64.powi(-100)),
+        ("d6!", 109, 6f64.powi(-19)),
+        ("7d10>=8!", 19, 4.074_822_565_014_6e-12),
+        ("max(50d6, 50d6)", 50, 6f64.powi(-100)),
+        ("50d6 < 51", 1, 6f64.powi(-50)),
+    ];
+    for (source, value, chance) in cases {
+        assert!(close(pmf(&odds(source))[&(value * 100)], chance), "{source}");
+    }
+    let (huge, endless) = (odds("1000d6"), odds("8d6!"));
+    assert_eq!(
+        (huge.min().as_i64(), huge.max().as_i64(), huge.truncated()),
+        (Some(1000), Some(6000), 0.0)
+    );
+    assert!(endless.truncated() > 0.0 && endless.truncated() <= 1e-15);
+    assert!(
+        close(odds("1000000d6kh10").mean(), 60.0)
+            && close(odds("d6+10^15").variance(), 35.0 / 12.0)
+    );
+}
+
+#[test]
+fn the_cap_is_part_of_the_rules() {
+    for (source, mean) in
+        [("1d2!>0", 1501.5), ("1d10r>0", 5.5), ("5d3u", 10.0), ("2d1aro", 2002.0), ("d1i", -999.0)]
+    {
+        assert!(close(odds(source).mean(), mean), "{source}");
+    }
+}
+
+#[test]
+fn fractions_are_in_lowest_terms() {
+    let fractions = |source| {
+        compile(source).odds().fractions().run().unwrap().outputs()[0]
+            .fractions()
+            .unwrap()
+            .map(|(_, text)| text)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(fractions("2d3"), ["1/9", "2/9", "1/3", "2/9", "1/9"]);
+    assert_eq!(fractions("(d2)d4 > 4"), ["11/16", "5/16"]);
+    assert_eq!(fractions("8d8 > 0"), ["1/1"]);
+    assert_eq!(fractions("40d6")[0], format!("1/{}", 6u128.pow(40)));
+    assert_eq!(fractions("4d6kh3")[15], "7/432");
+}
+
+#[test]
+fn a_roll_that_can_fail_gives_the_chance() {
+    let cases = [
+        ("6/(1d4-1)", "0.25"),
+        ("let @_a = 1/(d2-1); d6", "0.5"),
+        ("1/(d2-1); 1/(d2-1)", "0.75"),
+        ("repeat(d4-1, 1)", "0.25"),
+        ("sum(2#1/(d2-1))", "0.75"),
+    ];
+    for (source, chance) in cases {
+        let error = compile(source).odds().run().unwrap_err().to_string();
+        assert!(error.contains(&format!("a chance of {chance} ")), "{source}: {error}");
+    }
+}
+
+#[test]
+fn work_is_bounded() {
+    for source in ["1000000d1000000", "d4294967295", "100d100u", "d9999*d9999*d9999"] {
+        let error = compile(source).odds().effort(0.01).run().unwrap_err();
+        assert!(
+            error.diagnostics()[0].code() == "too-costly"
+                && error.diagnostics()[0].hint().unwrap().contains("dice sim")
+        );
+    }
+    assert!(compile("3d6").odds().cancel_on(&AtomicBool::new(true)).run().is_err());
+}
+
+#[test]
+fn larger_programs_agree_with_sim() {
+    let more = [
+        "20d6!kh10",
+        "10d10!!kh5",
+        "8d6!<3kl3",
+        "6d10u",
+        "order written; 6d4kh3!",
+        "4d6max2.5kh3",
+        "{d6/2, d4}kh1",
+        "dialect rollem; 3d6++1>>4",
+        "d(d6+1)!",
+    ];
+    for source in crate::simulation::VECTORISED.iter().chain(&more) {
+        match compile(source).odds().run() {
+            Ok(odds) if odds.outputs()[0].pmf().len() < 10_000 => {
+                let report = compile(source)
+                    .simulation()
+                    .seed(1)
+                    .run(if source.contains("r>0") { 5000 } else { 100_000 })
+                    .unwrap();
+                assert_follows(source, &report.outputs()[0], &pmf(&odds.outputs()[0]));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                assert!(["3d4294967295%7", "3d2!aro>=2"].contains(source), "{source}: {error}")
+            }
+        }
+    }
+}
+
+/// Goes through every sequence of faces, like an odometer whose length varies.
+#[derive(Default)]
+struct Walk {
+    /// The index and the number of faces of each draw.
+    path: Vec<(usize, usize)>,
+    drawn: usize,
+}
+
+impl FaceSource for Walk {
+    fn draw(
+        &mut self,
+        faces: Faces<'_>,
+        count: usize,
+        mut each: impl FnMut(i64),
+    ) -> Result<(), Fault> {
+        let faces: Vec<i64> = match faces {
+            Faces::Numbered(sides) => (1..=sides.into()).collect(),
+            Faces::Listed(list) => list.into(),
+        };
+        for _ in 0..count {
+            self.path.extend((self.drawn == self.path.len()).then_some((0, faces.len())));
+            each(faces[self.path[self.drawn].0]);
+            self.drawn += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The chance of each total, and under `None` of a fault. `None` if there are too many sequences.
+fn brute_force(program: &Program) -> Option<BTreeMap<Option<i128>, f64>> {
+    let (mut machine, mut walk) = (Machine::<()>::new(program.code()), Walk::default());
+    let mut chances = BTreeMap::new();
+    for _ in 0..8000 {
+        let total = machine.run(&mut walk).ok().map(|()| hundredths(&machine.total(0)));
+        *chances.entry(total).or_default() +=
+            walk.path.iter().map(|&(_, faces)| 1.0 / faces as f64).product::<f64>();
+        while walk.path.pop_if(|(index, faces)| *index + 1 == *faces).is_some() {}
+        let Some((index, _)) = walk.path.last_mut() else { return Some(chances) };
+        (*index, walk.drawn) = (*index + 1, 0);
+    }
+    None
+}
+
+proptest! {
+    #![proptest_config(proptest::test_runner::Config { max_global_rejects: u32::MAX, ..generate::config(600) })]
+
+    #[test]
+    fn small_programs_match_every_face_sequence(source in generate::program(), iterations in 1..=2u32) {
+        let mut limits = Limits::default();
+        limits.iterations = iterations;
+        let program = Options::new().limits(limits).compile(&source).ok();
+        let expected = program.as_ref().and_then(brute_force);
+        prop_assume!(expected.is_some());
+        let (program, expected) = (program.unwrap(), expected.unwrap());
+
+        for calculation in [program.odds(), program.odds().fractions()] {
+            match (calculation.run(), expected.get(&None)) {
+                (Ok(odds), None) => {
+                    let ours = pmf(&odds.outputs()[0]);
+                    let same = ours.len() == expected.len() && ours.iter().all(|(&value, &chance)| expected.get(&Some(value)).is_some_and(|&other| close(chance, other)));
+                    prop_assert!(same, "{ours:?} is not {expected:?}");
+                }
+                (Err(error), Some(chance)) => {
+                    let stated = error.to_string().split("chance of ").nth(1).and_then(|rest| rest.split([' ', ':']).next()?.parse::<f64>().ok());
+                    prop_assert!(stated.is_some_and(|stated| (stated - chance).abs() < 1e-8), "{error}, and not {chance}");
+                }
+                (odds, _) => prop_assert!(false, "{odds:?} is not {expected:?}"),
+            }
+        }
+        for engine in engines().into_iter().take(2) {
+            match program.simulation().seed(1).simd(engine).run(3000) {
+                Ok(report) if !expected.contains_key(&None) => {
+                    assert_follows(&source, &report.outputs()[0], &expected.iter().map(|(value, &chance)| (value.unwrap(), chance)).collect());
+                }
+                result => prop_assert!(expected.get(&None).is_some_and(|&chance| result.is_err() || chance < 0.01), "{result:?}"),
+            }
+        }
+    }
+}
