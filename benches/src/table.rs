@@ -5,13 +5,15 @@ use dicevm_benches::measure::{Contender, contender, geometric_mean, race, repeat
 use dicevm_benches::{Workload, peers, plain, tuned};
 use dicevm_vm::{FaceSource, Faces, Random};
 
-const TABLES: [(&str, fn()); 6] = [
+const TABLES: [(&str, fn()); 8] = [
     ("sim", || simulation(plain::TEN, true)),
     ("more", || simulation(plain::MORE, false)),
     ("roll", single_rolls),
     ("compile", compiling),
     ("threads", threads),
     ("mapping", mapping),
+    ("odds", odds),
+    ("editor", editor),
 ];
 
 fn main() {
@@ -154,4 +156,77 @@ fn mapping() {
         };
         pair([""; 4], &format!("{count}d{sides}"), drawing(count, 1), drawing(1, count));
     }
+}
+
+fn odds() {
+    let with_xdy = [
+        ("4d6kh3", "4D6 drop lowest 1"),
+        ("100d6", "100D6"),
+        ("20d6kh10", "20D6 drop lowest 10"),
+        ("100d20kh10", "100D20 drop lowest 90"),
+        ("50d10>=8", "50D[0,0,0,0,0,0,0,1,1,1]"),
+        ("1000d6", "1000D6"),
+    ];
+    let ours = |source: &str, fractions: bool| {
+        let program = dicevm::compile(source).unwrap();
+        repeating(move || {
+            if fractions { program.odds().fractions() } else { program.odds() }.run().unwrap()
+        })
+    };
+    heading(
+        &["µs", "xdy", "floats", "fractions", "xdy / floats", "xdy / fractions"].map(String::from),
+    );
+    let mut all = Vec::new();
+    for (source, spelling) in with_xdy {
+        let evaluator = xdy::Evaluator::new(xdy::compile(spelling).unwrap());
+        let budget = xdy::Budget { steps: u64::MAX, cells: u64::MAX };
+        let xdy = repeating(move || {
+            evaluator.plan_distribution([]).unwrap().build(budget, &xdy::Unobserved).unwrap()
+        });
+        let times = race(vec![xdy, ours(source, false), ours(source, true)]);
+        let ratios = [times[0] / times[1], times[0] / times[2]];
+        row(
+            &format!("`{source}`"),
+            times.iter().map(|time| number(time / 1e3)).chain(ratios.map(ratio)),
+        );
+        all.push(ratios);
+    }
+    let means = [0, 1].map(|at| ratio(geometric_mean(all.iter().map(|ratios| ratios[at]))));
+    row("geometric mean", vec![String::new(); 3].into_iter().chain(means));
+
+    println!();
+    heading(&["µs", "floats"].map(String::from));
+    let jobs = plain::MORE
+        .iter()
+        .filter(|workload| workload.name != workload.source)
+        .map(|job| (job.name, job.source));
+    let savage_worlds = ("savage-worlds", include_str!("../../examples/savage-worlds.dice"));
+    for (name, source) in ["8d6!", "10d10!!kh5"]
+        .map(|source| (source, source))
+        .into_iter()
+        .chain(jobs)
+        .chain([savage_worlds])
+    {
+        row(&format!("`{name}`"), [number(race(vec![ours(source, false)])[0] / 1e3)]);
+    }
+}
+
+/// From a changed text to the JSON of its diagnostics. One line in ten has a warning or an error.
+fn editor() {
+    let ten_lines = |n: usize| {
+        format!(
+            "// Monster {n}\ninput @ac{n} = 15\nlet @roll{n} = 2d20kh1\nlet @hits{n} = @roll{n} == 20 or @roll{n} + 7 >= @ac{n}\n\
+             def @bite{n}(@bonus) = 2d8ro<3 + @bonus\nhit {n}: @hits{n}\ndamage {n}: if @hits{n} then @bite{n}(4) else 0\n\
+             pool {n}: count(8d10!, >= 8) + {{d6, d8}}kh1\n\nslip {n}: {}\n",
+            ["3d6>=10", "4d6 kh3"][n % 2]
+        )
+    };
+    heading(&["lines", "ms", "µs a line"].map(String::from));
+    let sizes = [200, 2000, 20_000];
+    let texts = sizes.map(|lines| (0..lines / 10).map(ten_lines).collect::<String>());
+    let times =
+        race(texts.map(|text| repeating(move || dicevm_lsp::publishable(text.clone()))).into());
+    sizes.into_iter().zip(times).for_each(|(lines, time)| {
+        row(&lines.to_string(), [number(time / 1e6), number(time / 1e3 / lines as f64)])
+    });
 }

@@ -47,12 +47,26 @@ Examples:
   dice sim -n 1e6 --samples rolls.npy '8d6!'
   dice sim -n 1e12 --seed 7 --shard 2/8 --format json 3d6 > 2.json")]
     Sim(Sim),
+    /// Work out the exact odds, and chart them
+    #[command(after_help = "\
+Examples:
+  dice odds 4d6kh3
+  dice odds --exact 3d6
+  dice odds '2d6; 1d12' --plot compare.svg
+  dice odds -f attack.dice --set ac=10..20")]
+    Odds(Odds),
     /// Report errors and warnings in .dice and Markdown files
     #[command(after_help = "\
 Examples:
   dice check attack.dice rules.md
   dice check --deny-warnings --format json *.dice")]
     Check(Check),
+    /// Format .dice and Markdown files in place
+    #[command(after_help = "\
+Examples:
+  dice fmt attack.dice rules.md
+  dice fmt --check *.dice")]
+    Fmt(Fmt),
     /// Save bytecode, which roll and sim take in place of source
     #[command(after_help = "\
 Examples:
@@ -71,6 +85,21 @@ Examples:
   dice merge shard-*.json
   dice merge --format json shard-*.json > whole.json")]
     Merge(Merge),
+    /// Run the language server on standard input and output
+    #[command(after_help = "\
+Examples:
+  dice lsp        as the server command in an editor's settings")]
+    Lsp {
+        /// Accepted for the editors that pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print completions for a shell
+    #[command(after_help = "\
+Examples:
+  source <(dice completions bash)
+  dice completions fish > ~/.config/fish/completions/dice.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How to read notation.
@@ -167,6 +196,24 @@ pub struct Sim {
     /// Save every trial's outputs to a .npy or .csv file
     #[arg(long, value_name = "FILE")]
     pub samples: Option<PathBuf>,
+    /// Draw the results
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// How to print
+    #[arg(long, default_value = "text")]
+    pub format: TableFormat,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Odds {
+    /// Give fractions, for a roll with no endless tail
+    #[arg(long)]
+    pub exact: bool,
+    /// Draw the results
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: TableFormat,
@@ -182,6 +229,21 @@ pub struct Check {
     /// Exit with status 1 on a warning too
     #[arg(long)]
     pub deny_warnings: bool,
+    /// How to print
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Fmt {
+    /// .dice or Markdown files, or - to go from standard input to standard output
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Change nothing; list the files that would change, and exit with status 1 if there are any
+    #[arg(long)]
+    pub check: bool,
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: Format,

@@ -123,6 +123,18 @@ pub enum Encoding {
     Utf16Big,
 }
 
+impl Encoding {
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let marked = || format!("\u{feff}{text}");
+        match self {
+            Self::Utf8 => text.into(),
+            Self::Utf8WithBom => marked().into(),
+            Self::Utf16Little => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Big => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
 pub fn decode(path: &Path, bytes: &[u8]) -> Read<(String, Encoding)> {
     let refuse =
         |cause: &str| Box::new(bad_file(path, cause).hint("save it as plain text in UTF-8"));

@@ -23,7 +23,14 @@ fn main() -> ExitCode {
     let result = match args::parse() {
         Command::Roll(args) => commands::roll::run(&args, &mut out),
         Command::Sim(args) => commands::sim::run(&args, &mut out),
+        Command::Odds(args) => commands::odds::run(&args, &mut out),
         Command::Check(args) => commands::check::run(&args, &mut out),
+        Command::Fmt(args) => commands::fmt::run(&args, &mut out),
+        Command::Lsp { .. } => match dicevm_lsp::serve() {
+            Ok(status) => return ExitCode::from(status),
+            Err(error) => Err(error.into()),
+        },
+        Command::Completions { shell } => commands::completions::run(shell, &mut out),
         Command::Compile(args) => commands::compile::run(&args, &mut out),
         Command::Disasm(args) => commands::disasm::run(&args, &mut out),
         Command::Merge(args) => commands::merge::run(&args, &mut out),

@@ -169,6 +169,48 @@ pub static KEYWORDS: &[Doc] = &[
     doc("not", "The opposite of a condition.", "not d20 == 1"),
 ];
 
+pub static DIALECT_DOCS: &[Doc] = &[
+    doc(
+        "standard",
+        "The notation of rpg-dice-roller, and every spelling that has one meaning.",
+        "dialect standard; 5d10>=8",
+    ),
+    doc(
+        "rollem",
+        "The Rollem bot: comparisons test the total, and `++` adds to each die.",
+        "dialect rollem; 4d6++2",
+    ),
+    doc(
+        "d7",
+        "The Python package d7: rerolls come first, and `/` rounds down.",
+        "dialect d7; 4d6rr1kh3/2",
+    ),
+    doc(
+        "classic",
+        "Printed rulebooks: `d66` reads digits, and `x` always multiplies.",
+        "dialect classic; 5xd66",
+    ),
+];
+
+pub static ORDER_DOCS: &[Doc] = &[
+    doc(
+        "written",
+        "Runs modifiers in the order in which they are written.",
+        "order written; 8d4kh4!",
+    ),
+    doc("min", "The place of `min`.", "order reroll, min; 4d6min2r<3"),
+    doc("max", "The place of `max`.", "order explode, max; 4d6!max5"),
+    doc(
+        "explode",
+        "The place of explosions, implosions and roll-overs.",
+        "order reroll, explode; 3d6r!",
+    ),
+    doc("reroll", "The place of `r` and `ro`.", "order reroll, explode; 3d6r!"),
+    doc("unique", "The place of `u` and `uo`.", "order unique, explode; 3d6u!"),
+    doc("keep", "The place of `kh` and `kl`.", "order keep, explode; 4d6kh3!"),
+    doc("drop", "The place of `dl` and `dh`.", "order drop, explode; 4d6dl1!"),
+];
+
 /// The doc of a word in one of the tables above.
 pub fn find(table: &'static [Doc], word: &str) -> Option<&'static Doc> {
     table.iter().find(|doc| doc.word.eq_ignore_ascii_case(word))

@@ -71,6 +71,7 @@ codes! {
         BadFaces "bad-faces"
         Limit "limit"
         TooCostly "too-costly"
+        EndlessTail "endless-tail"
         BadFile "bad-file"
     }
     Warning {

@@ -6,8 +6,8 @@
 
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
-pub use dicevm_vm::word::Word;
-pub use dicevm_vm::{Input, Kind};
+pub use dicevm_vm::word::{Word, from_real};
+pub use dicevm_vm::{Fault, Input, Kind, Limits};
 
 use crate::Span;
 use crate::syntax::ExprId;
@@ -23,7 +23,7 @@ pub struct Ir {
     /// What each expression outside a `def` became, if the options ask for tokens. A `def` with
     /// no parameters has its body's entry too.
     pub lowered: Vec<Option<NodeId>>,
-    pub limits: dicevm_vm::Limits,
+    pub limits: Limits,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,7 +2,10 @@
 
 pub mod check;
 pub mod compile;
+pub mod completions;
 pub mod disasm;
+pub mod fmt;
 pub mod merge;
+pub mod odds;
 pub mod roll;
 pub mod sim;

@@ -126,7 +126,7 @@ fn bars(output: &Distribution) -> Vec<(String, &[Row])> {
     groups.into_iter().map(|rows| (label(rows), rows)).collect()
 }
 
-fn tail_len<'a>(rows: impl Iterator<Item = &'a Row>) -> usize {
+pub fn tail_len<'a>(rows: impl Iterator<Item = &'a Row>) -> usize {
     let mut so_far = 0.0;
     rows.take_while(|row| {
         so_far += row.chance;

@@ -1,7 +1,7 @@
 //! What the printers need to know of results, whichever engine gave them.
 
 use dicevm::unstable::Kind;
-use dicevm::{Report, Value};
+use dicevm::{Odds, Report, Value};
 
 use super::numbers::grouped;
 
@@ -103,6 +103,38 @@ impl From<&Report> for Run {
                 partial: report.is_partial(),
                 shard: report.shard(),
             }),
+            outputs: outputs.collect(),
+        }
+    }
+}
+
+impl From<&Odds> for Run {
+    fn from(odds: &Odds) -> Self {
+        let outputs = odds.outputs().iter().map(|output| {
+            let mut fractions =
+                output.fractions().into_iter().flatten().map(|(_, fraction)| fraction);
+            Distribution {
+                title: output.title().into(),
+                kind: output.kind(),
+                mean: output.mean(),
+                variance: output.variance(),
+                extremes: Some((output.min(), output.max())),
+                rows: output
+                    .pmf()
+                    .map(|(value, chance)| Row {
+                        value,
+                        chance,
+                        count: None,
+                        fraction: fractions.next(),
+                    })
+                    .collect(),
+                bin_width: None,
+                truncated: output.truncated(),
+            }
+        });
+        Self {
+            inputs: odds.inputs().map(|(name, value)| (name.into(), value)).collect(),
+            sampling: None,
             outputs: outputs.collect(),
         }
     }

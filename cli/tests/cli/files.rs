@@ -73,3 +73,38 @@ fn compile_loses_no_file() {
         (b"old".into(), b"d6".into(), 2)
     );
 }
+
+#[test]
+fn fmt_keeps_the_encoding_and_spares_broken_files() {
+    let utf16 = |text: &str| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
+    let folder = Folder::new();
+    folder
+        .write("a.dice", utf16("d6+1 // é\r\n"))
+        .write("bad.dice", "1+1\n2d6+")
+        .write("good.dice", ATTACK);
+    let checked = folder.run("fmt --check a.dice good.dice");
+    assert_eq!((checked.status, checked.out.as_str()), (Some(1), "a.dice is not formatted\n"));
+    assert_eq!(folder.read("a.dice"), utf16("d6+1 // é\r\n"));
+    folder.run("fmt bad.dice a.dice").fails(1, "left as it is");
+    assert_eq!(
+        (folder.read("a.dice"), folder.read("bad.dice")),
+        (utf16("d6 + 1 // é\r\n"), b"1+1\n2d6+".into())
+    );
+    assert_eq!(folder.run("fmt --check a.dice good.dice").ok(), "");
+}
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let script = dice("completions bash").ok();
+    for command in
+        ["roll", "sim", "odds", "check", "fmt", "compile", "disasm", "merge", "lsp", "completions"]
+    {
+        assert!(
+            dice(&format!("{command} --help")).ok().contains(&format!("dice {command}"))
+                && script.contains(command)
+        );
+        assert!(dice(&format!("help {command}")).ok().contains("Examples:"), "{command}");
+    }
+}

@@ -2,6 +2,8 @@
 
 mod check;
 mod files;
+mod lsp;
+mod odds;
 mod roll;
 mod sim;
 

@@ -1,0 +1,255 @@
+//! The protocol, spoken to the real binary.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout};
+
+use serde_json::json;
+
+use crate::*;
+
+const URI: &str = "file:///a.dice";
+
+struct Editor {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    _folder: Folder,
+}
+
+impl Editor {
+    fn start(params: Json) -> Self {
+        let folder = Folder::new();
+        let mut server = folder.command("lsp").stdin(Stdio::piped()).spawn().unwrap();
+        let mut editor = Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            _folder: folder,
+        };
+        assert_eq!(editor.ask("initialize", params)["result"]["serverInfo"]["name"], "dice");
+        editor.tell("initialized", json!({}));
+        editor
+    }
+
+    fn plain() -> Self {
+        Self::start(json!({ "capabilities": {} }))
+    }
+
+    fn send(&mut self, body: &str) {
+        write!(self.server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
+    }
+
+    fn tell(&mut self, method: &str, params: Json) {
+        self.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
+    }
+
+    fn request(&mut self, id: u32, method: &str, params: Json) {
+        self.send(
+            &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
+        );
+    }
+
+    fn next(&mut self) -> Json {
+        let header: Vec<_> = (&mut self.replies)
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let mut body =
+            vec![0; header[0].strip_prefix("Content-Length: ").unwrap().parse().unwrap()];
+        self.replies.read_exact(&mut body).unwrap();
+        serde_json::from_slice(&body).unwrap()
+    }
+
+    fn until(&mut self, wanted: impl Fn(&Json) -> bool) -> Json {
+        std::iter::repeat_with(|| self.next()).find(wanted).unwrap()
+    }
+
+    fn ask(&mut self, method: &str, params: Json) -> Json {
+        self.request(1, method, params);
+        self.until(|message| message["id"] == 1)
+    }
+
+    fn diagnostics(&mut self) -> Json {
+        self.until(|message| message["method"] == "textDocument/publishDiagnostics")["params"]
+            .take()
+    }
+
+    fn open(&mut self, text: &str) -> Json {
+        self.tell("textDocument/didOpen", json!({ "textDocument": { "uri": URI, "languageId": "dice", "version": 1, "text": text } }));
+        self.diagnostics()["diagnostics"].take()
+    }
+
+    fn change(&mut self, version: u32, change: Json) {
+        self.tell("textDocument/didChange", json!({ "textDocument": { "uri": URI, "version": version }, "contentChanges": [change] }));
+    }
+
+    fn status(mut self) -> Option<i32> {
+        // Keep standard input open, which `wait` would close.
+        let _stdin = self.server.stdin.take();
+        self.server.wait().unwrap().code()
+    }
+}
+
+fn at(line: u32, character: u32) -> Json {
+    json!({ "textDocument": { "uri": URI }, "position": { "line": line, "character": character } })
+}
+
+#[test]
+fn a_mistake_is_shown_fixed_and_cleared_in_both_encodings() {
+    for (encodings, column) in [(json!(["utf-16"]), 13), (json!(["utf-8", "utf-16"]), 15)] {
+        let mut editor = Editor::start(
+            json!({ "capabilities": { "general": { "positionEncodings": encodings } } }),
+        );
+        let found = editor.open("d6\r\n/* 😀 */ 4d6 kh3\r\n")[0].take();
+        assert_eq!(
+            (&found["code"], &found["range"]["start"]),
+            (&json!("misplaced-modifier"), &json!({ "line": 1, "character": column }))
+        );
+        assert!(found["data"]["rendered"].as_str().unwrap().contains("a.dice:2:13"));
+
+        let actions = editor.ask("textDocument/codeAction", json!({ "textDocument": { "uri": URI }, "range": found["range"], "context": { "diagnostics": [] } }));
+        let edit = &actions["result"][0]["edit"]["changes"][URI][0];
+        editor.change(2, json!({ "range": edit["range"], "text": edit["newText"] }));
+        assert_eq!(editor.diagnostics(), json!({ "uri": URI, "version": 2, "diagnostics": [] }));
+        let hover = editor.ask("textDocument/hover", at(1, column))["result"]["contents"].take();
+        assert!(
+            hover["kind"] == "plaintext"
+                && hover["value"].as_str().unwrap().contains("keeps the highest 3")
+        );
+
+        editor.change(3, json!({ "text": "+" }));
+        assert_eq!(editor.diagnostics()["diagnostics"].as_array().unwrap().len(), 1);
+        editor.tell("textDocument/didClose", json!({ "textDocument": { "uri": URI } }));
+        assert_eq!(editor.diagnostics()["diagnostics"], json!([]));
+    }
+}
+
+#[test]
+fn every_request_is_answered() {
+    let mut editor = Editor::start(
+        json!({ "capabilities": { "textDocument": { "hover": { "contentFormat": ["markdown"] } } } }),
+    );
+    editor.open("let @é = 2d1\nmax(@é,1)");
+    let mut params = at(1, 5);
+    let range =
+        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 9, "character": 0 } });
+    let more = json!({ "range": range, "newName": "b", "options": { "tabSize": 2, "insertSpaces": true }, "context": { "includeDeclaration": true, "triggerKind": 1, "isRetrigger": false } });
+    params.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    let methods = [
+        "hover",
+        "completion",
+        "signatureHelp",
+        "definition",
+        "references",
+        "prepareRename",
+        "rename",
+        "documentSymbol",
+        "semanticTokens/full",
+        "inlayHint",
+        "formatting",
+        "codeLens",
+    ];
+    let mut answers = methods
+        .map(|method| {
+            format!(
+                "{method}: {}\n",
+                editor.ask(&format!("textDocument/{method}"), params.clone())["result"]
+            )
+        })
+        .concat();
+    let lens = editor.ask("textDocument/codeLens", params)["result"][0]["command"].take();
+    editor.request(2, "workspace/executeCommand", lens);
+    answers +=
+        &editor.until(|message| message["method"] == "window/showMessage")["params"].to_string();
+    insta::assert_snapshot!(answers);
+}
+
+#[test]
+fn the_dialect_is_a_setting() {
+    let mut editor = Editor::start(
+        json!({ "capabilities": {}, "initializationOptions": { "dialect": "rollem" } }),
+    );
+    assert_eq!(editor.open("d20 to hit"), json!([]));
+    editor.tell(
+        "workspace/didChangeConfiguration",
+        json!({ "settings": { "dice": { "dialect": "standard" } } }),
+    );
+    assert_eq!(editor.diagnostics()["diagnostics"][0]["code"], "loose-words");
+}
+
+#[test]
+fn heavy_odds_delay_nothing_and_are_dropped_by_an_edit() {
+    let mut editor = Editor::plain();
+    editor.open(&format!("d2\n{}", "90d100u\n".repeat(300)));
+    let range =
+        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 999, "character": 0 } });
+    (10..20).for_each(|id| {
+        editor.request(
+            id,
+            "textDocument/inlayHint",
+            json!({ "textDocument": { "uri": URI }, "range": range }),
+        )
+    });
+    editor.request(1, "textDocument/hover", at(0, 0));
+    assert_eq!(editor.next()["id"], 1);
+    editor.tell("$/cancelRequest", json!({ "id": 10 }));
+    assert_eq!(editor.next()["error"]["code"], -32800);
+    editor.change(2, json!({ "text": "d4" }));
+    assert!(
+        (11..20)
+            .all(|_| editor.until(|message| message["id"].is_number())["error"]["code"] == -32801)
+    );
+}
+
+#[test]
+fn edits_apply_in_order() {
+    let mut editor = Editor::plain();
+    editor.open("");
+    for (version, letter) in (2..).zip("100d2".chars()) {
+        let end = json!({ "line": 0, "character": 99 });
+        editor.change(version, json!({ "range": { "start": end, "end": end }, "text": letter }));
+    }
+    assert!(editor.ask("textDocument/hover", at(0, 0))["result"].to_string().contains("mean 150"));
+}
+
+#[test]
+fn bad_requests_get_errors_and_the_server_lives_on() {
+    let mut editor = Editor::plain();
+    for (body, code) in [
+        ("{oops", -32700),
+        ("", -32700),
+        ("[1]", -32600),
+        (r#"{"jsonrpc":"2.0","id":5,"method":7}"#, -32600),
+    ] {
+        editor.send(body);
+        assert_eq!(editor.next()["error"]["code"], code, "{body}");
+    }
+    assert_eq!(editor.ask("no/such", json!({}))["error"]["code"], -32601);
+    assert_eq!(
+        editor.ask("textDocument/hover", json!({ "position": -1 }))["error"]["code"],
+        -32602
+    );
+    assert_eq!(editor.ask("textDocument/hover", at(0, 0))["result"], Json::Null);
+    editor.open("😀");
+    assert!(
+        [at(0, 1), at(7, 7)]
+            .into_iter()
+            .all(|place| editor.ask("textDocument/hover", place).get("error").is_none())
+    );
+}
+
+#[test]
+fn it_exits_when_told_or_when_its_client_goes() {
+    for params in [Json::Null, json!({})] {
+        let mut editor = Editor::plain();
+        assert_eq!(editor.ask("shutdown", params).get("error"), None);
+        editor.tell("exit", Json::Null);
+        assert_eq!(editor.status(), Some(0));
+    }
+    let mut abrupt = Editor::plain();
+    abrupt.tell("exit", Json::Null);
+    assert_eq!(abrupt.status(), Some(1));
+    let mut gone = Editor::plain();
+    gone.server.stdin = None;
+    assert_eq!(gone.status(), Some(1));
+}

@@ -1,0 +1,47 @@
+use crate::*;
+
+#[test]
+fn every_format() {
+    let calls = [
+        "2d3",
+        "--exact 2d3",
+        "--format json d2/4;hit:d4~>~1",
+        "--exact --format json 2d2",
+        "--format csv --set n=1,2 (@n)d2",
+        "--exact --format csv d2",
+        "--set n=1..3 (@n)d6",
+        "d2!",
+    ];
+    insta::assert_snapshot!(calls.map(|call| dice(&format!("odds {call}")).ok()).join("\n"));
+}
+
+#[test]
+fn refusals() {
+    dice("odds 6/(1d4-1)").fails(1, "a chance of 0.25");
+    dice("odds --exact d6!").fails(1, "endless tail");
+    dice("odds d4294967295").fails(1, "dice sim");
+}
+
+#[test]
+fn plots_name_what_they_draw() {
+    let folder = Folder::new();
+    let plot = |args: &str| {
+        folder.write("a.dice", ATTACK).run(&format!("{args} --plot a.svg")).ok();
+        String::from_utf8(folder.read("a.svg")).unwrap()
+    };
+    let overlay = plot("odds 2d6;1d12[<script>&\u{1}]");
+    assert!(
+        overlay.contains("2d6 (mean 7)")
+            && overlay.contains("1d12[&lt;script&gt;&amp;␁] (mean 6.5)")
+    );
+    let sweep = plot("sim -n 100 -f a.dice --set ac=10..20");
+    assert!(
+        ["\ndamage\n", "\nhit\n", "\nac\n", "chance of true"]
+            .iter()
+            .all(|label| sweep.contains(label))
+    );
+    assert!(plot("odds 10^18").contains("<svg") && plot("sim -n 1 0").contains("<svg"));
+
+    folder.write("a.svg", "old").run("odds 1/(d2-1) --plot a.svg").fails(1, "can fail");
+    assert_eq!((folder.read("a.svg"), folder.names().len()), (b"old".into(), 2));
+}

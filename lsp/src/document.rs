@@ -1,0 +1,98 @@
+//! A text, and what the front end makes of each program in it.
+
+use dicevm_compiler::markdown::{self, Snippet};
+use dicevm_compiler::render::Renderer;
+use dicevm_compiler::syntax::{Classified, Statement};
+use dicevm_compiler::{Analysis, Diagnostic, Lines, Options, Span};
+
+#[derive(Debug)]
+pub struct Document {
+    pub name: String,
+    pub text: String,
+    pub lines: Lines,
+    pub is_markdown: bool,
+    /// With their places in the document, in order.
+    pub diagnostics: Vec<Diagnostic>,
+    pub(crate) options: Options,
+    pub(crate) programs: Vec<Program>,
+}
+
+/// One program. Spans in its analysis are its own, until [`Program::place`] moves them.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub snippet: Snippet,
+    pub analysis: Analysis,
+}
+
+impl Document {
+    pub fn new(name: &str, text: String, is_markdown: bool, options: &Options) -> Self {
+        let options = Options { tokens: true, ..options.clone() };
+        let snippets =
+            if is_markdown { markdown::snippets(&text) } else { vec![Snippet::whole(&text)] };
+        let analyse = |snippet: Snippet| Program {
+            analysis: Analysis::new(&snippet.source, &options),
+            snippet,
+        };
+        let programs: Vec<_> = snippets.into_iter().map(analyse).collect();
+        let diagnostics = markdown::diagnose(
+            programs.iter().map(|program| (&program.snippet, &program.analysis)),
+        );
+        Self {
+            name: name.into(),
+            lines: Lines::new(&text),
+            text,
+            is_markdown,
+            diagnostics,
+            options,
+            programs,
+        }
+    }
+
+    /// A diagnostic as the command line draws it.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        Renderer::plain(&self.name, &self.text, &self.lines).render(diagnostic)
+    }
+
+    /// The diagnostics that touch a span.
+    pub fn diagnostics_at(&self, span: Span) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics
+            .iter()
+            .filter(move |diagnostic| diagnostic.span.is_some_and(|own| touches(own, span)))
+    }
+
+    /// The program at an offset, and the offset within it.
+    pub(crate) fn program_at(&self, offset: usize) -> Option<(&Program, usize)> {
+        self.programs
+            .iter()
+            .find_map(|program| Some((program, program.snippet.from_document(offset)?)))
+    }
+}
+
+pub(crate) fn touches(a: Span, b: Span) -> bool {
+    a.start <= b.end && b.start <= a.end
+}
+
+impl Program {
+    pub fn source(&self) -> &str {
+        &self.snippet.source
+    }
+
+    pub fn place(&self, span: Span) -> Span {
+        self.snippet.to_document(span)
+    }
+
+    /// The tokens that start before an offset.
+    pub fn tokens_before(&self, offset: usize) -> &[Classified] {
+        let tokens = &self.analysis.tree.tokens;
+        &tokens[..tokens.partition_point(|token| token.span.range().start < offset)]
+    }
+
+    /// The last statement that starts at or before an offset, and its index.
+    pub fn statement_at(&self, offset: usize) -> Option<(usize, &Statement)> {
+        let statements = &self.analysis.tree.statements;
+        let index = statements
+            .partition_point(|statement| statement.span.range().start <= offset)
+            .checked_sub(1)?;
+        Some((index, &statements[index]))
+    }
+}

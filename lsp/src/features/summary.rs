@@ -1,0 +1,215 @@
+//! The odds of an expression, in brief: exact if that is cheap, and otherwise an estimate.
+
+use std::sync::atomic::AtomicBool;
+
+use dicevm::{Limits, Options, Value};
+use dicevm_compiler::ir::{Kind, NodeId};
+use dicevm_compiler::syntax::{ExprId, StatementKind};
+use dicevm_odds::{Refusal, Request};
+
+use crate::document::Program;
+
+pub(super) struct Summary {
+    pub kind: Kind,
+    pub mean: f64,
+    pub deviation: f64,
+    pub extremes: (Value, Value),
+    /// Whether rarer values lie beyond the extremes.
+    pub open: bool,
+    pub pmf: Vec<(f64, f64)>,
+    /// The number of trials, for an estimate.
+    pub trials: Option<u64>,
+}
+
+impl Program {
+    pub(super) fn node_of(&self, expr: ExprId) -> Option<NodeId> {
+        *self.analysis.ir.lowered.get(expr.0 as usize)?
+    }
+
+    /// An error says why there are no odds, if there is anything to say.
+    pub(super) fn summary(
+        &self,
+        expr: ExprId,
+        budget: u64,
+        cancel: &AtomicBool,
+    ) -> Result<Summary, Option<String>> {
+        let ir = &self.analysis.ir;
+        let inputs: Vec<i64> = ir.inputs.iter().map(|input| input.default).collect();
+        let request = Request { ir, inputs: &inputs, budget, cancel: Some(cancel) };
+        match request.node::<f64>(self.node_of(expr).ok_or(None)?) {
+            Ok(odds) => Ok(Summary {
+                kind: odds.kind,
+                mean: odds.mean,
+                deviation: odds.variance.sqrt(),
+                extremes: (odds.kind.number(odds.extremes.0), odds.kind.number(odds.extremes.1)),
+                open: odds.truncated > 0.0,
+                pmf: odds
+                    .pmf
+                    .into_iter()
+                    .map(|(key, chance)| {
+                        (key as f64 / f64::from(odds.kind.keys_per_unit()), chance)
+                    })
+                    .collect(),
+                trials: None,
+            }),
+            Err(Refusal::TooCostly(_)) => self.estimate(expr, budget, cancel),
+            Err(refusal @ Refusal::Fails { .. }) => {
+                Err(Some(format!("On its own, {}.", refusal.diagnostic().message)))
+            }
+            Err(_) => Err(None),
+        }
+    }
+
+    /// A program of the definitions that an expression may use, and then `last`.
+    pub(super) fn standalone(&self, expr: ExprId, last: &str) -> String {
+        let Self { analysis, .. } = self;
+        let before = analysis
+            .tree
+            .statements
+            .iter()
+            .take_while(|statement| statement.span.end <= analysis.tree[expr].span.start);
+        let broken = |span: dicevm_compiler::Span| {
+            let from = analysis
+                .diagnostics
+                .partition_point(|one| one.span.is_none_or(|own| own.start < span.start));
+            analysis.diagnostics[from..]
+                .iter()
+                .take_while(|one| one.span.is_some_and(|own| own.start < span.end))
+                .any(|one| one.is_error())
+        };
+        let definitions = before.filter(|statement| {
+            !matches!(statement.kind, StatementKind::Output { .. }) && !broken(statement.span)
+        });
+        definitions
+            .flat_map(|statement| [statement.span.text(self.source()), "\n;"])
+            .chain([last])
+            .collect()
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let tree = &self.analysis.tree;
+        tree.order.iter().cloned().fold(Options::new().dialect(tree.dialect), Options::order)
+    }
+
+    fn estimate(
+        &self,
+        expr: ExprId,
+        budget: u64,
+        cancel: &AtomicBool,
+    ) -> Result<Summary, Option<String>> {
+        let source = self.standalone(expr, self.analysis.tree[expr].span.text(self.source()));
+        // The heavier a trial, the fewer of them, so the work is bounded either way.
+        for trials in [100_000, 10_000, 1000, 100] {
+            let mut limits = Limits::default();
+            limits.steps = limits.steps.min(budget * 100 / trials);
+            let program = self.options().limits(limits).compile(&source).map_err(|_| None)?;
+            let report = match program.simulation().seed(1).threads(1).cancel_on(cancel).run(trials)
+            {
+                Ok(report) => report,
+                Err(error) if error.diagnostics()[0].code() == "limit" => continue,
+                Err(error) => {
+                    return Err(Some(format!(
+                        "On its own, this roll can fail: {}.",
+                        error.diagnostics()[0].message()
+                    )));
+                }
+            };
+            let output = Some(&report.outputs()[0]).filter(|_| !report.is_partial()).ok_or(None)?;
+            return Ok(Summary {
+                kind: output.kind(),
+                mean: output.mean(),
+                deviation: output.variance().sqrt(),
+                extremes: output.min().zip(output.max()).ok_or(None)?,
+                open: false,
+                pmf: output
+                    .counts()
+                    .filter_map(|(value, count)| {
+                        Some((value.as_f64()?, count as f64 / trials as f64))
+                    })
+                    .collect(),
+                trials: Some(trials),
+            });
+        }
+        Err(Some("This is too heavy for an editor; `dice sim` estimates it.".into()))
+    }
+}
+
+impl Summary {
+    /// Such as `mean 10.5, 3 to 18`, or `87.75% true`.
+    pub fn headline(&self) -> String {
+        let about = if self.trials.is_some() { "≈" } else { "" };
+        match self.kind {
+            Kind::Boolean => format!("{about}{} true", percent(self.mean)),
+            _ => format!("mean {about}{}, {}", number(self.mean), self.range()),
+        }
+    }
+
+    /// An end that an endless tail runs past is not shown.
+    fn range(&self) -> String {
+        let (min, max) = &self.extremes;
+        let endless =
+            |end: Option<&(f64, f64)>| self.open && end.is_some_and(|&(_, chance)| chance < 1e-15);
+        match (endless(self.pmf.first()), endless(self.pmf.last())) {
+            _ if self.trials.is_some() => format!("{min} to {max} seen"),
+            (false, true) => format!("{min} and up"),
+            (true, false) => format!("{max} and down"),
+            _ => format!("{min} to {max}{}", if self.open { " and beyond" } else { "" }),
+        }
+    }
+
+    pub fn chart(&self) -> String {
+        const MOST_BARS: f64 = 20.0;
+        let mut so_far = 0.0;
+        let few = self.pmf.len() <= MOST_BARS as usize;
+        let common = self.pmf.iter().filter(|&&(_, chance)| {
+            so_far += chance;
+            few || (so_far > 1e-3 && so_far - chance < 1.0 - 1e-3)
+        });
+        let common: Vec<(f64, f64)> = common.copied().collect();
+        let (Some(&(low, _)), Some(&(high, _))) = (common.first(), common.last()) else {
+            return String::new();
+        };
+        let width = if self.kind == Kind::Real {
+            (high - low) / (MOST_BARS - 1.0)
+        } else {
+            ((high - low + 1.0) / MOST_BARS).ceil()
+        };
+        let bin = |value: f64| ((value - low) / width).floor();
+        let bars: Vec<(String, f64)> = (common
+            .chunk_by(|a, b| common.len() > MOST_BARS as usize && bin(a.0) == bin(b.0)))
+        .map(|rows| {
+            let label = if let [first, .., last] = rows {
+                format!("{} to {}", first.0, last.0)
+            } else {
+                rows[0].0.to_string()
+            };
+            (label, rows.iter().map(|row| row.1).sum())
+        })
+        .collect();
+        let (widest, tallest) =
+            bars.iter().fold((0, 0.0f64), |(widest, tallest), (label, chance)| {
+                (label.len().max(widest), tallest.max(*chance))
+            });
+        let line = |(label, chance): &(String, f64)| {
+            let line = format!(
+                "{label:>widest$} {:>7} {}",
+                percent(*chance),
+                "█".repeat((chance / tallest * 24.0).round() as usize)
+            );
+            line.trim_end().to_owned()
+        };
+        bars.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) fn number(value: f64) -> String {
+    ((value * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+fn percent(chance: f64) -> String {
+    match chance * 100.0 {
+        percent if percent > 0.0 && percent < 0.005 => "<0.01%".into(),
+        percent if (99.995..100.0 - 1e-11).contains(&percent) => ">99.99%".into(),
+        percent => format!("{percent:.2}%"),
+    }
+}

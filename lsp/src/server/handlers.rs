@@ -1,0 +1,366 @@
+//! One handler a request.
+
+use dicevm_compiler::Span;
+use serde_json::{Value, json};
+use tower_lsp::LanguageServer;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+
+use super::convert::{Client, TOKEN_TYPES, View, Walker, markup};
+use super::state::Backend;
+use crate::document::touches;
+use crate::features::{self, CompletionKind, OutlineKind};
+
+const ROLL: &str = "dice.roll";
+
+fn roll_it(view: View<'_>, at: Position) -> Command {
+    Command::new("Roll it".into(), ROLL.into(), Some(vec![json!(view.uri), json!(at)]))
+}
+
+fn capabilities(client: Client) -> ServerCapabilities {
+    let strings = |characters: &str| Some(characters.chars().map(String::from).collect());
+    let legend = SemanticTokensLegend {
+        token_types: TOKEN_TYPES.map(SemanticTokenType::new).into(),
+        token_modifiers: Vec::new(),
+    };
+    ServerCapabilities {
+        position_encoding: Some(if client.utf8 {
+            PositionEncodingKind::UTF8
+        } else {
+            PositionEncodingKind::UTF16
+        }),
+        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
+        hover_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: strings("@"),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: strings("(,"),
+            ..Default::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![ROLL.into()],
+            ..Default::default()
+        }),
+        semantic_tokens_provider: Some(
+            SemanticTokensOptions {
+                legend,
+                full: Some(SemanticTokensFullOptions::Bool(true)),
+                ..Default::default()
+            }
+            .into(),
+        ),
+        ..Default::default()
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let client = Client::new(&params.capabilities);
+        self.state().client = client;
+        self.configure(&params.initialization_options.unwrap_or_default()).await;
+        let server_info =
+            ServerInfo { name: "dice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities: capabilities(client), server_info: Some(server_info) })
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.state().close_all();
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.configure(&params.settings).await;
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let uri = params.text_document.uri.clone();
+        self.state().open(params.text_document);
+        self.publish(uri).await;
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        self.state().change(&uri, version, params.content_changes);
+        self.publish(uri).await;
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {}
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.state().close(&params.text_document.uri);
+        self.publish(params.text_document.uri).await;
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        self.answer_unless_stale(text_document.uri, move |view, cancel| {
+            let hover = features::hover(view.document, view.offset(position), cancel)?;
+            Some(Hover {
+                contents: HoverContents::Markup(markup(&hover.blocks, view.client.markdown_hovers)),
+                range: Some(view.range(hover.span)),
+            })
+        })
+        .await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer_unless_stale(params.text_document.uri, move |view, cancel| {
+            let hint = |(offset, text): (usize, String)| InlayHint {
+                position: view.position(offset),
+                label: text.into(),
+                padding_left: Some(true),
+                padding_right: None,
+                kind: None,
+                text_edits: None,
+                tooltip: None,
+                data: None,
+            };
+            Some(
+                features::hints(view.document, view.span(params.range), cancel)
+                    .into_iter()
+                    .map(hint)
+                    .collect(),
+            )
+        })
+        .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.answer(text_document.uri, move |view, _| {
+            let items = features::complete(view.document, view.offset(position))
+                .into_iter()
+                .enumerate()
+                .map(|(place, item)| CompletionItem {
+                    kind: Some(match item.kind {
+                        CompletionKind::Modifier => CompletionItemKind::PROPERTY,
+                        CompletionKind::Operator => CompletionItemKind::OPERATOR,
+                        CompletionKind::Function => CompletionItemKind::FUNCTION,
+                        CompletionKind::Keyword => CompletionItemKind::KEYWORD,
+                        CompletionKind::Name => CompletionItemKind::VARIABLE,
+                    }),
+                    documentation: Some(view.docs(&item.docs)),
+                    sort_text: Some(format!("{place:04}")),
+                    text_edit: Some(
+                        TextEdit::new(view.range(item.replaces), item.text.clone()).into(),
+                    ),
+                    label: item.text,
+                    ..Default::default()
+                });
+            // What is valid changes with every letter.
+            Some(CompletionList { is_incomplete: true, items: items.collect() }.into())
+        })
+        .await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        self.answer(text_document.uri, move |view, _| {
+            let found = features::signature(view.document, view.offset(position))?;
+            let parameter = |name: &String| ParameterInformation {
+                label: ParameterLabel::Simple(name.clone()),
+                documentation: None,
+            };
+            let signature = SignatureInformation {
+                label: format!("{}({})", found.name, found.parameters.join(", ")),
+                documentation: Some(view.docs(&found.docs)),
+                parameters: Some(found.parameters.iter().map(parameter).collect()),
+                active_parameter: None,
+            };
+            Some(SignatureHelp {
+                signatures: vec![signature],
+                active_signature: Some(0),
+                active_parameter: Some(found.active as u32),
+            })
+        })
+        .await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        self.answer(text_document.uri, move |view, _| {
+            Some(view.location(features::definition(view.document, view.offset(position))?).into())
+        })
+        .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.answer(text_document.uri, move |view, _| {
+            let (spans, mut walker) = (
+                features::references(
+                    view.document,
+                    view.offset(position),
+                    params.context.include_declaration,
+                ),
+                Walker::new(view),
+            );
+            Some(
+                spans
+                    .into_iter()
+                    .map(|span| Location::new(view.uri.clone(), walker.range(span)))
+                    .collect(),
+            )
+        })
+        .await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.answer(params.text_document.uri, move |view, _| {
+            let offset = view.offset(params.position);
+            let name = features::references(view.document, offset, true)
+                .into_iter()
+                .find(|&span| touches(span, Span::new(offset, offset)))?;
+            Some(PrepareRenameResponse::Range(view.range(name)))
+        })
+        .await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let renamed = self.answer(text_document.uri, move |view, _| {
+            Some(
+                features::rename(view.document, view.offset(position), &params.new_name)
+                    .map(|edits| view.workspace_edit(&edits)),
+            )
+        });
+        renamed.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.answer(params.text_document.uri, |view, _| {
+            let (mut wholes, mut names) = (Walker::new(view), Walker::new(view));
+            #[expect(deprecated, reason = "the field has to be given")]
+            let symbols =
+                features::outline(view.document).into_iter().map(|entry| DocumentSymbol {
+                    kind: match entry.kind {
+                        OutlineKind::Input => SymbolKind::CONSTANT,
+                        OutlineKind::Let => SymbolKind::VARIABLE,
+                        OutlineKind::Def => SymbolKind::FUNCTION,
+                        OutlineKind::Output => SymbolKind::PROPERTY,
+                    },
+                    range: wholes.range(entry.span),
+                    selection_range: names.range(entry.name_span),
+                    name: entry.name,
+                    detail: None,
+                    tags: None,
+                    deprecated: None,
+                    children: None,
+                });
+            Some(DocumentSymbolResponse::Nested(symbols.collect()))
+        })
+        .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.answer(params.text_document.uri, |view, _| {
+            Some(SemanticTokens { result_id: None, data: view.semantic_tokens() }.into())
+        })
+        .await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.answer(params.text_document.uri, |view, _| {
+            Some(view.edits(&features::format(view.document)?))
+        })
+        .await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.answer(params.text_document.uri, move |view, _| {
+            let span = view.span(params.range);
+            let mut actions = Vec::new();
+            for diagnostic in view.document.diagnostics_at(span).take(50) {
+                actions.extend(diagnostic.fixes.iter().map(|fix| CodeAction {
+                    title: fix.title.clone(),
+                    kind: Some(CodeActionKind::QUICKFIX),
+                    diagnostics: Some(vec![view.diagnostic(diagnostic)]),
+                    edit: Some(view.workspace_edit(&fix.edits)),
+                    is_preferred: Some(diagnostic.fixes.len() == 1),
+                    ..Default::default()
+                }));
+            }
+            let output = features::rollable(view.document).find(|&output| touches(output, span));
+            actions.extend(output.map(|output| CodeAction {
+                title: "Roll it".into(),
+                command: Some(roll_it(view, view.range(output).start)),
+                ..Default::default()
+            }));
+            let wanted =
+                |action: &CodeAction| {
+                    params.context.only.as_ref().is_none_or(|only| {
+                        action.kind.as_ref().is_some_and(|kind| only.contains(kind))
+                    })
+                };
+            Some(actions.into_iter().filter(wanted).map(Into::into).collect())
+        })
+        .await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.answer(params.text_document.uri, |view, _| {
+            let mut walker = Walker::new(view);
+            let ranges = features::rollable(view.document).map(|output| walker.range(output));
+            Some(
+                ranges
+                    .map(|range| CodeLens {
+                        range,
+                        command: Some(roll_it(view, range.start)),
+                        data: None,
+                    })
+                    .collect(),
+            )
+        })
+        .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let arguments = serde_json::from_value::<(Url, Position)>(params.arguments.into())
+            .ok()
+            .filter(|_| params.command == ROLL);
+        let (uri, position) = arguments.ok_or_else(|| {
+            Error::invalid_params(format!(
+                "the only command is {ROLL}, with a document and a position"
+            ))
+        })?;
+        let rolled = self.answer(uri, move |view, _| {
+            Some(features::roll(view.document, view.offset(position), dicevm::random_seed()))
+        });
+        let (level, message) =
+            match rolled.await?.ok_or_else(|| Error::invalid_params("the document is not open"))? {
+                Ok(dice) => (MessageType::INFO, dice),
+                Err(why) => (MessageType::ERROR, why),
+            };
+        self.editor.show_message(level, &message).await;
+        Ok(Some(message.into()))
+    }
+}

@@ -1,0 +1,248 @@
+//! Each feature, from a text with a `$` at the cursor to what a person would see.
+
+use std::sync::atomic::AtomicBool;
+
+use dicevm_compiler::{Options, Span};
+use dicevm_lsp::Document;
+use dicevm_lsp::features::{self, Block};
+
+static GOING: AtomicBool = AtomicBool::new(false);
+
+/// A text with a backtick in it is Markdown.
+fn document(text: &str) -> Document {
+    Document::new("a", text.into(), text.contains('`'), &Options::default())
+}
+
+fn at_cursor(fixtures: &[&str], feature: impl Fn(&Document, usize) -> String) -> String {
+    let one = |fixture: &&str| {
+        let answer = feature(&document(&fixture.replacen('$', "", 1)), fixture.find('$').unwrap());
+        format!(
+            "{fixture}\n{}\n",
+            answer
+                .lines()
+                .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
+                .collect::<String>()
+        )
+    };
+    fixtures.iter().map(one).collect()
+}
+
+/// The text with each span in angle brackets.
+fn marked(document: &Document, spans: impl DoubleEndedIterator<Item = Span>) -> String {
+    spans.rev().fold(document.text.clone(), |mut text, span| {
+        text.replace_range(span.range(), &format!("‹{}›", span.text(&document.text)));
+        text
+    })
+}
+
+#[test]
+fn hover() {
+    let fixtures = [
+        "3$d6",
+        "2d6$ro<=2",
+        "4d6r<2k$h3s",
+        "dialect d7; 2d6mi2r$r1!",
+        "{d6, d8, 4}k$h1",
+        "6d10>$=8f1",
+        "d4$!",
+        "2d20kh1 $+ 7 >= 15",
+        "hi$t: d20 + 5 >= 15",
+        "fl$oor(d6/2)",
+        "d$4/4",
+        "6$#d2",
+        "input @ac = 15; d20 > @a$c",
+        "let @a = 2d2; @$a * @a",
+        "def @f = d2; def @g = @f + @f; @$g",
+        "def @f(@x) = @$x + d2; @f(1)",
+        "def @f(@x) = @x + d2; @$f(1)",
+        "let @a = d2 in @a $* @a",
+        "le$t @_a = 1",
+        "6/$(d4-1)",
+        "big: 20$d100u",
+        "2d2 + (\nok: $d2",
+        "4d6 $kh3",
+        "2$d2>=5",
+        "// a$ comment",
+        "Roll `dice: 1$d2`.",
+    ];
+    insta::assert_snapshot!(at_cursor(&fixtures, |document, offset| {
+        features::hover(document, offset, &GOING).map_or("nothing".into(), |hover| {
+            format!("on {}\n{}", hover.span.text(&document.text), Block::join(&hover.blocks, false))
+        })
+    }));
+}
+
+#[test]
+fn markup_in_a_description_stays_text() {
+    let document = Document::new(
+        "a",
+        "d2 [```<img src=x>\u{1b}] + (let @_a_ = 1 in 2 /* *b* <i> */ + 1)".into(),
+        false,
+        &Options::default(),
+    );
+    let hover = features::hover(&document, document.text.find('+').unwrap(), &GOING).unwrap();
+    insta::assert_snapshot!(Block::join(&hover.blocks, true));
+}
+
+#[test]
+fn a_cancelled_hover_has_no_odds() {
+    let hover = features::hover(&document("3d6"), 1, &AtomicBool::new(true)).unwrap();
+    assert!(!Block::join(&hover.blocks, false).contains("mean"));
+}
+
+#[test]
+fn completion() {
+    let fixtures = [
+        "$",
+        "d6\n$",
+        "4d6$",
+        "4d6k$",
+        "4d6kh3!$",
+        "4d6r$",
+        "5d10>=8$",
+        "{d6, d8}$",
+        "4dF$",
+        "dialect rollem\n4d6$",
+        "d6 $",
+        "d6 + fl$",
+        "if d6 > 3 $",
+        "if d6 > 3 then 1\n$",
+        "count(4d6, $)",
+        "let @a = 1\ndef @f(@x) = @$\nlet @late = 2",
+        "let @a = 1; let @$",
+        "let @ab = 1; (let @gone = 1 in 2) + @a$",
+        "dialect $",
+        "order keep, $",
+        "d6 // $",
+        "d6 [fi$re]",
+        "Text$ `dice: d6`",
+        "`dice: 2d20k$`",
+    ];
+    insta::assert_snapshot!(at_cursor(&fixtures, |document, offset| {
+        let items = features::complete(document, offset);
+        assert!(items.iter().all(|item| !item.docs.is_empty()));
+        let shown = |item: &features::Completion| match item.replaces.text(&document.text) {
+            "" => item.text.clone(),
+            typed => format!("{typed}→{}", item.text),
+        };
+        items.iter().map(shown).collect::<Vec<_>>().join(" ")
+    }));
+}
+
+#[test]
+fn signature_help() {
+    let fixtures = [
+        "highest($",
+        "highest({1, 2}, ($",
+        "max(1, 2, 3, $)",
+        "max(floor(1), $",
+        "floor(1)$",
+        "def @f(@a, @b) = @a + @b\n@f(1, $",
+    ];
+    insta::assert_snapshot!(at_cursor(&fixtures, |document, offset| {
+        features::signature(document, offset).map_or("nothing".into(), |found| {
+            format!("{}{:?} at {}", found.name, found.parameters, found.parameters[found.active])
+        })
+    }));
+}
+
+#[test]
+fn names() {
+    let fixtures = [
+        "let @a = 1; let @b = 2; @a$ + @a + @b + (",
+        "def @f(@x) = @$x; def @g(@x) = @x; @f(@g(1))",
+        "> ```dice\n> let @$a = 1\n> @a\n> ```",
+        "d$6",
+    ];
+    insta::assert_snapshot!(at_cursor(&fixtures, |document, offset| {
+        let renamed = ["new", "@b", "1x"].map(|name| {
+            format!(
+                "{name}: {:?}",
+                features::rename(document, offset, name).map(|edits| edits.len())
+            )
+        });
+        let definition = marked(document, features::definition(document, offset).into_iter());
+        format!(
+            "{definition}\n{}\n{}",
+            marked(document, features::references(document, offset, false).into_iter()),
+            renamed.join("\n")
+        )
+    }));
+}
+
+#[test]
+fn whole_documents() {
+    let document = document(
+        "input @ac = 15 /* two\nlines */\ndef @swing = 2d20kh1 [with advantage]\nlet @roll = @swing\nhit: @roll >= @ac\nbroken: 2d6+\nboom: floor(d6!/2)\n3#d4",
+    );
+    let hints = features::hints(&document, Span::new(0, document.text.len()), &GOING)
+        .into_iter()
+        .map(|(offset, text)| {
+            format!("{:?} {text}\n", document.lines.locate(&document.text, offset))
+        });
+    let outline = features::outline(&document)
+        .into_iter()
+        .map(|entry| format!("{:?} {}\n", entry.kind, entry.name));
+    let tokens = features::highlights(&document)
+        .into_iter()
+        .map(|token| format!("{:?}‹{}› ", token.class, token.span.text(&document.text)));
+    let rolls = features::rollable(&document)
+        .map(|span| format!("\n{:?}", features::roll(&document, span.range().start, 1)));
+    insta::assert_snapshot!(hints.chain(outline).chain(tokens).chain(rolls).collect::<String>());
+}
+
+fn formatted(text: &str) -> Option<String> {
+    features::formatted(&document(text))
+}
+
+#[test]
+fn formatting() {
+    let cases = [
+        ("3d6>=4", "3d6>=4\n"),
+        ("3d6   >=4", "3d6 >= 4\n"),
+        (
+            "\n\n  let @a=2d6+ - 3 ;hit:@a*2 ^ 2//c\n\n\n\n   // own\nmax( @a ,1 )[x]  ",
+            "let @a = 2d6 + -3; hit: @a * 2^2 //c\n\n// own\nmax(@a, 1) [x]\n",
+        ),
+        (
+            "if d6 > 3\nthen {\nd6,\n      d8\n}kh1\n\t\telse count(2d6,>=5)",
+            "if d6 > 3\n  then {\n  d6,\n  d8\n}kh1\n  else count(2d6, >= 5)\n",
+        ),
+        ("6#d{1,2}+2(3)\r\nd6e6,1\r\n", "6#d{1, 2} + 2(3)\r\nd6e6,1\r\n"),
+        (
+            "Say  `dice: 2d6+1`.\n\n> ```dice\n> d6+\n>     1*2\n> ```\n",
+            "Say  `dice: 2d6 + 1`.\n\n> ```dice\n> d6 +\n>     1 * 2\n> ```\n",
+        ),
+        ("", ""),
+    ];
+    for (before, after) in cases {
+        assert_eq!(formatted(before).as_deref(), Some(after));
+    }
+    assert_eq!(formatted("1+1\n2d6+"), None);
+}
+
+#[test]
+fn formatting_keeps_the_code_and_is_idempotent() {
+    let files = [
+        include_str!("../../tests/cases/rpg-dice-roller.jsonl"),
+        include_str!("../../tests/cases/rollem.jsonl"),
+        include_str!("../../tests/cases/classic.jsonl"),
+        include_str!("../../tests/cases/rpgdice-engine.jsonl"),
+        include_str!("../../tests/cases/d7.jsonl"),
+        include_str!("../../tests/cases/typed.jsonl"),
+        include_str!("../../tests/cases/jobs.jsonl"),
+    ];
+    for case in files
+        .iter()
+        .flat_map(|file| file.lines())
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
+    {
+        let notation = case["notation"].as_str().or(case["program"].as_str()).unwrap();
+        let source =
+            format!("dialect {}\n{notation}", case["dialect"].as_str().unwrap_or("standard"));
+        let Ok(program) = dicevm::compile(&source) else { continue };
+        let once = formatted(&source).unwrap();
+        assert_eq!(dicevm::compile(&once).unwrap().disassemble(), program.disassemble(), "{once}");
+        assert_eq!(formatted(&once).unwrap(), once);
+    }
+}
