@@ -1,0 +1,96 @@
+-- Drives a real server through this plugin:
+--   DICE=/path/to/dice nvim --clean --headless -l editors/neovim/test/end_to_end.lua
+
+local dice = assert(vim.env.DICE, 'set DICE to the path of a dice binary')
+local timeout_ms = 20000
+
+vim.opt.runtimepath:prepend(vim.fn.fnamemodify(arg[0], ':p:h:h'))
+vim.cmd.runtime('plugin/dice.lua')
+vim.lsp.config('dice', { cmd = { dice, 'lsp' } })
+vim.o.swapfile = false
+
+local function wait_for(what, condition)
+  assert(vim.wait(timeout_ms, condition, 10), 'timed out waiting for ' .. what)
+end
+
+local function expect(actual, expected)
+  assert(vim.deep_equal(actual, expected), ('expected %s, got %s'):format(vim.inspect(expected), vim.inspect(actual)))
+end
+
+local function client()
+  return vim.lsp.get_clients({ bufnr = 0, name = 'dice' })[1]
+end
+
+local function open(extension, lines)
+  local path = vim.fn.tempname() .. extension
+  vim.fn.writefile(lines, path)
+  vim.cmd.edit({ path, bang = true })
+  wait_for('the server to attach', client)
+end
+
+local function request_at(method, line, character)
+  local params = {
+    textDocument = vim.lsp.util.make_text_document_params(0),
+    position = { line = line, character = character },
+  }
+  local response = assert(client():request_sync(method, params, timeout_ms, 0))
+  return assert(response.result, method .. ' gave ' .. vim.inspect(response))
+end
+
+local function wait_for_diagnostics(count)
+  wait_for(count .. ' diagnostics', function()
+    return #vim.diagnostic.get(0) == count
+  end)
+  return vim.diagnostic.get(0)
+end
+
+local function check(name, body)
+  body()
+  io.stdout:write('ok: ', name, '\n')
+end
+
+check('a diagnostic, and the quick fix that clears it', function()
+  open('.dice', { '4d6 kh3' })
+  local diagnostic = wait_for_diagnostics(1)[1]
+  expect(diagnostic.code, 'misplaced-modifier')
+  expect(diagnostic.severity, vim.diagnostic.severity.ERROR)
+
+  vim.api.nvim_win_set_cursor(0, { 1, diagnostic.col })
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title:lower():find('remove the space', 1, true) ~= nil
+    end,
+  })
+  wait_for_diagnostics(0)
+  expect(vim.api.nvim_buf_get_lines(0, 0, -1, true), { '4d6kh3' })
+end)
+
+check('odds on hover', function()
+  open('.dice', { '3d6' })
+  local text = request_at('textDocument/hover', 0, 1).contents.value
+  assert(text:find('mean 10.5', 1, true), text)
+end)
+
+check('modifiers as completions', function()
+  open('.dice', { '4d6' })
+  local result = request_at('textDocument/completion', 0, 3)
+  local labels = vim.tbl_map(function(item)
+    return item.label
+  end, result.items or result)
+  assert(vim.list_contains(labels, 'kh'), vim.inspect(labels))
+end)
+
+check('a diagnostic in Markdown, in the right column after an emoji', function()
+  local before = '🎲 Roll `dice: 1d8 + '
+  open('.md', { '# Notes', '', before .. '@missing` now.' })
+  local diagnostic = wait_for_diagnostics(1)[1]
+  expect({ diagnostic.lnum, diagnostic.col }, { 2, #before })
+end)
+
+check('a change of dialect', function()
+  open('.dice', { '1d20 stealth' })
+  wait_for_diagnostics(1)
+  client():notify('workspace/didChangeConfiguration', { settings = { dice = { dialect = 'rollem' } } })
+  wait_for_diagnostics(0)
+end)
