@@ -33,7 +33,7 @@ impl Program {
         if analysis.has_errors() {
             return Err(Error::new(&source, analysis.diagnostics));
         }
-        let compiled = compiler::emit(&analysis).map_err(|error| Error::new(&source, [error]))?;
+        let compiled = compiler::emit(&analysis).map_err(|error| Error::new(&source, [*error]))?;
         let warnings = analysis.diagnostics.drain(..).map(Diagnostic).collect();
         let inputs = compiled.program.default_inputs();
         Ok(Self { unit: Arc::new(Unit { source, options, analysis, compiled, warnings }), inputs })

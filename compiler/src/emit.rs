@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 /// Emits an analysis that has no errors.
-pub fn emit(analysis: &Analysis) -> Result<Compiled, Diagnostic> {
+pub fn emit(analysis: &Analysis) -> Result<Compiled, Box<Diagnostic>> {
     let ir = &analysis.ir;
     if ir.outputs().next().is_none() {
         let message = match analysis.tree.statements[..] {
@@ -52,7 +52,8 @@ pub fn emit(analysis: &Analysis) -> Result<Compiled, Diagnostic> {
             _ => "the program has no output, so there is nothing to roll",
         };
         return Err(Diagnostic::new(Code::NothingToRoll, None, message)
-            .hint("write a roll on a line of its own, such as `2d6+3`"));
+            .hint("write a roll on a line of its own, such as `2d6+3`")
+            .into());
     }
     let mut emitter = Emitter::new(ir);
     let mut outputs = Vec::new();
@@ -78,7 +79,7 @@ pub fn emit(analysis: &Analysis) -> Result<Compiled, Diagnostic> {
     match Program::new(ir.inputs[..].into(), outputs.into(), ops, ir.limits) {
         Ok(program) => Ok(Compiled { program, sites, marks }),
         Err(error) if matches!(error.flaw, Flaw::TooLarge(_)) => {
-            Err(too_much_code(ir.limits.code_bytes, sites[error.at].span))
+            Err(too_much_code(ir.limits.code_bytes, sites[error.at].span).into())
         }
         Err(error) => unreachable!("the emitter made invalid code: {error}"),
     }

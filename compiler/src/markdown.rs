@@ -127,7 +127,8 @@ pub fn diagnose<'a>(
         // Only `def`s or a very long text can make too much code.
         let large =
             analysis.ir.nodes.len() + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
-        let too_large = (rollable && large).then(|| crate::emit(analysis).err()).flatten();
+        let too_large =
+            (rollable && large).then(|| crate::emit(analysis).err().map(|error| *error)).flatten();
         for mut diagnostic in analysis.diagnostics.iter().cloned().chain(too_large) {
             diagnostic.map_spans(|span| snippet.to_document(span));
             all.push(diagnostic);
