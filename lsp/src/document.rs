@@ -2,7 +2,7 @@
 
 use dicevm_compiler::markdown::{self, Snippet};
 use dicevm_compiler::render::Renderer;
-use dicevm_compiler::syntax::{Classified, Statement};
+use dicevm_compiler::syntax::{Classified, ExprId, Statement, StatementKind};
 use dicevm_compiler::{Analysis, Diagnostic, Lines, Options, Span};
 
 #[derive(Debug)]
@@ -79,6 +79,24 @@ impl Program {
 
     pub fn place(&self, span: Span) -> Span {
         self.snippet.to_document(span)
+    }
+
+    pub fn has_error_in(&self, span: Span) -> bool {
+        let diagnostics = &self.analysis.diagnostics;
+        let from =
+            diagnostics.partition_point(|one| one.span.is_none_or(|own| own.start < span.start));
+        let within = |one: &&Diagnostic| one.span.is_some_and(|own| own.start < span.end);
+        diagnostics[from..].iter().take_while(within).any(Diagnostic::is_error)
+    }
+
+    /// The outputs that have no error, with their statements' spans.
+    pub fn outputs(&self) -> impl Iterator<Item = (Span, ExprId)> {
+        self.analysis.tree.statements.iter().filter_map(|statement| match statement.kind {
+            StatementKind::Output { value, .. } if !self.has_error_in(statement.span) => {
+                Some((statement.span, value))
+            }
+            _ => None,
+        })
     }
 
     /// The tokens that start before an offset.

@@ -173,7 +173,7 @@ fn names() {
 #[test]
 fn whole_documents() {
     let document = document(
-        "input @ac = 15 /* two\nlines */\ndef @swing = 2d20kh1 [with advantage]\nlet @roll = @swing\nhit: @roll >= @ac\nbroken: 2d6+\nboom: floor(d6!/2)\n3#d4",
+        "input @ac = 15 /* two\nlines */\ndef @swing = 2d20kh1 [with advantage]\nlet @roll = @swing\nhit: @roll >= @ac\nbroken: 2d6+\nspaced: 4d6 kh3\nboom: floor(d6!/2)\n3#d4",
     );
     let hints = features::hints(&document, Span::new(0, document.text.len()), &GOING)
         .into_iter()

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use dicevm_compiler::catalog::{self, COMPARISONS, Doc, Function, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
 use dicevm_compiler::render::{one_line, visible};
-use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier, StatementKind};
+use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
 use dicevm_compiler::{Span, Symbol, SymbolKind};
 
 use super::explain::shortened;
@@ -212,12 +212,5 @@ impl Program {
             .into_iter()
             .chain((summary.pmf.len() > 1).then(|| Block::Figure(summary.chart())))
             .collect()
-    }
-
-    pub(super) fn outputs(&self) -> impl Iterator<Item = (Span, ExprId)> {
-        self.analysis.tree.statements.iter().filter_map(|statement| match statement.kind {
-            StatementKind::Output { value, .. } => Some((statement.span, value)),
-            _ => None,
-        })
     }
 }

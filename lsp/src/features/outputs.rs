@@ -18,9 +18,9 @@ pub fn hints(document: &Document, span: Span, cancel: &AtomicBool) -> Vec<(usize
     let outputs = document
         .programs
         .iter()
-        .flat_map(|program| program.outputs().map(move |(_, value)| (program, value)));
-    let visible = outputs.filter_map(|(program, value)| {
-        let end = program.place(program.analysis.tree[value].span).after();
+        .flat_map(|program| program.outputs().map(move |output| (program, output)));
+    let visible = outputs.filter_map(|(program, (statement, value))| {
+        let end = program.place(statement).after();
         touches(end, span).then_some((program, value, end.range().start))
     });
     let hints = visible.take(MOST_HINTS).filter_map(|(program, value, end)| {

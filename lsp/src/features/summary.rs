@@ -68,17 +68,9 @@ impl Program {
             .statements
             .iter()
             .take_while(|statement| statement.span.end <= analysis.tree[expr].span.start);
-        let broken = |span: dicevm_compiler::Span| {
-            let from = analysis
-                .diagnostics
-                .partition_point(|one| one.span.is_none_or(|own| own.start < span.start));
-            analysis.diagnostics[from..]
-                .iter()
-                .take_while(|one| one.span.is_some_and(|own| own.start < span.end))
-                .any(|one| one.is_error())
-        };
         let definitions = before.filter(|statement| {
-            !matches!(statement.kind, StatementKind::Output { .. }) && !broken(statement.span)
+            !matches!(statement.kind, StatementKind::Output { .. })
+                && !self.has_error_in(statement.span)
         });
         definitions
             .flat_map(|statement| [statement.span.text(self.source()), "\n;"])
