@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 
 use crate::Weight;
 
+/// With this few weights on one side, a convolution is quicker term by term.
+const FEW: usize = 2;
+
 /// Primes in ascending order, each with its exponent.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Powers(SmallVec<[(u32, u32); 2]>);
@@ -89,6 +92,8 @@ impl Weight for Fraction {
     fn add(&mut self, other: &Self) {
         if self.denominator == other.denominator {
             self.numerator += &other.numerator;
+        } else if self.is_zero() {
+            self.clone_from(other);
         } else {
             let denominator = Self::common_denominator([self, other]);
             *self =
@@ -130,11 +135,24 @@ impl Weight for Fraction {
 
     fn convolve_cost(a: &[Self], b: &[Self]) -> usize {
         let widest = |weights: &[Self]| weights.iter().map(Self::words).max().unwrap_or(0);
+        if a.len().min(b.len()) <= FEW {
+            return Self::loop_cost(a.len() * b.len(), widest(a).max(widest(b)));
+        }
         (a.len() + b.len()).saturating_mul(widest(a) + widest(b)).saturating_mul(12)
     }
 
     /// One big multiplication, with each list packed into the digits of a number.
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
+        if a.len().min(b.len()) <= FEW {
+            let mut out = vec![Self::zero(); a.len() + b.len() - 1];
+            for (at, scale) in a.iter().enumerate() {
+                out[at..]
+                    .iter_mut()
+                    .zip(b)
+                    .for_each(|(sum, weight)| sum.add_product(scale, weight));
+            }
+            return out;
+        }
         let [a_over, b_over] = [a, b].map(Self::common_denominator);
         let denominator = a_over.merged(&b_over, u32::saturating_add);
         let digit = (denominator.bits() as usize + 2).div_ceil(dashu_int::Word::BITS as usize);

@@ -110,6 +110,8 @@ impl Request<'_> {
         let solve = |cx: &mut Context<'_>, negligible: f64| {
             (cx.negligible, cx.lost) = (negligible, 0.0);
             let words = solve::solve::<W>(cx, &tree)?;
+            // Long fractions take longer to reduce and print than to find.
+            cx.spend(W::loop_cost(8 * words.len(), words.words()))?;
             match cx.fault {
                 Some((fault, span)) => Err(Refusal::Fails {
                     fault,

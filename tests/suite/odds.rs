@@ -114,6 +114,7 @@ fn fractions_are_in_lowest_terms() {
     assert_eq!(fractions("(d2)d4 > 4"), ["11/16", "5/16"]);
     assert_eq!(fractions("8d8 > 0"), ["1/1"]);
     assert_eq!(fractions("40d6")[0], format!("1/{}", 6u128.pow(40)));
+    assert_eq!(fractions("1d2!>0").len(), 1002);
     assert_eq!(fractions("4d6kh3")[15], "7/432");
 }
 
@@ -141,6 +142,7 @@ fn work_is_bounded() {
                 && error.diagnostics()[0].hint().unwrap().contains("dice sim")
         );
     }
+    assert!(compile("100d6r").odds().fractions().run().is_err());
     assert!(compile("3d6").odds().cancel_on(&AtomicBool::new(true)).run().is_err());
 }
 
@@ -148,6 +150,7 @@ fn work_is_bounded() {
 fn larger_programs_agree_with_sim() {
     let more = [
         "20d6!kh10",
+        "4d6!pdl1",
         "10d10!!kh5",
         "8d6!<3kl3",
         "6d10u",

@@ -213,6 +213,11 @@ impl<W: Weight> Last<W> {
         }
         match (selection.keep, selection.drop) {
             _ if !selects => self.by_summary(cx, dice, asked, reading),
+            ([usize::MAX, usize::MAX], drop @ ([0, _] | [_, 0]))
+                if !self.real && !asked.iter().any(|one| matches!(one, Asked::Slice { .. })) =>
+            {
+                by_dropped(cx, dice, Summarising { sums: asked.clone(), depths: drop, reading })
+            }
             ([usize::MAX, keep], [0, _]) if keep < usize::MAX && !self.ordered => {
                 self.by_best(cx, dice, asking, [0, keep])
             }
@@ -297,6 +302,27 @@ impl<W: Weight> Last<W> {
         finish(&mut bag, &self.rules)?;
         asking.reply(bag)
     }
+}
+
+/// For a drop at one end: sums over the whole pool, less the dice that go.
+fn by_dropped<W: Weight>(
+    cx: &mut Context<'_>,
+    dice: &(impl Feed<W> + ?Sized),
+    fold: Summarising,
+) -> Result<Replies<W>> {
+    let summaries = dice.feed(cx, &fold)?;
+    replies(cx, summaries, |Summary { sums, best }| {
+        let answer = |(sum, asked): (Word, &Asked)| {
+            let mut worths =
+                best.iter().flatten().map(|&value| asked.worth(value, false, fold.reading.scoring));
+            worths.try_fold(sum, |sum, worth| Binary::Subtract.apply(sum, worth))
+        };
+        sums.into_iter()
+            .zip(&fold.sums)
+            .map(answer)
+            .collect::<std::result::Result<_, _>>()
+            .map(Reply::Answers)
+    })
 }
 
 fn replies<S, W: Weight>(
