@@ -203,8 +203,11 @@ impl Writer<'_> {
             }
             ExprKind::If { condition, then, otherwise } => {
                 self.separated(["if ", "", ""], [condition], Self::expr)?;
-                let (keyword, arm) =
-                    if self.popped(id) != 0 { (" then ", then) } else { (" else ", otherwise) };
+                let (keyword, arm) = if self.popped(id) != 0 {
+                    (" then ", then)
+                } else {
+                    (" then … else ", otherwise)
+                };
                 self.separated([keyword, "", ""], [arm], Self::expr)
             }
             ExprKind::Let { ref name, value, body } => {

@@ -89,7 +89,7 @@ fn statements() {
         ("def @best(@p) = highest(@p); @best(2d6) + @best({1.5, 1})", &[2, 5], "= 6.5"),
         ("in cover: d20\nif-else: 2", &[7], "in cover: [7] = 7\nif-else: 2 = 2"),
         ("let @été = 2\n@été *\n  3", &[], "= 6"),
-        ("if d6 > 3\nthen 1\n\n// or\nelse 2", &[1], "if [1]>3 else 2 = 2"),
+        ("if d6 > 3\nthen 1\n\n// or\nelse 2", &[1], "if [1]>3 then … else 2 = 2"),
         ("d6 > 3\nor d6 > 3", &[5], "[5]>3 or … = true"),
         ("d6 > 3 and (if d2 == 1 then 1 > 0 else 0 > 1)", &[5, 2], "= false"),
         ("if 1 > 2 then 1/0 else 3", &[], "= 3"),

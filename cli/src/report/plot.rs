@@ -156,7 +156,8 @@ fn panel(
         .x_label_area_size(44)
         .y_label_area_size(64)
         .build_cartesian_2d(left - margin..right + margin, bottom..top + headroom)?;
-    let x_label = |x: &f64| if whole && x.fract() != 0.0 { String::new() } else { rounded(*x) };
+    let x_label =
+        |x: &f64| if whole && (x - x.round()).abs() > 1e-6 { String::new() } else { rounded(*x) };
     let y_label = |y: &f64| match y_name {
         "mean" => rounded(*y),
         _ if *y > 1.0 + 1e-9 => String::new(),
