@@ -108,6 +108,6 @@ impl Fix<'_> {
     /// # Panics
     /// It may, if `source` is not the text that was compiled.
     pub fn apply(&self, source: &str) -> String {
-        self.0.apply(source)
+        compiler::Edit::apply_all(source, &self.0.edits)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use dicevm::unstable::MAGIC;
 use dicevm::{Limits, Options, Program};
-use dicevm_compiler::{Code, Diagnostic, Lines, markdown};
+use dicevm_compiler::{Code, Diagnostic, Lines, document};
 
 use crate::args::Source;
 use crate::failure::{Failure, Result, bad_file};
@@ -26,7 +26,7 @@ impl Loaded {
         let options = options(source);
         let unreadable = |diagnostic: Box<Diagnostic>| Failure::from_diagnostic(&diagnostic);
         let (name, program) = match (&source.file, &source.words[..]) {
-            (Some(path), _) if markdown::is_markdown(&path.to_string_lossy()) => {
+            (Some(path), _) if document::is_markdown(&path.to_string_lossy()) => {
                 return Err(Failure::file(
                     path,
                     "a Markdown file holds many rolls; `dice check` reads it, and `-f` takes a .dice file",

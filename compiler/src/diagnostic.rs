@@ -1,5 +1,7 @@
 //! Errors and warnings as plain data. `render` draws them; the language server converts them.
 
+use std::borrow::Borrow;
+
 use dicevm_vm::Fault;
 use foldhash::HashSet;
 
@@ -119,12 +121,16 @@ pub struct Edit {
     pub text: String,
 }
 
-impl Fix {
-    /// The source with the fix made.
-    pub fn apply(&self, source: &str) -> String {
-        let mut fixed = source.to_owned();
-        self.edits.iter().rev().for_each(|edit| fixed.replace_range(edit.span.range(), &edit.text));
-        fixed
+impl Edit {
+    /// A text with some edits made. They are in order, and do not overlap.
+    pub fn apply_all(text: &str, edits: impl IntoIterator<Item = impl Borrow<Self>>) -> String {
+        let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+        for edit in edits {
+            let Self { span, text: new } = edit.borrow();
+            edited.extend([&text[done..span.range().start], new]);
+            done = span.range().end;
+        }
+        edited + &text[done..]
     }
 }
 
@@ -175,6 +181,7 @@ impl Diagnostic {
                 Code::BadFaces,
                 "give every face in draw order: a term's dice first, then extra faces",
             ),
+            Fault::TooManyValues { .. } => (Code::Limit, "choose fewer outputs with `--only`"),
             Fault::Improbable => (Code::Limit, "`dice roll` has no such bound"),
         };
         Self::new(code, span, fault.to_string()).hint(hint)

@@ -111,7 +111,7 @@ impl<'a> Emitter<'a> {
                 fetched[shelf.0 as usize] = true;
             }
         }
-        let room = ir.nodes.len() + 2;
+        let room = ir.least_code / 2 + 4;
         Self {
             ir,
             ops: Vec::with_capacity(room),

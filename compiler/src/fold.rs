@@ -2,7 +2,7 @@
 
 use dicevm_vm::Fault;
 
-use crate::ir::{Action, Ir, Link, NodeId, NodeKind, Type};
+use crate::ir::{Action, Ir, Link, Node, NodeId, NodeKind, Type};
 
 impl Ir {
     /// The fault that an action is sure to raise, whatever is rolled.
@@ -28,7 +28,7 @@ impl Ir {
     /// The value after one more action. An action that fails on constants is left to fail when it
     /// runs, since it may be on a branch that is never taken.
     ///
-    /// `continues`: no expression has `value` as its whole value, so its chain may grow in place.
+    /// `continues`: no expression has `value` as its whole value, so it may change in place.
     pub(crate) fn extend(
         &mut self,
         value: NodeId,
@@ -39,8 +39,13 @@ impl Ir {
     ) -> NodeId {
         let span = self[value].span.to(link.span);
         if fold && let Some(Ok(word)) = self.fold(value, link.action) {
-            return self.add(NodeKind::Constant(word), ty, span);
+            if !continues {
+                return self.add(NodeKind::Constant(word), ty, span);
+            }
+            *self.node_mut(value) = Node { kind: NodeKind::Constant(word), ty, span, shows: None };
+            return value;
         }
+        self.least_code += 2;
         let node = self.node_mut(value);
         match &mut node.kind {
             NodeKind::Chain(_, links) if continues => {

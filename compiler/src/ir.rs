@@ -24,6 +24,10 @@ pub struct Ir {
     /// no parameters has its body's entry too.
     pub lowered: Vec<Option<NodeId>>,
     pub limits: Limits,
+    /// The code of these nodes takes at least this many bytes.
+    pub(crate) least_code: usize,
+    /// How many expressions came from expanding `def`s.
+    pub expanded: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -223,6 +227,17 @@ impl Ir {
     }
 
     pub(crate) fn add(&mut self, kind: NodeKind, ty: Type, span: Span) -> NodeId {
+        self.least_code += match &kind {
+            NodeKind::Constant(_) | NodeKind::Block(..) | NodeKind::Chain(..) => 0,
+            NodeKind::Dice(term) if term.steps.is_empty() => 1,
+            NodeKind::Dice(term) => 4 + 2 * term.steps.len(),
+            NodeKind::Modify(_, steps) => steps.len(),
+            _ => 2,
+        };
+        // Doubling would reserve hundreds of megabytes for the largest programs.
+        if self.nodes.len() == self.nodes.capacity() {
+            self.nodes.reserve_exact(16 + self.nodes.len() / 4);
+        }
         self.nodes.push(Node { kind, ty, span, shows: None });
         NodeId(self.nodes.len() as u32 - 1)
     }

@@ -5,12 +5,12 @@
 pub mod catalog;
 mod check;
 mod diagnostic;
+#[cfg(feature = "markdown")]
+pub mod document;
 mod emit;
 mod fold;
 pub mod ir;
 mod lines;
-#[cfg(feature = "markdown")]
-pub mod markdown;
 mod options;
 pub mod render;
 mod resolve;
@@ -19,7 +19,7 @@ pub mod syntax;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
 pub use emit::{Compiled, Mark, Role, Site, emit};
-pub use lines::Lines;
+pub use lines::{Lines, Position, Unit};
 pub use options::{Dialect, ModifierKind, Options, Order};
 pub use resolve::{Names, Symbol, SymbolId, SymbolKind};
 pub use span::Span;

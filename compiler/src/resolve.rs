@@ -1,6 +1,6 @@
 //! Ties each use of a name to its definition.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
 use crate::syntax::{ExprId, ExprKind, Name, StatementKind, Tree};
@@ -65,6 +65,7 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
         diagnostics,
         names: Names::default(),
         visible: HashMap::default(),
+        settings: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
         suggestions: 0,
     };
     for (index, statement) in tree.statements.iter().enumerate() {
@@ -98,13 +99,13 @@ struct Resolver<'a> {
     diagnostics: &'a mut Diagnostics,
     names: Names,
     visible: HashMap<&'a str, SymbolId>,
+    settings: HashMap<&'a str, i64>,
     suggestions: usize,
 }
 
 impl<'a> Resolver<'a> {
     fn setting(&self, name: &Name) -> Option<i64> {
-        let set = self.options.inputs.iter().rfind(|(set, _)| **set == name.text[1..]);
-        set.map(|&(_, value)| value)
+        self.settings.get(&name.text[1..]).copied()
     }
 
     fn add(
@@ -191,15 +192,13 @@ impl<'a> Resolver<'a> {
             name.span,
             format!("undefined name {}", quote(&name.text)),
         );
-        // Each suggestion looks at every name, so only so many are made.
+        // Only so many suggestions are made, each from only so many of the latest names.
         self.suggestions += 1;
         if self.suggestions <= 20 {
-            let symbols = self
-                .names
-                .symbols
-                .iter()
-                .filter(|symbol| symbol.scope.contains(name.span.range().start));
-            unknown = unknown.suggest(name.span, &name.text, symbols.map(|symbol| &*symbol.name));
+            let latest = &self.names.symbols[self.names.symbols.len().saturating_sub(10_000)..];
+            let visible =
+                latest.iter().filter(|symbol| symbol.scope.contains(name.span.range().start));
+            unknown = unknown.suggest(name.span, &name.text, visible.map(|symbol| &*symbol.name));
         }
         if unknown.fixes.is_empty() {
             unknown = unknown.hint("define it earlier with `let`, `def` or `input`, or give it with `--set NAME=VALUE`");
@@ -227,12 +226,10 @@ impl<'a> Resolver<'a> {
         }
         let is_input = |symbol: &&Symbol| matches!(symbol.kind, SymbolKind::Input { .. });
         let inputs = || self.names.symbols.iter().filter(is_input).map(|symbol| &symbol.name[1..]);
-        for (name, _) in self
-            .options
-            .inputs
-            .iter()
-            .filter(|(name, _)| sound && !inputs().any(|input| input == name))
-        {
+        let declared: HashSet<&str> = inputs().collect();
+        let mut unknown =
+            self.options.inputs.iter().filter(|(name, _)| !declared.contains(&**name));
+        if let Some((name, _)) = unknown.next().filter(|_| sound) {
             self.diagnostics.push(Diagnostic::unknown_input(name, inputs()));
         }
     }

@@ -1,6 +1,6 @@
 //! A text, and what the front end makes of each program in it.
 
-use dicevm_compiler::markdown::{self, Snippet};
+use dicevm_compiler::document::{Snippet, analyse};
 use dicevm_compiler::render::Renderer;
 use dicevm_compiler::syntax::{Classified, ExprId, Statement, StatementKind};
 use dicevm_compiler::{Analysis, Diagnostic, Lines, Options, Span};
@@ -27,16 +27,9 @@ pub(crate) struct Program {
 impl Document {
     pub fn new(name: &str, text: String, is_markdown: bool, options: &Options) -> Self {
         let options = Options { tokens: true, ..options.clone() };
-        let snippets =
-            if is_markdown { markdown::snippets(&text) } else { vec![Snippet::whole(&text)] };
-        let analyse = |snippet: Snippet| Program {
-            analysis: Analysis::new(&snippet.source, &options),
-            snippet,
-        };
-        let programs: Vec<_> = snippets.into_iter().map(analyse).collect();
-        let diagnostics = markdown::diagnose(
-            programs.iter().map(|program| (&program.snippet, &program.analysis)),
-        );
+        let (programs, diagnostics) = analyse(&text, is_markdown, &options);
+        let programs =
+            programs.into_iter().map(|(snippet, analysis)| Program { snippet, analysis }).collect();
         Self {
             name: name.into(),
             lines: Lines::new(&text),

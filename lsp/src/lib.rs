@@ -3,9 +3,11 @@
 //!
 //! This is an inner crate: only `dicevm` promises a stable API.
 
+mod change;
 mod document;
 pub mod features;
 mod server;
 
+pub use change::{Change, edited};
 pub use document::Document;
 pub use server::{publishable, serve};

@@ -14,7 +14,7 @@ const MOST_WORDS: usize = 12 << 20;
 
 pub(crate) struct Context<'a> {
     pub ir: &'a Ir,
-    pub inputs: &'a [i64],
+    inputs: &'a [i64],
     steps_left: u64,
     cancel: Option<&'a AtomicBool>,
     /// What is being worked on.
@@ -43,6 +43,10 @@ impl<'a> Context<'a> {
             repeats: 1.0,
             fault: None,
         }
+    }
+
+    pub fn input(&self, index: u32) -> i64 {
+        *self.inputs.get(index as usize).unwrap_or(&self.ir.inputs[index as usize].default)
     }
 
     /// A step is about one update of a hash map. Work is paid for before it is done.

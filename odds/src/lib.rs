@@ -19,7 +19,7 @@ pub use weight::Weight;
 
 use crate::context::Context;
 use crate::dist::Dist;
-use crate::tree::Tree;
+use crate::tree::{Statements, Tree};
 
 /// Steps that take a few seconds.
 pub const DEFAULT_BUDGET: u64 = 60_000_000;
@@ -30,10 +30,15 @@ const MOST_TRUNCATED: f64 = 1e-15;
 /// Below this, a float may have lost digits to underflow.
 const SMALLEST: f64 = 1e-280;
 
+/// The memory of an answer: the rows that an output itself counts for, and the words of a row.
+const OUTPUT_ROWS: usize = 16;
+const ROW_WORDS: usize = 4;
+
 /// What to work out, and how much may be spent on it.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
     pub ir: &'a Ir,
+    /// Empty for the defaults.
     pub inputs: &'a [i64],
     pub budget: u64,
     pub cancel: Option<&'a AtomicBool>,
@@ -74,16 +79,25 @@ impl Request<'_> {
     /// The distribution of each output. One budget covers them all.
     pub fn outputs<W: Weight>(&self) -> Result<Vec<Distribution<W>>, Refusal> {
         let outputs: Vec<NodeId> = self.ir.outputs().map(|output| output.value).collect();
-        let cx = &mut Context::new(self);
-        let answers: Result<_, _> = outputs
-            .iter()
-            .map(|&output| self.distribution(cx, |cx| Tree::of_outputs(cx, &[output]), output))
-            .collect();
+        let (cx, statements) = (&mut Context::new(self), &Statements::new(self.ir));
+        let mut rows = 0;
+        let answers = outputs.iter().enumerate().map(|(index, &output)| {
+            cx.span = self.ir[output].span;
+            // Once is enough to find the faults of `let`s that no output uses.
+            let tree = match index {
+                0 => Tree::of_trial(cx, statements, &[output])?,
+                _ => Tree::of_node(cx, statements, output)?,
+            };
+            let answer = self.distribution(cx, &tree, output)?;
+            rows += OUTPUT_ROWS + answer.pmf.len();
+            cx.has_room(rows * ROW_WORDS).map(|()| answer)
+        });
+        let answers: Result<_, _> = answers.collect();
         match answers {
             // A trial fails if any of its outputs does.
             Err(Refusal::Fails { fault, span, chance }) if outputs.len() > 1 => {
-                let all =
-                    Tree::of_outputs(cx, &outputs).and_then(|tree| solve::solve::<f64>(cx, &tree));
+                let all = Tree::of_trial(cx, statements, &outputs)
+                    .and_then(|tree| solve::solve::<f64>(cx, &tree));
                 Err(Refusal::Fails {
                     fault,
                     span,
@@ -94,22 +108,30 @@ impl Request<'_> {
         }
     }
 
-    /// The distribution of any node on its own, as if it were always reached.
-    pub fn node<W: Weight>(&self, node: NodeId) -> Result<Distribution<W>, Refusal> {
-        self.distribution(&mut Context::new(self), |cx| Tree::of_node(cx, node), node)
+    /// The distribution of each node on its own, as if it were always reached. Each has the whole
+    /// budget.
+    pub fn nodes<W: Weight>(
+        self,
+        nodes: impl Iterator<Item = NodeId>,
+    ) -> impl Iterator<Item = Result<Distribution<W>, Refusal>> {
+        let statements = Statements::new(self.ir);
+        nodes.map(move |node| {
+            let cx = &mut Context::new(&self);
+            let tree = Tree::of_node(cx, &statements, node)?;
+            self.distribution(cx, &tree, node)
+        })
     }
 
     fn distribution<W: Weight>(
         &self,
         cx: &mut Context<'_>,
-        build: impl FnOnce(&mut Context<'_>) -> Result<Tree, Refusal>,
+        tree: &Tree,
         node: NodeId,
     ) -> Result<Distribution<W>, Refusal> {
-        cx.span = self.ir[node].span;
-        let (tree, kind) = (build(cx)?, self.ir[node].ty.kind());
+        let kind = self.ir[node].ty.kind();
         let solve = |cx: &mut Context<'_>, negligible: f64| {
             (cx.negligible, cx.lost) = (negligible, 0.0);
-            let words = solve::solve::<W>(cx, &tree)?;
+            let words = solve::solve::<W>(cx, tree)?;
             // Long fractions take longer to reduce and print than to find.
             cx.spend(W::loop_cost(8 * words.len(), words.words()))?;
             match cx.fault {

@@ -105,8 +105,12 @@ impl Recorder<History> for Log<'_, '_> {
             };
             let entries =
                 if let Event::Entries(dice) = &event { size_of_val(&dice[..]) } else { 0 };
+            let events = self.record.events.entry(mark.expr).or_insert_with(|| {
+                self.record.bytes += 3 * size_of::<(ExprId, VecDeque<Event>)>();
+                VecDeque::with_capacity(1)
+            });
+            events.push_back(event);
             self.record.bytes += size_of::<Event>() + entries;
-            self.record.events.entry(mark.expr).or_default().push_back(event);
         }
         self.top = moment.stack.last().copied().unwrap_or(0);
         if moment.next == compiled.sites.len() {

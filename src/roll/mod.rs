@@ -8,7 +8,6 @@ mod trace;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use dicevm_compiler::{Code, Diagnostic};
 use dicevm_vm::{FaceSource, Faces, Fault, History, Machine};
@@ -122,8 +121,8 @@ pub enum Highlight {
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Term {
-    notation: Arc<str>,
-    description: Option<Arc<str>>,
+    notation: Box<str>,
+    description: Option<Box<str>>,
     dice: Vec<Die>,
 }
 
@@ -180,8 +179,8 @@ impl serde::Serialize for Die {
     }
 }
 
-/// The most memory that the record of a roll may take, and the most that its text may.
-const MOST_DETAIL: usize = 256 << 20;
+/// The most memory that the record of a roll and its text may take.
+const MOST_DETAIL: usize = 320 << 20;
 
 /// Makes detailed rolls.
 #[derive(Debug, Clone)]

@@ -2,14 +2,12 @@
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
-use std::sync::Arc;
 
 use dicevm_compiler::ir::{End, Item};
 use dicevm_compiler::syntax::{
     Dice, ExprId, ExprKind, Link, Modifier, Name, Operator, Prefix, Rule, Sides, StatementKind,
 };
 use dicevm_compiler::{SymbolKind, recurse};
-use foldhash::HashMap;
 
 use super::log::{Event, Record};
 use super::{Die, Highlight, MOST_DETAIL, Outcome, Term};
@@ -20,15 +18,8 @@ use crate::{Dialect, Flag, Value};
 pub(super) fn outcomes(unit: &Unit, mut record: Record) -> Option<(Vec<Outcome>, Vec<Outcome>)> {
     let mut let_values = std::mem::take(&mut record.lets).into_iter();
     let mut totals = std::mem::take(&mut record.totals).into_iter();
-    let room = (record.bytes <= MOST_DETAIL).then_some(MOST_DETAIL)?;
-    let mut writer = Writer {
-        unit,
-        record,
-        piece: Piece::default(),
-        room,
-        sort: None,
-        headings: HashMap::default(),
-    };
+    let room = MOST_DETAIL.checked_sub(record.bytes)?;
+    let mut writer = Writer { unit, record, piece: Piece::default(), room, sort: None };
     let mut reported = unit
         .analysis
         .ir
@@ -80,8 +71,6 @@ struct Writer<'a> {
     room: usize,
     /// The sort of an enclosing group, which applies to every term in it.
     sort: Option<End>,
-    /// Each term's notation and description, shared between the times that it is rolled.
-    headings: HashMap<ExprId, (Arc<str>, Option<Arc<str>>)>,
 }
 
 impl Writer<'_> {
@@ -97,7 +86,10 @@ impl Writer<'_> {
         self.expr(expr)?;
         self.write(" = ")?;
         self.highlighted(Some(Highlight::Total), |this| this.write(&total))?;
-        let Piece { text, highlights, terms } = std::mem::take(&mut self.piece);
+        let Piece { text, mut highlights, mut terms } = std::mem::take(&mut self.piece);
+        self.spend(2 * size_of::<Outcome>())?;
+        highlights.shrink_to_fit();
+        terms.shrink_to_fit();
         Some(Outcome { name: name.map(String::from), total, text, terms, highlights, statement })
     }
 
@@ -130,6 +122,7 @@ impl Writer<'_> {
     fn apart(&mut self, expr: ExprId) -> Option<Piece> {
         let outer = std::mem::take(&mut self.piece);
         self.expr(expr)?;
+        self.piece.terms.shrink_to_fit();
         Some(std::mem::replace(&mut self.piece, outer))
     }
 
@@ -263,12 +256,13 @@ impl Writer<'_> {
         let mut dice = self.entries(id);
         sort(&mut dice, self.sort, |die| die);
         self.dice(&dice, Some(&written.sides))?;
-        let heading = || (expr.span.text(source).into(), expr.description(source).map(Arc::from));
-        let (notation, description) = self.headings.entry(id).or_insert_with(heading).clone();
-        self.spend(
-            size_of::<Term>() + notation.len() + description.as_ref().map_or(0, |text| text.len()),
-        )?;
-        self.piece.terms.push(Term { notation, description, dice });
+        let (notation, description) = (expr.span.text(source), expr.description(source));
+        self.spend(2 * size_of::<Term>() + notation.len() + description.map_or(0, str::len))?;
+        self.piece.terms.push(Term {
+            notation: notation.into(),
+            description: description.map(Box::from),
+            dice,
+        });
         Some(())
     }
 
@@ -304,6 +298,7 @@ impl Writer<'_> {
             .find_map(|modifier| if let Rule::Sort(first) = modifier.rule { first } else { None });
         let outer_sort = self.sort;
         self.sort = outer_sort.or(own_sort);
+        self.spend(members.len() * size_of::<(Die, Piece)>())?;
         let pieces =
             members.iter().map(|&member| self.apart(member)).collect::<Option<Vec<_>>>()?;
         self.sort = outer_sort;
@@ -318,6 +313,7 @@ impl Writer<'_> {
                 .into_iter()
                 .map(|(range, what)| (start + range.start..start + range.end, what));
             this.piece.highlights.extend(moved);
+            this.spend(size_of_val(&piece.terms[..]) / 8)?;
             this.piece.terms.extend(piece.terms);
             this.write(format_args!("{}{close}", piece.text))?;
             this.highlighted(highlight(member.flags()), |this| this.flags(&member))

@@ -18,6 +18,9 @@ pub use report::{Histogram, Report};
 use self::report::Shard;
 use crate::{Error, Program, Value};
 
+const MOST_OUTPUTS: usize = 100_000;
+const MOST_SAMPLED_OUTPUTS: usize = 1000;
+
 /// A simulation that is being set up.
 ///
 /// Within one release, a seed gives the same results on any processor, any number of threads and
@@ -99,12 +102,8 @@ impl<'a> Simulation<'a> {
         trials: u64,
         mut sink: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Report, Error> {
-        const MOST_OUTPUTS: usize = 1000;
         let outputs = self.program.code().outputs();
-        if outputs.len() > MOST_OUTPUTS {
-            let message = format!("samples are kept for at most {MOST_OUTPUTS} outputs");
-            return Err(Error::placeless(Code::Limit, message, "choose some with `--only`"));
-        }
+        self.check_outputs(MOST_SAMPLED_OUTPUTS, "samples are kept for")?;
         self.run_job(trials, Some(&mut |columns| sink(Samples { outputs, columns })))
     }
 
@@ -132,6 +131,14 @@ impl<'a> Simulation<'a> {
         Ok(len - samples.len())
     }
 
+    fn check_outputs(&self, limit: usize, what: &str) -> Result<(), Error> {
+        if self.program.output_names().len() <= limit {
+            return Ok(());
+        }
+        let message = format!("this passes the limit of {limit} outputs that {what}");
+        Err(Error::placeless(Code::Limit, message, "choose some with `--only`"))
+    }
+
     fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {
         let refuse = |message, hint| Err(Error::placeless(Code::BadSetting, message, hint));
         match self.shard {
@@ -150,6 +157,7 @@ impl<'a> Simulation<'a> {
 
     fn run_job(&self, trials: u64, samples: Option<SampleSink<'_>>) -> Result<Report, Error> {
         let shard = self.checked_shard(trials)?;
+        self.check_outputs(MOST_OUTPUTS, "a simulation counts")?;
         let seed = self.seed.unwrap_or_else(crate::random_seed);
         let range =
             shard.map_or(0..trials, |shard| sim::shard(trials, shard.index - 1, shard.count));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use dicevm::{Options, Value};
+use dicevm_harness::agreement::face_for_face;
 use serde_json::Value as Json;
 
 use crate::common::*;
@@ -30,11 +31,9 @@ fn replay_fault(case: &Json) -> Option<String> {
         let mut replay = program.replay(faces.clone());
         let roll = replay.roll()?;
         replay.finish()?;
-        let mut machine: dicevm_vm::Machine = dicevm_vm::Machine::new(program.code());
-        machine.run(&mut dicevm_vm::Replay::new(faces.clone())).unwrap();
         let outcome = &roll.outputs()[0];
         let right = same(outcome.total(), &case["total"])
-            && machine.total(0) == *outcome.total()
+            && face_for_face(&program, dicevm_vm::Replay::new(faces.clone()))
             && roll.faces() == faces
             && case["text"].as_str().is_none_or(|text| text == outcome.text())
             && case["warns"].as_bool().is_none_or(|warns| warns != program.warnings().is_empty());

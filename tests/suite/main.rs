@@ -6,7 +6,6 @@ mod cases;
 mod common;
 mod diagnostics;
 mod disassembly;
-mod generate;
 mod limits;
 mod manual;
 mod odds;

@@ -1,7 +1,7 @@
 //! Runs the manual's examples.
 
 use dicevm_compiler::catalog::*;
-use dicevm_compiler::markdown::snippets;
+use dicevm_compiler::document::snippets;
 
 use crate::common::*;
 

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
 use dicevm::{Distribution, Limits, Options, Program};
+use dicevm_harness::generate::{Generator, Size};
+use dicevm_harness::{choices, config};
 use dicevm_vm::{FaceSource, Faces, Fault, Machine};
 use proptest::prelude::*;
 
 use crate::common::*;
-use crate::generate;
 
 fn odds(source: &str) -> Distribution {
     compile(source).odds().run().unwrap_or_else(|error| panic!("{source}: {error}")).outputs()[0]
@@ -222,10 +223,11 @@ fn brute_force(program: &Program) -> Option<BTreeMap<Option<i128>, f64>> {
 }
 
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { max_global_rejects: u32::MAX, ..generate::config(600) })]
+    #![proptest_config(config(600))]
 
     #[test]
-    fn small_programs_match_every_face_sequence(source in generate::program(), iterations in 1..=2u32) {
+    fn small_programs_match_every_face_sequence(choices in choices(), iterations in 1..=2u32) {
+        let source = Generator::new(&choices, Size::Tiny).program();
         let mut limits = Limits::default();
         limits.iterations = iterations;
         let program = Options::new().limits(limits).compile(&source).ok();
@@ -238,13 +240,13 @@ proptest! {
                 (Ok(odds), None) => {
                     let ours = pmf(&odds.outputs()[0]);
                     let same = ours.len() == expected.len() && ours.iter().all(|(&value, &chance)| expected.get(&Some(value)).is_some_and(|&other| close(chance, other)));
-                    prop_assert!(same, "{ours:?} is not {expected:?}");
+                    prop_assert!(same, "{source}{ours:?} is not {expected:?}");
                 }
                 (Err(error), Some(chance)) => {
                     let stated = error.to_string().split("chance of ").nth(1).and_then(|rest| rest.split([' ', ':']).next()?.parse::<f64>().ok());
-                    prop_assert!(stated.is_some_and(|stated| (stated - chance).abs() < 1e-8), "{error}, and not {chance}");
+                    prop_assert!(stated.is_some_and(|stated| (stated - chance).abs() < 1e-8), "{source}{error}, and not {chance}");
                 }
-                (odds, _) => prop_assert!(false, "{odds:?} is not {expected:?}"),
+                (odds, _) => prop_assert!(false, "{source}{odds:?} is not {expected:?}"),
             }
         }
         for engine in engines().into_iter().take(2) {
@@ -252,7 +254,7 @@ proptest! {
                 Ok(report) if !expected.contains_key(&None) => {
                     assert_follows(&source, &report.outputs()[0], &expected.iter().map(|(value, &chance)| (value.unwrap(), chance)).collect());
                 }
-                result => prop_assert!(expected.get(&None).is_some_and(|&chance| result.is_err() || chance < 0.01), "{result:?}"),
+                result => prop_assert!(expected.get(&None).is_some_and(|&chance| result.is_err() || chance < 0.01), "{source}{result:?}"),
             }
         }
     }

@@ -29,6 +29,8 @@ pub enum Fault {
     OutOfFaces { given: usize },
     #[error("impossible face: number {position} in the list is {face}, which this die lacks")]
     ImpossibleFace { face: i64, position: usize },
+    #[error("together, the outputs pass the limit of {limit} distinct values")]
+    TooManyValues { limit: usize },
     #[error("a chain of dice with a chance below 2^-128 occurred; try another seed")]
     Improbable,
 }

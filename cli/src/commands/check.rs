@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use dicevm::Limits;
-use dicevm_compiler::markdown::{self, Snippet};
 use dicevm_compiler::render::Renderer;
-use dicevm_compiler::{Code, Diagnostic, Lines, Options, Span};
+use dicevm_compiler::{Code, Diagnostic, Lines, Options, Span, document};
 use serde::Serialize;
 
 use crate::args::{self, Format, Reading};
@@ -61,14 +60,8 @@ fn check(
             .map_err(|error| bad_file(path, error).into());
     }
     let (text, _) = input::decode(path, &bytes)?;
-    let is_markdown = markdown::is_markdown(&path.to_string_lossy());
-    let snippets =
-        if is_markdown { markdown::snippets(&text) } else { vec![Snippet::whole(&text)] };
-    let mut diagnostics = markdown::diagnose(
-        snippets
-            .iter()
-            .map(|snippet| (snippet, dicevm_compiler::Analysis::new(&snippet.source, options))),
-    );
+    let is_markdown = document::is_markdown(&path.to_string_lossy());
+    let (_, mut diagnostics) = document::analyse(&text, is_markdown, options);
     // A name that is set may be meant for another file.
     diagnostics
         .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);

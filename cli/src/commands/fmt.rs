@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use dicevm::Limits;
-use dicevm_compiler::markdown;
+use dicevm_compiler::document::is_markdown;
 use dicevm_compiler::render::{Renderer, one_line};
 use dicevm_lsp::{Document, features};
 
@@ -34,12 +34,8 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (name, limit) = (input::display_name(path), Limits::default().file_bytes);
     let read = input::read(path, limit).and_then(|bytes| input::decode(path, &bytes));
     let (text, encoding) = read.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
-    let document = Document::new(
-        &name,
-        text,
-        markdown::is_markdown(&name),
-        &super::check::options(&args.reading),
-    );
+    let document =
+        Document::new(&name, text, is_markdown(&name), &super::check::options(&args.reading));
     let Some(formatted) = features::formatted(&document) else {
         let errors = document.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let reports =
@@ -49,7 +45,7 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
             one_line(&name)
         )));
     };
-    let most = if document.is_markdown { limit } else { Limits::default().source_bytes };
+    let most = Limits::default().source_bytes;
     if formatted.len() > most {
         return Err(Failure::file(
             path,

@@ -1,6 +1,6 @@
 //! Numbers: conversions, operators and chains of them.
 
-use super::Checker;
+use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix, Rank};
 use crate::{Code, Diagnostic, Dialect, Span};
@@ -88,7 +88,7 @@ impl Checker<'_> {
             Action::Binary(_, right) | Action::And(right, _) | Action::Or(right, _) => right,
         };
         if self.ty(value) == Type::Unknown || self.ty(right) == Type::Unknown {
-            return self.invalid(span);
+            return INVALID;
         }
         if let Some(fault) = self.ir.certain_fault(value, action) {
             self.foresee(fault, span);

@@ -1,6 +1,6 @@
 //! Conditions, `if`, `and`, `or` and repeats.
 
-use super::Checker;
+use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, Operator, Rule};
 use crate::{Code, Diagnostic};
@@ -69,7 +69,7 @@ impl Checker<'_> {
         let mut arms = self.maybe(|this| [this.lower(then), this.lower(otherwise)]);
         let types = arms.map(|arm| self.ty(arm));
         if types.contains(&Type::Unknown) {
-            return self.invalid(span);
+            return INVALID;
         }
         let kind = common_kind(types.map(Type::kind));
         let ty = match types {
@@ -111,7 +111,7 @@ impl Checker<'_> {
             self.foresee(fault, self.tree[count_expr].span);
         }
         let body = self.maybe(|this| this.number(body));
-        let Type::Number(kind) = self.ty(body) else { return self.invalid(span) };
+        let Type::Number(kind) = self.ty(body) else { return INVALID };
         let node = self.ir.add(NodeKind::Repeat { count, body }, Type::List(kind), span);
         self.showing(node, id)
     }

@@ -1,7 +1,7 @@
 //! The built-in functions, and `>>` and `<<`.
 
-use super::Checker;
 use super::names::Bound;
+use super::{Checker, INVALID};
 use crate::catalog::{Builtin, Function};
 use crate::ir::*;
 use crate::syntax::{ExprId, ExprKind};
@@ -71,7 +71,7 @@ impl Checker<'_> {
 
     pub(super) fn query(&mut self, pool: NodeId, query: Query, span: Span) -> NodeId {
         let ty = match query {
-            _ if self.ty(pool) == Type::Unknown => return self.invalid(span),
+            _ if self.ty(pool) == Type::Unknown => return INVALID,
             Query::Count | Query::CountWhere(_) => Type::INTEGER,
             _ if self.is_real(pool) => Type::REAL,
             _ => Type::INTEGER,

@@ -1,8 +1,8 @@
 //! Groups. Their sort changes no value, so it is left to the text.
 
-use super::Checker;
 use super::spill::Spill;
 use super::term::Ends;
+use super::{Checker, INVALID};
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{ExprId, Modifier, Rule};
@@ -40,7 +40,7 @@ impl Checker<'_> {
             _ => members.iter().map(|&member| self.number(member)).collect(),
         };
         if !sound || values.iter().any(|&value| self.ty(value) == Type::Unknown) {
-            return self.invalid(span);
+            return INVALID;
         }
         let real = values.iter().any(|&value| self.is_real(value))
             || evaluated.iter().any(|one| one.needs_reals());

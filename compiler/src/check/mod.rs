@@ -1,6 +1,7 @@
 //! The checker: from the syntax tree to typed IR, with type errors and warnings.
 
 mod arithmetic;
+mod budget;
 mod control;
 mod functions;
 mod group;
@@ -13,14 +14,18 @@ mod term;
 
 use dicevm_vm::word::from_real;
 use dicevm_vm::{Fault, Kind};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use self::budget::Budget;
 use self::names::Bound;
 use self::spill::Spill;
 use crate::diagnostic::{Diagnostics, listing, quote};
 use crate::ir::*;
 use crate::syntax::{ExprId, ExprKind, Name, StatementKind, Tree};
 use crate::{Code, Diagnostic, Names, Options, Span};
+
+/// The value of everything that has been reported.
+const INVALID: NodeId = NodeId(0);
 
 pub(crate) fn check(
     source: &str,
@@ -30,7 +35,13 @@ pub(crate) fn check(
     diagnostics: &mut Diagnostics,
 ) -> Ir {
     let lowered = vec![None; if options.tokens { tree.exprs.len() } else { 0 }];
-    let nodes = Vec::with_capacity(2 * tree.exprs.len());
+    let mut nodes = Vec::with_capacity(tree.exprs.len() + 8);
+    nodes.push(Node {
+        kind: NodeKind::Invalid,
+        ty: Type::Unknown,
+        span: Span::default(),
+        shows: None,
+    });
     let mut checker = Checker {
         source,
         tree,
@@ -43,13 +54,15 @@ pub(crate) fn check(
         spill: None,
         conditional: false,
         calls: 0,
-        previewing: false,
-        expansion_left: options.limits.code_bytes / 2,
+        budget: Budget::new(options.limits.code_bytes),
         dice_terms: 0,
         growing: None,
     };
     checker.bind_inputs();
     checker.statements();
+    if checker.ir.nodes.len() > 1 << 16 {
+        checker.ir.nodes.shrink_to_fit();
+    }
     checker.ir
 }
 
@@ -69,10 +82,7 @@ struct Checker<'a> {
     conditional: bool,
     /// How many `def`s are being expanded.
     calls: usize,
-    /// Whether a `def` is being checked on its own, outside any call.
-    previewing: bool,
-    /// How many more expressions `def`s may expand to. Each takes two bytes of code or more.
-    expansion_left: usize,
+    budget: Budget,
     /// How many dice terms have been checked.
     dice_terms: usize,
     /// The part of a sum or product so far, whose chain can take the next link in place.
@@ -82,6 +92,7 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn statements(&mut self) {
         let mut labels: HashMap<&str, Span> = HashMap::default();
+        let only: HashSet<&str> = self.options.only.iter().map(String::as_str).collect();
         for (index, statement) in self.tree.statements.iter().enumerate() {
             match &statement.kind {
                 StatementKind::Setting | StatementKind::Input { .. } => {}
@@ -106,11 +117,15 @@ impl Checker<'_> {
                                 .hint("each output needs a label of its own"),
                         );
                     }
-                    self.output(label.as_ref().map(|label| label.text.to_string()), *value, index);
+                    let name = label.as_ref().map(|label| &*label.text);
+                    let reported = only.is_empty() || name.is_some_and(|name| only.contains(name));
+                    self.output(name.map(String::from), *value, index, reported);
                 }
             }
         }
-        for label in self.options.only.iter().filter(|label| !labels.contains_key(label.as_str())) {
+        if let Some(label) =
+            self.options.only.iter().find(|label| !labels.contains_key(label.as_str()))
+        {
             let mut known: Vec<_> = labels.iter().collect();
             known.sort_by_key(|&(_, span)| span);
             let unknown = Diagnostic::new(
@@ -124,13 +139,12 @@ impl Checker<'_> {
         }
     }
 
-    fn output(&mut self, name: Option<String>, expr: ExprId, statement: usize) {
+    fn output(&mut self, name: Option<String>, expr: ExprId, statement: usize, reported: bool) {
         let mut value = self.lower(expr);
         if !matches!(self.ty(value), Type::List(_)) {
             value = self.numeric(value);
         }
-        let only = &self.options.only;
-        if only.is_empty() || name.as_ref().is_some_and(|name| only.contains(name)) {
+        if reported {
             self.ir.items.push(Item::Output(Output { name, value, statement }));
         } else {
             let (_, binding) = self.bind(value);
@@ -139,8 +153,8 @@ impl Checker<'_> {
     }
 
     fn lower(&mut self, id: ExprId) -> NodeId {
-        if !self.spend_expansion(1, self.tree[id].span) {
-            return self.invalid(self.tree[id].span);
+        if !self.has_room(self.tree[id].span) {
+            return INVALID;
         }
         let value = crate::recurse(|| {
             if self.must_spill(id) { self.lower_spilled(id) } else { self.lower_here(id) }
@@ -177,7 +191,7 @@ impl Checker<'_> {
             ExprKind::Repeat { count, body } => self.repeat(id, count, body),
             ExprKind::Error(ref parts) => {
                 self.maybe(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
-                self.invalid(span)
+                INVALID
             }
             ExprKind::Extreme(_) => self.refuse(
                 Diagnostic::new(
@@ -218,10 +232,6 @@ impl Checker<'_> {
         self.ir.add(NodeKind::Constant(integer), Type::INTEGER, span)
     }
 
-    fn invalid(&mut self, span: Span) -> NodeId {
-        self.ir.add(NodeKind::Invalid, Type::Unknown, span)
-    }
-
     fn showing(&mut self, node: NodeId, expr: ExprId) -> NodeId {
         self.ir.node_mut(node).shows = Some(expr);
         node
@@ -241,9 +251,8 @@ impl Checker<'_> {
 
     /// Reports an error, and gives a value that raises no more of them.
     fn refuse(&mut self, diagnostic: Diagnostic) -> NodeId {
-        let span = diagnostic.span.unwrap_or_default();
         self.report(diagnostic);
-        self.invalid(span)
+        INVALID
     }
 
     /// Reports a fault that every trial would raise.

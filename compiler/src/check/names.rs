@@ -1,6 +1,6 @@
 //! Bindings, and the expansion of `def`s.
 
-use super::Checker;
+use super::{Checker, INVALID};
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{ExprId, Name, StatementKind};
@@ -66,7 +66,7 @@ impl Checker<'_> {
 
     pub(super) fn load(&mut self, bound: Bound, span: Span) -> NodeId {
         match bound {
-            Bound::Unknown => self.invalid(span),
+            Bound::Unknown => INVALID,
             Bound::Number(local, kind) => {
                 self.ir.add(NodeKind::Load(local), Type::Number(kind), span)
             }
@@ -116,7 +116,7 @@ impl Checker<'_> {
         let span = self.tree[id].span;
         let values: Vec<_> =
             arguments.into_iter().flatten().map(|&argument| self.lower(argument)).collect();
-        let Some(symbol) = self.names.symbol_of(name) else { return self.invalid(span) };
+        let Some(symbol) = self.names.symbol_of(name) else { return INVALID };
         if let SymbolKind::Def { statement } = self.names[symbol].kind {
             return self.expand(statement, values, span);
         }
@@ -136,12 +136,7 @@ impl Checker<'_> {
     /// Checks a body on its own, so that a `def` which is never used gets its errors too.
     pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
         let slots = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
-        // Only an editor wants the value, so the `def`s that this one uses get little room or none.
-        let room = if self.options.tokens && parameters.is_empty() { 500 } else { 0 };
-        let left = std::mem::replace(&mut self.expansion_left, room);
-        self.previewing = true;
-        self.maybe(|this| this.lower(body));
-        (self.previewing, self.expansion_left) = (false, left);
+        self.preview(self.options.tokens && parameters.is_empty(), |this| _ = this.lower(body));
         if !self.options.tokens {
             (self.ir.locals, self.ir.shelves) = (slots.0, slots.1);
             self.totals.truncate(slots.1 as usize);
@@ -152,7 +147,7 @@ impl Checker<'_> {
     fn expand(&mut self, statement: usize, values: Vec<NodeId>, span: Span) -> NodeId {
         let StatementKind::Def { name, parameters, body } = &self.tree.statements[statement].kind
         else {
-            return self.invalid(span);
+            return INVALID;
         };
         if parameters.len() != values.len() {
             let (wanted, given) = (parameters.len(), values.len());
@@ -183,19 +178,5 @@ impl Checker<'_> {
         let body = self.lower(*body);
         self.calls -= 1;
         self.block(bindings, body, span)
-    }
-
-    /// Counts code that is written once and emitted many times. Returns whether it is in bounds.
-    pub(super) fn spend_expansion(&mut self, size: usize, span: Span) -> bool {
-        self.calls == 0 || self.spend_code(size, span)
-    }
-
-    pub(super) fn spend_code(&mut self, size: usize, span: Span) -> bool {
-        let was_left = self.expansion_left;
-        self.expansion_left = was_left.saturating_sub(size);
-        if was_left > 0 && self.expansion_left == 0 && !self.previewing {
-            self.report(crate::emit::too_much_code(self.options.limits.code_bytes, span));
-        }
-        self.expansion_left > 0
     }
 }

@@ -132,7 +132,8 @@ impl Checker<'_> {
             if let Some(early) = modifiers[index + 1..].iter().find(overtakes) {
                 let [first, second] =
                     [early, late].map(|modifier| quote(modifier.span.text(self.source)));
-                let setting = if self.source.trim_end().contains('\n') {
+                let start: String = self.source.chars().take(200).collect();
+                let setting = if start.trim_end().contains('\n') {
                     "order written\n"
                 } else {
                     "order written; "

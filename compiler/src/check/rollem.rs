@@ -108,9 +108,9 @@ impl Checker<'_> {
         self.block(bindings, adjusted, span)
     }
 
-    /// Binds a number that is computed from spilled rolls.
-    fn derive(&mut self, number: NodeId) -> Bound {
-        let (bound, binding) = self.bind(number);
+    /// Binds a value that is computed from spilled rolls.
+    fn derive(&mut self, value: NodeId) -> Bound {
+        let (bound, binding) = self.bind(value);
         self.spill.get_or_insert_default().derived.extend(binding);
         bound
     }
@@ -138,11 +138,16 @@ impl Checker<'_> {
     fn carried_by_operand(&mut self, id: ExprId) -> Carried {
         let (terms_before, value) = (self.dice_terms, self.lower(id));
         let inner = &self.tree[self.tree.unbracketed(id)].kind;
-        let pool = match (&self.ir[value].kind, self.ty(value)) {
+        let (pool, value) = match (&self.ir[value].kind, self.ty(value)) {
             (&NodeKind::Fetch(shelf), ty @ Type::Pool(_, Scored::No)) => {
-                Some(Bound::Pool(shelf, ty))
+                (Some(Bound::Pool(shelf, ty)), value)
             }
-            _ => None,
+            // A group with no modifiers is on no shelf yet.
+            (_, Type::Pool(_, Scored::No)) => {
+                let pool = self.derive(value);
+                (Some(pool), self.load(pool, self.tree[id].span))
+            }
+            _ => (None, value),
         };
         let number = self.arithmetic_operand(value, self.tree[id].span);
         let total = self.derive(number);
@@ -158,6 +163,9 @@ impl Checker<'_> {
 
     fn carry(&mut self, mut left: Carried, link: &syntax::Link, from: usize) -> Carried {
         let (operator, span) = (link.operator, link.span.to(self.tree[link.operand].span));
+        if !self.has_room(span) {
+            return Carried { total: Bound::Unknown, ..left };
+        }
         let plain = |total| Part { source: total, is_dice: false, adjustments: Vec::new() };
         let right = if self.is_extreme(link.operand) {
             let value = self.summand(link, from);

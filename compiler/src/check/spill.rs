@@ -108,7 +108,9 @@ impl Checker<'_> {
         let expr = &self.tree[link.operand];
         let nearest = self.spill.as_ref().and_then(|spill| spill.terms[from..].last().copied());
         match (&expr.kind, nearest) {
-            (&ExprKind::Extreme(end), Some(term)) if link.operator.rank() == Rank::Sum => {
+            (&ExprKind::Extreme(end), Some(term))
+                if link.operator.rank() == Rank::Sum && self.has_room(expr.span) =>
+            {
                 let pool = self.load(Bound::Pool(term.shelf, self.ty(term.value)), expr.span);
                 let value = self.query(pool, Query::Best(end, Arg::Integer(1)), expr.span);
                 self.showing(value, link.operand)

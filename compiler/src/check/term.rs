@@ -3,7 +3,7 @@
 use dicevm_vm::Fault;
 use dicevm_vm::word::{from_real, to_real};
 
-use super::Checker;
+use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
 use crate::{Code, Diagnostic, Dialect, Span};
@@ -61,12 +61,13 @@ impl Checker<'_> {
         let (die, ends) = self.die(&dice.sides, span, &mut bindings);
         let mut modifiers = self.evaluate(&dice.modifiers, &mut bindings);
         if !self.check_together(&dice.modifiers) || !self.check_die(dice, count) {
-            return self.invalid(span);
+            return INVALID;
         }
         self.tree.sort_to_run(&dice.modifiers, &mut modifiers, |evaluated| evaluated.modifier.rule);
         let real = modifiers.iter().any(Evaluated::needs_reals);
 
-        let mut term = Term { count, die, head: dice.head, steps: Vec::new(), rounds: None };
+        let steps = Vec::with_capacity(modifiers.len());
+        let mut term = Term { count, die, head: dice.head, steps, rounds: None };
         term.steps.extend(real.then_some(Step { effect: Effect::Widen, span }));
         for evaluated in &modifiers {
             match self.effect(evaluated, ends, real, &mut bindings) {
@@ -314,6 +315,7 @@ impl Checker<'_> {
         let keeps_order =
             |modifier: &Modifier| matches!(modifier.rule, Rule::Sort(_) | Rule::RollOver);
         if self.tree.dialect == Dialect::Rollem && !dice.modifiers.iter().any(keeps_order) {
+            term.steps.reserve_exact(1);
             term.steps.push(Step { effect: Effect::Sort(End::Highest), span: dice.head });
         }
         let mut earlier_reroll = None;

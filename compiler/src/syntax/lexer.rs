@@ -28,7 +28,7 @@ pub(super) enum Token {
     #[token("@", name)]
     Name,
     /// Letters only, or `4d6kh3` would end in one long word.
-    #[regex("[a-zA-Z_]+")]
+    #[regex("[a-zA-Z_]", word)]
     Word,
 
     #[token("+")]
@@ -176,6 +176,12 @@ pub(super) fn label_length(text: &str) -> Option<usize> {
 
 pub(super) fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+/// Only so many letters: a term takes a few at a time, and the rest would be read again each time.
+fn word(lexer: &mut Lexer<'_, Token>) {
+    let letters = lexer.remainder().bytes().take(63);
+    lexer.bump(letters.take_while(|&byte| byte.is_ascii_alphabetic() || byte == b'_').count());
 }
 
 fn name(lexer: &mut Lexer<'_, Token>) -> bool {

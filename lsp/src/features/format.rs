@@ -7,34 +7,25 @@ use crate::Document;
 use crate::document::Program;
 
 /// The edits, in order, or `None` if the document has errors.
-pub fn format(document: &Document) -> Option<Vec<Edit>> {
-    if document.diagnostics.iter().any(Diagnostic::is_error) {
-        return None;
-    }
-    let mut edits = Vec::new();
-    for program in &document.programs {
+pub fn format(document: &Document) -> Option<impl Iterator<Item = Edit>> {
+    let edits = document.programs.iter().flat_map(move |program| {
         // In Markdown, the starts of lines belong to the lists and quotes around the block.
-        let within_line = |edit: &Edit| {
+        let within_line = move |edit: &Edit| {
             let inner = edit.span.start > 0 && edit.span.range().end < program.source().len();
             inner && !program.place(edit.span).text(&document.text).contains(['\n', '\r'])
         };
-        let own = program.gaps().filter(|edit| {
+        let own = program.gaps().filter(move |edit| {
             edit.text != edit.span.text(program.source())
                 && (!document.is_markdown || within_line(edit))
         });
-        edits.extend(own.map(|edit| Edit { span: program.place(edit.span), ..edit }));
-    }
-    Some(edits)
+        own.map(|edit| Edit { span: program.place(edit.span), ..edit })
+    });
+    (!document.diagnostics.iter().any(Diagnostic::is_error)).then_some(edits)
 }
 
 /// The whole text, formatted.
 pub fn formatted(document: &Document) -> Option<String> {
-    let (mut text, mut done) = (String::with_capacity(document.text.len()), 0);
-    for edit in format(document)? {
-        text.extend([&document.text[done..edit.span.range().start], &edit.text]);
-        done = edit.span.range().end;
-    }
-    Some(text + &document.text[done..])
+    Some(Edit::apply_all(&document.text, format(document)?))
 }
 
 impl Program {

@@ -187,9 +187,10 @@ impl Program {
     }
 
     fn about_odds(&self, id: ExprId, cancel: &AtomicBool) -> Vec<Block> {
-        let summary = match self.summary(id, BUDGET, cancel) {
-            Ok(summary) => summary,
-            Err(why) => return why.map(Block::Words).into_iter().collect(),
+        let summary = match self.summaries(&[id], BUDGET, cancel).pop() {
+            Some((_, Ok(summary))) => summary,
+            Some((_, Err(Some(why)))) => return vec![Block::Words(why)],
+            _ => return Vec::new(),
         };
         let kind = ["integer", "real", "boolean"][summary.kind as usize];
         let ty = match self.node_of(id).map(|node| self.analysis.ir[node].ty) {

@@ -6,6 +6,7 @@ mod format;
 mod hover;
 mod navigate;
 mod outputs;
+mod standalone;
 mod summary;
 
 pub use complete::{Completion, CompletionKind, Signature, complete, signature};

@@ -72,11 +72,11 @@ pub enum OutlineKind {
     Output,
 }
 
-pub fn outline(document: &Document) -> Vec<Outline> {
+pub fn outline(document: &Document) -> impl Iterator<Item = Outline> {
     let statements = document.programs.iter().flat_map(|program| {
         program.analysis.tree.statements.iter().map(move |statement| (program, statement))
     });
-    let entries = statements.filter_map(|(program, statement)| {
+    statements.filter_map(|(program, statement)| {
         let (kind, name_span) = match &statement.kind {
             StatementKind::Setting => return None,
             StatementKind::Input { name, .. } => (OutlineKind::Input, name.span),
@@ -93,27 +93,25 @@ pub fn outline(document: &Document) -> Vec<Outline> {
             span: program.place(statement.span),
             name_span: program.place(name_span),
         })
-    });
-    entries.collect()
+    })
 }
 
 /// Every token, in order, cut so that none spans two lines.
-pub fn highlights(document: &Document) -> Vec<Classified> {
-    let mut pieces = Vec::new();
-    for program in &document.programs {
-        for &Classified { class, span } in
-            program.analysis.tree.tokens.iter().filter(|token| token.class != Class::Invalid)
-        {
-            let mut start = span.range().start;
-            for line in span.text(program.source()).split(['\n', '\r']) {
-                let span = program.place(Span::new(start, start + line.len()));
-                pieces.extend(
-                    (!line.is_empty() && !span.text(&document.text).contains(['\n', '\r']))
-                        .then_some(Classified { class, span }),
-                );
-                start += line.len() + 1;
-            }
-        }
-    }
-    pieces
+pub fn highlights(document: &Document) -> impl Iterator<Item = Classified> {
+    let tokens = document.programs.iter().flat_map(|program| {
+        let tokens = program.analysis.tree.tokens.iter();
+        tokens.filter(|token| token.class != Class::Invalid).map(move |token| (program, token))
+    });
+    let pieces = tokens.flat_map(|(program, &Classified { class, span })| {
+        let mut start = span.range().start;
+        span.text(program.source()).split(['\n', '\r']).map(move |line| {
+            let span = program.place(Span::new(start, start + line.len()));
+            start += line.len() + 1;
+            Classified { class, span }
+        })
+    });
+    pieces.filter(|piece| {
+        let text = piece.span.text(&document.text);
+        !text.is_empty() && !text.contains(['\n', '\r'])
+    })
 }

@@ -1,5 +1,6 @@
 //! Inlay hints, and rolling an output.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::Span;
@@ -13,20 +14,25 @@ use crate::document::touches;
 const BUDGET: u64 = 400_000;
 const MOST_HINTS: usize = 300;
 
+/// Work in a roll. A message has no room for more dice than this anyway.
+const ROLL_STEPS: u64 = 1_000_000;
+
 /// The offset and the text of a hint after each output in a span.
 pub fn hints(document: &Document, span: Span, cancel: &AtomicBool) -> Vec<(usize, String)> {
-    let outputs = document
-        .programs
-        .iter()
-        .flat_map(|program| program.outputs().map(move |output| (program, output)));
-    let visible = outputs.filter_map(|(program, (statement, value))| {
-        let end = program.place(statement).after();
-        touches(end, span).then_some((program, value, end.range().start))
-    });
-    let hints = visible.take(MOST_HINTS).filter_map(|(program, value, end)| {
-        Some((end, program.summary(value, BUDGET, cancel).ok()?.headline()))
-    });
-    hints.collect()
+    let (mut hints, mut room) = (Vec::new(), MOST_HINTS);
+    for program in &document.programs {
+        let ends =
+            program.outputs().map(|(statement, value)| (value, program.place(statement).after()));
+        let ends: BTreeMap<_, _> = ends.filter(|&(_, end)| touches(end, span)).take(room).collect();
+        room -= ends.len();
+        let values: Vec<_> = ends.keys().copied().collect();
+        for (value, summary) in program.summaries(&values, BUDGET, cancel) {
+            hints.extend(
+                summary.ok().map(|summary| (ends[&value].range().start, summary.headline())),
+            );
+        }
+    }
+    hints
 }
 
 /// The outputs that have no error.
@@ -41,7 +47,7 @@ pub fn rollable(document: &Document) -> impl Iterator<Item = Span> {
     })
 }
 
-/// The dice of the output at an offset and of the `let`s before it, or why it cannot be rolled.
+/// The dice of the output at an offset and of the `let`s that it uses, or why it cannot be rolled.
 pub fn roll(document: &Document, offset: usize, seed: u64) -> Result<String, String> {
     const LONGEST: usize = 600;
     let no_roll = || "there is no roll here".to_owned();
@@ -50,8 +56,9 @@ pub fn roll(document: &Document, offset: usize, seed: u64) -> Result<String, Str
         .outputs()
         .find(|(span, _)| touches(*span, Span::new(offset, offset)))
         .ok_or_else(no_roll)?;
-    let source = program.standalone(value, span.text(program.source()));
-    let rolled = program.options().compile(&source).and_then(|program| program.roller(seed).roll());
+    let source = program.standalone(value, span);
+    let rolled =
+        program.compile(&source, ROLL_STEPS).and_then(|program| program.roller(seed).roll());
     let roll = rolled.map_err(|error| {
         error
             .diagnostics()

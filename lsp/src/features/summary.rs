@@ -2,12 +2,15 @@
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm::{Limits, Options, Value};
+use dicevm::Value;
 use dicevm_compiler::ir::{Kind, NodeId};
-use dicevm_compiler::syntax::{ExprId, StatementKind};
-use dicevm_odds::{Refusal, Request};
+use dicevm_compiler::syntax::ExprId;
+use dicevm_odds::{Distribution, Refusal, Request};
 
 use crate::document::Program;
+
+/// In one request, since each takes far longer than exact odds that are refused.
+const MOST_ESTIMATES: usize = 30;
 
 pub(super) struct Summary {
     pub kind: Kind,
@@ -26,17 +29,19 @@ impl Program {
         *self.analysis.ir.lowered.get(expr.0 as usize)?
     }
 
-    /// An error says why there are no odds, if there is anything to say.
-    pub(super) fn summary(
+    /// An error says why there are no odds, if there is anything to say. An expression that has no
+    /// value of its own is left out.
+    pub(super) fn summaries(
         &self,
-        expr: ExprId,
+        exprs: &[ExprId],
         budget: u64,
         cancel: &AtomicBool,
-    ) -> Result<Summary, Option<String>> {
-        let ir = &self.analysis.ir;
-        let inputs: Vec<i64> = ir.inputs.iter().map(|input| input.default).collect();
-        let request = Request { ir, inputs: &inputs, budget, cancel: Some(cancel) };
-        match request.node::<f64>(self.node_of(expr).ok_or(None)?) {
+    ) -> Vec<(ExprId, Result<Summary, Option<String>>)> {
+        let request = Request { ir: &self.analysis.ir, inputs: &[], budget, cancel: Some(cancel) };
+        let valued = exprs.iter().filter_map(|&expr| Some((expr, self.node_of(expr)?)));
+        let answers = request.nodes::<f64>(valued.clone().map(|(_, node)| node));
+        let mut estimates = 0..MOST_ESTIMATES;
+        let mut summary = |expr, answer: Result<Distribution<f64>, _>| match answer {
             Ok(odds) => Ok(Summary {
                 kind: odds.kind,
                 mean: odds.mean,
@@ -52,35 +57,15 @@ impl Program {
                     .collect(),
                 trials: None,
             }),
-            Err(Refusal::TooCostly(_)) => self.estimate(expr, budget, cancel),
+            Err(Refusal::TooCostly(_)) if estimates.next().is_some() => {
+                self.estimate(expr, budget, cancel)
+            }
             Err(refusal @ Refusal::Fails { .. }) => {
                 Err(Some(format!("On its own, {}.", refusal.diagnostic().message)))
             }
             Err(_) => Err(None),
-        }
-    }
-
-    /// A program of the definitions that an expression may use, and then `last`.
-    pub(super) fn standalone(&self, expr: ExprId, last: &str) -> String {
-        let Self { analysis, .. } = self;
-        let before = analysis
-            .tree
-            .statements
-            .iter()
-            .take_while(|statement| statement.span.end <= analysis.tree[expr].span.start);
-        let definitions = before.filter(|statement| {
-            !matches!(statement.kind, StatementKind::Output { .. })
-                && !self.has_error_in(statement.span)
-        });
-        definitions
-            .flat_map(|statement| [statement.span.text(self.source()), "\n;"])
-            .chain([last])
-            .collect()
-    }
-
-    pub(super) fn options(&self) -> Options {
-        let tree = &self.analysis.tree;
-        tree.order.iter().cloned().fold(Options::new().dialect(tree.dialect), Options::order)
+        };
+        valued.zip(answers).map(|((expr, _), answer)| (expr, summary(expr, answer))).collect()
     }
 
     fn estimate(
@@ -89,16 +74,23 @@ impl Program {
         budget: u64,
         cancel: &AtomicBool,
     ) -> Result<Summary, Option<String>> {
-        let source = self.standalone(expr, self.analysis.tree[expr].span.text(self.source()));
+        let too_heavy = || Some("This is too heavy for an editor; `dice sim` estimates it.".into());
+        let is_limit =
+            |error: &dicevm::Error| error.diagnostics().iter().any(|one| one.code() == "limit");
+        let source = self.standalone(expr, self.analysis.tree[expr].span);
         // The heavier a trial, the fewer of them, so the work is bounded either way.
         for trials in [100_000, 10_000, 1000, 100] {
-            let mut limits = Limits::default();
-            limits.steps = limits.steps.min(budget * 100 / trials);
-            let program = self.options().limits(limits).compile(&source).map_err(|_| None)?;
+            let program = match self.compile(&source, budget * 100 / trials) {
+                Ok(program) if program.code().ops().len() as u64 > budget * 100 / trials => {
+                    continue;
+                }
+                Ok(program) => program,
+                Err(error) => return Err(too_heavy().filter(|_| is_limit(&error))),
+            };
             let report = match program.simulation().seed(1).threads(1).cancel_on(cancel).run(trials)
             {
                 Ok(report) => report,
-                Err(error) if error.diagnostics()[0].code() == "limit" => continue,
+                Err(error) if is_limit(&error) => continue,
                 Err(error) => {
                     return Err(Some(format!(
                         "On its own, this roll can fail: {}.",
@@ -122,7 +114,7 @@ impl Program {
                 trials: Some(trials),
             });
         }
-        Err(Some("This is too heavy for an editor; `dice sim` estimates it.".into()))
+        Err(too_heavy())
     }
 }
 

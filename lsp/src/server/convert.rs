@@ -1,17 +1,20 @@
 //! Between byte offsets and the protocol's positions, and from our data to its types.
 
 use dicevm_compiler::syntax::{Class, Rank};
-use dicevm_compiler::{Edit, Lines, Span};
+use dicevm_compiler::{Edit, Span, Unit};
 use tower_lsp::lsp_types::*;
 
-use crate::Document;
 use crate::features::{self, Block};
+use crate::{Change, Document};
+
+/// The most entries in a reply. tower-lsp builds each as a JSON tree, at kilobytes an entry.
+pub(super) const MOST_LISTED: usize = 25_000;
+const MOST_TOKENS: usize = 500_000;
 
 /// What the client has said that it wants.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Client {
-    /// Columns are UTF-8 bytes, and otherwise UTF-16 units.
-    pub utf8: bool,
+    pub columns: Unit,
     pub markdown_hovers: bool,
     pub markdown_docs: bool,
 }
@@ -24,9 +27,9 @@ impl Client {
         let prefers_markdown = |formats: Option<&Vec<MarkupKind>>| {
             formats.and_then(|formats| formats.first()) == Some(&MarkupKind::Markdown)
         };
+        let utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
         Self {
-            utf8: encodings
-                .is_some_and(|encodings| encodings.contains(&PositionEncodingKind::UTF8)),
+            columns: if utf8 { Unit::Byte } else { Unit::Utf16 },
             markdown_hovers: prefers_markdown(
                 text.and_then(|text| text.hover.as_ref()?.content_format.as_ref()),
             ),
@@ -34,21 +37,6 @@ impl Client {
                 text.completion.as_ref()?.completion_item.as_ref()?.documentation_format.as_ref()
             })),
         }
-    }
-
-    fn width(self, text: &str) -> u32 {
-        (if self.utf8 || text.is_ascii() { text.len() } else { text.encode_utf16().count() }) as u32
-    }
-
-    /// A position past the end of a line or inside a character moves back to the nearest place.
-    pub fn offset(self, text: &str, lines: &Lines, position: Position) -> usize {
-        let line = lines.range(text, position.line as usize);
-        let mut column = 0;
-        let past = text[line.clone()].char_indices().find(|&(_, c)| {
-            column += if self.utf8 { c.len_utf8() } else { c.len_utf16() };
-            column > position.character as usize
-        });
-        past.map_or(line.end, |(at, _)| line.start + at)
     }
 }
 
@@ -62,7 +50,7 @@ pub(super) struct View<'a> {
 
 impl View<'_> {
     pub fn offset(self, position: Position) -> usize {
-        self.client.offset(&self.document.text, &self.document.lines, position)
+        self.document.lines.offset(&self.document.text, place(position), self.client.columns)
     }
 
     pub fn span(self, range: Range) -> Span {
@@ -72,9 +60,8 @@ impl View<'_> {
 
     pub fn position(self, offset: usize) -> Position {
         let Document { text, lines, .. } = self.document;
-        let line = lines.line_of(offset);
-        let bytes = lines.range(text, line);
-        Position::new(line as u32, self.client.width(&text[bytes.start..offset.min(bytes.end)]))
+        let position = lines.position(text, offset, self.client.columns);
+        Position::new(position.line as u32, position.column as u32)
     }
 
     pub fn range(self, span: Span) -> Range {
@@ -85,13 +72,19 @@ impl View<'_> {
         Location::new(self.uri.clone(), self.range(span))
     }
 
-    pub fn edits(self, edits: &[Edit]) -> Vec<TextEdit> {
-        let mut walker = Walker::new(self);
-        edits.iter().map(|edit| TextEdit::new(walker.range(edit.span), edit.text.clone())).collect()
+    /// Very many edits go as one, of the whole text.
+    pub fn edits(self, mut edits: impl Iterator<Item = Edit>) -> Vec<TextEdit> {
+        let mut listed: Vec<Edit> = edits.by_ref().take(MOST_LISTED).collect();
+        if listed.len() == MOST_LISTED {
+            let old = &self.document.text;
+            let text = Edit::apply_all(old, listed.into_iter().chain(edits));
+            listed = vec![Edit { span: Span::new(0, old.len()), text }];
+        }
+        listed.into_iter().map(|edit| TextEdit::new(self.range(edit.span), edit.text)).collect()
     }
 
-    pub fn workspace_edit(self, edits: &[Edit]) -> WorkspaceEdit {
-        WorkspaceEdit::new([(self.uri.clone(), self.edits(edits))].into())
+    pub fn workspace_edit(self, edits: Vec<Edit>) -> WorkspaceEdit {
+        WorkspaceEdit::new([(self.uri.clone(), self.edits(edits.into_iter()))].into())
     }
 
     pub fn docs(self, blocks: &[Block]) -> Documentation {
@@ -131,12 +124,12 @@ impl View<'_> {
     }
 
     pub fn semantic_tokens(self) -> Vec<SemanticToken> {
-        let (mut walker, mut last) = (Walker::new(self), Position::default());
+        let mut last = Position::default();
         let typed = features::highlights(self.document)
-            .into_iter()
+            .take(MOST_TOKENS)
             .filter_map(|token| Some((token.span, token_type(token.class)?)));
         let tokens = typed.map(|(span, token_type)| {
-            let Range { start, end } = walker.range(span);
+            let Range { start, end } = self.range(span);
             let before = std::mem::replace(&mut last, start);
             let delta_start =
                 start.character - if start.line == before.line { before.character } else { 0 };
@@ -152,37 +145,16 @@ impl View<'_> {
     }
 }
 
-/// Converts spans that come in order, without measuring a long line again for each.
-pub(super) struct Walker<'a> {
-    view: View<'a>,
-    last: (usize, Position),
+fn place(position: Position) -> dicevm_compiler::Position {
+    dicevm_compiler::Position { line: position.line as usize, column: position.character as usize }
 }
 
-impl<'a> Walker<'a> {
-    pub fn new(view: View<'a>) -> Self {
-        Self { view, last: Default::default() }
-    }
-
-    pub fn range(&mut self, span: Span) -> Range {
-        let [start, end] = [span.range().start, span.range().end].map(|offset| {
-            let (from, position) = self.last;
-            let position = match self
-                .view
-                .document
-                .text
-                .get(from..offset)
-                .filter(|between| !between.contains(['\n', '\r']))
-            {
-                Some(between) => Position::new(
-                    position.line,
-                    position.character + self.view.client.width(between),
-                ),
-                None => self.view.position(offset),
-            };
-            self.last = (offset, position);
-            position
-        });
-        Range::new(start, end)
+impl From<TextDocumentContentChangeEvent> for Change {
+    fn from(event: TextDocumentContentChangeEvent) -> Self {
+        Self {
+            range: event.range.map(|range| [range.start, range.end].map(place)),
+            text: event.text,
+        }
     }
 }
 

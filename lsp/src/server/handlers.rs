@@ -1,12 +1,12 @@
 //! One handler a request.
 
-use dicevm_compiler::Span;
+use dicevm_compiler::{Span, Unit};
 use serde_json::{Value, json};
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::convert::{Client, TOKEN_TYPES, View, Walker, markup};
+use super::convert::{Client, MOST_LISTED, TOKEN_TYPES, View, markup};
 use super::state::Backend;
 use crate::document::touches;
 use crate::features::{self, CompletionKind, OutlineKind};
@@ -24,7 +24,7 @@ fn capabilities(client: Client) -> ServerCapabilities {
         token_modifiers: Vec::new(),
     };
     ServerCapabilities {
-        position_encoding: Some(if client.utf8 {
+        position_encoding: Some(if client.columns == Unit::Byte {
             PositionEncodingKind::UTF8
         } else {
             PositionEncodingKind::UTF16
@@ -207,20 +207,10 @@ impl LanguageServer for Backend {
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         self.answer(text_document.uri, move |view, _| {
-            let (spans, mut walker) = (
-                features::references(
-                    view.document,
-                    view.offset(position),
-                    params.context.include_declaration,
-                ),
-                Walker::new(view),
-            );
-            Some(
-                spans
-                    .into_iter()
-                    .map(|span| Location::new(view.uri.clone(), walker.range(span)))
-                    .collect(),
-            )
+            let (offset, with_definition) =
+                (view.offset(position), params.context.include_declaration);
+            let spans = features::references(view.document, offset, with_definition);
+            Some(spans.into_iter().take(MOST_LISTED).map(|span| view.location(span)).collect())
         })
         .await
     }
@@ -244,7 +234,7 @@ impl LanguageServer for Backend {
         let renamed = self.answer(text_document.uri, move |view, _| {
             Some(
                 features::rename(view.document, view.offset(position), &params.new_name)
-                    .map(|edits| view.workspace_edit(&edits)),
+                    .map(|edits| view.workspace_edit(edits)),
             )
         });
         renamed.await?.transpose().map_err(Error::invalid_params)
@@ -255,18 +245,17 @@ impl LanguageServer for Backend {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         self.answer(params.text_document.uri, |view, _| {
-            let (mut wholes, mut names) = (Walker::new(view), Walker::new(view));
             #[expect(deprecated, reason = "the field has to be given")]
             let symbols =
-                features::outline(view.document).into_iter().map(|entry| DocumentSymbol {
+                features::outline(view.document).take(MOST_LISTED).map(|entry| DocumentSymbol {
                     kind: match entry.kind {
                         OutlineKind::Input => SymbolKind::CONSTANT,
                         OutlineKind::Let => SymbolKind::VARIABLE,
                         OutlineKind::Def => SymbolKind::FUNCTION,
                         OutlineKind::Output => SymbolKind::PROPERTY,
                     },
-                    range: wholes.range(entry.span),
-                    selection_range: names.range(entry.name_span),
+                    range: view.range(entry.span),
+                    selection_range: view.range(entry.name_span),
                     name: entry.name,
                     detail: None,
                     tags: None,
@@ -290,7 +279,7 @@ impl LanguageServer for Backend {
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
         self.answer(params.text_document.uri, |view, _| {
-            Some(view.edits(&features::format(view.document)?))
+            Some(view.edits(features::format(view.document)?))
         })
         .await
     }
@@ -304,7 +293,7 @@ impl LanguageServer for Backend {
                     title: fix.title.clone(),
                     kind: Some(CodeActionKind::QUICKFIX),
                     diagnostics: Some(vec![view.diagnostic(diagnostic)]),
-                    edit: Some(view.workspace_edit(&fix.edits)),
+                    edit: Some(view.workspace_edit(fix.edits.clone())),
                     is_preferred: Some(diagnostic.fixes.len() == 1),
                     ..Default::default()
                 }));
@@ -328,8 +317,9 @@ impl LanguageServer for Backend {
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.answer(params.text_document.uri, |view, _| {
-            let mut walker = Walker::new(view);
-            let ranges = features::rollable(view.document).map(|output| walker.range(output));
+            let ranges = features::rollable(view.document)
+                .take(MOST_LISTED)
+                .map(|output| view.range(output));
             Some(
                 ranges
                     .map(|range| CodeLens {

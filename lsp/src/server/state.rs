@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use dicevm_compiler::{Lines, Options, markdown};
+use dicevm_compiler::{Options, document};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{MessageType, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::convert::{Client, View};
-use crate::Document;
+use crate::{Change, Document, edited};
 
 pub(super) struct Backend {
     pub editor: tower_lsp::Client,
@@ -64,7 +64,7 @@ impl State {
     }
 
     pub fn open(&mut self, item: TextDocumentItem) {
-        let is_markdown = item.language_id == "markdown" || markdown::is_markdown(item.uri.path());
+        let is_markdown = item.language_id == "markdown" || document::is_markdown(item.uri.path());
         self.store(&item.uri, item.text, is_markdown, item.version);
     }
 
@@ -75,16 +75,12 @@ impl State {
         changes: Vec<TextDocumentContentChangeEvent>,
     ) {
         let Some(document) = self.open.get(uri).map(|open| open.document.clone()) else { return };
-        let mut text = document.text.clone();
-        for change in changes {
-            let lines = Lines::new(&text);
-            let ends = change.range.map(|range| {
-                [range.start, range.end].map(|position| self.client.offset(&text, &lines, position))
-            });
-            let [start, end] = ends.unwrap_or([0, text.len()]);
-            text.replace_range(start..end.max(start), &change.text);
-        }
-        self.store(uri, text, document.is_markdown, version);
+        let changes: Vec<Change> = changes.into_iter().map(Change::from).collect();
+        let text = edited(&document.text, &changes, self.client.columns);
+        let is_markdown = document.is_markdown;
+        // Or two analyses of a large text would be in memory at once.
+        drop(document);
+        self.store(uri, text, is_markdown, version);
     }
 
     pub fn close(&mut self, uri: &Url) {

@@ -14,8 +14,9 @@ use crate::batch::{BLOCK, Lane, SimdLevel};
 /// Up to this many passes beat scattered increments. Their bins also have to fit in a byte.
 const MOST_PASSES: usize = 20;
 
-/// Only an array this short is counted in vectors, which bounds the memory for digits.
+/// Only a short array is counted in vectors, which bounds the memory for digits.
 const MOST_BINS: usize = 1 << 10;
+const MOST_BINS_IN_ALL: usize = 1 << 17;
 
 const PLACES: usize = 12;
 
@@ -30,15 +31,21 @@ const BLOCKS_TO_OVERFLOW: u32 = ((1 << PLACES) / (BLOCK / 64)) as u32;
 #[repr(align(64))]
 struct Digits([[u8; 64]; PLACES]);
 
-#[derive(Default)]
 pub(super) struct Bins {
     counts: Vec<u64>,
     /// What has yet to be added to `counts`, for each run of eight bins.
     digits: Vec<Digits>,
     blocks: u32,
+    most_in_vectors: usize,
 }
 
 impl Bins {
+    /// One of this many.
+    pub fn new(arrays: usize) -> Self {
+        let most_in_vectors = MOST_BINS.min(MOST_BINS_IN_ALL / arrays);
+        Self { counts: Vec::new(), digits: Vec::new(), blocks: 0, most_in_vectors }
+    }
+
     pub fn len(&self) -> usize {
         self.counts.len()
     }
@@ -48,8 +55,10 @@ impl Bins {
         self.flush();
         self.counts.splice(..0, std::iter::repeat_n(0, before));
         self.counts.resize(len, 0);
-        self.digits
-            .resize(if len <= MOST_BINS { len.div_ceil(8) } else { 0 }, Digits([[0; 64]; PLACES]));
+        self.digits.resize(
+            if len <= self.most_in_vectors { len.div_ceil(8) } else { 0 },
+            Digits([[0; 64]; PLACES]),
+        );
     }
 
     #[inline]

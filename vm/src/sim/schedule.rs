@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::tally::Tally;
-use super::worker::{Engine, Results};
+use super::tally::{MOST_IN_ALL, Tally};
+use super::worker::{Engine, Results, too_many_values};
 use super::{CHUNK, Counts, Job, SampleSink};
 use crate::RunError;
 use crate::batch::{Plan, SimdLevel};
@@ -46,9 +46,16 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Vec<Counts>, RunError> {
             Err(_) => shared.work(),
         },
     }
-    match lock(&shared.failure).take() {
-        Some((_, error)) => Err(error),
-        None => Ok(lock(&shared.totals).take().into_iter().flatten().map(Tally::finish).collect()),
+    if let Some((_, error)) = lock(&shared.failure).take() {
+        return Err(error);
+    }
+    let counts: Vec<_> =
+        lock(&shared.totals).take().into_iter().flatten().map(Tally::finish).collect();
+    // Threads check only their own share, so the whole is checked here.
+    if counts.iter().map(Counts::distinct).sum::<usize>() > MOST_IN_ALL {
+        Err(too_many_values())
+    } else {
+        Ok(counts)
     }
 }
 
@@ -95,6 +102,7 @@ impl Shared<'_, '_> {
             }
         }
         match &mut *lock(&self.totals) {
+            _ if lock(&self.failure).is_some() => {}
             Some(totals) => {
                 totals.iter_mut().zip(results.tallies).for_each(|(all, own)| all.merge(own))
             }

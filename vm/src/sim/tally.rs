@@ -11,6 +11,9 @@ use crate::word::{self, Word};
 /// Counts are exact up to this many distinct values, and go into bins beyond.
 pub const MOST_DISTINCT: usize = 1_000_000;
 
+/// The most distinct values in all outputs together. One that is in bins has [`MOST_DISTINCT`].
+pub(super) const MOST_IN_ALL: usize = 4 * MOST_DISTINCT;
+
 /// How often each value occurred. Values are [keys](Kind::key).
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -38,6 +41,11 @@ impl Counts {
         let mut sparse = Sparse::default();
         parts.into_iter().for_each(|part| sparse.merge(part));
         sparse.finish()
+    }
+
+    /// How many distinct values there are, up to [`MOST_DISTINCT`].
+    pub(super) fn distinct(&self) -> usize {
+        if self.bin_bits > 0 { MOST_DISTINCT } else { self.bins.len() }
     }
 
     /// In keys. Integer sums keep it free of the order of the trials.
@@ -125,8 +133,14 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn new(kind: Kind, simd: SimdLevel, outputs: usize) -> Self {
-        let widest = ((4 << 20) / outputs as u64).clamp(64, 1 << 20);
-        Self { kind, simd, base: 0, dense: Bins::default(), widest, sparse: Sparse::default() }
+        let widest = ((2 << 20) / outputs as u64).clamp(1, 1 << 20);
+        Self { kind, simd, base: 0, dense: Bins::new(outputs), widest, sparse: Sparse::default() }
+    }
+
+    /// At most what [`Counts::distinct`] will be.
+    #[inline]
+    pub fn scattered(&self) -> usize {
+        self.sparse.bins.len().max(self.sparse.totals.distinct())
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::tally::Tally;
+use super::tally::{MOST_IN_ALL, Tally};
 use crate::batch::{BLOCK, Collector, Lane, Plan, Runner, SimdLevel, Width};
 use crate::word::Word;
 use crate::{Fault, Machine, Op, Program, Random, RunError, Xoshiro256PlusPlus};
@@ -15,6 +15,8 @@ pub(super) struct Results {
     pub tallies: Vec<Tally>,
     /// The current chunk's words, if they are wanted.
     pub samples: Option<Vec<Vec<Word>>>,
+    /// The sum of [`Tally::scattered`].
+    scattered: usize,
 }
 
 impl Results {
@@ -26,13 +28,29 @@ impl Results {
                 .map(|output| Tally::new(output.kind, simd, outputs.len()))
                 .collect(),
             samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
+            scattered: 0,
         }
+    }
+
+    /// Counts, unless there are too many distinct values already.
+    #[inline(always)]
+    fn count(&mut self, output: usize, add: impl FnOnce(&mut Tally)) {
+        let tally = &mut self.tallies[output];
+        if self.scattered <= MOST_IN_ALL {
+            self.scattered -= tally.scattered();
+            add(tally);
+            self.scattered += tally.scattered();
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.scattered > MOST_IN_ALL
     }
 }
 
 impl Collector for Results {
     fn collect<L: Lane>(&mut self, output: usize, values: &[L]) {
-        self.tallies[output].add_words(values);
+        self.count(output, |tally| tally.add_words(values));
         if let Some(samples) = &mut self.samples {
             samples[output].extend(values.iter().map(|value| value.word()));
         }
@@ -82,17 +100,21 @@ impl<'a> Engine<'a> {
             Self::Scalar(program, machine) => {
                 let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
                 for _ in (0..trials).take_while(|_| !cancel.load(Relaxed)) {
+                    if results.is_full() {
+                        break;
+                    }
                     machine.run(source)?;
                     for output in 0..results.tallies.len() {
                         let word =
                             machine.word(output).ok_or_else(|| empty_list(program, output))?;
-                        results.tallies[output].add_word(word);
+                        results.count(output, |tally| tally.add_word(word));
                         results.samples.iter_mut().for_each(|samples| samples[output].push(word));
                     }
                 }
                 Ok(())
             }
-        }
+        }?;
+        if results.is_full() { Err(too_many_values()) } else { Ok(()) }
     }
 }
 
@@ -114,6 +136,10 @@ fn run_blocks<L: Lane>(
     runner.seed(words);
     let mut starts = (0..trials).step_by(BLOCK).take_while(|_| !cancel.load(Relaxed));
     starts.try_for_each(|start| runner.run(BLOCK.min(trials - start), results))
+}
+
+pub(super) fn too_many_values() -> RunError {
+    Fault::TooManyValues { limit: MOST_IN_ALL }.at(0)
 }
 
 fn empty_list(program: &Program, output: usize) -> RunError {

@@ -11,6 +11,7 @@ use crate::{Code, Diagnostic, Dialect, Span};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> ExprId {
+        self.expression_start = self.span();
         if self.recovering {
             self.error_node(Vec::new())
         } else if self.at_word("if") {

@@ -45,6 +45,8 @@ struct Parser<'a> {
     recovering: bool,
     /// The end of the latest operand and its descriptions.
     described_to: Span,
+    /// The first token of the latest expression.
+    expression_start: Span,
     /// The latest operand.
     last_operand: Option<ExprId>,
     /// Off while a comment is being tried as notation.
@@ -74,6 +76,7 @@ impl<'a> Parser<'a> {
             nesting: 0,
             recovering: false,
             described_to: Span::default(),
+            expression_start: Span::default(),
             last_operand: None,
             reads_comments: true,
         }

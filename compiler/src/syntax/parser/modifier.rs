@@ -15,6 +15,9 @@ struct Broken;
 
 type Read<T> = Result<T, Broken>;
 
+/// More than there are kinds, so that the checker still finds one twice.
+const MOST_KEPT: usize = 32;
+
 /// Words that people guess, and the modifiers that they mean.
 const GUESSES: [(&str, &str); 10] = [
     ("keep", "kh"),
@@ -44,7 +47,9 @@ impl Parser<'_> {
             }
             let start = self.cursor.span_ahead(0, 0);
             match self.modifier(sides, list.last()) {
+                Ok(Some(_)) if list.len() == MOST_KEPT => {}
                 Ok(Some(rule)) => {
+                    list.reserve_exact(1);
                     list.push(Modifier { rule, span: start.to(self.cursor.previous) })
                 }
                 Ok(None) => return self.end_of_term(list.last()),

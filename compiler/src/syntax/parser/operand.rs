@@ -278,12 +278,11 @@ impl Parser<'_> {
         let left = &self.tree[operand];
         if whole.starts_with(['/', '／']) {
             warning = warning.fix("to divide", &[(comment.before().until(body), "/")]);
-        } else if matches!(left.kind, ExprKind::Integer(_)) && self.cursor.previous == left.span {
-            let starts_line =
-                self.source[..left.span.range().start].trim_end_matches(' ').chars().next_back();
-            if starts_line.is_none_or(|c| matches!(c, '\n' | '\r' | ':' | ';' | '=' | '(')) {
-                warning = warning.fix("to repeat", &[(left.span.until(body), "#")]);
-            }
+        } else if matches!(left.kind, ExprKind::Integer(_))
+            && [self.cursor.previous, self.expression_start] == [left.span; 2]
+            && left.span.end < comment.start
+        {
+            warning = warning.fix("to repeat", &[(left.span.until(body), "#")]);
         }
         if !text.contains([']', '］']) {
             warning = warning.fix(

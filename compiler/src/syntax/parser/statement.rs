@@ -33,6 +33,10 @@ impl Parser<'_> {
             self.tree.statements.extend(kind.map(|kind| Statement { kind, span }));
         }
         self.tree.tokens = self.cursor.classified.unwrap_or_default();
+        if self.tree.exprs.len() > 1 << 16 {
+            self.tree.exprs.shrink_to_fit();
+            self.tree.statements.shrink_to_fit();
+        }
         self.tree
     }
 

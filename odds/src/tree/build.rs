@@ -1,168 +1,39 @@
-//! The IR, rearranged for one value: each `let` sits as low in the tree as its uses allow, so that
-//! as little as possible is worked out again for each of its values. Those it never needs are gone.
+//! Builds a tree from the IR, a node at a time.
 
 use dicevm_compiler::ir::*;
 use dicevm_compiler::{Span, recurse};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::{Expr, Id, Node, Question, Questions, Source, Statements, Tree, Var};
 use crate::Refusal;
 use crate::context::{Context, Result};
 
-/// A local or a shelf.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Var {
-    Number(Local),
-    Pool(Shelf),
-    /// The pools of a keep across shelves, by the first of them.
-    Across(Shelf),
-}
+/// The steps that a node counts for, and the words of memory that it and its turn in the solver take.
+const NODE_STEPS: usize = 24;
+const NODE_WORDS: usize = 40;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Question {
-    Query(Query),
-    /// The first entry of a list.
-    First,
-}
-
-/// What is wanted of a pool: some answers, or with `None` the whole of it.
-pub(crate) type Questions = Option<Vec<Question>>;
-
-pub(crate) type Id = usize;
-
-#[derive(Debug)]
-pub(crate) enum Expr {
-    Constant(Word),
-    Load(Local),
-    Unary(Unary),
-    Binary(Binary),
-    /// Its children are the condition and the two arms.
-    If,
-    /// Its children are the value and the body.
-    Let(Var),
-    /// Questions put to a pool, after some steps. Several answers come as one interned word.
-    Ask {
-        source: Source,
-        steps: Vec<Effect>,
-        questions: Questions,
-    },
-    Across {
-        shelves: Vec<Shelf>,
-        rules: Vec<Select>,
-    },
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Source {
-    Dice(NodeId),
-    /// Its children are the members.
-    Members {
-        real: bool,
-    },
-    /// Its children are the count and the body.
-    Repeat {
-        real: bool,
-    },
-    Shelf(Shelf),
-    /// One of the pools of a [`Var::Across`].
-    Selected(Shelf, usize),
-}
-
-#[derive(Debug)]
-pub(crate) struct Node {
-    pub expr: Expr,
-    pub children: SmallVec<[Id; 3]>,
-    pub span: Span,
-    /// The variables that it reads itself.
-    own: SmallVec<[Var; 2]>,
-    /// All that it depends on, in order.
-    pub free: SmallVec<[Var; 2]>,
-    /// Whether a fault is to be expected in it. Overflow is found only where a value is used.
-    risky: bool,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Tree {
-    pub nodes: Vec<Node>,
-    pub root: Id,
-    /// All that is asked of each shelf.
-    pub asked: HashMap<Shelf, Questions>,
-    /// Locals that hold an input.
-    pub inputs: HashMap<Local, Word>,
-}
-
-impl Tree {
-    /// The first of some outputs. The others, and `let`s that may fail, are run for their faults.
-    pub fn of_outputs(cx: &mut Context<'_>, outputs: &[NodeId]) -> Result<Self> {
-        let ir = cx.ir;
-        let bindings: Vec<_> = top_level(ir).collect();
-        let mut builder = Builder::new(cx, &bindings)?;
-        let mut root = builder.value(outputs[0])?;
-        for &output in &outputs[1..] {
-            let other = builder.value(output)?;
-            root = builder.add(Expr::Binary(Binary::Min), &[root, other], [], ir[output].span)?;
-        }
-        builder.tree.root = builder.bind_all(&bindings, root, true)?;
-        Ok(builder.tree)
-    }
-
-    pub fn of_node(cx: &mut Context<'_>, node: NodeId) -> Result<Self> {
-        let ir = cx.ir;
-        // A block comes after all that is in it, so those that can enclose the node are later ones.
-        let blocks =
-            ir.nodes[node.0 as usize + 1..].iter().rev().filter_map(|node| match &node.kind {
-                NodeKind::Block(bindings, _) => Some(bindings),
-                _ => None,
-            });
-        let bindings: Vec<_> = top_level(ir).chain(blocks.flatten()).collect();
-        let mut builder = Builder::new(cx, &bindings)?;
-        let root = builder.value(node)?;
-        builder.tree.root = builder.bind_all(&bindings, root, false)?;
-        if builder.tree.nodes[builder.tree.root].free.is_empty() {
-            Ok(builder.tree)
-        } else {
-            Err(Refusal::Invalid)
-        }
-    }
-}
-
-fn top_level(ir: &Ir) -> impl Iterator<Item = &Binding> {
-    ir.items
-        .iter()
-        .filter_map(|item| if let Item::Bind(binding, _) = item { Some(binding) } else { None })
-}
-
-struct Builder<'a, 'c> {
+pub(super) struct Builder<'a, 'c> {
     cx: &'a mut Context<'c>,
-    tree: Tree,
-    /// Locals that hold the total of a shelf.
+    statements: &'a Statements<'a>,
+    pub tree: Tree,
+    /// Locals of blocks that hold the total of a shelf.
     totals: HashMap<Local, Shelf>,
     selected: HashMap<Shelf, Source>,
     set_aside: HashMap<Shelf, NodeId>,
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
-    fn new(cx: &'a mut Context<'c>, bindings: &[&Binding]) -> Result<Self> {
-        let mut builder = Self {
-            cx,
-            tree: Tree::default(),
-            totals: HashMap::default(),
-            selected: HashMap::default(),
-            set_aside: HashMap::default(),
-        };
-        builder.declare(bindings)?;
-        Ok(builder)
+    pub fn new(cx: &'a mut Context<'c>, statements: &'a Statements<'a>) -> Self {
+        let (totals, selected, set_aside) = Default::default();
+        Self { cx, statements, tree: Tree::default(), totals, selected, set_aside }
     }
 
     /// Notes what a body has to know of its bindings, which are built after it.
-    fn declare(&mut self, bindings: &[&Binding]) -> Result<()> {
+    pub fn declare(&mut self, bindings: &[&Binding]) -> Result<()> {
         for binding in bindings {
             match **binding {
-                Binding::Number(local, value) => {
-                    if let NodeKind::Input(index) = self.cx.ir[value].kind {
-                        self.tree.inputs.insert(local, self.cx.inputs[index as usize]);
-                    }
-                }
+                Binding::Number(..) => {}
                 Binding::Pool { shelf, total, .. } => {
                     self.totals.extend(total.map(|total| (total, shelf)))
                 }
@@ -178,7 +49,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.cx.spend(bindings.len())
     }
 
-    fn add(
+    pub fn add(
         &mut self,
         expr: Expr,
         children: &[Id],
@@ -207,6 +78,8 @@ impl<'a, 'c> Builder<'a, 'c> {
             risky,
         });
         let id = self.tree.nodes.len() - 1;
+        self.cx.spend(NODE_STEPS)?;
+        self.cx.has_room(id * NODE_WORDS)?;
         self.refresh(id)?;
         Ok(id)
     }
@@ -226,7 +99,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// A number, a pool's total or a list's first entry.
-    fn value(&mut self, id: NodeId) -> Result<Id> {
+    pub fn value(&mut self, id: NodeId) -> Result<Id> {
         match self.cx.ir[id].ty {
             Type::List(_) => self.build(id, &[], Some(vec![Question::First])),
             _ => self.build(id, &[], Some(vec![Question::Query(Query::Total)])),
@@ -245,7 +118,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             NodeKind::Invalid => return Err(Refusal::Invalid),
             NodeKind::Constant(word) => return self.add(Expr::Constant(word), &[], [], span),
             NodeKind::Input(index) => {
-                return self.add(Expr::Constant(self.cx.inputs[index as usize]), &[], [], span);
+                return self.add(Expr::Constant(self.cx.input(index)), &[], [], span);
             }
             NodeKind::Load(local) => return self.load(local, span),
             NodeKind::Chain(first, ref links) => {
@@ -301,10 +174,21 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.ask(source, &children, steps, questions, span)
     }
 
+    /// The value of a local that holds an input, which the tree then knows too.
+    fn input(&mut self, local: Local) -> Option<Word> {
+        let word = self.cx.input(*self.statements.inputs.get(&local)?);
+        self.tree.inputs.insert(local, word);
+        Some(word)
+    }
+
+    fn shelf_of(&self, total: Local) -> Option<Shelf> {
+        self.totals.get(&total).or_else(|| self.statements.totals.get(&total)).copied()
+    }
+
     fn load(&mut self, local: Local, span: Span) -> Result<Id> {
-        match (self.tree.inputs.get(&local), self.totals.get(&local)) {
-            (Some(&word), _) => self.add(Expr::Constant(word), &[], [], span),
-            (_, Some(&shelf)) => self.ask(
+        match (self.input(local), self.shelf_of(local)) {
+            (Some(word), _) => self.add(Expr::Constant(word), &[], [], span),
+            (_, Some(shelf)) => self.ask(
                 Source::Shelf(shelf),
                 &[],
                 &[],
@@ -332,9 +216,9 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// The locals among some arguments, inputs apart.
-    fn computed(&self, args: impl Iterator<Item = Arg>) -> Vec<Local> {
+    fn computed(&mut self, args: impl Iterator<Item = Arg>) -> Vec<Local> {
         let local = |arg| if let Arg::Local(local) = arg { Some(local) } else { None };
-        args.filter_map(local).filter(|local| !self.tree.inputs.contains_key(local)).collect()
+        args.filter_map(local).filter(|local| self.input(*local).is_none()).collect()
     }
 
     fn ask(
@@ -354,7 +238,8 @@ impl<'a, 'c> Builder<'a, 'c> {
             self.computed(question_args.chain(steps.iter().flat_map(|step| step.args())));
         let mut risky = !locals.is_empty();
         let mut own = Vec::new();
-        match (source, &self.cx.ir.nodes) {
+        let ir = self.cx.ir;
+        match (source, &ir.nodes) {
             (Source::Shelf(shelf), _) => {
                 own.push(Var::Pool(shelf));
                 self.want(
@@ -390,7 +275,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// An argument may be the total of a shelf, which has no binding of its own until now.
     fn with_totals(&mut self, mut id: Id, locals: &[Local]) -> Result<Id> {
         for local in locals {
-            if self.totals.contains_key(local)
+            if self.shelf_of(*local).is_some()
                 && self.tree.nodes[id].free.contains(&Var::Number(*local))
             {
                 let span = self.tree.nodes[id].span;
@@ -415,15 +300,9 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// `strict`: a binding that may fail is kept even if nothing uses it.
-    fn bind_all(&mut self, bindings: &[&Binding], mut body: Id, strict: bool) -> Result<Id> {
+    pub fn bind_all(&mut self, bindings: &[&Binding], mut body: Id, strict: bool) -> Result<Id> {
         for binding in bindings.iter().rev() {
-            let var = match **binding {
-                Binding::Number(local, _) => Var::Number(local),
-                Binding::Pool { shelf, .. } => Var::Pool(shelf),
-                Binding::SelectAcross { ref pools, .. } => {
-                    Var::Across(pools.first().ok_or(Refusal::Invalid)?.0)
-                }
-            };
+            let var = Var::of(binding).ok_or(Refusal::Invalid)?;
             let used = self.tree.nodes[body].free.binary_search(&var).is_ok();
             if !used && !strict {
                 continue;
@@ -436,6 +315,14 @@ impl<'a, 'c> Builder<'a, 'c> {
                 Some(asked) if !self.tree.nodes[value].risky => self.tree.asked = asked,
                 _ => body = self.sink(var, value, body)?,
             }
+        }
+        Ok(body)
+    }
+
+    /// Binds only the statements that are needed, without a look at the others.
+    pub fn bind_needed(&mut self, mut body: Id) -> Result<Id> {
+        while let Some(latest) = self.statements.latest_of(&self.tree.nodes[body].free) {
+            body = self.bind_all(&[latest], body, false)?;
         }
         Ok(body)
     }

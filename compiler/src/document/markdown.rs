@@ -1,0 +1,71 @@
+//! Finds the dice programs in a Markdown document.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use super::Snippet;
+
+pub fn is_markdown(file_name: &str) -> bool {
+    let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["md", "markdown", "mdx", "mdown", "mkd"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+pub fn snippets(document: &str) -> Vec<Snippet> {
+    // The parser ends a fence only at LF and does not skip a BOM. These swaps move no offset.
+    let mut text = String::with_capacity(document.len());
+    let mut chars = document.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\r' if chars.peek() != Some(&'\n') => text.push('\n'),
+            '\u{feff}' if text.is_empty() => text.push_str("\n\n\n"),
+            _ => text.push(c),
+        }
+    }
+
+    let mut snippets = Vec::new();
+    let mut block = None;
+    for (event, range) in Parser::new(&text).into_offset_iter() {
+        match (event, &mut block) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) if is_dice(&info) => {
+                block = Some(Snippet::default());
+            }
+            (Event::Text(_), Some(block)) if !range.is_empty() => block.push(document, range),
+            (Event::End(TagEnd::CodeBlock), _) => {
+                snippets.extend(block.take().filter(|b| !b.pieces.is_empty()))
+            }
+            (Event::Code(_), _) => snippets.extend(inline_roll(document, range)),
+            _ => {}
+        }
+    }
+    snippets
+}
+
+fn is_dice(info: &str) -> bool {
+    info.split([' ', '\t', ',', '{']).next().is_some_and(|word| word.eq_ignore_ascii_case("dice"))
+}
+
+fn inline_roll(document: &str, range: Range<usize>) -> Option<Snippet> {
+    let code = document[range.clone()].trim_end_matches('`');
+    let (prefix, roll) =
+        code.trim_start_matches('`').trim_start().split_at_checked("dice:".len())?;
+    if !prefix.eq_ignore_ascii_case("dice:") || roll.trim().is_empty() {
+        return None;
+    }
+    // Code that is wrapped over several lines reads as one, without the marks of a quote.
+    let mut snippet = Snippet { inline: true, ..Snippet::default() };
+    let mut end = range.start + code.len() - roll.len();
+    for line in roll.split_inclusive(['\n', '\r']) {
+        let own = if snippet.pieces.is_empty() {
+            line
+        } else {
+            line.trim_start_matches([' ', '\t', '>'])
+        };
+        end += line.len();
+        snippet.push(document, end - own.len()..end);
+    }
+    snippet.source = snippet.source.replace(['\n', '\r'], " ");
+    Some(snippet)
+}

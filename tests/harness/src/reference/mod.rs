@@ -1,0 +1,290 @@
+//! A naive evaluator of the syntax tree, written from the manual. It shares only the parser with
+//! the engines that it checks: every number is a float, and every pool is a list that gets sorted.
+
+mod pool;
+mod rollem;
+mod term;
+
+use std::collections::HashMap;
+
+use dicevm_compiler::Dialect;
+use dicevm_compiler::catalog::Function;
+use dicevm_compiler::ir::End;
+use dicevm_compiler::syntax::*;
+use dicevm_vm::FaceSource;
+
+use self::pool::{Pool, best};
+
+/// Why a trial has no result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Fails,
+    /// The reference has no opinion, as on a number too large for a float to follow.
+    Abstains,
+}
+
+type Result<T> = std::result::Result<T, Stop>;
+
+#[derive(Debug, Default)]
+pub struct Trial {
+    /// One number for each output, or all those of a list.
+    pub outputs: Vec<Vec<f64>>,
+    /// The value of every die that was rolled, and whether it was dropped.
+    pub dice: Vec<(f64, bool)>,
+}
+
+/// Runs one trial of a program that compiles, with `cap` as the iteration cap.
+pub fn run(tree: &Tree, cap: u32, source: &mut impl FaceSource) -> Result<Trial> {
+    let mut walker = Walker {
+        tree,
+        cap,
+        source,
+        scope: Vec::new(),
+        rolled_ahead: HashMap::new(),
+        latest_term: Vec::new(),
+        trial: Trial::default(),
+    };
+    for statement in &tree.statements {
+        let (name, meaning) = match &statement.kind {
+            StatementKind::Setting => continue,
+            StatementKind::Input { name, default } => {
+                (name, Meaning::Value(number(*default as f64)?))
+            }
+            StatementKind::Let { name, value } => (name, Meaning::Value(walker.value(*value)?)),
+            StatementKind::Def { name, parameters, body } => {
+                (name, Meaning::Def(parameters, *body))
+            }
+            StatementKind::Output { value, .. } => {
+                let value = walker.value(*value)?;
+                let numbers =
+                    if value.shape == Shape::List { value.entries } else { vec![value.total] };
+                walker.trial.outputs.push(numbers);
+                continue;
+            }
+        };
+        walker.scope.push((&name.text, meaning));
+    }
+    Ok(walker.trial)
+}
+
+#[derive(Clone)]
+struct Value {
+    total: f64,
+    entries: Vec<f64>,
+    shape: Shape,
+    /// It came through an `if`, whose other arm has a say in its type.
+    chosen: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    /// A plain number, or a count of successes.
+    Number,
+    Pool,
+    List,
+}
+
+fn number(total: f64) -> Result<Value> {
+    Ok(Value { total: checked(total)?, entries: Vec::new(), shape: Shape::Number, chosen: false })
+}
+
+fn checked(number: f64) -> Result<f64> {
+    match number.abs() {
+        size if size.is_nan() => Err(Stop::Fails),
+        size if size > 2f64.powi(36) => Err(Stop::Abstains),
+        _ => Ok(number + 0.0),
+    }
+}
+
+fn count(number: f64) -> Result<usize> {
+    if number >= 0.0 && number.fract() == 0.0 { Ok(number as usize) } else { Err(Stop::Fails) }
+}
+
+#[derive(Clone)]
+enum Meaning<'a> {
+    Value(Value),
+    Def(&'a [Name], ExprId),
+}
+
+struct Walker<'a, S> {
+    tree: &'a Tree,
+    cap: u32,
+    source: &'a mut S,
+    scope: Vec<(&'a str, Meaning<'a>)>,
+    /// The terms of a one-member group, after it has kept across them.
+    rolled_ahead: HashMap<ExprId, Pool>,
+    /// The kept values that `L` and `H` look at.
+    latest_term: Vec<f64>,
+    trial: Trial,
+}
+
+impl<S: FaceSource> Walker<'_, S> {
+    fn total(&mut self, id: ExprId) -> Result<f64> {
+        Ok(self.value(id)?.total)
+    }
+
+    fn value(&mut self, id: ExprId) -> Result<Value> {
+        dicevm_compiler::recurse(|| self.value_here(id))
+    }
+
+    fn value_here(&mut self, id: ExprId) -> Result<Value> {
+        match &self.tree[id].kind {
+            ExprKind::Error(_) | ExprKind::Test(..) => unreachable!("the program compiles"),
+            ExprKind::Integer(integer) => number(*integer as f64),
+            ExprKind::Real(real) => number(*real),
+            ExprKind::Paren(inner) => self.value(*inner),
+            ExprKind::Prefix(Prefix::Plus, operand) => number(self.total(*operand)?),
+            ExprKind::Prefix(Prefix::Minus, operand) => number(-self.total(*operand)?),
+            ExprKind::Prefix(Prefix::Not, operand) => number((self.total(*operand)? <= 0.0).into()),
+            ExprKind::Extreme(end) => number(best(&self.latest_term, *end, 1)),
+            ExprKind::Chain(first, links) => self.chain(id, *first, links),
+            ExprKind::Call { function, arguments } => number(self.call(function, arguments)?),
+            ExprKind::Dice(dice) => {
+                let pool = self.rolled_ahead.remove(&id).map_or_else(|| self.roll(dice), Ok)?;
+                self.trial.dice.extend(pool.dice.iter().map(|die| (die.value, die.dropped)));
+                self.latest_term = pool.kept();
+                pool.value()
+            }
+            ExprKind::Group { members, modifiers } if modifiers.is_empty() => {
+                self.group(members, modifiers)
+            }
+            ExprKind::Group { members, modifiers } => {
+                self.apart(|this| this.group(members, modifiers))
+            }
+            ExprKind::Name { name, arguments } => {
+                self.apart(|this| this.name(name, arguments.as_deref().unwrap_or_default()))
+            }
+            ExprKind::If { condition, then, otherwise } => self.apart(|this| {
+                let arm = if this.total(*condition)? > 0.0 { then } else { otherwise };
+                Ok(Value { chosen: true, ..this.value(*arm)? })
+            }),
+            ExprKind::Let { name, value, body } => self.apart(|this| {
+                let value = this.value(*value)?;
+                this.scope.push((&name.text, Meaning::Value(value)));
+                this.value(*body)
+            }),
+            ExprKind::Repeat { count: turns, body } => self.apart(|this| {
+                let turns = count(this.total(*turns)?)?;
+                let entries = (0..turns).map(|_| this.total(*body)).collect::<Result<_>>()?;
+                Ok(Value { entries, shape: Shape::List, ..number(0.0)? })
+            }),
+        }
+    }
+
+    /// Evaluates a part whose names and whose dice are not seen from outside.
+    fn apart<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.scope.clone(), self.latest_term.clone());
+        let result = evaluate(self);
+        (self.scope, self.latest_term) = outer;
+        result
+    }
+
+    fn name(&mut self, name: &Name, arguments: &[ExprId]) -> Result<Value> {
+        let place = self.scope.iter().rposition(|(other, _)| **other == *name.text).unwrap();
+        match self.scope[place].1.clone() {
+            Meaning::Value(value) => Ok(value),
+            Meaning::Def(parameters, body) => {
+                let values = arguments.iter().map(|&id| self.value(id).map(Meaning::Value));
+                let values: Vec<_> = values.collect::<Result<_>>()?;
+                self.scope.truncate(place);
+                self.scope.extend(parameters.iter().map(|name| &*name.text).zip(values));
+                self.value(body)
+            }
+        }
+    }
+
+    fn chain(&mut self, id: ExprId, first: ExprId, links: &[Link]) -> Result<Value> {
+        use Operator::*;
+        match links[0].operator {
+            And | Or => self.apart(|this| {
+                let decisive = links[0].operator == Or;
+                for operand in [first].into_iter().chain(links.iter().map(|link| link.operand)) {
+                    if (this.total(operand)? > 0.0) == decisive {
+                        return number(decisive.into());
+                    }
+                }
+                number((!decisive).into())
+            }),
+            Tally(compare) => {
+                let entries = match self.tree.dialect {
+                    Dialect::Rollem => self.carried(first)?.values(),
+                    _ => self.value(first)?.entries,
+                };
+                let against = self.total(links[0].operand)?;
+                number(entries.iter().filter(|&&entry| compare.holds(entry, against)).count() as f64)
+            }
+            _ if links.iter().any(|link| matches!(link.operator, AddToEach | SubtractFromEach)) => {
+                number(self.carried(id)?.total)
+            }
+            _ => {
+                let mut total = self.total(first)?;
+                for link in links {
+                    let right = self.total(link.operand)?;
+                    total = self.apply(link.operator, total, right)?;
+                }
+                number(total)
+            }
+        }
+    }
+
+    fn apply(&self, operator: Operator, a: f64, b: f64) -> Result<f64> {
+        use Operator::*;
+        checked(match operator {
+            Divide | DivideUp | Remainder if b == 0.0 => return Err(Stop::Fails),
+            Power if a == 0.0 && b < 0.0 => return Err(Stop::Fails),
+            Add | AddToEach => a + b,
+            Subtract | SubtractFromEach => a - b,
+            Multiply => a * b,
+            Divide if self.tree.dialect == Dialect::D7 => (a / b).floor(),
+            Divide => a / b,
+            DivideUp => (a / b).ceil(),
+            Remainder => a - b * (a / b).floor(),
+            Power => libm::pow(a, b),
+            Compare(compare) => compare.holds(a, b).into(),
+            And | Or | Tally(_) => unreachable!("these need more than two numbers"),
+        })
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[ExprId]) -> Result<f64> {
+        let Value { total: x, entries, .. } = self.value(arguments[0])?;
+        if let [_, test] = *arguments
+            && let ExprKind::Test(compare, against) = self.tree[test].kind
+        {
+            let against = self.total(against)?;
+            return Ok(
+                entries.iter().filter(|&&entry| compare.holds(entry, against)).count() as f64
+            );
+        }
+        let more: Vec<f64> =
+            arguments[1..].iter().map(|&id| self.total(id)).collect::<Result<_>>()?;
+        let second = more.first().copied().unwrap_or(1.0);
+        Ok(match function.doc.word {
+            "abs" => x.abs(),
+            "sign" => f64::from(x > 0.0) - f64::from(x < 0.0),
+            "floor" => x.floor(),
+            "ceil" => x.ceil(),
+            "round" => x.round(),
+            "sqrt" => x.sqrt(),
+            "exp" => libm::exp(x),
+            "log" if x == 0.0 => return Err(Stop::Fails),
+            "log" => libm::log(x),
+            "sin" => libm::sin(x),
+            "cos" => libm::cos(x),
+            "tan" => libm::tan(x),
+            "pow" => self.apply(Operator::Power, x, second)?,
+            "min" => more.into_iter().fold(x, f64::min),
+            "max" => more.into_iter().fold(x, f64::max),
+            "sum" => entries.iter().sum(),
+            "count" => entries.len() as f64,
+            "highest" => best(&entries, End::Highest, count(second)?),
+            "lowest" => best(&entries, End::Lowest, count(second)?),
+            "nth" => {
+                let mut ranked = entries;
+                ranked.sort_by(|a, b| b.total_cmp(a));
+                let index = count(second.abs())?.checked_sub(1).filter(|_| second > 0.0);
+                index.and_then(|index| ranked.get(index).copied()).unwrap_or(0.0)
+            }
+            word => unreachable!("the reference lacks `{word}`"),
+        })
+    }
+}

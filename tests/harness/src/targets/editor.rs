@@ -1,0 +1,75 @@
+//! Any edits and cursor positions, against every editor feature.
+//!
+//! The input is a text and then some edits, parted by `|`. An edit is four characters, which give
+//! the line and column of its start and of its end as distances from `0`, and then its new text.
+//! The cursor goes to the start of the last edit. A text with a backtick is Markdown.
+
+use std::sync::atomic::AtomicBool;
+
+use dicevm_compiler::{Lines, Options, Position, Span, Unit};
+use dicevm_lsp::features::{self, Block};
+use dicevm_lsp::{Change, Document, edited};
+
+use super::text::assert_inert;
+
+pub fn check(bytes: &[u8]) {
+    let input = String::from_utf8_lossy(bytes);
+    let unit = if bytes.len().is_multiple_of(2) { Unit::Utf16 } else { Unit::Byte };
+    let mut pieces = input.split('|');
+    let original = pieces.next().unwrap_or_default();
+    let changes: Vec<Change> = pieces.map(change).collect();
+    let text = edited(original, &changes, unit);
+    let singly = |text: String, change| edited(&text, std::slice::from_ref(change), unit);
+    assert_eq!(text, changes.iter().fold(original.into(), singly));
+
+    let place = changes.last().and_then(|change| change.range).unwrap_or_default()[0];
+    let lines = Lines::new(&text);
+    let cursor = lines.offset(&text, place, unit);
+    assert_eq!(lines.offset(&text, lines.position(&text, cursor, unit), unit), cursor);
+
+    let options = Options { limits: super::tight_limits(), ..Options::default() };
+    ask_everything(&Document::new("a", text.clone(), text.contains('`'), &options), cursor);
+}
+
+fn change(piece: &str) -> Change {
+    let mut chars = piece.chars();
+    let mut number = || chars.next().map_or(0, |c| (c as usize).abs_diff('0' as usize));
+    let mut position = || Position { line: number(), column: number() };
+    Change { range: Some([position(), position()]), text: chars.collect() }
+}
+
+fn ask_everything(document: &Document, cursor: usize) {
+    let text = &document.text;
+    // Odds would slow every run a thousandfold, so only a text that starts with a space gets them.
+    let cancel = &AtomicBool::new(!text.starts_with(' ') || text.len() > 16);
+
+    let mut spans: Vec<Span> = features::rollable(document).collect();
+    for diagnostic in &document.diagnostics {
+        assert_inert(&document.render(diagnostic));
+        spans.extend(diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span));
+    }
+    if let Some(hover) = features::hover(document, cursor, cancel) {
+        [false, true]
+            .into_iter()
+            .for_each(|markdown| assert_inert(&Block::join(&hover.blocks, markdown)));
+        spans.push(hover.span);
+    }
+    spans.extend(features::complete(document, cursor).iter().map(|item| item.replaces));
+    spans.extend(features::definition(document, cursor));
+    spans.extend(features::references(document, cursor, true));
+    spans.extend(features::outline(document).flat_map(|one| [one.span, one.name_span]));
+    spans.extend(features::rename(document, cursor, "new").iter().flatten().map(|edit| edit.span));
+    let hints = features::hints(document, Span::new(0, text.len()), cancel);
+    spans.extend(hints.iter().map(|&(offset, _)| Span::new(offset, offset)));
+    if let Some(signature) = features::signature(document, cursor) {
+        assert!(signature.active < signature.parameters.len().max(1));
+    }
+    assert_inert(&features::roll(document, cursor, 1).unwrap_or_else(|why| why));
+    let edits: Vec<_> = features::format(document).into_iter().flatten().collect();
+    assert!(edits.is_sorted_by(|a, b| a.span.end <= b.span.start));
+    spans.extend(edits.iter().map(|edit| edit.span));
+
+    let tokens: Vec<Span> = features::highlights(document).map(|token| token.span).collect();
+    assert!(tokens.is_sorted_by(|a, b| a.end <= b.start));
+    assert!(spans.iter().chain(&tokens).all(|span| text.get(span.range()).is_some()));
+}

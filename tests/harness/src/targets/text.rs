@@ -1,0 +1,53 @@
+//! Any text, in any dialect: through the compiler, the reports, the formatter and every engine.
+
+use dicevm::{Diagnostic, Dialect, Options, Program};
+use dicevm_lsp::{Document, features};
+
+use crate::agreement::{Singly, face_for_face, save_then_load, within_exact_range};
+
+const DIALECTS: [Dialect; 4] = [Dialect::Standard, Dialect::Rollem, Dialect::D7, Dialect::Classic];
+
+pub fn check(bytes: &[u8]) {
+    let source = &*String::from_utf8_lossy(bytes);
+    let dialect = DIALECTS[bytes.len() % DIALECTS.len()];
+    match Options::new().dialect(dialect).limits(super::tight_limits()).compile(source) {
+        Err(error) => check_report(source, error.diagnostics(), &error.render("a", false)),
+        Ok(program) => {
+            check_report(source, program.warnings(), &program.render_warnings("a", false));
+            face_for_face(&program, Singly::seeded(1));
+            _ = program.roller(1).trace(assert_inert);
+            if bytes.len().is_multiple_of(7) {
+                within_exact_range(&program);
+            }
+            save_then_load(&program);
+            format_then_parse(&program);
+        }
+    }
+}
+
+fn check_report(source: &str, diagnostics: &[Diagnostic], drawn: &str) {
+    assert_eq!(drawn.is_empty(), diagnostics.is_empty());
+    assert_inert(drawn);
+    for diagnostic in diagnostics {
+        assert!(diagnostic.span().is_none_or(|span| source.get(span).is_some()));
+        diagnostic.fixes().for_each(|fix| assert_ne!(fix.apply(source), source));
+    }
+}
+
+/// Nothing in it would command a terminal.
+pub(super) fn assert_inert(text: &str) {
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+}
+
+/// Formatting keeps the code, and a second time changes nothing.
+pub fn format_then_parse(program: &Program) {
+    let (dialect, limits) = (program.dialect(), *program.code().limits());
+    let reading = dicevm_compiler::Options { dialect, limits, ..Default::default() };
+    let formatted = |text: &str| {
+        features::formatted(&Document::new("a", text.into(), false, &reading)).expect(text)
+    };
+    let once = formatted(program.source());
+    let again = Options::new().dialect(dialect).limits(limits).compile(&once).expect(&once);
+    assert_eq!(again.code().ops(), program.code().ops(), "{once}");
+    assert_eq!(formatted(&once), once);
+}

@@ -1,0 +1,108 @@
+//! What the fuzz targets check, seeded and quick; and the inputs that they start from or have found.
+
+use dicevm_harness::agreement::*;
+use dicevm_harness::generate::{Generator, Size};
+use dicevm_harness::targets::*;
+use dicevm_harness::{choices, config};
+use proptest::prelude::*;
+
+#[test]
+fn every_seed_and_finding_passes() {
+    let targets = [
+        ("text", text::check as fn(&[u8])),
+        ("programs", programs::check),
+        ("cap", cap::check),
+        ("dicec", dicec::check),
+        ("editor", editor::check),
+    ];
+    for (target, check) in targets {
+        let folder = format!("{}/../../fuzz/seeds/{target}", env!("CARGO_MANIFEST_DIR"));
+        let paths: Vec<_> =
+            std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+        assert!(!paths.is_empty());
+        for path in paths {
+            println!("{}", path.display());
+            check(&std::fs::read(path).unwrap());
+        }
+    }
+}
+
+#[test]
+fn each_loop_reaches_exactly_the_cap() {
+    for source in ["2d6!", "2d6!!", "2d6!p", "2d6!!p", "2d6e", "2d6i6", "2d6r6", "2d6u", "2d6aro"] {
+        assert_eq!(cap::run(source, 10_000_000, 5), 1000, "{source}");
+    }
+}
+
+/// The part of a compiled file that its checksum covers, less the header.
+fn body(program: &dicevm::Program) -> Vec<u8> {
+    let bytes = program.to_bytes();
+    bytes[16..bytes.len() - 4].into()
+}
+
+proptest! {
+    #![proptest_config(config(500))]
+
+    #[test]
+    fn the_engines_agree_face_for_face(choices in choices(), seed: u64) {
+        let judged = programs::compile(&choices).is_some_and(|program| face_for_face(&program, Singly::seeded(seed)));
+        prop_assume!(judged);
+    }
+
+    #[test]
+    fn the_batch_vm_stays_within_the_exact_range(choices in choices()) {
+        let judged = programs::compile(&choices).is_some_and(|program| within_exact_range(&program));
+        prop_assume!(judged);
+    }
+
+    #[test]
+    fn formatting_and_saving_keep_the_code(choices in choices()) {
+        let program = programs::compile(&choices);
+        prop_assume!(program.is_some());
+        program.inspect(text::format_then_parse).inspect(save_then_load);
+    }
+
+    #[test]
+    fn the_written_order_of_modifiers_does_not_matter(choices in choices(), turns in 1..9usize) {
+        let mut generator = Generator::new(&choices, Size::Full);
+        let (settings, mut modifiers) = (generator.settings(), generator.modifiers(2));
+        // Numbers are rolled in written order, and a target has to follow a number.
+        modifiers.retain(|modifier| !modifier.contains("(d") && !modifier.starts_with(['<', '>', '=']));
+        prop_assume!(modifiers.len() > 1 && !settings.contains("written"));
+        let roll = |target: &str, modifiers: &[String], last: &str| {
+            let source = format!("{settings}5d6{target}{}{last}", modifiers.concat());
+            let roll = dicevm::Options::new().limits(tight_limits()).compile(&source).unwrap().roller(1).roll();
+            roll.ok().map(|roll| (roll.outputs()[0].terms()[0].dice().to_vec(), roll.outputs()[0].total().clone()))
+        };
+        let target = if settings.contains("rollem") { "" } else { ">=3f1" };
+        let expected = roll(target, &modifiers, "");
+        let len = modifiers.len();
+        modifiers.rotate_left(turns % len);
+        modifiers[..turns.min(len)].reverse();
+        let open = modifiers[len - 1].ends_with(['!', 'p', 'r', 'u', 'o']);
+        prop_assert_eq!(if open { roll(target, &modifiers, "") } else { roll("", &modifiers, target) }, expected);
+    }
+
+    #[test]
+    fn no_loop_passes_the_cap(choices in choices()) {
+        cap::check(&choices);
+    }
+
+    #[test]
+    fn damaged_code_is_refused_or_safe(choices in choices(), from_end in 1..60usize, byte in 0..0x50u8) {
+        let mut body = programs::compile(&choices).as_ref().map(body).unwrap_or_default();
+        let at = body.len().saturating_sub(from_end);
+        body.iter_mut().skip(at).take(1).for_each(|old| *old = byte);
+        dicec::check(&body);
+    }
+
+    #[test]
+    fn any_edit_leaves_a_text_that_is_answered(choices in choices(), edit in "[0-3][0-9]{3}[ -{é😀\r\n]{0,4}") {
+        let source = Generator::new(&choices, Size::Tiny).program();
+        editor::check(format!("{source}|{edit}").as_bytes());
+        let mut lines: Vec<_> = source.split_inclusive([' ', '\n']).collect();
+        let at = choices.len() % lines.len();
+        lines[at] = &edit[4..];
+        text::check(lines.concat().as_bytes());
+    }
+}
