@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dicevm_compiler as compiler;
-use dicevm_compiler::render::{Renderer, one_line};
+use dicevm_compiler::render::Renderer;
+use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Code, Lines};
 
 /// Why notation, a file or a roll failed.

@@ -165,7 +165,7 @@ impl Distribution {
         Some(own.pmf.iter().map(|(key, chance)| (own.kind.number(*key), chance.to_string())))
     }
 
-    #[doc(hidden)]
+    /// The label, or else the notation.
     pub fn title(&self) -> &str {
         &self.title
     }

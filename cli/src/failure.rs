@@ -43,7 +43,7 @@ impl Failure {
         let (message, status) = match self {
             Self::Error(report) => (report, 1),
             Self::Usage(message) => {
-                (format!("error: {}\n", dicevm_compiler::render::one_line(&message)), 2)
+                (format!("error: {}\n", dicevm_compiler::text::one_line(&message)), 2)
             }
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (String::new(), 0),
             Self::Output(error) => (format!("error: cannot write the output: {error}\n"), 1),

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use anstyle::Style;
-use dicevm_compiler::render::visible;
+use dicevm_compiler::text::{self, visible};
 use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::failure::Result;
 
@@ -32,7 +33,7 @@ impl Terminal {
 
     /// One object, on a line of its own.
     pub fn json(&mut self, value: &impl Serialize) -> Result {
-        serde_json::to_writer(&mut self.out, value)?;
+        value.serialize(&mut Serializer::with_formatter(&mut self.out, InertJson))?;
         Ok(writeln!(self)?)
     }
 }
@@ -67,5 +68,23 @@ pub fn note(text: &str) {
 
 /// Users' text, with its line breaks and tabs, and nothing that would command a terminal.
 pub fn inert(text: &str) -> String {
-    text.chars().map(|c| if matches!(c, '\n' | '\t') { c } else { visible(c) }).collect()
+    text::inert(text, &['\n', '\t'])
+}
+
+/// JSON that also escapes the characters beyond ASCII's controls that a terminal would obey.
+struct InertJson;
+
+impl Formatter for InertJson {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut done = 0;
+        for (at, c) in text.char_indices().filter(|&(_, c)| visible(c) != c) {
+            write!(out, "{}\\u{:04x}", &text[done..at], u32::from(c))?;
+            done = at + c.len_utf8();
+        }
+        out.write_all(&text.as_bytes()[done..])
+    }
 }

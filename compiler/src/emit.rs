@@ -94,6 +94,11 @@ pub(crate) fn too_much_code(limit: usize, span: Span) -> Diagnostic {
     .hint("each use of a `def` is a copy of it; `repeat` and `let` make no copies")
 }
 
+enum Arm {
+    Node(NodeId),
+    Constant(Word),
+}
+
 struct Emitter<'a> {
     ir: &'a Ir,
     ops: Vec<Op>,
@@ -111,7 +116,7 @@ impl<'a> Emitter<'a> {
                 fetched[shelf.0 as usize] = true;
             }
         }
-        let room = ir.least_code / 2 + 4;
+        let room = ir.least_code.min(1 << 16) / 2 + 4;
         Self {
             ir,
             ops: Vec::with_capacity(room),
@@ -126,8 +131,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn push_at(&mut self, op: Op, span: Span, kind: Kind) {
-        self.ops.push(op);
-        self.sites.push(Site { span, kind });
+        crate::push_sparingly(&mut self.ops, op);
+        crate::push_sparingly(&mut self.sites, Site { span, kind });
     }
 
     /// Marks the latest instruction.
@@ -160,7 +165,7 @@ impl<'a> Emitter<'a> {
                     (node.shows, Role::Popped),
                     node.span,
                     node.ty.kind(),
-                    [Ok(then), Ok(otherwise)],
+                    [then, otherwise].map(Arm::Node),
                 );
             }
             NodeKind::Block(ref bindings, body) => {
@@ -192,76 +197,42 @@ impl<'a> Emitter<'a> {
     }
 
     fn link(&mut self, link: &Link) {
-        use Binary::*;
+        let mut guard =
+            |expr, arms| self.branch((Some(expr), Role::Guard), link.span, Kind::Boolean, arms);
         let (op, kind) = match link.action {
-            Action::And(right, expr) => {
-                return self.branch(
-                    (Some(expr), Role::Guard),
-                    link.span,
-                    Kind::Boolean,
-                    [Ok(right), Err(0)],
-                );
+            Action::And(right, expr) => return guard(expr, [Arm::Node(right), Arm::Constant(0)]),
+            Action::Or(right, expr) => return guard(expr, [Arm::Constant(1), Arm::Node(right)]),
+            Action::Unary(op) => {
+                let operand = self.sites.last().map_or(Kind::Integer, |site| site.kind);
+                (Op::Unary(op), kind_after_unary(op, operand))
             }
-            Action::Or(right, expr) => {
-                return self.branch(
-                    (Some(expr), Role::Guard),
-                    link.span,
-                    Kind::Boolean,
-                    [Err(1), Ok(right)],
-                );
-            }
-            Action::Unary(op) => (
-                Op::Unary(op),
-                match op {
-                    Unary::Not => Kind::Boolean,
-                    Unary::Negate | Unary::Abs
-                        if self.sites.last().is_some_and(|site| site.kind == Kind::Real) =>
-                    {
-                        Kind::Real
-                    }
-                    Unary::ToReal
-                    | Unary::Sqrt
-                    | Unary::Exp
-                    | Unary::Log
-                    | Unary::Sin
-                    | Unary::Cos
-                    | Unary::Tan => Kind::Real,
-                    _ => Kind::Integer,
-                },
-            ),
             Action::Binary(op, right) => match (op, self.ir.constant(right)) {
-                (Add, Some(by)) => (Op::Offset(by), Kind::Integer),
-                (Subtract, Some(by)) if by != Word::MIN => (Op::Offset(-by), Kind::Integer),
+                (Binary::Add, Some(by)) => (Op::Offset(by), Kind::Integer),
+                (Binary::Subtract, Some(by)) if by != Word::MIN => (Op::Offset(-by), Kind::Integer),
                 _ => {
                     self.node(right);
-                    (
-                        Op::Binary(op),
-                        match op {
-                            Compare(_) => Kind::Boolean,
-                            _ if op == Divide || self.ir[right].ty == Type::REAL => Kind::Real,
-                            _ => Kind::Integer,
-                        },
-                    )
+                    (Op::Binary(op), kind_after_binary(op, self.ir[right].ty.kind()))
                 }
             },
         };
         self.push_at(op, link.span, kind);
     }
 
-    /// Each arm is a node or a constant.
     fn branch(
         &mut self,
         (shows, role): (Option<ExprId>, Role),
         span: Span,
         kind: Kind,
-        arms: [Result<NodeId, Word>; 2],
+        arms: [Arm; 2],
     ) {
         self.push_at(Op::If, span, kind);
         self.mark(shows, role);
         for (arm, closer) in arms.into_iter().zip([Op::Else, Op::EndIf]) {
             match arm {
-                Ok(node) => self.node(node),
-                Err(constant) => self.push_at(Op::Push(Arg::Integer(constant)), span, kind),
+                Arm::Node(node) => self.node(node),
+                Arm::Constant(constant) => {
+                    self.push_at(Op::Push(Arg::Integer(constant)), span, kind)
+                }
             }
             self.push_at(closer, span, kind);
         }
@@ -346,5 +317,23 @@ impl<'a> Emitter<'a> {
                 pools.iter().for_each(|&(shelf, expr)| self.mark(Some(expr), Role::Shelf(shelf)));
             }
         }
+    }
+}
+
+fn kind_after_unary(op: Unary, operand: Kind) -> Kind {
+    use Unary::*;
+    match op {
+        Not => Kind::Boolean,
+        Negate | Abs if operand == Kind::Real => Kind::Real,
+        ToReal | Sqrt | Exp | Log | Sin | Cos | Tan => Kind::Real,
+        _ => Kind::Integer,
+    }
+}
+
+fn kind_after_binary(op: Binary, operands: Kind) -> Kind {
+    match op {
+        Binary::Compare(_) => Kind::Boolean,
+        _ if op == Binary::Divide || operands == Kind::Real => Kind::Real,
+        _ => Kind::Integer,
     }
 }

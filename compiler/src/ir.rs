@@ -234,11 +234,7 @@ impl Ir {
             NodeKind::Modify(_, steps) => steps.len(),
             _ => 2,
         };
-        // Doubling would reserve hundreds of megabytes for the largest programs.
-        if self.nodes.len() == self.nodes.capacity() {
-            self.nodes.reserve_exact(16 + self.nodes.len() / 4);
-        }
-        self.nodes.push(Node { kind, ty, span, shows: None });
+        crate::push_sparingly(&mut self.nodes, Node { kind, ty, span, shows: None });
         NodeId(self.nodes.len() as u32 - 1)
     }
 

@@ -16,6 +16,7 @@ pub mod render;
 mod resolve;
 mod span;
 pub mod syntax;
+pub mod text;
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
 pub use emit::{Compiled, Mark, Role, Site, emit};
@@ -52,4 +53,13 @@ impl Analysis {
 /// The nesting limit bounds the depth, whatever stack the caller has.
 pub fn recurse<R>(level: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
+/// Adds to a list that has an entry for every few bytes of source. Once it is long it grows by an
+/// eighth, since doubling would reserve hundreds of megabytes for the largest programs.
+fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() && list.len() > 1 << 16 {
+        list.reserve_exact(list.len() / 8);
+    }
+    list.push(item);
 }

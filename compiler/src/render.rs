@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use ariadne::{Color, Config, Label, Report, ReportKind, Source};
 
-use crate::{Diagnostic, Fix, Lines, Span};
+use crate::text::{inert, one_line};
+use crate::{Code, Diagnostic, Fix, Lines, Span};
 
 /// How many characters are shown on each side of a span, and of the span itself.
 const CONTEXT: usize = 50;
@@ -29,13 +30,14 @@ impl<'a> Renderer<'a> {
         Self { name, source, lines: Cow::Borrowed(lines), colour: false }
     }
 
-    /// The first 20 diagnostics, errors before the rest are cut, and a count of the others.
+    /// At most 20 diagnostics, and a count of the others. If any are cut, limits and errors go first.
     pub fn render_all<'d>(&self, diagnostics: impl IntoIterator<Item = &'d Diagnostic>) -> String {
         const MOST: usize = 20;
         let mut shown: Vec<_> = diagnostics.into_iter().collect();
         let hidden = shown.len().saturating_sub(MOST);
         if hidden > 0 {
-            shown.sort_by_key(|diagnostic| !diagnostic.is_error());
+            shown
+                .sort_by_key(|diagnostic| (diagnostic.code != Code::Limit, !diagnostic.is_error()));
         }
         let reports: String = shown.into_iter().take(MOST).map(|one| self.render(one)).collect();
         if hidden > 0 { format!("{reports}… and {hidden} more\n") } else { reports }
@@ -132,9 +134,7 @@ impl<'a> Renderer<'a> {
         let bytes = back..advance(advance(start, 2 * CONTEXT).min(end), CONTEXT);
         let (lead, trail) =
             (if back > from { "…" } else { "" }, if bytes.end < to { "…" } else { "" });
-        let shown = self.source[bytes.clone()].chars();
-        let shown: String =
-            shown.map(|c| if matches!(c, '\n' | '\r' | '\t') { c } else { visible(c) }).collect();
+        let shown = inert(&self.source[bytes.clone()], &['\n', '\r', '\t']);
         // The last space gives an empty span at the end something to underline.
         Excerpt {
             text: format!("{lead}{shown}{trail} "),
@@ -162,18 +162,4 @@ impl Excerpt<'_> {
         let start = at(span.range().start);
         start..at(span.range().end).max(start + 1)
     }
-}
-
-/// A stand-in for any character that would command a terminal, break a line or reorder text.
-pub fn visible(c: char) -> char {
-    match c {
-        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ => c,
-    }
-}
-
-/// Text that stays text on one line of a terminal.
-pub fn one_line(text: &str) -> String {
-    text.chars().map(visible).collect()
 }

@@ -234,12 +234,3 @@ impl<'a> Resolver<'a> {
         }
     }
 }
-
-impl Diagnostic {
-    /// For setting a name that is not one of `inputs`.
-    pub fn unknown_input<'a>(name: &str, inputs: impl Iterator<Item = &'a str>) -> Self {
-        let message = format!("{} is set, and the program has no such input", quote(name));
-        Self::new(Code::UnknownName, None, message)
-            .hint(crate::diagnostic::listing("inputs", inputs))
-    }
-}

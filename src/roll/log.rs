@@ -9,8 +9,9 @@ use dicevm_vm::word::Word;
 use dicevm_vm::{Entry, History, Moment, Pool, Recorder};
 use foldhash::HashMap;
 
+use super::Die;
+use super::detailed::MOST_DETAIL;
 use super::trace::Tracer;
-use super::{Die, MOST_DETAIL};
 use crate::Value;
 use crate::program::Unit;
 

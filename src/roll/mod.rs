@@ -1,7 +1,8 @@
-//! Detailed rolls: the VM logs what it does by instruction, and that is joined to the syntax tree.
+//! Detailed rolls.
 
 #[cfg(feature = "serde")]
 pub(crate) mod d7;
+mod detailed;
 mod log;
 mod text;
 mod trace;
@@ -9,11 +10,10 @@ mod trace;
 use std::fmt;
 use std::ops::Range;
 
-use dicevm_compiler::{Code, Diagnostic};
-use dicevm_vm::{FaceSource, Faces, Fault, History, Machine};
+use dicevm_vm::History;
 
-use self::log::Log;
-use crate::{Error, Flag, Program, Value};
+pub(crate) use self::detailed::Detailed;
+use crate::{Flag, Value};
 
 /// One trial, in full.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,13 +28,18 @@ pub struct Roll {
 }
 
 impl Roll {
-    /// Every face that was drawn, in order. [`Program::replay`] takes them.
+    /// The seed of its roller, if that has one. All the rolls of a roller share it.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Every face that was drawn, in order. [`Program::replay`](crate::Program::replay) takes them.
     pub fn faces(&self) -> &[i64] {
         &self.faces
     }
 
     /// Whether a modifier stopped at the iteration cap.
-    pub fn capped(&self) -> bool {
+    pub fn is_capped(&self) -> bool {
         self.capped
     }
 
@@ -176,69 +181,5 @@ impl serde::Serialize for Die {
         die.serialize_field("flags", self.flags())?;
         die.serialize_field("history", self.history())?;
         die.end()
-    }
-}
-
-/// The most memory that the record of a roll and its text may take.
-const MOST_DETAIL: usize = 320 << 20;
-
-/// Makes detailed rolls.
-#[derive(Debug, Clone)]
-pub(crate) struct Detailed {
-    program: Program,
-    machine: Machine<History>,
-}
-
-impl Detailed {
-    pub fn new(program: &Program) -> Self {
-        Self { program: program.clone(), machine: Machine::new(program.code()) }
-    }
-
-    pub fn roll(
-        &mut self,
-        inputs: &[i64],
-        source: &mut impl FaceSource,
-        seed: Option<u64>,
-        trace: Option<&mut dyn FnMut(&str)>,
-    ) -> Result<Roll, Error> {
-        let Self { program, machine } = self;
-        let mut source = Noting { source, faces: Vec::new() };
-        let mut log = Log::new(&program.unit, trace);
-        machine.inputs_mut().copy_from_slice(inputs);
-        machine.run_recorded(&mut source, &mut log).map_err(|error| program.run_error(error))?;
-        let totals =
-            (0..program.output_names().len()).map(|output| machine.total(output)).collect();
-        let (outputs, lets) =
-            text::outcomes(&program.unit, log.finish(totals)).ok_or_else(|| {
-                let message = format!(
-                    "the detail of this roll passes the limit of {} MiB",
-                    MOST_DETAIL >> 20
-                );
-                program.error(
-                    Diagnostic::new(Code::Limit, None, message)
-                        .hint("`dice sim -n 1` gives its totals"),
-                )
-            })?;
-        Ok(Roll { seed, faces: source.faces, capped: machine.capped(), outputs, lets })
-    }
-}
-
-/// Notes each face on its way through.
-struct Noting<'a, S> {
-    source: &'a mut S,
-    faces: Vec<i64>,
-}
-
-impl<S: FaceSource> FaceSource for Noting<'_, S> {
-    fn draw(
-        &mut self,
-        faces: Faces<'_>,
-        count: usize,
-        mut each: impl FnMut(i64),
-    ) -> Result<(), Fault> {
-        self.source.draw(faces, count, |face| {
-            self.faces.push(face);
-            each(face);
-        })
     }
 }

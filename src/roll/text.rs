@@ -9,8 +9,9 @@ use dicevm_compiler::syntax::{
 };
 use dicevm_compiler::{SymbolKind, recurse};
 
+use super::detailed::MOST_DETAIL;
 use super::log::{Event, Record};
-use super::{Die, Highlight, MOST_DETAIL, Outcome, Term};
+use super::{Die, Highlight, Outcome, Term};
 use crate::program::Unit;
 use crate::{Dialect, Flag, Value};
 

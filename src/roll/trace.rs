@@ -1,7 +1,7 @@
 //! A line in plain words for each step of a roll.
 
 use dicevm_compiler::ir::{Arg, Binary, Query, Unary};
-use dicevm_compiler::render::one_line;
+use dicevm_compiler::text::one_line;
 use dicevm_vm::{History, Moment, Op};
 
 use crate::Value;

@@ -223,7 +223,7 @@ impl Histogram {
         (self.counts.bin_bits > 0).then(|| self.kind.number(1 << self.counts.bin_bits))
     }
 
-    #[doc(hidden)]
+    /// The label, or else the notation.
     pub fn title(&self) -> &str {
         &self.title
     }

@@ -20,7 +20,7 @@ fn a_roll_stops_at_the_cap_and_says_so() {
     for (source, dice, faces) in cases {
         let roll = compile(source).roller(1).roll().unwrap();
         assert_eq!(
-            (roll.outputs()[0].terms()[0].dice().len(), roll.faces().len(), roll.capped()),
+            (roll.outputs()[0].terms()[0].dice().len(), roll.faces().len(), roll.is_capped()),
             (dice, faces, true),
             "{source}"
         );
@@ -28,13 +28,13 @@ fn a_roll_stops_at_the_cap_and_says_so() {
     let roll = compile("5d3u").roller(1).roll().unwrap();
     let histories: Vec<_> =
         roll.outputs()[0].terms()[0].dice().iter().map(|die| die.history().len()).collect();
-    assert!(roll.capped() && histories[3..] == [1001, 1001]);
+    assert!(roll.is_capped() && histories[3..] == [1001, 1001]);
 }
 
 #[test]
 fn a_modifiers_own_limit_is_not_the_cap() {
     for source in ["d1ro", "2d1uo", "d1e1,3", "dialect d7; d1rr"] {
-        assert!(!compile(source).roller(1).roll().unwrap().capped(), "{source}");
+        assert!(!compile(source).roller(1).roll().unwrap().is_capped(), "{source}");
     }
 }
 

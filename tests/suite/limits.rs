@@ -66,7 +66,7 @@ fn file_size() {
 }
 
 /// Every way to nest, `depth` deep.
-pub fn nestings(depth: usize) -> Vec<String> {
+fn nestings(depth: usize) -> Vec<String> {
     let wrap = |open: &str, core: &str, close: &str| {
         format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
     };
@@ -173,4 +173,34 @@ fn the_work_limit_is_the_same_on_every_engine() {
             );
         }
     }
+}
+
+#[test]
+fn iterations() {
+    for modifier in ["e1", "i1"] {
+        let source = |cap: u32| format!("d1{modifier},{cap}");
+        assert_edge(&Options::new(), &source(1000), &source(1001), "iteration cap of 1000");
+    }
+}
+
+#[test]
+fn outputs_of_a_simulation() {
+    let simulate = |outputs| compile(&"1;".repeat(outputs)).simulation().run(1);
+    assert!(simulate(100_000).is_ok());
+    assert!(simulate(100_001).unwrap_err().to_string().contains("limit of 100000 outputs"));
+}
+
+#[test]
+fn distinct_values_of_a_simulation() {
+    // So many sides that this seed repeats no value.
+    let program = compile(&"d2000000000*4294967295+d4294967295;".repeat(100));
+    let simulate = |trials| program.simulation().seed(1).threads(2).run(trials);
+    assert_eq!(simulate(40_000).unwrap().outputs()[99].counts().len(), 40_000);
+    assert!(simulate(40_001).unwrap_err().to_string().contains("limit of 4000000 distinct values"));
+}
+
+#[test]
+fn letters_that_run_on() {
+    let program = compile(&("dx".repeat(50_000) + "0"));
+    assert_eq!(program.roller(1).roll().unwrap().faces().len(), 50_000);
 }

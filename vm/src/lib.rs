@@ -31,5 +31,5 @@ pub use fault::{Fault, RunError};
 pub use limits::Limits;
 pub use rand_xoshiro::{Xoshiro256PlusPlus, rand_core};
 pub use scalar::*;
-pub use source::{FaceSource, Faces, Random, Replay};
+pub use source::{FaceSource, Faces, Logged, Random, Replay};
 pub use value::{Kind, Value};

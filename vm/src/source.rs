@@ -141,3 +141,30 @@ impl FaceSource for Replay {
         Ok(())
     }
 }
+
+/// Keeps each face on its way through.
+#[derive(Debug)]
+pub struct Logged<'a, S> {
+    source: &'a mut S,
+    pub faces: Vec<i64>,
+}
+
+impl<'a, S> Logged<'a, S> {
+    pub fn new(source: &'a mut S) -> Self {
+        Self { source, faces: Vec::new() }
+    }
+}
+
+impl<S: FaceSource> FaceSource for Logged<'_, S> {
+    fn draw(
+        &mut self,
+        faces: Faces<'_>,
+        count: usize,
+        mut each: impl FnMut(i64),
+    ) -> Result<(), Fault> {
+        self.source.draw(faces, count, |face| {
+            self.faces.push(face);
+            each(face);
+        })
+    }
+}

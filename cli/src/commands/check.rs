@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::args::{self, Format, Reading};
 use crate::failure::{Failure, Result, bad_file};
-use crate::input;
 use crate::terminal::{self, Terminal};
+use crate::{encoding, input};
 
 pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     let options = options(&args.reading);
@@ -59,7 +59,7 @@ fn check(
             .map(|_| Default::default())
             .map_err(|error| bad_file(path, error).into());
     }
-    let (text, _) = input::decode(path, &bytes)?;
+    let (text, _) = encoding::decode(path, &bytes)?;
     let is_markdown = document::is_markdown(&path.to_string_lossy());
     let (_, mut diagnostics) = document::analyse(&text, is_markdown, options);
     // A name that is set may be meant for another file.

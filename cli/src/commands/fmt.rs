@@ -5,14 +5,15 @@ use std::path::Path;
 
 use dicevm::Limits;
 use dicevm_compiler::document::is_markdown;
-use dicevm_compiler::render::{Renderer, one_line};
+use dicevm_compiler::render::Renderer;
+use dicevm_compiler::text::one_line;
 use dicevm_lsp::{Document, features};
 
 use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::output::Replacement;
 use crate::terminal::{self, Terminal};
+use crate::{encoding, input};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
     let mut failed = false;
@@ -32,7 +33,7 @@ pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
 /// Returns whether the file was not yet formatted. It keeps its encoding.
 fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (name, limit) = (input::display_name(path), Limits::default().file_bytes);
-    let read = input::read(path, limit).and_then(|bytes| input::decode(path, &bytes));
+    let read = input::read(path, limit).and_then(|bytes| encoding::decode(path, &bytes));
     let (text, encoding) = read.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
     let document =
         Document::new(&name, text, is_markdown(&name), &super::check::options(&args.reading));

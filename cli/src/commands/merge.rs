@@ -8,7 +8,7 @@ use dicevm::Report;
 use crate::failure::{Failure, Result};
 use crate::report::Printer;
 use crate::terminal::Terminal;
-use crate::{args, input};
+use crate::{args, encoding, input};
 
 const MOST_BYTES: usize = 1 << 30;
 
@@ -57,7 +57,7 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
 }
 
 fn read(path: &Path) -> Result<Vec<Report>> {
-    let text = input::read(path, MOST_BYTES).and_then(|bytes| input::decode(path, &bytes));
+    let text = input::read(path, MOST_BYTES).and_then(|bytes| encoding::decode(path, &bytes));
     let (text, _) = text.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
     match serde_json::Deserializer::from_str(&text)
         .into_iter()

@@ -49,7 +49,9 @@ pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
             replay.finish().map_err(failure)?;
         }
         match (&d7, args.format) {
-            (Some(d7), _) => writeln!(out, "{}", serde_json::to_string_pretty(&d7.object(&roll))?)?,
+            (Some(d7), _) => {
+                writeln!(out, "{}", inert(&serde_json::to_string_pretty(&d7.object(&roll))?))?
+            }
             (_, RollFormat::Json) => out.json(&roll)?,
             _ => print_text(&roll, left > 0, out)?,
         }

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use dicevm::unstable::Kind;
+use dicevm_compiler::text::{self, percent};
 
 use super::distribution::{Distribution, Row, Run};
-use super::numbers::{estimate, percent, rounded, short_title};
+use super::numbers::{estimate, rounded};
 use super::table::columns;
 use crate::failure::Result;
 use crate::terminal::{Terminal, inert};
@@ -22,7 +23,7 @@ pub fn print(run: &Run, out: &mut Terminal) -> Result {
         run.inputs.iter().map(|(name, value)| format!(", {name}={value}")).collect();
     writeln!(out, "{}{}", run.method(), inert(&inputs))?;
     for output in run.outputs.iter().filter(|output| !output.rows.is_empty()) {
-        writeln!(out, "\n{}", out.paint(Style::new().bold(), short_title(&output.title)))?;
+        writeln!(out, "\n{}", out.paint(Style::new().bold(), text::title(&output.title)))?;
         summary(run, output, out)?;
         writeln!(out)?;
         chart(output, out)?;

@@ -1,21 +1,10 @@
-//! Numbers and titles as people read them.
-
-use dicevm_compiler::render::one_line;
+//! Numbers as people read them.
 
 /// With commas between the thousands.
 pub fn grouped(number: u64) -> String {
     match (number / 1000, number % 1000) {
         (0, low) => low.to_string(),
         (high, low) => format!("{},{low:03}", grouped(high)),
-    }
-}
-
-/// Never rounded to 0% or 100% unless it is so.
-pub fn percent(chance: f64) -> String {
-    match chance * 100.0 {
-        percent if percent > 0.0 && percent < 0.005 => format!("{percent:.1e}%"),
-        percent if (99.995..100.0 - 1e-11).contains(&percent) => ">99.99%".into(),
-        percent => format!("{percent:.2}%"),
     }
 }
 
@@ -39,10 +28,4 @@ pub fn rounded(value: f64) -> String {
         "-0" => "0".into(),
         text => text.into(),
     }
-}
-
-/// A label or some notation, on one line and not too long.
-pub fn short_title(title: &str) -> String {
-    let title = one_line(&title.split_whitespace().take(60).collect::<Vec<_>>().join(" "));
-    title.char_indices().nth(60).map_or(title.clone(), |(cut, _)| format!("{}…", &title[..cut]))
 }

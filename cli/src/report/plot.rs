@@ -4,12 +4,13 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use dicevm::unstable::Kind;
+use dicevm_compiler::text;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::chart::tail_len;
 use super::distribution::{Distribution, Run};
-use super::numbers::{rounded, short_title};
+use super::numbers::rounded;
 use crate::failure::{Failure, Result};
 use crate::output::{self, Replacement};
 
@@ -66,7 +67,7 @@ impl Plot {
         {
             let (panel, title) = (
                 &mut self.panels[usize::from(output.kind == Kind::Boolean)],
-                short_title(&output.title),
+                text::title(&output.title),
             );
             let Some((along, others)) = swept.split_first() else {
                 panel.push(Series {
@@ -77,7 +78,7 @@ impl Plot {
                 continue;
             };
             let name = others.iter().fold(title, |name, other| {
-                format!("{name}, {}={}", short_title(other), value_of(other))
+                format!("{name}, {}={}", text::title(other), value_of(other))
             });
             let point = (value_of(along) as f64, output.mean);
             match panel
@@ -124,8 +125,8 @@ impl Plot {
             series.truncate(MOST_SERIES);
             series.iter_mut().for_each(|series| series.points.sort_by(|a, b| a.0.total_cmp(&b.0)));
             let axes = match (along, booleans) {
-                (Some(input), false) => (short_title(input), "mean"),
-                (Some(input), true) => (short_title(input), "chance of true"),
+                (Some(input), false) => (text::title(input), "mean"),
+                (Some(input), true) => (text::title(input), "chance of true"),
                 (None, false) => ("value".into(), "chance"),
                 (None, true) => ("0 is false, 1 is true".into(), "chance"),
             };

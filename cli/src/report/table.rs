@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
+use dicevm_compiler::text;
 use unicode_width::UnicodeWidthStr;
 
 use super::distribution::Run;
-use super::numbers::{estimate, grouped, rounded, short_title};
+use super::numbers::{estimate, grouped, rounded};
 use crate::failure::Result;
 use crate::terminal::Terminal;
 
@@ -26,7 +27,7 @@ impl SweepTable {
                 ""
             };
             self.method = run.method() + each;
-            let names = swept.iter().map(|name| short_title(name));
+            let names = swept.iter().map(|name| text::title(name));
             self.heading = ["output".into()].into_iter().chain(names).collect();
             self.heading
                 .extend(["mean", "sd", "min", "5%", "median", "95%", "max"].map(String::from));
@@ -36,7 +37,7 @@ impl SweepTable {
             run.inputs.iter().find(|(input, _)| input == name).map(|(_, value)| value.to_string())
         };
         for (lines, output) in self.outputs.iter_mut().zip(&run.outputs) {
-            let mut line = vec![short_title(&output.title)];
+            let mut line = vec![text::title(&output.title)];
             line.extend(swept.iter().filter_map(value_of));
             if let Some((min, max)) = &output.extremes {
                 line.push(estimate(output.mean, run.margin(output)));

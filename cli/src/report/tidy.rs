@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dicevm_compiler::render::one_line;
+use dicevm_compiler::text::one_line;
 
 use super::distribution::Run;
 use crate::failure::Result;

@@ -9,7 +9,7 @@ use crate::*;
 
 const URI: &str = "file:///a.dice";
 
-struct Editor {
+pub struct Editor {
     server: Child,
     replies: BufReader<ChildStdout>,
     _folder: Folder,
@@ -29,7 +29,7 @@ impl Editor {
         editor
     }
 
-    fn plain() -> Self {
+    pub fn plain() -> Self {
         Self::start(json!({ "capabilities": {} }))
     }
 
@@ -64,7 +64,7 @@ impl Editor {
         std::iter::repeat_with(|| self.next()).find(wanted).unwrap()
     }
 
-    fn ask(&mut self, method: &str, params: Json) -> Json {
+    pub fn ask(&mut self, method: &str, params: Json) -> Json {
         self.request(1, method, params);
         self.until(|message| message["id"] == 1)
     }
@@ -74,7 +74,7 @@ impl Editor {
             .take()
     }
 
-    fn open(&mut self, text: &str) -> Json {
+    pub fn open(&mut self, text: &str) -> Json {
         self.tell("textDocument/didOpen", json!({ "textDocument": { "uri": URI, "languageId": "dice", "version": 1, "text": text } }));
         self.diagnostics()["diagnostics"].take()
     }
@@ -90,7 +90,7 @@ impl Editor {
     }
 }
 
-fn at(line: u32, character: u32) -> Json {
+pub fn at(line: u32, character: u32) -> Json {
     json!({ "textDocument": { "uri": URI }, "position": { "line": line, "character": character } })
 }
 

@@ -1,7 +1,10 @@
 //! The `dice` binary, as a script sees it.
 
 mod check;
+#[cfg(unix)]
+mod faults;
 mod files;
+mod floods;
 mod lsp;
 mod odds;
 mod roll;

@@ -71,10 +71,23 @@ fn a_trace_keeps_out_of_json() {
 
 #[test]
 fn a_description_cannot_command_the_terminal() {
-    for command in ["roll", "roll --trace", "sim -n 9", "sim -n 9 --format csv", "disasm"] {
-        let ran = dice(&format!("{command} d6min1[\u{1b}]+1[\u{1b}c\u{202e}\r]"));
-        assert!(!(ran.err.clone() + &ran.ok()).contains(['\u{1b}', '\u{202e}', '\r']), "{command}");
+    let commanding = ['\u{1b}', '\u{9b}', '\u{7f}', '\u{202e}', '\r'];
+    let description = String::from_iter(commanding);
+    let commands = ["roll", "roll --trace", "sim -n 9", "sim -n 9 --format csv", "odds", "disasm"];
+    for command in commands.into_iter().chain(["roll --format json", "odds --format json"]) {
+        let ran = dice(&format!("{command} d6min1[\u{1b}]+d2[{description}]"));
+        assert!(!(ran.err.clone() + &ran.ok()).contains(commanding), "{command}");
     }
+    let roll = dice(&format!("roll --format json d2[{description}.]")).json().remove(0);
+    assert_eq!(roll["outputs"][0]["terms"][0]["description"], description + ".");
+}
+
+#[test]
+fn a_title_cannot_be_a_formula_in_a_spreadsheet() {
+    let folder = Folder::new();
+    let table = folder.run("sim -n 1 --samples a.csv --format csv -- -d1[\",=1\n=2];+1;1").ok();
+    assert!(table.contains("\n\"'-d1[\"\",=1 =2]\",-1,") && table.contains("\n'+1,1,"), "{table}");
+    assert_eq!(folder.read("a.csv"), b"\"'-d1[\"\",=1 =2]\",'+1,1\n-1,1,1\n");
 }
 
 #[test]

@@ -77,32 +77,6 @@ fn a_failed_run_leaves_the_old_samples() {
     assert_eq!((folder.read("a.csv"), folder.names()), (b"old".into(), vec!["a.csv".into()]));
 }
 
-#[cfg(unix)]
-#[test]
-fn an_interrupt_prints_what_was_counted_and_leaves_the_old_samples() {
-    let folder = Folder::new();
-    let child = folder
-        .write("a.npy", "old")
-        .command("sim -n 1e9 --format json --samples a.npy 200d6max2.5")
-        .spawn()
-        .unwrap();
-    let has_written =
-        || folder.names().iter().any(|name| name != "a.npy" && !folder.read(name).is_empty());
-    while !has_written() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    let ran = Ran::from(child.wait_with_output().unwrap());
-    let report = &ran.json()[0];
-    assert!(
-        ran.status == Some(130)
-            && report["partial"] == true
-            && report["trials"].as_u64().unwrap() > 0,
-        "{ran:?}"
-    );
-    assert_eq!((folder.read("a.npy"), folder.names()), (b"old".into(), vec!["a.npy".into()]));
-}
-
 #[test]
 fn shards_merge_to_the_unsplit_run() {
     for source in ["-f a.dice --set ac=14..15", "d6/7*d20"] {

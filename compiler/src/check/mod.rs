@@ -35,7 +35,7 @@ pub(crate) fn check(
     diagnostics: &mut Diagnostics,
 ) -> Ir {
     let lowered = vec![None; if options.tokens { tree.exprs.len() } else { 0 }];
-    let mut nodes = Vec::with_capacity(tree.exprs.len() + 8);
+    let mut nodes = Vec::with_capacity(tree.exprs.len().min(1 << 16) + 8);
     nodes.push(Node {
         kind: NodeKind::Invalid,
         ty: Type::Unknown,
@@ -60,9 +60,6 @@ pub(crate) fn check(
     };
     checker.bind_inputs();
     checker.statements();
-    if checker.ir.nodes.len() > 1 << 16 {
-        checker.ir.nodes.shrink_to_fit();
-    }
     checker.ir
 }
 
@@ -94,6 +91,9 @@ impl Checker<'_> {
         let mut labels: HashMap<&str, Span> = HashMap::default();
         let only: HashSet<&str> = self.options.only.iter().map(String::as_str).collect();
         for (index, statement) in self.tree.statements.iter().enumerate() {
+            if !self.has_room(statement.span) {
+                return;
+            }
             match &statement.kind {
                 StatementKind::Setting | StatementKind::Input { .. } => {}
                 StatementKind::Let { name, value } => {
@@ -144,8 +144,13 @@ impl Checker<'_> {
         if !matches!(self.ty(value), Type::List(_)) {
             value = self.numeric(value);
         }
+        // The instruction that takes the value, and the one that pushes it if it is a constant.
+        self.ir.least_code += if self.ir.constant(value).is_some() { 5 } else { 2 };
         if reported {
-            self.ir.items.push(Item::Output(Output { name, value, statement }));
+            crate::push_sparingly(
+                &mut self.ir.items,
+                Item::Output(Output { name, value, statement }),
+            );
         } else {
             let (_, binding) = self.bind(value);
             self.ir.items.extend(binding.map(|binding| Item::Bind(binding, None)));

@@ -3,6 +3,7 @@
 use dicevm_compiler::Dialect;
 use dicevm_compiler::ir::{Compare, End};
 use dicevm_compiler::syntax::*;
+use dicevm_compiler::text::title;
 
 use crate::document::Program;
 
@@ -15,7 +16,7 @@ impl Program {
         let expr = &self.analysis.tree[self.analysis.tree.unbracketed(id)];
         match expr.kind {
             ExprKind::Integer(integer) => integer.to_string(),
-            _ => shortened(expr.span.text(self.source())),
+            _ => title(expr.span.text(self.source())),
         }
     }
 
@@ -81,7 +82,7 @@ impl Program {
             Sides::Written(sides) => format!("{count} {noun} with {} sides", self.written(*sides)),
             Sides::Fudge(_) => format!("{count} Fudge {noun}"),
             Sides::Listed(faces) => {
-                format!("{count} {noun} with the faces {}", shortened(&format!("{faces:?}")))
+                format!("{count} {noun} with the faces {}", title(&format!("{faces:?}")))
             }
             Sides::Digits => format!("{count} × two six-sided dice read as tens and units"),
             Sides::Checked => "two six-sided dice and a check digit".into(),
@@ -226,12 +227,6 @@ impl Program {
             Rule::Sort(None) => "shows them as rolled".into(),
         }
     }
-}
-
-pub(super) fn shortened(text: &str) -> String {
-    let words: String =
-        text.chars().take(61).map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
-    words.char_indices().nth(60).map_or(words.clone(), |(cut, _)| format!("{}…", &words[..cut]))
 }
 
 fn end_word(end: End) -> &'static str {

@@ -2,16 +2,16 @@
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::catalog::{self, COMPARISONS, Doc, Function, KEYWORDS, MODIFIERS};
+use dicevm_compiler::catalog::{self, COMPARISONS, Function, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
-use dicevm_compiler::render::{one_line, visible};
 use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
 use dicevm_compiler::{Span, Symbol, SymbolKind};
 
-use super::explain::shortened;
+use super::Block;
 use super::summary::number;
 use crate::Document;
 use crate::document::Program;
+use dicevm_compiler::text::title;
 
 /// Steps of exact odds: a few tenths of a second at most.
 const BUDGET: u64 = 4_000_000;
@@ -20,44 +20,6 @@ const BUDGET: u64 = 4_000_000;
 pub struct Hover {
     pub span: Span,
     pub blocks: Vec<Block>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Block {
-    /// Prose that may hold users' text.
-    Words(String),
-    /// Prose of our own, in which backticks mark notation.
-    Docs(String),
-    Notation(String),
-    /// Lines to show as they are.
-    Figure(String),
-}
-
-impl Block {
-    pub fn of_doc(doc: &Doc) -> [Self; 2] {
-        [Self::Docs(doc.summary.into()), Self::Notation(doc.example.into())]
-    }
-
-    /// As Markdown or as plain text. Users' text stays text in both.
-    pub fn join(blocks: &[Self], markdown: bool) -> String {
-        let fenced = |language, text: &str| {
-            let text: String =
-                text.trim_end().chars().map(|c| if c == '\n' { c } else { visible(c) }).collect();
-            let fence =
-                "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-            if markdown { format!("{fence}{language}\n{text}\n{fence}") } else { text }
-        };
-        let escape = |c: char| {
-            (markdown && "\\`*_[]<>#|~&$".contains(c)).then_some('\\').into_iter().chain([c])
-        };
-        let block = |block: &Self| match block {
-            Self::Words(words) => one_line(words).chars().flat_map(escape).collect(),
-            Self::Docs(docs) => docs.clone(),
-            Self::Notation(notation) => fenced("dice", notation),
-            Self::Figure(figure) => fenced("text", figure),
-        };
-        blocks.iter().map(block).collect::<Vec<_>>().join("\n\n")
-    }
 }
 
 /// It may take a while, and gives up once `cancel` is set.
@@ -134,8 +96,7 @@ impl Program {
     fn about_modifier(&self, modifier: Modifier, term: &Expr) -> Vec<Block> {
         let order = self.in_run_order(term);
         let place = order.iter().position(|other| other.span == modifier.span).unwrap_or(0) + 1;
-        let steps: Vec<_> =
-            order.iter().map(|step| shortened(step.span.text(self.source()))).collect();
+        let steps: Vec<_> = order.iter().map(|step| title(step.span.text(self.source()))).collect();
         let noun = if matches!(&term.kind, ExprKind::Group { members, .. } if members.len() > 1) {
             "members"
         } else {
@@ -171,7 +132,7 @@ impl Program {
                 self.analysis.tree.statements[statement].expr(),
             ),
         };
-        let note = Block::Words(format!("{} is {note}.", shortened(&symbol.name)));
+        let note = Block::Words(format!("{} is {note}.", title(&symbol.name)));
         [note]
             .into_iter()
             .chain(value.into_iter().flat_map(|value| self.about_roll(value, cancel)))
@@ -179,7 +140,7 @@ impl Program {
     }
 
     fn about_roll(&self, id: ExprId, cancel: &AtomicBool) -> Vec<Block> {
-        let notation = Block::Notation(shortened(self.analysis.tree[id].span.text(self.source())));
+        let notation = Block::Notation(title(self.analysis.tree[id].span.text(self.source())));
         [notation, Block::Words(format!("In words: {}.", self.in_words(id)))]
             .into_iter()
             .chain(self.about_odds(id, cancel))

@@ -3,9 +3,9 @@
 use dicevm_compiler::syntax::{Class, Classified, StatementKind, is_name};
 use dicevm_compiler::{Edit, Span, Symbol};
 
-use super::explain::shortened;
 use crate::Document;
 use crate::document::{Program, touches};
+use dicevm_compiler::text::title;
 
 impl Program {
     pub(super) fn symbol_at(&self, offset: usize) -> Option<&Symbol> {
@@ -86,7 +86,7 @@ pub fn outline(document: &Document) -> impl Iterator<Item = Outline> {
                 (OutlineKind::Output, label.as_ref().map_or(statement.span, |label| label.span))
             }
         };
-        let name = shortened(name_span.text(program.source()));
+        let name = title(name_span.text(program.source()));
         (!name.trim().is_empty()).then(|| Outline {
             name,
             kind,

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::Span;
 use dicevm_compiler::ir::NodeKind;
-use dicevm_compiler::render::one_line;
+use dicevm_compiler::text::one_line;
 
 use crate::Document;
 use crate::document::touches;

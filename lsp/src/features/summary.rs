@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use dicevm::Value;
 use dicevm_compiler::ir::{Kind, NodeId};
 use dicevm_compiler::syntax::ExprId;
+use dicevm_compiler::text::percent;
 use dicevm_odds::{Distribution, Refusal, Request};
 
 use crate::document::Program;
@@ -177,7 +178,7 @@ impl Summary {
         let line = |(label, chance): &(String, f64)| {
             let line = format!(
                 "{label:>widest$} {:>7} {}",
-                percent(*chance),
+                if *chance < 5e-5 { "<0.01%".into() } else { percent(*chance) },
                 "█".repeat((chance / tallest * 24.0).round() as usize)
             );
             line.trim_end().to_owned()
@@ -188,12 +189,4 @@ impl Summary {
 
 pub(super) fn number(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
-}
-
-fn percent(chance: f64) -> String {
-    match chance * 100.0 {
-        percent if percent > 0.0 && percent < 0.005 => "<0.01%".into(),
-        percent if (99.995..100.0 - 1e-11).contains(&percent) => ">99.99%".into(),
-        percent => format!("{percent:.2}%"),
-    }
 }

@@ -1,44 +1,16 @@
 //! Between byte offsets and the protocol's positions, and from our data to its types.
 
 use dicevm_compiler::syntax::{Class, Rank};
-use dicevm_compiler::{Edit, Span, Unit};
+use dicevm_compiler::{Edit, Span};
 use tower_lsp::lsp_types::*;
 
+use super::capabilities::Client;
 use crate::features::{self, Block};
 use crate::{Change, Document};
 
 /// The most entries in a reply. tower-lsp builds each as a JSON tree, at kilobytes an entry.
 pub(super) const MOST_LISTED: usize = 25_000;
 const MOST_TOKENS: usize = 500_000;
-
-/// What the client has said that it wants.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Client {
-    pub columns: Unit,
-    pub markdown_hovers: bool,
-    pub markdown_docs: bool,
-}
-
-impl Client {
-    pub fn new(capabilities: &ClientCapabilities) -> Self {
-        let encodings =
-            capabilities.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-        let text = capabilities.text_document.as_ref();
-        let prefers_markdown = |formats: Option<&Vec<MarkupKind>>| {
-            formats.and_then(|formats| formats.first()) == Some(&MarkupKind::Markdown)
-        };
-        let utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
-        Self {
-            columns: if utf8 { Unit::Byte } else { Unit::Utf16 },
-            markdown_hovers: prefers_markdown(
-                text.and_then(|text| text.hover.as_ref()?.content_format.as_ref()),
-            ),
-            markdown_docs: prefers_markdown(text.and_then(|text| {
-                text.completion.as_ref()?.completion_item.as_ref()?.documentation_format.as_ref()
-            })),
-        }
-    }
-}
 
 /// A document as one client sees it.
 #[derive(Clone, Copy)]
@@ -100,7 +72,7 @@ impl View<'_> {
         let message = [&diagnostic.message]
             .into_iter()
             .chain(&diagnostic.hint)
-            .map(|line| dicevm_compiler::render::one_line(line));
+            .map(|line| dicevm_compiler::text::one_line(line));
         Diagnostic {
             range: self.range(diagnostic.span.unwrap_or_default()),
             severity: Some(if diagnostic.is_error() {

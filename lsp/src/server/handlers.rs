@@ -1,69 +1,19 @@
 //! One handler a request.
 
-use dicevm_compiler::{Span, Unit};
+use dicevm_compiler::Span;
 use serde_json::{Value, json};
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::convert::{Client, MOST_LISTED, TOKEN_TYPES, View, markup};
+use super::capabilities::{self, Client, ROLL};
+use super::convert::{MOST_LISTED, View, markup};
 use super::state::Backend;
 use crate::document::touches;
 use crate::features::{self, CompletionKind, OutlineKind};
 
-const ROLL: &str = "dice.roll";
-
 fn roll_it(view: View<'_>, at: Position) -> Command {
     Command::new("Roll it".into(), ROLL.into(), Some(vec![json!(view.uri), json!(at)]))
-}
-
-fn capabilities(client: Client) -> ServerCapabilities {
-    let strings = |characters: &str| Some(characters.chars().map(String::from).collect());
-    let legend = SemanticTokensLegend {
-        token_types: TOKEN_TYPES.map(SemanticTokenType::new).into(),
-        token_modifiers: Vec::new(),
-    };
-    ServerCapabilities {
-        position_encoding: Some(if client.columns == Unit::Byte {
-            PositionEncodingKind::UTF8
-        } else {
-            PositionEncodingKind::UTF16
-        }),
-        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
-        hover_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: strings("@"),
-            ..Default::default()
-        }),
-        signature_help_provider: Some(SignatureHelpOptions {
-            trigger_characters: strings("(,"),
-            ..Default::default()
-        }),
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        inlay_hint_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(true.into()),
-        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![ROLL.into()],
-            ..Default::default()
-        }),
-        semantic_tokens_provider: Some(
-            SemanticTokensOptions {
-                legend,
-                full: Some(SemanticTokensFullOptions::Bool(true)),
-                ..Default::default()
-            }
-            .into(),
-        ),
-        ..Default::default()
-    }
 }
 
 #[tower_lsp::async_trait]
@@ -74,7 +24,10 @@ impl LanguageServer for Backend {
         self.configure(&params.initialization_options.unwrap_or_default()).await;
         let server_info =
             ServerInfo { name: "dice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-        Ok(InitializeResult { capabilities: capabilities(client), server_info: Some(server_info) })
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(client),
+            server_info: Some(server_info),
+        })
     }
 
     async fn shutdown(&self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The protocol layer. It stores documents, converts positions and carries messages.
 
+mod capabilities;
 mod convert;
 mod handlers;
 mod state;

@@ -12,7 +12,8 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{MessageType, TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
-use super::convert::{Client, View};
+use super::capabilities::Client;
+use super::convert::View;
 use crate::{Change, Document, edited};
 
 pub(super) struct Backend {

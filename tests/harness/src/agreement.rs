@@ -3,7 +3,7 @@
 use dicevm::unstable::{Kind, SimdLevel};
 use dicevm::{Flag, Program, Roll, Value};
 use dicevm_compiler::{Analysis, Options};
-use dicevm_vm::{FaceSource, Faces, Fault, Machine, Random};
+use dicevm_vm::{FaceSource, Faces, Fault, Logged, Machine, Random};
 
 use crate::reference::{self, Stop, Trial};
 
@@ -23,23 +23,17 @@ impl FaceSource for Singly {
     }
 }
 
-/// Keeps the faces that pass through it.
-pub struct Logged<S>(pub S, pub Vec<i64>);
-
-impl<S: FaceSource> FaceSource for Logged<S> {
-    fn draw(&mut self, faces: Faces, count: usize, mut each: impl FnMut(i64)) -> Result<(), Fault> {
-        self.0.draw(faces, count, |face| {
-            self.1.push(face);
-            each(face);
-        })
-    }
-}
-
 /// The totals or the fault of a trial on the scalar VM, and the faces that it drew.
-fn run(code: &dicevm_vm::Program, faces: impl FaceSource) -> (Result<Vec<Value>, Fault>, Vec<i64>) {
-    let (mut machine, mut faces) = (Machine::<()>::new(code), Logged(faces, Vec::new()));
+fn run(
+    code: &dicevm_vm::Program,
+    mut faces: impl FaceSource,
+) -> (Result<Vec<Value>, Fault>, Vec<i64>) {
+    let (mut machine, mut faces) = (Machine::<()>::new(code), Logged::new(&mut faces));
     let ran = machine.run(&mut faces).map_err(|error| error.fault);
-    (ran.map(|()| (0..code.outputs().len()).map(|output| machine.total(output)).collect()), faces.1)
+    (
+        ran.map(|()| (0..code.outputs().len()).map(|output| machine.total(output)).collect()),
+        faces.faces,
+    )
 }
 
 fn numbers(total: &Value) -> Vec<f64> {
@@ -51,7 +45,7 @@ fn numbers(total: &Value) -> Vec<f64> {
 
 /// The reference, the scalar VM with and without folding, and the recorded roll, on the same faces.
 /// Returns whether the reference had an opinion.
-pub fn face_for_face(program: &Program, faces: impl FaceSource + Clone) -> bool {
+pub fn face_for_face(program: &Program, mut faces: impl FaceSource + Clone) -> bool {
     let (source, limits) = (program.source(), *program.code().limits());
     let (totals, drawn) = run(program.code(), faces.clone());
     let roll = program.replay(drawn.clone()).roll();
@@ -79,14 +73,14 @@ pub fn face_for_face(program: &Program, faces: impl FaceSource + Clone) -> bool 
         return false;
     }
 
-    let mut faces = Logged(faces, Vec::new());
+    let mut faces = Logged::new(&mut faces);
     let expected = reference::run(&analysis.tree, limits.iterations, &mut faces);
     for (totals, drawn) in runs.into_iter().flatten() {
         match (&expected, totals) {
             (Err(Stop::Abstains), _) => return false,
             (Err(Stop::Fails), Err(_)) => {}
             (Ok(expected), Ok(totals)) => {
-                assert_eq!(drawn, faces.1, "{source}");
+                assert_eq!(drawn, faces.faces, "{source}");
                 assert!(
                     rounds_to(&expected.outputs, &totals),
                     "{source}\n{expected:?}\n{totals:?}"

@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
     }
 
     fn add_at(&mut self, span: Span, kind: ExprKind) -> ExprId {
-        self.tree.exprs.push(Expr { kind, span, description: None });
+        crate::push_sparingly(&mut self.tree.exprs, Expr { kind, span, description: None });
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 

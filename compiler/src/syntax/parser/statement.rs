@@ -30,13 +30,11 @@ impl Parser<'_> {
                 self.skip_statement();
             }
             let span = start.to(self.cursor.previous).to(self.described_to.max(start));
-            self.tree.statements.extend(kind.map(|kind| Statement { kind, span }));
+            if let Some(kind) = kind {
+                crate::push_sparingly(&mut self.tree.statements, Statement { kind, span });
+            }
         }
         self.tree.tokens = self.cursor.classified.unwrap_or_default();
-        if self.tree.exprs.len() > 1 << 16 {
-            self.tree.exprs.shrink_to_fit();
-            self.tree.statements.shrink_to_fit();
-        }
         self.tree
     }
 

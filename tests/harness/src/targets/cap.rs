@@ -5,9 +5,11 @@ use std::cell::RefCell;
 use dicevm::{Limits, Options};
 use dicevm_vm::rules::{Arg, Band, Redraw};
 use dicevm_vm::word::{Word, from_real};
-use dicevm_vm::{FaceSource, Faces, Fault, History, Kind, Machine, Moment, Op, Recorder, Replay};
+use dicevm_vm::{
+    FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
+};
 
-use crate::agreement::{Logged, face_for_face};
+use crate::agreement::face_for_face;
 use crate::generate::{Generator, Size};
 
 const CAP: usize = 1000;
@@ -25,7 +27,8 @@ pub fn run(source: &str, steps: u64, first_face: usize) -> usize {
     limits.steps = steps;
     let program = Options::new().limits(limits).compile(source).unwrap();
     let wish = RefCell::new(Wish::default());
-    let mut faces = Logged(Adversary { wish: &wish, first_face }, Vec::new());
+    let mut adversary = Adversary { wish: &wish, first_face };
+    let mut log = Logged::new(&mut adversary);
     let mut umpire = Umpire {
         source,
         ops: program.code().ops(),
@@ -34,14 +37,17 @@ pub fn run(source: &str, steps: u64, first_face: usize) -> usize {
         rounds: 0,
         most: 0,
     };
-    let ran = Machine::<History>::new(program.code()).run_recorded(&mut faces, &mut umpire);
+    let ran = Machine::<History>::new(program.code()).run_recorded(&mut log, &mut umpire);
 
-    assert!(faces.1.len() as u64 <= steps, "{source} drew {} faces", faces.1.len());
+    assert!(log.faces.len() as u64 <= steps, "{source} drew {} faces", log.faces.len());
     assert!(matches!(ran.map_err(|error| error.fault), Ok(()) | Err(Fault::TooMuchWork { .. })));
     // The reference has its own count of 1000, which no compiler has had a hand in.
-    face_for_face(&program, Replay::new(faces.1));
-    let simulated = program.simulation().seed(1).threads(1).run(2);
-    assert!(simulated.err().is_none_or(|error| error.to_string().contains("work limit")));
+    face_for_face(&program, Replay::new(log.faces));
+    // A simulation has no adversary, so once for each program is enough.
+    if first_face == 0 {
+        let simulated = program.simulation().seed(1).threads(1).run(2);
+        assert!(simulated.err().is_none_or(|error| error.to_string().contains("work limit")));
+    }
     umpire.most
 }
 

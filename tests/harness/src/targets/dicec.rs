@@ -1,9 +1,7 @@
 //! Any bytes as the body of a `.dicec`, under a true checksum: refused, or run safely on both VMs.
 
 use dicevm_vm::sim::Job;
-use dicevm_vm::{Container, History, Machine, Program, Random};
-
-use crate::agreement::Logged;
+use dicevm_vm::{Container, History, Logged, Machine, Program, Random};
 
 pub fn check(body: &[u8]) {
     let (bytes, limits) = (Container::seal(body), super::tight_limits());
@@ -16,12 +14,13 @@ pub fn check(body: &[u8]) {
     let (mut plain, mut detailed) =
         (Machine::<()>::new(&program), Machine::<History>::new(&program));
     for seed in 0..2 {
-        let mut faces = Logged(Random::seeded(seed), Vec::new());
-        if plain.run(&mut faces).is_ok() {
+        let mut random = Random::seeded(seed);
+        let mut log = Logged::new(&mut random);
+        if plain.run(&mut log).is_ok() {
             (0..program.outputs().len()).for_each(|output| drop(plain.total(output)));
         }
         // One step draws a whole `d666`.
-        assert!(faces.1.len() as u64 <= 3 * limits.steps);
+        assert!(log.faces.len() as u64 <= 3 * limits.steps);
         _ = detailed.run(&mut Random::seeded(seed));
     }
     let inputs = program.default_inputs();

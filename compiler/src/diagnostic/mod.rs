@@ -1,98 +1,16 @@
 //! Errors and warnings as plain data. `render` draws them; the language server converts them.
 
+mod code;
+mod list;
+
 use std::borrow::Borrow;
 
 use dicevm_vm::Fault;
-use foldhash::HashSet;
 
+pub use self::code::{Code, Severity};
+pub(crate) use self::list::Diagnostics;
 use crate::Span;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-macro_rules! codes {
-    ($($severity:ident { $($code:ident $name:literal)+ })+) => {
-        /// The stable name of a kind of diagnostic. `docs/diagnostics.md` explains each.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        pub enum Code {
-            $($($code,)+)+
-        }
-
-        impl Code {
-            pub const ALL: &[Self] = &[$($(Self::$code,)+)+];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $($(Self::$code => $name,)+)+
-                }
-            }
-
-            pub fn severity(self) -> Severity {
-                match self {
-                    $($(Self::$code)|+ => Severity::$severity,)+
-                }
-            }
-        }
-    };
-}
-
-codes! {
-    Error {
-        NothingToRoll "nothing-to-roll"
-        StrayCharacter "stray-character"
-        BadNumber "bad-number"
-        Unclosed "unclosed"
-        Unmatched "unmatched"
-        MissingOperand "missing-operand"
-        MissingOperator "missing-operator"
-        Expected "expected"
-        LooseWords "loose-words"
-        ChatSyntax "chat-syntax"
-        BadDie "bad-die"
-        UnknownModifier "unknown-modifier"
-        MisplacedModifier "misplaced-modifier"
-        IncompleteModifier "incomplete-modifier"
-        RepeatedModifier "repeated-modifier"
-        Ambiguous "ambiguous"
-        UnknownFunction "unknown-function"
-        ArgumentCount "argument-count"
-        UnknownName "unknown-name"
-        Redefined "redefined"
-        BadSetting "bad-setting"
-        WrongType "wrong-type"
-        NoDice "no-dice"
-        NotInDialect "not-in-dialect"
-        DivisionByZero "division-by-zero"
-        Overflow "overflow"
-        NotReal "not-real"
-        BadCount "bad-count"
-        EmptyList "empty-list"
-        BadFaces "bad-faces"
-        Limit "limit"
-        TooCostly "too-costly"
-        EndlessTail "endless-tail"
-        BadFile "bad-file"
-    }
-    Warning {
-        CountsDice "counts-dice"
-        ReachesCap "reaches-cap"
-        NoEffect "no-effect"
-        NothingLeft "nothing-left"
-        KeepAfterExplode "keep-after-explode"
-        ModifierOrder "modifier-order"
-        TargetThenDrop "target-then-drop"
-        SpacedRepeat "spaced-repeat"
-        NotRolled "not-rolled"
-        DoubleSign "double-sign"
-        DigitDice "digit-dice"
-        Unused "unused"
-        NewRoll "new-roll"
-        ManyWarnings "many-warnings"
-    }
-}
+use crate::text::shortened;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -187,6 +105,12 @@ impl Diagnostic {
         Self::new(code, span, fault.to_string()).hint(hint)
     }
 
+    /// For setting a name that is not one of `inputs`.
+    pub fn unknown_input<'a>(name: &str, inputs: impl Iterator<Item = &'a str>) -> Self {
+        let message = format!("{} is set, and the program has no such input", quote(name));
+        Self::new(Code::UnknownName, None, message).hint(listing("inputs", inputs))
+    }
+
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
     }
@@ -250,53 +174,7 @@ impl Diagnostic {
 
 /// Users' text for a message: in backticks, and cut short if it is long.
 pub(crate) fn quote(text: &str) -> String {
-    match text.char_indices().nth(40) {
-        Some((cut, _)) => format!("`{}…`", &text[..cut]),
-        None => format!("`{text}`"),
-    }
-}
-
-/// Collects diagnostics, each once, and only so many.
-#[derive(Debug, Default)]
-pub(crate) struct Diagnostics {
-    list: Vec<Diagnostic>,
-    /// A `def` is checked at every use.
-    seen: Option<HashSet<(Code, Option<Span>)>>,
-    counts: [usize; 2],
-}
-
-impl Diagnostics {
-    const MOST: usize = 1000;
-
-    pub fn push(&mut self, diagnostic: Diagnostic) {
-        let count = &mut self.counts[diagnostic.code.severity() as usize];
-        let key = (diagnostic.code, diagnostic.span);
-        if *count > Self::MOST
-            || (key.1.is_some() && !self.seen.get_or_insert_default().insert(key))
-        {
-            return;
-        }
-        *count += 1;
-        let (code, plural) = match diagnostic.code.severity() {
-            Severity::Error => (Code::Limit, "errors"),
-            Severity::Warning => (Code::ManyWarnings, "warnings"),
-        };
-        self.list.push(if *count > Self::MOST {
-            let message = format!("past the limit of {} {plural}, no more are listed", Self::MOST);
-            Diagnostic::new(code, diagnostic.span, message)
-        } else {
-            diagnostic
-        });
-    }
-
-    pub fn errors(&self) -> usize {
-        self.counts[Severity::Error as usize]
-    }
-
-    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.list.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
-        self.list
-    }
+    format!("`{}`", shortened(text, 40))
 }
 
 /// Says which inputs or labels a program has.

@@ -1,13 +1,16 @@
 //! The commands and their flags.
 
-use std::ffi::OsString;
+mod arrange;
+mod values;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use dicevm::unstable::MOST_TRIALS;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
+pub use self::arrange::parse;
+use self::values::{count, faces, notation, shard};
 use crate::sweep::Setting;
 
 /// Rolls, simulates and checks dice notation.
@@ -280,87 +283,4 @@ pub struct Merge {
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: TableFormat,
-}
-
-pub fn parse() -> Command {
-    let mut args: Vec<OsString> = std::env::args_os().collect();
-    put_command_first(&mut args);
-    // A space keeps `-1d6` from being read as flags.
-    for arg in args.iter_mut().skip(1) {
-        if let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-'))
-            && (rest.starts_with(|c: char| c.is_ascii_digit() || "dD({@ ".contains(c))
-                || matches!(rest, "L" | "H"))
-        {
-            *arg = format!(" -{rest}").into();
-        }
-    }
-    Cli::parse_from(args).command
-}
-
-/// Moves the command ahead of any flags, or supplies `roll`.
-fn put_command_first(args: &mut Vec<OsString>) {
-    let cli = Cli::command();
-    let takes_value = |flag: &str| {
-        let named = |arg: &&clap::Arg| {
-            arg.get_long().is_some_and(|long| flag == format!("--{long}"))
-                || arg.get_short().is_some_and(|short| flag == format!("-{short}"))
-        };
-        let mut all = cli.get_subcommands().flat_map(clap::Command::get_arguments);
-        all.find(named).is_some_and(|arg| arg.get_action().takes_values())
-    };
-    let mut at = 1;
-    while let Some(flag) =
-        args.get(at).and_then(|arg| arg.to_str()).filter(|arg| arg.starts_with('-') && *arg != "--")
-    {
-        if at == 1 && matches!(flag, "-h" | "--help" | "-V" | "--version") {
-            return;
-        }
-        at += 1 + usize::from(takes_value(flag));
-    }
-    match args.get(at) {
-        Some(word) if word == "help" || cli.find_subcommand(word).is_some() => {
-            args[1..=at].rotate_right(1)
-        }
-        _ if args.len() > 1 => args.insert(1, "roll".into()),
-        _ => {}
-    }
-}
-
-fn notation(word: &str) -> Result<String, String> {
-    Ok(word.strip_prefix(' ').filter(|rest| rest.starts_with('-')).unwrap_or(word).into())
-}
-
-/// A whole number from 1, such as `1000`, `1_000`, `1e9` or `2.5e6`.
-fn count(text: &str) -> Result<u64, String> {
-    let text = text.trim().replace('_', "").to_lowercase();
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let (whole, fraction) =
-        mantissa.split_once('.').filter(|_| text.contains('e')).unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let number = || {
-        let scale =
-            10u64.checked_pow(exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?)?;
-        format!("{whole}{fraction}").parse::<u64>().ok()?.checked_mul(scale)
-    };
-    let in_range = number().filter(|number| (1..=MOST_TRIALS).contains(number));
-    in_range
-        .ok_or_else(|| "expected a whole number from 1 to 2^53, such as 1000, 1_000 or 1e9".into())
-}
-
-fn faces(list: &str) -> Result<Vec<i64>, String> {
-    let list = list.trim().trim_start_matches('[').trim_end_matches(']');
-    let faces = list.split(',').filter(|_| !list.is_empty());
-    faces
-        .map(|face| {
-            face.trim().parse().map_err(|_| format!("`{}` is not a whole number", face.trim()))
-        })
-        .collect()
-}
-
-fn shard(text: &str) -> Result<(u64, u64), String> {
-    let parsed = text
-        .split_once('/')
-        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    let valid = parsed.filter(|&(index, count)| (1..=count).contains(&index));
-    valid.ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".into())
 }

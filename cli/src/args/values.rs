@@ -1,0 +1,43 @@
+//! The values that flags take.
+
+use dicevm::unstable::MOST_TRIALS;
+
+/// Takes off the space that shielded a leading minus.
+pub fn notation(word: &str) -> Result<String, String> {
+    Ok(word.strip_prefix(' ').filter(|rest| rest.starts_with('-')).unwrap_or(word).into())
+}
+
+/// A whole number from 1, such as `1000`, `1_000`, `1e9` or `2.5e6`.
+pub fn count(text: &str) -> Result<u64, String> {
+    let text = text.trim().replace('_', "").to_lowercase();
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (whole, fraction) =
+        mantissa.split_once('.').filter(|_| text.contains('e')).unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let number = || {
+        let scale =
+            10u64.checked_pow(exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?)?;
+        format!("{whole}{fraction}").parse::<u64>().ok()?.checked_mul(scale)
+    };
+    let in_range = number().filter(|number| (1..=MOST_TRIALS).contains(number));
+    in_range
+        .ok_or_else(|| "expected a whole number from 1 to 2^53, such as 1000, 1_000 or 1e9".into())
+}
+
+pub fn faces(list: &str) -> Result<Vec<i64>, String> {
+    let list = list.trim().trim_start_matches('[').trim_end_matches(']');
+    let faces = list.split(',').filter(|_| !list.is_empty());
+    faces
+        .map(|face| {
+            face.trim().parse().map_err(|_| format!("`{}` is not a whole number", face.trim()))
+        })
+        .collect()
+}
+
+pub fn shard(text: &str) -> Result<(u64, u64), String> {
+    let parsed = text
+        .split_once('/')
+        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let valid = parsed.filter(|&(index, count)| (1..=count).contains(&index));
+    valid.ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".into())
+}
