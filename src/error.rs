@@ -10,7 +10,7 @@ use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Code, Lines};
 
 /// Why notation, a file or a roll failed.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Error(Box<(Arc<str>, Vec<Diagnostic>)>);
 
 impl Error {
@@ -53,6 +53,13 @@ impl fmt::Display for Error {
             write!(f, "{line}:{column}: ")?;
         }
         f.write_str(&one_line(first.message()))
+    }
+}
+
+/// The whole report, since this is what `unwrap` and a `main` that fails will print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render("roll", false))
     }
 }
 

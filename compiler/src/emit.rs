@@ -1,6 +1,6 @@
 //! From typed IR to bytecode, with a map back to the source.
 
-use dicevm_vm::{Flaw, Op, Program};
+use dicevm_vm::{Flaw, Op, Program, VerifyError};
 
 use crate::ir::*;
 use crate::syntax::ExprId;
@@ -55,33 +55,43 @@ pub fn emit(analysis: &Analysis) -> Result<Compiled, Box<Diagnostic>> {
             .hint("write a roll on a line of its own, such as `2d6+3`")
             .into());
     }
+    assemble(ir).map_err(|(error, span)| match error.flaw {
+        Flaw::TooLarge(limit) => too_much_code(limit, span).into(),
+        _ => unreachable!("the emitter made invalid code: {error}"),
+    })
+}
+
+/// The one error that only the emitter finds. Unlike [`emit`], this takes the IR of an editor, in
+/// which `def`s that are checked on their own have left slots unused.
+#[cfg(feature = "markdown")]
+pub(crate) fn check_size(ir: &Ir) -> Option<Diagnostic> {
+    match assemble(ir) {
+        Err((VerifyError { flaw: Flaw::TooLarge(limit), .. }, span)) => {
+            Some(too_much_code(limit, span))
+        }
+        _ => None,
+    }
+}
+
+fn assemble(ir: &Ir) -> Result<Compiled, (VerifyError, Span)> {
     let mut emitter = Emitter::new(ir);
     let mut outputs = Vec::new();
     for item in &ir.items {
         match item {
             Item::Bind(binding, _) => emitter.binding(binding),
             Item::Output(Output { name, value, .. }) => {
-                let (ty, index) = (ir[*value].ty, outputs.len() as u32);
+                let (node, index) = (&ir[*value], outputs.len() as u32);
+                let (kind, list) = (node.ty.kind(), node.ty.has_entries());
                 emitter.node(*value);
-                emitter.push(
-                    if ty.has_entries() { Op::OutputList(index) } else { Op::Output(index) },
-                    &ir[*value],
-                );
-                outputs.push(dicevm_vm::Output {
-                    name: name.clone(),
-                    kind: ty.kind(),
-                    list: ty.has_entries(),
-                });
+                emitter.push(if list { Op::OutputList(index) } else { Op::Output(index) }, node);
+                outputs.push(dicevm_vm::Output { name: name.clone(), kind, list });
             }
         }
     }
     let Emitter { ops, sites, marks, .. } = emitter;
     match Program::new(ir.inputs[..].into(), outputs.into(), ops, ir.limits) {
         Ok(program) => Ok(Compiled { program, sites, marks }),
-        Err(error) if matches!(error.flaw, Flaw::TooLarge(_)) => {
-            Err(too_much_code(ir.limits.code_bytes, sites[error.at].span).into())
-        }
-        Err(error) => unreachable!("the emitter made invalid code: {error}"),
+        Err(error) => Err((error, sites.get(error.at).map_or(Span::default(), |site| site.span))),
     }
 }
 

@@ -201,6 +201,6 @@ fn distinct_values_of_a_simulation() {
 
 #[test]
 fn letters_that_run_on() {
-    let program = compile(&("dx".repeat(50_000) + "0"));
+    let program = compile(&("0*".to_owned() + &"dx".repeat(50_000) + "1"));
     assert_eq!(program.roller(1).roll().unwrap().faces().len(), 50_000);
 }

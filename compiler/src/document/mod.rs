@@ -50,9 +50,8 @@ fn too_many(from: Span, options: &Options) -> Diagnostic {
     Diagnostic::new(Code::Limit, from, message).hint("no more are checked; split the document")
 }
 
-/// The one error that only the emitter finds.
 fn too_large(snippet: &Snippet, analysis: &Analysis) -> Option<Diagnostic> {
-    let rollable = !analysis.has_errors() && analysis.ir.outputs().next().is_some();
+    // Only a long text, or `def`s, can make too much code.
     let large = analysis.ir.expanded + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
-    (rollable && large).then(|| crate::emit(analysis).err().map(|error| *error)).flatten()
+    (large && !analysis.has_errors()).then(|| crate::emit::check_size(&analysis.ir)).flatten()
 }

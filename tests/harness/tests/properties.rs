@@ -66,8 +66,9 @@ proptest! {
     fn the_written_order_of_modifiers_does_not_matter(choices in choices(), turns in 1..9usize) {
         let mut generator = Generator::new(&choices, Size::Full);
         let (settings, mut modifiers) = (generator.settings(), generator.modifiers(2));
-        // Numbers are rolled in written order, and a target has to follow a number.
-        modifiers.retain(|modifier| !modifier.contains("(d") && !modifier.starts_with(['<', '>', '=']));
+        // Numbers are rolled in written order, and a bare `r` would take `>3` or `!=3` for its own.
+        let is_point = |modifier: &str| modifier.starts_with(['<', '>', '=']) || modifier.starts_with("!=");
+        modifiers.retain(|modifier| !modifier.contains("(d") && !is_point(modifier));
         prop_assume!(modifiers.len() > 1 && !settings.contains("written"));
         let roll = |target: &str, modifiers: &[String], last: &str| {
             let source = format!("{settings}5d6{target}{}{last}", modifiers.concat());

@@ -314,17 +314,28 @@ impl Parser<'_> {
         }
         let (gap, operand) =
             (self.cursor.span_ahead(0, spaces), self.cursor.span_ahead(spaces, len));
+        if value
+            .strip_prefix('.')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        {
+            return Diagnostic::new(
+                Code::BadNumber,
+                operand,
+                "a number needs a digit before its dot",
+            )
+            .fix("add one", &[(operand.before(), "0")]);
+        }
         let bang = self.source[..operator.range().start]
             .strip_suffix('!')
             .filter(|_| operator.text(self.source) == "=");
         let whole = bang.map_or(operator, |before| Span::new(before.len(), operator.range().end));
         let ambiguous =
             Diagnostic::new(Code::Ambiguous, whole, "this may test each die, or compare the total");
-        let ambiguous = match value[..len].parse::<f64>() {
+        let ambiguous = match lexer::token(value).0 {
             _ if bang.is_some() || value[len..].starts_with('(') && len > 0 => ambiguous,
             _ if len == 0 => ambiguous,
-            Ok(_) => ambiguous.fix("to test each die", &[(gap, "")]),
-            Err(_) => ambiguous.fix("to test each die", &[(gap, "("), (operand.after(), ")")]),
+            Token::Number => ambiguous.fix("to test each die", &[(gap, "")]),
+            _ => ambiguous.fix("to test each die", &[(gap, "("), (operand.after(), ")")]),
         };
         ambiguous.fix("to compare the total", &[(whole.before(), " "), (gap, " ")])
     }

@@ -3,8 +3,19 @@
 use dicevm_vm::sim::Job;
 use dicevm_vm::{Container, History, Logged, Machine, Program, Random};
 
-pub fn check(body: &[u8]) {
-    let (bytes, limits) = (Container::seal(body), super::tight_limits());
+/// Hardly any mutation keeps the lengths in a body right, so an input that starts with `#` is just
+/// code. It gets one input and one output, whose kind the next byte chooses.
+fn body(input: &[u8]) -> Vec<u8> {
+    let [b'#', kind, code @ ..] = input else { return input.into() };
+    let code = &code[..code.len().min(1 << 13)];
+    let (no_origin, one_input, one_output) =
+        ([0, 0], [1, 1, b'n', 4], [1, 0, kind % 3, kind / 3 % 2]);
+    let len = [code.len() as u8 | 0x80, (code.len() >> 7) as u8];
+    [&no_origin[..], &one_input, &one_output, &len, code].concat()
+}
+
+pub fn check(input: &[u8]) {
+    let (bytes, limits) = (Container::seal(&body(input)), super::tight_limits());
     if let Err(error) = dicevm::Options::new().limits(limits).load(&bytes) {
         assert!(!error.render("a.dicec", false).is_empty());
     }
