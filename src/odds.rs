@@ -156,7 +156,11 @@ impl Distribution {
     /// out chances below 1e-280.
     pub fn pmf(&self) -> impl ExactSizeIterator<Item = (Value, f64)> {
         let len = either!(self.chances, own => own.pmf.len());
-        (0..len).map(|at| either!(self.chances, own => (own.kind.number(own.pmf[at].0), own.pmf[at].1.to_f64())))
+        (0..len).map(|at| {
+            let (key, chance) =
+                either!(self.chances, own => (own.pmf[at].0, own.pmf[at].1.to_f64()));
+            (self.kind().number(key), chance)
+        })
     }
 
     /// Each value and its chance in lowest terms, such as `1/216`, after [`Calculation::fractions`].

@@ -8,7 +8,7 @@ use dicevm::unstable::MAGIC;
 use dicevm::{Limits, Options, Program};
 use dicevm_compiler::{Code, Diagnostic, document};
 
-use crate::args::Source;
+use crate::args::{self, Source};
 use crate::encoding::decode;
 use crate::failure::{Failure, Result, bad_file};
 use crate::terminal;
@@ -53,7 +53,12 @@ impl Loaded {
             }
             (None, words) => ("roll".into(), options.compile(&words.join(" "))),
         };
-        let program = program.map_err(|error| Failure::from_dice(&error, &name))?;
+        let program = program.map_err(|error| {
+            let command = source.words.first().and_then(|word| args::command_like(word));
+            let tip = command.map(|command| format!("there is a command `dice {command}`\n"));
+            let report = error.render(&name, terminal::colour_on_stderr());
+            Failure::Error(report + &tip.unwrap_or_default())
+        })?;
         terminal::note(&program.render_warnings(&name, terminal::colour_on_stderr()));
         Ok(Self { program, name })
     }

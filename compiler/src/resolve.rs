@@ -201,7 +201,10 @@ impl<'a> Resolver<'a> {
             unknown = unknown.suggest(name.span, &name.text, visible.map(|symbol| &*symbol.name));
         }
         if unknown.fixes.is_empty() {
-            unknown = unknown.hint("define it earlier with `let`, `def` or `input`, or give it with `--set NAME=VALUE`");
+            unknown = unknown.hint(
+                "define it earlier with `let`, `def` or `input`, or give it with \
+                 `--set NAME=VALUE`",
+            );
         }
         self.diagnostics.push(unknown);
     }

@@ -180,11 +180,9 @@ fn whole_documents() {
         .map(|(offset, text)| {
             format!("{:?} {text}\n", document.lines.locate(&document.text, offset))
         });
-    let outline = features::outline(&document)
-        .into_iter()
-        .map(|entry| format!("{:?} {}\n", entry.kind, entry.name));
+    let outline =
+        features::outline(&document).map(|entry| format!("{:?} {}\n", entry.kind, entry.name));
     let tokens = features::highlights(&document)
-        .into_iter()
         .map(|token| format!("{:?}‹{}› ", token.class, token.span.text(&document.text)));
     let rolls = features::rollable(&document)
         .map(|span| format!("\n{:?}", features::roll(&document, span.range().start, 1)));

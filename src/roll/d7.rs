@@ -55,7 +55,8 @@ impl D7Format {
     pub fn new(program: &Program) -> Result<Self, Error> {
         let (unit, tree) = (&program.unit, &program.unit.analysis.tree);
         let refuse = |span: Option<Span>| {
-            let hint = "it takes `--dialect d7` and one term, with `rr`, `ro`, `mi`, `kh`, `kl`, `!` and one constant after it";
+            let hint = "it takes `--dialect d7` and one term, with `rr`, `ro`, `mi`, `kh`, `kl`, `!` \
+                        and one constant after it";
             program.error(
                 Diagnostic::new(Code::NotInDialect, span, "the d7 format cannot express this")
                     .hint(hint),

@@ -98,7 +98,8 @@ impl Report {
     /// that are repeated, missing or partial, or are from another run, are an error.
     pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
         let refuse = |message: String| {
-            let hint = "run each of the shards once, to its end, with the same program, options, trials and seed";
+            let hint = "run each of the shards once, to its end, with the same program, options, \
+                        trials and seed";
             Error::placeless(Code::BadFile, message, hint)
         };
         let mut shards = shards.into_iter();

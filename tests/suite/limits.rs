@@ -204,3 +204,11 @@ fn letters_that_run_on() {
     let program = compile(&("0*".to_owned() + &"dx".repeat(50_000) + "1"));
     assert_eq!(program.roller(1).roll().unwrap().faces().len(), 50_000);
 }
+
+#[test]
+fn one_heavy_trial_does_not_pay_for_a_block() {
+    let program = compile("sum(repeat(100000, floor(sin(d6))))");
+    let run = |engine| program.simulation().seed(1).simd(engine).run(1).unwrap();
+    assert!(program.engine().starts_with("vectorised"));
+    assert_eq!(run(engines()[1]), run(None));
+}

@@ -49,3 +49,10 @@ fn put_command_first(args: &mut Vec<OsString>) {
         _ => {}
     }
 }
+
+/// The command that a word such as `simulate` or `odd` may be meant for.
+pub fn command_like(word: &str) -> Option<String> {
+    let is_like =
+        |name: &&str| word.starts_with(name) || (word.len() > 2 && name.starts_with(word));
+    Cli::command().get_subcommands().map(clap::Command::get_name).find(is_like).map(String::from)
+}

@@ -5,12 +5,11 @@ mod values;
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
-pub use self::arrange::parse;
-use self::values::{count, faces, notation, shard};
+pub use self::arrange::{command_like, parse};
+use self::values::{count, dialect, faces, notation, shard};
 use crate::sweep::Setting;
 
 /// Rolls, simulates and checks dice notation.
@@ -110,7 +109,7 @@ Examples:
 #[command(next_help_heading = "Notation")]
 pub struct Reading {
     /// Whose meaning to use where tools disagree; a `dialect` line wins
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["standard", "rollem", "d7", "classic"]).try_map(|name| name.parse::<Dialect>()))]
+    #[arg(long, ignore_case = true, value_parser = dialect())]
     pub dialect: Option<Dialect>,
     /// The order of modifiers: `written`, or kinds such as `reroll,explode`; an `order` line wins
     #[arg(long)]

@@ -1,6 +1,13 @@
 //! The values that flags take.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dicevm::Dialect;
 use dicevm::unstable::MOST_TRIALS;
+
+/// Lists the names, so that help and completions can.
+pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(["standard", "rollem", "d7", "classic"]).try_map(|name| name.parse())
+}
 
 /// Takes off the space that shielded a leading minus.
 pub fn notation(word: &str) -> Result<String, String> {

@@ -10,6 +10,13 @@ fn roll_is_the_default_command() {
 }
 
 #[test]
+fn a_word_like_a_command_gets_a_tip() {
+    dice("simulate 3d6").fails(1, "`dice sim`");
+    dice("odd 3d6").fails(1, "`dice odds`");
+    assert!(dice("simple attack: 3d6").ok().starts_with("simple attack: ["));
+}
+
+#[test]
 fn json() {
     insta::assert_snapshot!(
         dice("roll --format json --faces 4,6,6,2,3,1 2d6!~[fire];~let~@a=d6/2;~big:~@a>1;~1#d4")

@@ -98,10 +98,12 @@ impl Checker<'_> {
         let Spill { mut rolled, derived, terms, .. } =
             std::mem::replace(&mut self.spill, outer).unwrap_or_default();
         if self.dice_terms == terms_before && self.ty(value) != Type::Unknown {
+            let hint = "for a named pool use `highest(@pool, 2)`; to rank totals, give two or more \
+                        members";
             return self.refuse(
                 Diagnostic::new(Code::NoDice, span, "this member has no dice to keep or drop")
                     .related(modifier, "this ranks every die of the only member")
-                    .hint("for a named pool use `highest(@pool, 2)`; to rank totals, give two or more members"),
+                    .hint(hint),
             );
         }
         // The terms are shown as they are after the selection, not as they were rolled.

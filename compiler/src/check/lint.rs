@@ -258,7 +258,9 @@ impl Checker<'_> {
     }
 
     fn lint_keep_after_explode(&mut self, steps: &[Step]) {
-        let keeps_one = |step: &&Step| matches!(step.effect, Effect::Select(rule) if rule.keep && rule.count == Arg::Integer(1));
+        let keeps_one = |step: &&Step| {
+            matches!(step.effect, Effect::Select(Select { keep: true, count: Arg::Integer(1), .. }))
+        };
         if let Some(keep) = steps.iter().find(keeps_one) {
             let bang = steps[0].span;
             self.report(

@@ -89,7 +89,10 @@ impl Program {
     }
 
     fn is_call(&self, name: Span) -> bool {
-        let is_this = |expr: &Expr| matches!(&expr.kind, ExprKind::Name { name: own, arguments: Some(_) } if own.span == name);
+        let is_this = |expr: &Expr| {
+            expr.span.start == name.start
+                && matches!(expr.kind, ExprKind::Name { arguments: Some(_), .. })
+        };
         self.analysis.tree.exprs.iter().any(is_this)
     }
 

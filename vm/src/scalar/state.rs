@@ -112,9 +112,11 @@ impl<N: Note> State<N> {
             self.draw(count, cx)?;
             return self.total(cx);
         }
-        cx.spend(count.saturating_mul(2))?;
+        // Paid as `roll` and `query` would, so that a trial which fails has drawn the same faces.
+        cx.spend(count)?;
         let mut sum = 0u64;
         cx.source.draw(faces, count, |face| sum += face as u64)?;
+        cx.spend(count)?;
         sum.try_into().map_err(|_| Fault::Overflow)
     }
 

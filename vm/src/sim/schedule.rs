@@ -15,6 +15,8 @@ const CLAIM: u64 = 32;
 
 pub(super) fn run(mut job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     let plan = job.simd.and_then(|_| Plan::new(job.program, job.inputs).ok());
+    // A run this short is all in one chunk, so every split into shards decides alike.
+    let plan = plan.filter(|plan| !plan.is_wasteful_for(job.trials.end));
     let chunks = job.trials.start.div_ceil(CHUNK)..job.trials.end.div_ceil(CHUNK);
     let wanted = if job.threads == 0 { rayon::current_num_threads() } else { job.threads };
     let threads = (chunks.end.saturating_sub(chunks.start)).clamp(1, wanted as u64) as usize;

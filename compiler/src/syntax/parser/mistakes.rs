@@ -45,20 +45,34 @@ impl Parser<'_> {
             (Token::Description(_), _) if text.starts_with("[[") => self.inline_roll(),
             (Token::Description(false), _) => unclosed("description", 1, "]"),
             (Token::BlockComment(_), _) => unclosed("comment", 2, " */"),
-            (Token::Stray, "]") => Diagnostic::new(Code::Unmatched, span, "unmatched closing square bracket")
-                .fix("remove it", &[(span, "")]),
+            (Token::Stray, "]") => {
+                Diagnostic::new(Code::Unmatched, span, "unmatched closing square bracket")
+                    .fix("remove it", &[(span, "")])
+            }
             (Token::Stray, ".") => Diagnostic::new(Code::BadNumber, span, "malformed number")
                 .hint("a number has at most one dot, with digits on both sides, as in `0.5`"),
-            (Token::Stray, "@") => Diagnostic::new(Code::StrayCharacter, span, "`@` needs a name after it")
-                .hint("a name starts with a letter or `_`, as in `@bonus`"),
-            (Token::Stray, ":") => Diagnostic::new(Code::StrayCharacter, span, "stray character `:`")
-                .hint("a label starts its line, begins with a letter, and holds letters, digits, spaces, `_` and `-`"),
+            (Token::Stray, "@") => {
+                Diagnostic::new(Code::StrayCharacter, span, "`@` needs a name after it")
+                    .hint("a name starts with a letter or `_`, as in `@bonus`")
+            }
+            (Token::Stray, ":") => {
+                Diagnostic::new(Code::StrayCharacter, span, "stray character `:`").hint(
+                    "a label starts its line, begins with a letter, and holds letters, digits, \
+                     spaces, `_` and `-`",
+                )
+            }
             (Token::Stray, "!") => return None,
             (Token::Stray, _) => {
                 let point = text.chars().next().map_or(0, u32::from);
-                let stray = Diagnostic::new(Code::StrayCharacter, span, format!("stray character {} (U+{point:04X})", quote(text)));
+                let stray = Diagnostic::new(
+                    Code::StrayCharacter,
+                    span,
+                    format!("stray character {} (U+{point:04X})", quote(text)),
+                );
                 match text {
-                    "—" | "‒" | "‐" | "‑" | "―" => stray.fix("use a minus", &[(span, "-")]),
+                    "—" | "‒" | "‐" | "‑" | "―" => {
+                        stray.fix("use a minus", &[(span, "-")])
+                    }
                     "·" | "⋅" | "∗" | "✕" => stray.fix("to multiply", &[(span, "*")]),
                     "&" | "|" => stray.hint("the words are `and` and `or`"),
                     _ => stray.hint("other text goes in a description, `[…]`, or after `#`"),

@@ -364,7 +364,10 @@ impl Parser<'_> {
             None => unknown,
         };
         if diagnostic.fixes.is_empty() && !after_d {
-            diagnostic = diagnostic.hint("the usual ones are `kh`, `kl`, `dh`, `dl`, `!`, `r` and `>=`; a description goes in `[…]`");
+            diagnostic = diagnostic.hint(
+                "the usual ones are `kh`, `kl`, `dh`, `dl`, `!`, `r` and `>=`; a description \
+                 goes in `[…]`",
+            );
         }
         self.fail(|_| diagnostic);
     }

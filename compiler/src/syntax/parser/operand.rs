@@ -268,7 +268,8 @@ impl Parser<'_> {
         let tree =
             Parser { reads_comments: false, ..Parser::new(text, &narrowed, &options, &mut found) }
                 .file();
-        let is_roll = matches!(&tree.statements[..], [only] if matches!(only.kind, StatementKind::Output { label: None, .. }));
+        let kinds: Vec<_> = tree.statements.iter().map(|statement| &statement.kind).collect();
+        let is_roll = matches!(kinds[..], [StatementKind::Output { label: None, .. }]);
         if !is_roll || found.errors() > 0 {
             return;
         }

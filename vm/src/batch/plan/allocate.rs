@@ -9,7 +9,7 @@ pub(super) const MOST_STEPS: usize = 1 << 20;
 /// The most bytes of columns that one thread may hold.
 const MOST_BYTES: usize = 8 << 20;
 
-pub(super) fn finish(built: Builder) -> Result<Plan, Unsupported> {
+pub(super) fn finish(built: Builder, work: f64) -> Result<Plan, Unsupported> {
     let Builder { mut steps, mut pools, columns, magnitude, .. } = built;
     remove_unread(&mut steps, &mut pools, columns as usize);
     for step in &mut steps {
@@ -35,7 +35,7 @@ pub(super) fn finish(built: Builder) -> Result<Plan, Unsupported> {
     if buffer_count * BLOCK * (width as usize / 8) > MOST_BYTES {
         return Err(Unsupported::TooLarge);
     }
-    Ok(Plan { steps, pools, buffers, buffer_count, width })
+    Ok(Plan { steps, pools, buffers, buffer_count, width, work })
 }
 
 impl Step {

@@ -15,6 +15,7 @@ pub(super) use faces::{FaceMap, Mapping};
 pub(super) use packing::Packing;
 pub(super) use term::{Chain, Reroll, Stage, Term};
 
+use super::BLOCK;
 use crate::arithmetic::{Binary, Unary};
 use crate::rules::End;
 use crate::word::Word;
@@ -54,11 +55,18 @@ pub struct Plan {
     pub(super) buffers: Vec<u32>,
     pub(super) buffer_count: usize,
     width: Width,
+    work: f64,
 }
 
 impl Plan {
     pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unsupported> {
-        allocate::finish(lift::lift(program, inputs)?)
+        let (built, work) = lift::lift(program, inputs)?;
+        allocate::finish(built, work)
+    }
+
+    /// A block costs the same however few of its lanes are wanted, which a heavy trial would feel.
+    pub(crate) fn is_wasteful_for(&self, trials: u64) -> bool {
+        trials < BLOCK as u64 / 8 && self.work + self.steps.len() as f64 > 10_000.0
     }
 
     pub fn width(&self) -> Width {

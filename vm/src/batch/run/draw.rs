@@ -226,7 +226,8 @@ impl Generator {
     ) {
         let state = &mut self.state;
         dispatch!(self.simd.0, simd => {
-            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::<_, DICE>::new(simd, packing));
+            let mut streams = Streams::load(simd, state);
+            let unpacker = Unpacker::<_, DICE>::new(simd, packing);
             let (groups, base) = (out.as_chunks_mut::<GROUP>().0, [base; GROUP]);
             let (mut filled, mut turn) = (0, 0);
             while filled < GROUPS {
@@ -252,7 +253,8 @@ impl Generator {
     ) {
         let state = &mut self.state;
         dispatch!(self.simd.0, simd => {
-            let (mut streams, unpacker) = (Streams::load(simd, state), Unpacker::<_, DICE>::new(simd, packing));
+            let mut streams = Streams::load(simd, state);
+            let unpacker = Unpacker::<_, DICE>::new(simd, packing);
             let (groups, start) = (out.as_chunks_mut::<GROUP>().0, start);
             let (mut filled, mut turn) = (0, 0);
             while filled < GROUPS {

@@ -248,7 +248,9 @@ impl<L: Lane> Kernel<L> {
                     self.simd.each(move |i| values[i] = values[i].max(low).min(high));
                 }
                 Stage::Reroll(ref reroll) => self.reroll(reroll, values, mask)?,
-                Stage::Unique { band, chain } => self.unique(term, Matcher::new(band), chain, values, mask)?,
+                Stage::Unique { band, chain } => {
+                    self.unique(term, Matcher::new(band), chain, values, mask)?
+                }
                 Stage::Explode { band, .. } => {
                     let (explodes, owed) = (Matcher::new(band), &mut *self.owed);
                     with_mask!(live = mask => self.simd.each(move |i| {
@@ -262,14 +264,17 @@ impl<L: Lane> Kernel<L> {
                         let any = L::mask(chain.turns > 0);
                         self.simd.each(move |i| compounded[i] = explodes.mask(values[i]) & any);
                     }
-                    let combine = move |value: L, face: L, open: L| value.add(face.sub(penalty) & open);
+                    let combine =
+                        move |value: L, face: L, open: L| value.add(face.sub(penalty) & open);
                     self.accumulate(term, explodes, chain, reroll.as_ref(), values, mask, combine)?;
                 }
                 Stage::Implode { band, chain } => self.with_scratch(|this, [untouched]| {
                     let mut mask = mask;
                     if let [.., Stage::Compound { .. }] = term.stages[..index] {
                         let (out, compounded) = (&mut *untouched, &*this.compounded);
-                        with_mask!(live = mask => this.simd.each(move |i| out[i] = !compounded[i] & live.at(i)));
+                        with_mask!(live = mask => {
+                            this.simd.each(move |i| out[i] = !compounded[i] & live.at(i))
+                        });
                         mask = Some(untouched);
                     }
                     let combine = |value: L, face: L, open: L| value.sub(face & open);

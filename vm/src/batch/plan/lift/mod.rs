@@ -20,7 +20,8 @@ const DEEPEST: usize = 128;
 
 type Planned<T = ()> = Result<T, Unsupported>;
 
-pub(super) fn lift(program: &Program, inputs: &[i64]) -> Planned<Builder> {
+/// The steps, and at least the work that the scalar VM would count in any trial.
+pub(super) fn lift(program: &Program, inputs: &[i64]) -> Planned<(Builder, f64)> {
     let layout = program.layout();
     let mut lifter = Lifter {
         program,
@@ -38,7 +39,7 @@ pub(super) fn lift(program: &Program, inputs: &[i64]) -> Planned<Builder> {
     if lifter.work > program.limits().steps as f64 {
         return Err(Unsupported::NearLimit);
     }
-    Ok(lifter.out)
+    Ok((lifter.out, lifter.work))
 }
 
 struct Lifter<'a> {
