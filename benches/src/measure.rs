@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 25;
 const SECONDS_A_RUN: f64 = 0.012;
 
 /// Does some work so many times.

@@ -131,14 +131,24 @@ fn compiling() {
     pair(["ns to compile", "xdy", "dicevm", "ratio"], "4d6kh3+2", xdy, ours);
 }
 
+/// Two runs that share nothing show what the machine's second core can give at best.
 fn threads() {
-    heading(&["ns a trial", "one thread", "two threads", "ratio"].map(String::from));
+    let headings = ["ns a trial", "one thread", "two threads", "two runs", "one / two", "at best"];
+    heading(&headings.map(String::from));
     for source in ["1d20+5", "4d6kh3", "8d6!"] {
-        // Long enough runs that starting a thread does not count.
-        let [one, two] = [1, 2].map(|threads| simulating(source, SimdLevel::best(), threads));
-        let times = race([one, two].map(|mut run| contender(move |times| run(times << 28))).into());
-        let [one, two] = [times[0], times[1]].map(|time| time / f64::from(1 << 28));
-        row(&format!("`{source}`"), [number(one), number(two), format!("{:.2}x", one / two)]);
+        let program = &dicevm::compile(source).unwrap();
+        // Long enough that starting a thread does not count.
+        let run = |threads, trials: u64| {
+            program.simulation().seed(1).threads(threads).run(trials << 28).unwrap()
+        };
+        let apart = contender(|times| {
+            std::thread::scope(|scope| [(); 2].map(|()| drop(scope.spawn(|| run(1, times)))))
+        });
+        let [one, two] = [1, 2].map(|threads| contender(move |times| run(threads, 2 * times)));
+        let times: Vec<_> =
+            race(vec![one, two, apart]).iter().map(|time| time / 2f64.powi(29)).collect();
+        let ratios = times[1..].iter().map(|time| format!("{:.2}x", times[0] / time));
+        row(&format!("`{source}`"), times.iter().copied().map(number).chain(ratios));
     }
 }
 
