@@ -2,6 +2,7 @@
 
 use super::Checker;
 use crate::Span;
+use crate::ir::Ir;
 
 /// How many expressions one `def`, and all of them together, may expand to for an editor's sake.
 const PREVIEW: usize = 500;
@@ -53,6 +54,15 @@ impl Checker<'_> {
     fn exceed(&mut self, span: Span) {
         if !std::mem::replace(&mut self.budget.exceeded, true) {
             self.report(crate::emit::too_much_code(self.options.limits.code_bytes, span));
+        }
+    }
+
+    /// An IR that passed the limit is unfinished and huge, so only its size is kept.
+    pub(super) fn finish(self) -> Ir {
+        let Ir { limits, expanded, .. } = self.ir;
+        match self.budget.exceeded {
+            true => Ir { limits, expanded: expanded + self.ir.nodes.len(), ..Ir::default() },
+            false => self.ir,
         }
     }
 

@@ -60,7 +60,7 @@ pub(crate) fn check(
     };
     checker.bind_inputs();
     checker.statements();
-    checker.ir
+    checker.finish()
 }
 
 struct Checker<'a> {
