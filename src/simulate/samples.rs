@@ -32,7 +32,7 @@ impl Samples<'_> {
     }
 }
 
-/// What [`Simulation::fill`] can write: `i64` or `f64`. A boolean is 0 or 1.
+/// What [`fill`](crate::Simulation::fill) can write: `i64` or `f64`. A boolean is 0 or 1.
 pub trait Sample: sealed::FromWord + Send {}
 
 impl Sample for i64 {}
