@@ -6,7 +6,7 @@
 
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
-pub use dicevm_vm::word::{Word, from_real};
+pub use dicevm_vm::word::{Word, encode, from_real};
 pub use dicevm_vm::{Fault, Input, Kind, Limits};
 
 use crate::Span;

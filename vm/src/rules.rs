@@ -75,7 +75,8 @@ pub struct Band {
 }
 
 impl Band {
-    pub const EMPTY: Self = Self { low: Word::MIN, high: Word::MAX, outside: true };
+    pub const ALL: Self = Self { low: Word::MIN, high: Word::MAX, outside: false };
+    pub const EMPTY: Self = Self { outside: true, ..Self::ALL };
 
     #[inline]
     pub fn new(compare: Compare, against: Word) -> Self {

@@ -16,6 +16,12 @@ pub fn from_real(real: f64) -> Word {
     if real.is_sign_negative() { -magnitude } else { magnitude }
 }
 
+/// A face or a count as a value of a pool, which may hold reals.
+#[inline(always)]
+pub fn encode(integer: i64, real: bool) -> Word {
+    if real { from_real(integer as f64) } else { integer }
+}
+
 /// Decodes a real.
 #[inline(always)]
 pub fn to_real(word: Word) -> f64 {

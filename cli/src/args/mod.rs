@@ -161,6 +161,16 @@ pub enum TableFormat {
 }
 
 #[derive(Args)]
+pub struct Reporting {
+    /// Draw the results
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// How to print
+    #[arg(long, default_value = "text")]
+    pub format: TableFormat,
+}
+
+#[derive(Args)]
 pub struct Roll {
     /// How many times to roll
     #[arg(short = 'n', value_name = "N", default_value = "1", value_parser = count)]
@@ -198,12 +208,8 @@ pub struct Sim {
     /// Save every trial's outputs to a .npy or .csv file
     #[arg(long, value_name = "FILE")]
     pub samples: Option<PathBuf>,
-    /// Draw the results
-    #[arg(long, value_name = "FILE.svg")]
-    pub plot: Option<PathBuf>,
-    /// How to print
-    #[arg(long, default_value = "text")]
-    pub format: TableFormat,
+    #[command(flatten)]
+    pub report: Reporting,
     #[command(flatten)]
     pub source: Source,
 }
@@ -213,12 +219,8 @@ pub struct Odds {
     /// Give fractions, for a roll with no endless tail
     #[arg(long)]
     pub exact: bool,
-    /// Draw the results
-    #[arg(long, value_name = "FILE.svg")]
-    pub plot: Option<PathBuf>,
-    /// How to print
-    #[arg(long, default_value = "text")]
-    pub format: TableFormat,
+    #[command(flatten)]
+    pub report: Reporting,
     #[command(flatten)]
     pub source: Source,
 }

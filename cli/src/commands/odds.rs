@@ -10,8 +10,8 @@ use crate::terminal::Terminal;
 pub fn run(args: &args::Odds, out: &mut Terminal) -> Result {
     let sweep = Sweep::new(&args.source.reading.set)?;
     let loaded = Loaded::new(&args.source)?;
-    let mut printer = Printer::new(args.format, sweep.names())
-        .plotting(args.plot.as_deref(), args.source.file.as_deref())?;
+    let mut printer = Printer::new(args.report.format, sweep.names())
+        .plotting(args.report.plot.as_deref(), args.source.file.as_deref())?;
     for setting in sweep.programs(&loaded.program) {
         let (program, values) = setting.map_err(|error| loaded.failure(error))?;
         let calculation = if args.exact { program.odds().fractions() } else { program.odds() };

@@ -25,8 +25,8 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
         output::spare_source(args.source.file.as_deref(), path)?;
         samples = Some(SampleFile::create(path, sweep.names(), &loaded.program)?);
     }
-    let mut printer = Printer::new(args.format, sweep.names())
-        .plotting(args.plot.as_deref(), args.source.file.as_deref())?;
+    let mut printer = Printer::new(args.report.format, sweep.names())
+        .plotting(args.report.plot.as_deref(), args.source.file.as_deref())?;
     let share = simulation(args, &loaded.program, seed).share_of(args.trials).map_err(failure)?;
     let progress = Progress::new(share.saturating_mul(sweep.len()));
     let interrupted = interrupt::wind_down();
@@ -56,8 +56,11 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
     drop(progress);
 
     if interrupted.load(Ordering::SeqCst) {
-        let unsaved =
-            if samples.is_some() || args.plot.is_some() { ", and no file was written" } else { "" };
+        let unsaved = if samples.is_some() || args.report.plot.is_some() {
+            ", and no file was written"
+        } else {
+            ""
+        };
         terminal::note(&format!("interrupted: the results are partial{unsaved}\n"));
         printer.without_plot().finish(out)?;
         return Err(Failure::Interrupted);

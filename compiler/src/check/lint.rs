@@ -46,7 +46,7 @@ impl Reach {
     }
 
     fn len(&self) -> u64 {
-        self.count(Band { outside: false, ..Band::EMPTY })
+        self.count(Band::ALL)
     }
 
     fn spanning(&self, (low, high): (i64, i64)) -> Self {

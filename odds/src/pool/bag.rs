@@ -114,7 +114,7 @@ impl Asked {
             Question::First => Self::First,
             Question::Query(Query::Total) => Self::Total,
             Question::Query(Query::Sum) => Self::Sum,
-            Question::Query(Query::Count) => Self::Count(Band { outside: false, ..Band::EMPTY }),
+            Question::Query(Query::Count) => Self::Count(Band::ALL),
             Question::Query(Query::CountWhere(test)) => {
                 Self::Count(Band::new(test.compare, word(test.against)))
             }
@@ -168,9 +168,4 @@ impl Bag {
         };
         kept[asked.ranks(0..kept.len())].iter().try_fold(0, add)
     }
-}
-
-/// A face or a count as a value of a pool.
-pub(super) fn encode(integer: i64, real: bool) -> Word {
-    if real { from_real(integer as f64) } else { integer }
 }

@@ -2,7 +2,7 @@
 
 use dicevm_compiler::ir::*;
 
-use super::bag::{Entry, Resolve, Selection, encode};
+use super::bag::{Entry, Resolve, Selection};
 use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::Dist;

@@ -10,7 +10,7 @@ mod roll;
 use dicevm_compiler::ir::*;
 
 pub(crate) use self::bag::{Answers, Bag, Selection};
-use self::bag::{Asked, Entry, Resolve, encode};
+use self::bag::{Asked, Entry, Resolve};
 use self::die::{Chain, Loop, Rule};
 use self::fold::{Fold, States};
 use self::last::Last;

@@ -3,7 +3,7 @@
 
 use dicevm_compiler::ir::*;
 
-use super::bag::{Entry, Resolve, encode};
+use super::bag::{Entry, Resolve};
 use super::die::{Chain, Faces, Rule};
 use super::fold::{Fold, Listing, States, run_chain};
 use super::{Asking, Feed, Last, Replies};

@@ -5,13 +5,12 @@ use std::mem;
 use foldhash::HashSet;
 
 use super::context::{Context, Loop};
-use super::pool::encode;
 use super::{Entry, Flag, Note, Pool, ranking};
 use crate::Fault;
 use crate::arithmetic::Binary;
 use crate::rules::{Band, End, Explode, Redraw, Scoring, Select, Target, Test};
 use crate::source::FaceSource;
-use crate::word::Word;
+use crate::word::{Word, encode};
 
 /// The pool being worked on, and buffers that outlive a trial so that none allocates twice.
 #[derive(Debug, Clone, Default)]

@@ -4,7 +4,7 @@ use super::ranking::{self, Window};
 use super::{Flag, Note};
 use crate::arithmetic::{Binary, Unary};
 use crate::rules::{Band, End, Entries, Scoring};
-use crate::word::{Word, from_real};
+use crate::word::{Word, encode};
 use crate::{Fault, Kind};
 
 /// A die, a member of a group or an entry of a list.
@@ -165,12 +165,6 @@ impl<N: Note> Pool<N> {
         self.window.drop(end.opposite(), len.saturating_sub(skip.saturating_add(take)));
         self.sum(scratch)
     }
-}
-
-/// A face or a count as a value of a pool.
-#[inline(always)]
-pub(super) fn encode(integer: i64, real: bool) -> Word {
-    if real { from_real(integer as f64) } else { integer }
 }
 
 /// Moves the extra dice at the end of a list to their places.

@@ -2,12 +2,11 @@
 
 use super::context::{Context, Shape};
 use super::modifiers::Tray;
-use super::pool::encode;
 use super::{Entry, Flag, Note, Pool};
 use crate::arithmetic::Binary;
 use crate::rules::{Arg, Die, End, Entries, Query, Shelf};
 use crate::source::{FaceSource, Faces};
-use crate::word::Word;
+use crate::word::{Word, encode};
 use crate::{Fault, Op};
 
 /// The pools and the open loops.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use dicevm::{Limits, Options};
 use dicevm_vm::rules::{Arg, Band, Redraw};
-use dicevm_vm::word::{Word, from_real};
+use dicevm_vm::word::{Word, encode};
 use dicevm_vm::{
     FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
 };
@@ -74,8 +74,7 @@ impl FaceSource for Adversary<'_> {
         };
         let Wish { bands, real, granted } = &mut *self.wish.borrow_mut();
         for (depth, band) in bands.iter().enumerate() {
-            let goes_on =
-                |&face: &i64| band.contains(if *real { from_real(face as f64) } else { face });
+            let goes_on = |&face: &i64| band.contains(encode(face, *real));
             if faces.iter().any(goes_on) {
                 faces.retain(goes_on);
             } else {
