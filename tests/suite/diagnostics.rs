@@ -7,7 +7,7 @@ use dicevm_compiler::Code;
 
 use crate::common::*;
 
-const ERRORS: &[&str] = &[
+pub const ERRORS: &[&str] = &[
     "",
     "let @a = 1",
     "2d6 $ 3",
@@ -119,7 +119,7 @@ const ERRORS: &[&str] = &[
     "(2d6 + ) * {d4,, 3} + flor(1)\nd6 kh1\nd8",
 ];
 
-const WARNINGS: &[&str] = &[
+pub const WARNINGS: &[&str] = &[
     "3d6>=10",
     "3d6<=12",
     "1d20+1d4>=15",

@@ -6,6 +6,7 @@ mod cases;
 mod common;
 mod diagnostics;
 mod disassembly;
+mod drawing;
 mod limits;
 mod manual;
 mod odds;

@@ -102,7 +102,7 @@ impl Checker<'_> {
                         members";
             return self.refuse(
                 Diagnostic::new(Code::NoDice, span, "this member has no dice to keep or drop")
-                    .related(modifier, "this ranks every die of the only member")
+                    .related(modifier, "every die of the only member is ranked")
                     .hint(hint),
             );
         }

@@ -77,7 +77,7 @@ impl Checker<'_> {
             };
             self.report(
                 Diagnostic::new(Code::NoDice, expr.span, message)
-                    .related(modifier, "this ranks every die of the only member")
+                    .related(modifier, "every die of the only member is ranked")
                     .hint("roll that part first with `let`: a name counts as a plain number here"),
             );
         }

@@ -20,6 +20,7 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     /// A few words under the span.
     pub label: String,
+    /// Other places, each with words that "here" or "at 3:1" completes.
     pub related: Vec<(Span, String)>,
     pub hint: Option<String>,
     /// Alternatives; each one alone removes the diagnostic.

@@ -2,6 +2,7 @@
 //! reference evaluator, and the check behind each target.
 
 pub mod agreement;
+pub mod drawing;
 pub mod generate;
 pub mod reference;
 pub mod targets;

@@ -11,6 +11,7 @@ use dicevm_lsp::features::{self, Block};
 use dicevm_lsp::{Change, Document, edited};
 
 use super::text::assert_inert;
+use crate::drawing::assert_points_at;
 
 pub fn check(bytes: &[u8]) {
     let input = String::from_utf8_lossy(bytes);
@@ -45,7 +46,11 @@ fn ask_everything(document: &Document, cursor: usize) {
 
     let mut spans: Vec<Span> = features::rollable(document).collect();
     for diagnostic in &document.diagnostics {
-        assert_inert(&document.render(diagnostic));
+        let drawn = document.render(diagnostic);
+        assert_inert(&drawn);
+        if let Some(span) = diagnostic.span {
+            assert_points_at(text, span.range(), &drawn);
+        }
         spans.extend(diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span));
     }
     if let Some(hover) = features::hover(document, cursor, cancel) {
