@@ -8,6 +8,7 @@ mod diagnostics;
 mod disassembly;
 mod drawing;
 mod limits;
+mod lints;
 mod manual;
 mod odds;
 mod precompiled;

@@ -64,6 +64,13 @@ fn band(test: Test) -> Option<Band> {
     Some(Band::new(test.compare, test.against.constant()?))
 }
 
+fn draws(effect: Effect) -> bool {
+    matches!(
+        effect,
+        Effect::Explode(_) | Effect::Implode(_) | Effect::Reroll(_) | Effect::Unique(_)
+    )
+}
+
 impl Checker<'_> {
     pub(super) fn lint(&mut self, term: &Term, dice: &Dice) {
         let is_real = term.steps.first().is_some_and(|step| step.effect == Effect::Widen);
@@ -91,11 +98,19 @@ impl Checker<'_> {
             }
         }
         let mut reach = faces.clone();
-        let mut floor = None;
+        // How many dice are sure to be there, and not dropped.
+        let mut live = count.filter(|_| !grows);
+        let mut other_bound = None;
         for step in &term.steps {
             reach = self
-                .lint_step(step, &reach, &faces, count.filter(|_| !grows), &mut floor, dice)
+                .lint_step(step, &reach, &faces, live, &mut other_bound, dice)
                 .unwrap_or(Reach::ANYTHING);
+            if matches!(step.effect, Effect::Select(_)) {
+                live = None;
+            } else if draws(step.effect) {
+                // A new face need not keep to an earlier bound.
+                other_bound = None;
+            }
         }
     }
 
@@ -234,7 +249,11 @@ impl Checker<'_> {
         let mut dropped = [0, 0];
         let mut culprits: Option<Span> = None;
         for step in steps {
-            let Effect::Select(rule) = step.effect else { continue };
+            let Effect::Select(rule) = step.effect else {
+                // The ranking may change, and then a later step can drop the same dice again.
+                (dropped, culprits) = ([0, 0], None);
+                continue;
+            };
             let Some(count) = rule.count.constant().map(|count| count as usize) else { continue };
             let len = len.unwrap_or(usize::MAX / 2);
             let goes = rule.dropped(count, len);

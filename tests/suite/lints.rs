@@ -1,0 +1,74 @@
+//! What a warning says of a roll is true, in whatever order its modifiers run.
+
+use dicevm::{Diagnostic, Program};
+
+use crate::common::*;
+
+const MODIFIERS: [&str; 11] =
+    ["kh1", "kl1", "dl2", "dh1", "min3", "max2", "ro2", "r3", "!!", "u", "i"];
+
+/// Enough that any one outcome of a few three-sided dice comes up.
+const ROLLS: usize = 150;
+
+fn totals(program: &Program) -> Vec<i64> {
+    let mut roller = program.roller(1);
+    (0..ROLLS).map(|_| roller.total().unwrap().as_i64().unwrap()).collect()
+}
+
+fn assert_is_true(source: &str, warning: &Diagnostic) {
+    let (settings, term) = source.split_once(';').unwrap();
+    let is_true = match warning.code() {
+        "nothing-left" if warning.message().contains("dropped") => {
+            totals(&compile(&format!("{settings}; count({term})"))) == [0; ROLLS]
+        }
+        // Every die has one value just after the second bound.
+        "nothing-left" => {
+            let term = &source[settings.len() + 1..warning.span().unwrap().end];
+            let mut roller = compile(&format!("{settings};{term}")).roller(1);
+            let mut values = Vec::new();
+            for roll in (0..ROLLS).map(|_| roller.roll().unwrap()) {
+                values.extend(
+                    roll.outputs()[0].terms()[0].dice().iter().map(|die| die.value().clone()),
+                );
+            }
+            values.iter().all(|value| *value == values[0])
+        }
+        "no-effect" => {
+            let without = warning.fixes().next().unwrap().apply(source);
+            totals(&compile(&without)) == totals(&compile(source))
+        }
+        "reaches-cap" => {
+            let mut roller = compile(source).roller(1);
+            (0..ROLLS).any(|_| roller.roll().unwrap().is_capped())
+        }
+        _ => return,
+    };
+    assert!(is_true, "{source}: {}", warning.message());
+}
+
+#[test]
+fn no_warning_is_false_for_any_three_modifiers() {
+    let mut checked = 0;
+    for first in MODIFIERS {
+        for second in MODIFIERS {
+            for third in MODIFIERS {
+                for dice in ["2d3", "4d3"] {
+                    let source = format!("order written; {dice}{first}{second}{third}");
+                    // Two modifiers of one kind are an error.
+                    let Ok(program) = dicevm::compile(&source) else { continue };
+                    program.warnings().iter().for_each(|warning| assert_is_true(&source, warning));
+                    checked += program.warnings().len();
+                }
+            }
+        }
+    }
+    assert!(checked > 500, "{checked}");
+}
+
+#[test]
+fn two_keeps_can_drop_the_same_die_if_the_ranking_changes_between_them() {
+    let program = compile("order written; 2d6kh1min3kl1");
+    assert!(program.warnings().is_empty());
+    assert!((program.odds().run().unwrap().outputs()[0].mean() - 0.25).abs() < 1e-12);
+    assert_eq!(compile("order written; 2d6min3kh1kl1").warnings()[0].code(), "nothing-left");
+}
