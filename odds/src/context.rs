@@ -59,6 +59,16 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// Tries work that the answer can do without. It may spend half of what is left, and if it
+    /// fails, that is the only trace of it.
+    pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let allowance = self.steps_left / 2;
+        let mut own = Self { steps_left: allowance, ..*self };
+        let result = work(&mut own);
+        self.steps_left -= allowance - own.steps_left;
+        result
+    }
+
     pub fn has_room(&self, words: usize) -> Result<()> {
         if words <= MOST_WORDS { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
     }

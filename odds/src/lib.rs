@@ -4,6 +4,7 @@
 
 mod context;
 mod dist;
+mod distribution;
 mod fraction;
 mod pool;
 mod solve;
@@ -12,13 +13,14 @@ mod weight;
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::ir::{Fault, Ir, Kind, NodeId};
+use dicevm_compiler::ir::{Fault, Ir, NodeId};
 use dicevm_compiler::{Code, Diagnostic, Span};
+pub use distribution::Distribution;
 pub use fraction::Fraction;
 pub use weight::Weight;
 
 use crate::context::Context;
-use crate::dist::Dist;
+use crate::distribution::moments;
 use crate::tree::{Statements, Tree};
 
 /// Steps that take a few seconds.
@@ -27,8 +29,8 @@ pub const DEFAULT_BUDGET: u64 = 60_000_000;
 /// The most that is ever left out of endless tails.
 const MOST_TRUNCATED: f64 = 1e-15;
 
-/// Below this, a float may have lost digits to underflow.
-const SMALLEST: f64 = 1e-280;
+/// How many more times a tail is followed for the sake of a value that decides the mean.
+const EXTRA_CUTS: usize = 2;
 
 /// The memory of an answer: the rows that an output itself counts for, and the words of a row.
 const OUTPUT_ROWS: usize = 16;
@@ -59,20 +61,6 @@ pub enum Refusal {
     Cancelled,
     /// The IR has an error in it.
     Invalid,
-}
-
-/// The distribution of one value, or of the first entry of a list.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Distribution<W> {
-    pub kind: Kind,
-    /// By [key](Kind::key), in ascending order.
-    pub pmf: Vec<(i128, W)>,
-    /// The lowest and the highest key, even if they are too unlikely for a float.
-    pub extremes: (i128, i128),
-    pub mean: f64,
-    pub variance: f64,
-    /// At least the chance that is left out.
-    pub truncated: f64,
 }
 
 impl Request<'_> {
@@ -143,14 +131,14 @@ impl Request<'_> {
                 None => Ok(words.map(|&word| kind.key(word))),
             }
         };
-        // Near where a tail is cut, chances are too low. So cut at two depths, and keep a chance
-        // that is far above all that was cut, or that the deeper cut did not change.
         let mut negligible = 1e-20;
         let mut coarse = solve(cx, negligible)?;
         if cx.lost == 0.0 {
             return Ok(Distribution::new(kind, coarse, |_, _| true, 0.0));
         }
-        loop {
+        // Near where a tail is cut, chances are too low. So cut at two depths, and keep a chance
+        // that is far above all that was cut, or that the deeper cut did not change.
+        let mut cut_deeper = |cx: &mut Context<'_>| {
             negligible *= 1e-11;
             let fine = solve(cx, negligible)?;
             let settled = |key: i128, chance: f64| {
@@ -159,53 +147,30 @@ impl Request<'_> {
                     || (coarse.get(&key).is_some() && (chance - before).abs() <= chance * 1e-11)
             };
             let answer = Distribution::new(kind, fine.clone(), settled, cx.lost);
-            if answer.truncated <= MOST_TRUNCATED {
-                return Ok(answer);
-            }
             coarse = fine;
+            Ok(answer)
+        };
+        let mut answer = cut_deeper(cx)?;
+        while answer.truncated > MOST_TRUNCATED {
+            answer = cut_deeper(cx)?;
         }
-    }
-}
 
-impl<W: Weight> Distribution<W> {
-    fn new(
-        kind: Kind,
-        dist: Dist<i128, W>,
-        settled: impl Fn(i128, f64) -> bool,
-        mut truncated: f64,
-    ) -> Self {
-        let chances: Vec<f64> = dist.items.iter().map(|(_, weight)| weight.to_f64()).collect();
-        // Measured from the likeliest value, so that a large offset costs no digits.
-        let mode = dist
-            .items
-            .iter()
-            .zip(&chances)
-            .max_by(|a, b| a.1.total_cmp(b.1))
-            .map_or(0, |((key, _), _)| *key);
-        let offsets = || dist.items.iter().map(|(key, _)| (key - mode) as f64).zip(&chances);
-        let shift: f64 = offsets().map(|(offset, chance)| offset * chance).sum();
-        let variance: f64 =
-            offsets().map(|(offset, chance)| (offset - shift).powi(2) * chance).sum();
-
-        let mut pmf = Vec::with_capacity(chances.len());
-        let mut extremes = (i128::MAX, i128::MIN);
-        for ((key, weight), chance) in dist.items.into_iter().zip(chances) {
-            if !settled(key, chance) {
-                truncated += chance;
-                continue;
+        // In `d6!! > 200` the whole mean lies in a value that is not yet settled. It is worth
+        // looking further, but no reason to refuse if that fails.
+        for _ in 0..EXTRA_CUTS {
+            if answer.is_consistent() {
+                break;
             }
-            extremes = (extremes.0.min(key), key);
-            pmf.extend((W::EXACT || chance >= SMALLEST).then_some((key, weight)));
+            match cx.attempt(&mut cut_deeper) {
+                Ok(deeper) if deeper.truncated <= MOST_TRUNCATED => answer = deeper,
+                Err(Refusal::Cancelled) => return Err(Refusal::Cancelled),
+                Ok(_) | Err(_) => break,
+            }
         }
-        let unit = f64::from(kind.keys_per_unit());
-        Self {
-            kind,
-            pmf,
-            extremes,
-            mean: (mode as f64 + shift) / unit,
-            variance: variance / (unit * unit),
-            truncated,
+        if !answer.is_consistent() {
+            (answer.mean, answer.variance) = moments(kind, &answer.pmf);
         }
+        Ok(answer)
     }
 }
 

@@ -53,6 +53,24 @@ fn the_known_odds_match() {
 }
 
 #[test]
+fn the_mean_lies_between_the_extremes_however_rare_a_value_is() {
+    // 33 sixes make 198, and then any face above 2 will do.
+    let rare = odds("d6!! > 200");
+    assert!(close(rare.mean(), 6f64.powi(-33) * 4.0 / 6.0) && close(pmf(&rare)[&100], rare.mean()));
+
+    for threshold in (100..400).step_by(7) {
+        for shape in ["d6!! > N", "-(2d6! > N)", "5 + (d6!! > N) / 4", "(d6!! > N) * 10^18 + d2"] {
+            let source = shape.replace('N', &threshold.to_string());
+            let output = odds(&source);
+            let [min, max] = [output.min(), output.max()].map(|end| end.as_f64().unwrap());
+            assert!((min..=max).contains(&output.mean()), "{source}");
+            assert!(output.variance() <= (max - min).powi(2), "{source}");
+            assert!(output.truncated() <= 1e-15, "{source}");
+        }
+    }
+}
+
+#[test]
 fn the_jobs_match() {
     for case in cases("jobs") {
         for output in job(&case, text(&case, "program")).odds().run().unwrap().outputs() {

@@ -1,0 +1,70 @@
+//! The answer for one value: its chances, its extremes and its moments.
+
+use dicevm_compiler::ir::Kind;
+
+use crate::Weight;
+use crate::dist::Dist;
+
+/// Below this, a float may have lost digits to underflow.
+const SMALLEST: f64 = 1e-280;
+
+/// The distribution of one value, or of the first entry of a list.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Distribution<W> {
+    pub kind: Kind,
+    /// By [key](Kind::key), in ascending order.
+    pub pmf: Vec<(i128, W)>,
+    /// The lowest and the highest key, even if they are too unlikely for a float.
+    pub extremes: (i128, i128),
+    pub mean: f64,
+    pub variance: f64,
+    /// At least the chance that is left out.
+    pub truncated: f64,
+}
+
+impl<W: Weight> Distribution<W> {
+    /// Values that are not `settled` are left out of the list and added to `truncated`. They still
+    /// count towards the moments, which they make more accurate.
+    pub(crate) fn new(
+        kind: Kind,
+        dist: Dist<i128, W>,
+        settled: impl Fn(i128, f64) -> bool,
+        mut truncated: f64,
+    ) -> Self {
+        let (mean, variance) = moments(kind, &dist.items);
+        let mut pmf = Vec::with_capacity(dist.items.len());
+        let mut extremes = (i128::MAX, i128::MIN);
+        for (key, weight) in dist.items {
+            let chance = weight.to_f64();
+            if !settled(key, chance) {
+                truncated += chance;
+                continue;
+            }
+            extremes = (extremes.0.min(key), key);
+            pmf.extend((W::EXACT || chance >= SMALLEST).then_some((key, weight)));
+        }
+        Self { kind, pmf, extremes, mean, variance, truncated }
+    }
+
+    /// Whether values between the extremes could have this mean and this variance.
+    pub(crate) fn is_consistent(&self) -> bool {
+        let unit = f64::from(self.kind.keys_per_unit());
+        let (low, high) = self.extremes;
+        let width = (high - low) as f64 / unit;
+        (low as f64 / unit..=high as f64 / unit).contains(&self.mean)
+            && self.variance <= width * width
+    }
+}
+
+/// The mean and the variance.
+pub(crate) fn moments<W: Weight>(kind: Kind, pmf: &[(i128, W)]) -> (f64, f64) {
+    let chances: Vec<f64> = pmf.iter().map(|(_, weight)| weight.to_f64()).collect();
+    // Measured from the likeliest value, so that a large offset costs no digits.
+    let likeliest = pmf.iter().zip(&chances).max_by(|a, b| a.1.total_cmp(b.1));
+    let mode = likeliest.map_or(0, |((key, _), _)| *key);
+    let offsets = || pmf.iter().map(|(key, _)| (key - mode) as f64).zip(&chances);
+    let shift: f64 = offsets().map(|(offset, chance)| offset * chance).sum();
+    let variance: f64 = offsets().map(|(offset, chance)| (offset - shift).powi(2) * chance).sum();
+    let unit = f64::from(kind.keys_per_unit());
+    ((mode as f64 + shift) / unit, variance / (unit * unit))
+}
