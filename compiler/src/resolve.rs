@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
-use crate::syntax::{ExprId, ExprKind, Name, StatementKind, Tree};
+use crate::syntax::{ExprId, ExprKind, Name, Statement, StatementKind, Tree};
 use crate::{Code, Diagnostic, Options, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,6 +66,7 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
         names: Names::default(),
         visible: HashMap::default(),
         settings: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+        definitions: None,
         suggestions: 0,
     };
     for (index, statement) in tree.statements.iter().enumerate() {
@@ -93,6 +94,15 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
     resolver.names
 }
 
+fn defined_by(statement: &Statement) -> Option<&Name> {
+    match &statement.kind {
+        StatementKind::Input { name, .. }
+        | StatementKind::Let { name, .. }
+        | StatementKind::Def { name, .. } => Some(name),
+        StatementKind::Setting | StatementKind::Output { .. } => None,
+    }
+}
+
 struct Resolver<'a> {
     tree: &'a Tree,
     options: &'a Options,
@@ -100,6 +110,8 @@ struct Resolver<'a> {
     names: Names,
     visible: HashMap<&'a str, SymbolId>,
     settings: HashMap<&'a str, i64>,
+    /// The first statement that defines each name. It is made when a name is first not found.
+    definitions: Option<HashMap<&'a str, &'a Statement>>,
     suggestions: usize,
 }
 
@@ -187,6 +199,40 @@ impl<'a> Resolver<'a> {
             self.names.by_start.get_or_insert_default().insert(name.span.start, id);
             return;
         }
+        let unknown = self.used_too_early(name).unwrap_or_else(|| self.undefined(name));
+        self.diagnostics.push(unknown);
+    }
+
+    /// Explains a use of a name that this statement or a later one defines.
+    fn used_too_early(&mut self, name: &Name) -> Option<Diagnostic> {
+        let tree = self.tree;
+        let definitions = self.definitions.get_or_insert_with(|| {
+            let named = |statement: &'a Statement| Some((&*defined_by(statement)?.text, statement));
+            tree.statements.iter().rev().filter_map(named).collect()
+        });
+        let statement = *definitions.get(&*name.text)?;
+        let is_inside = statement.span.contains(name.span.range().start);
+        let (problem, hint) = match (&statement.kind, is_inside) {
+            (StatementKind::Def { .. }, true) => (
+                "calls itself, and there is no recursion",
+                "`!` and `r` roll again while a die matches, and `repeat` rolls many times",
+            ),
+            (StatementKind::Def { .. }, false) => (
+                "is used before it is defined",
+                "move its definition up; there is no recursion, so two `def`s cannot call each other",
+            ),
+            (_, true) => (
+                "is used in its own definition",
+                "a name keeps its value; give the new value another name",
+            ),
+            (_, false) => ("is used before it is defined", "move its definition up"),
+        };
+        let message = format!("{} {problem}", quote(&name.text));
+        let early = Diagnostic::new(Code::UnknownName, name.span, message).hint(hint);
+        Some(early.related(defined_by(statement)?.span, "it is defined"))
+    }
+
+    fn undefined(&mut self, name: &Name) -> Diagnostic {
         let mut unknown = Diagnostic::new(
             Code::UnknownName,
             name.span,
@@ -206,7 +252,7 @@ impl<'a> Resolver<'a> {
                  `--set NAME=VALUE`",
             );
         }
-        self.diagnostics.push(unknown);
+        unknown
     }
 
     fn report_unused(&mut self) {

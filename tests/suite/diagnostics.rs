@@ -79,12 +79,19 @@ pub const ERRORS: &[&str] = &[
     "1 < d6 < 5",
     "flor(d6/2)",
     "frobnicate(d6)",
+    "mean(2d6)",
+    "average 2d6",
+    "len(4d6)",
     "pow(2)",
     "floor d6",
     "def @f(@a) = @a; @f",
     "let @a = 1; @a(2)",
     "d20+@str",
     "let @attack = d20; @atack",
+    "def @f(@n) = if @n > 0 then d6 + @f(@n - 1) else 0\n@f(3)",
+    "def @ping = @pong\ndef @pong = @ping\n@ping",
+    "let @hp = @hp - d6; @hp",
+    "@late\nlet @late = d6",
     "let @a = 1; let @a = 2; @a",
     "a: 1\nb: 2\na: 3",
     "dialect rolem; d6",
@@ -274,6 +281,21 @@ fn every_fix_removes_its_diagnostic() {
             };
             assert!(alike(&diagnose(&fixed).0) < alike(&before), "{source} became {fixed}");
         }
+    }
+}
+
+#[test]
+fn a_mistake_is_named_for_what_was_meant() {
+    let cases = [
+        ("mean(2d6)", "`dice odds"),
+        ("1 + AVG(2d6)", "`dice odds"),
+        ("def @f = d6 + @f; @f", "no recursion"),
+        ("def @g = 1; def @f = @g + @f; @f", "no recursion"),
+        ("def @a = @b; def @b = @a; @a", "no recursion"),
+    ];
+    for (source, advice) in cases {
+        let (found, report) = diagnose(source);
+        assert!(report.contains(advice) && found[0].fixes().next().is_none(), "{report}");
     }
 }
 

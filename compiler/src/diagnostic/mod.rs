@@ -152,7 +152,8 @@ impl Diagnostic {
     ) -> Self {
         const LONGEST: usize = 64;
         let word = word.to_lowercase();
-        let tolerance = word.chars().count().div_ceil(3).min(3);
+        // Any looser, and one short word would pass for another: `mean` for `tan`.
+        let tolerance = (word.chars().count() / 3).clamp(1, 3);
         let nearest = (candidates.into_iter())
             .filter(|candidate| word.len() <= LONGEST && candidate.len() <= LONGEST)
             .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))

@@ -77,9 +77,12 @@ impl Program {
     fn dice(&self, dice: &Dice) -> String {
         let count = dice.count.map_or("1".into(), |count| self.written(count));
         let noun = if count == "1" { "die" } else { "dice" };
+        let numbered = |sides: String| {
+            format!("{count} {noun} with {sides} side{}", if sides == "1" { "" } else { "s" })
+        };
         match &dice.sides {
-            Sides::Implied(sides) => format!("{count} {noun} with {sides} sides"),
-            Sides::Written(sides) => format!("{count} {noun} with {} sides", self.written(*sides)),
+            Sides::Implied(sides) => numbered(sides.to_string()),
+            Sides::Written(sides) => numbered(self.written(*sides)),
             Sides::Fudge(_) => format!("{count} Fudge {noun}"),
             Sides::Listed(faces) => {
                 format!("{count} {noun} with the faces {}", title(&format!("{faces:?}")))

@@ -8,6 +8,37 @@ use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::{self, Token};
 use crate::{Code, Diagnostic, Span};
 
+/// What people write when they want a statistic of a roll, which no single roll can give.
+const STATISTICS: [&str; 20] = [
+    "mean",
+    "average",
+    "avg",
+    "expected",
+    "expectation",
+    "ev",
+    "median",
+    "mode",
+    "percentile",
+    "variance",
+    "deviation",
+    "stddev",
+    "stdev",
+    "std",
+    "chance",
+    "probability",
+    "prob",
+    "odds",
+    "distribution",
+    "stats",
+];
+
+/// Where to go instead, if the word asks for a statistic.
+pub(super) fn statistic_hint(word: &str) -> Option<&'static str> {
+    let hint =
+        "a roll gives one result; `dice odds 2d6` gives its mean, its spread and every chance";
+    STATISTICS.iter().any(|known| known.eq_ignore_ascii_case(word)).then_some(hint)
+}
+
 impl Parser<'_> {
     pub(super) fn expected(&self, what: &str) -> Diagnostic {
         if self.at_statement_end() || self.cursor.next.gap == Gap::Line {
@@ -17,11 +48,16 @@ impl Parser<'_> {
                 format!("expected {what} after this"),
             );
         }
-        Diagnostic::new(
-            Code::Expected,
-            self.span(),
-            format!("expected {what}, and found {}", quote(self.text())),
-        )
+        // A word's token holds only its letters, which would make `d6` a `d`.
+        let span = match self.token() {
+            Token::Word => {
+                let rest = self.cursor.text_from(self.cursor.next);
+                self.span().to(self.cursor.span_from_next(lexer::name_length(rest)))
+            }
+            _ => self.span(),
+        };
+        let found = quote(span.text(self.source));
+        Diagnostic::new(Code::Expected, span, format!("expected {what}, and found {found}"))
     }
 
     /// For a token that is wrong wherever it stands.
@@ -84,20 +120,17 @@ impl Parser<'_> {
 
     fn inline_roll(&self) -> Diagnostic {
         let (text, after) = (self.text(), self.cursor.text_after(self.cursor.next));
-        let diagnostic = Diagnostic::new(
-            Code::ChatSyntax,
-            self.span(),
-            "`[[…]]` belongs to a chat program, not to the roll",
-        );
+        let message = "`[[…]]` belongs to a chat program, not to the roll";
+        let diagnostic = |span| Diagnostic::new(Code::ChatSyntax, span, message);
         if !text.ends_with(']') || !after.starts_with(']') {
-            return diagnostic.hint("write the roll without the square brackets");
+            return diagnostic(self.span()).hint("write the roll without the square brackets");
         }
         let open = self.cursor.span_from_next(2);
         let close = self
             .cursor
             .span_from_next(text.len() - 1)
             .until(self.cursor.span_from_next(text.len() + 1).after());
-        diagnostic.fix("leave the brackets out", &[(open, ""), (close, "")])
+        diagnostic(open.to(close)).fix("leave the brackets out", &[(open, ""), (close, "")])
     }
 
     fn chat_command(&self) -> Option<Diagnostic> {
@@ -224,6 +257,9 @@ impl Parser<'_> {
         if word.starts_with(['b', 'g', 'w']) && word[1..].parse::<u32>().is_ok() {
             return unknown
                 .fix("Burning Wheel dice are upper case", &[(span, &word.to_uppercase())]);
+        }
+        if let Some(hint) = statistic_hint(word) {
+            return unknown.hint(hint);
         }
         let known = KEYWORDS
             .iter()

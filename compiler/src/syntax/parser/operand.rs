@@ -3,6 +3,7 @@
 use dicevm_vm::arithmetic::{Compare, checked_real};
 use dicevm_vm::rules::End;
 
+use super::mistakes::statistic_hint;
 use super::{Enclosure, Parser};
 use crate::catalog::{Builtin, FUNCTIONS, Function};
 use crate::diagnostic::{Diagnostics, quote};
@@ -205,11 +206,15 @@ impl Parser<'_> {
                 Code::UnknownFunction,
                 name,
                 format!("unknown function {}", quote(word)),
-            )
-            .suggest(name, word, FUNCTIONS.iter().map(|function| function.doc.word));
+            );
+            let unknown = match statistic_hint(word) {
+                Some(hint) => unknown.hint(hint),
+                None => unknown.suggest(name, word, FUNCTIONS.iter().map(|known| known.doc.word)),
+            };
             let own =
                 "a function of your own starts with `@`, as in `def @hit(@bonus) = d20+@bonus`";
-            self.report(if unknown.fixes.is_empty() { unknown.hint(own) } else { unknown });
+            let has_help = unknown.hint.is_some() || !unknown.fixes.is_empty();
+            self.report(if has_help { unknown } else { unknown.hint(own) });
             return self.add(span, ExprKind::Error(arguments));
         };
         let kind = match (function.builtin, &arguments[..]) {
