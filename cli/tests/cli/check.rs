@@ -60,3 +60,34 @@ fn markdown_is_checked_in_place() {
         assert_eq!(places(&ran), expected.map(|place| format!("a.md:{place}")), "{ending:?}");
     }
 }
+
+#[test]
+fn fences_and_tables_end_where_commonmark_says() {
+    let check =
+        |page: &str| places(&Folder::new().write("a.md", page).run("check --format json a.md"));
+    for fence in ["```", "~~~~"] {
+        for space in ["\t", " \t ", "\t\t\r"] {
+            let page = format!("{fence}\tdice\t\nd6\n{fence}{space}\nProse, `dice: d0`.\n");
+            assert_eq!(check(&page), ["a.md:4:16 bad-die"], "{page:?}");
+            let quoted = format!("> {fence}dice\n> d6\n> {fence}{space}\n> Prose.\n");
+            assert_eq!(check(&quoted), [""; 0], "{quoted:?}");
+        }
+    }
+    let table =
+        "| a | b |\n|---|---|\n| it`s | `dice: d0` |\n| ` | x |\n| `dice: d6 [a\\|b] $` | |\n";
+    assert_eq!(check(table), ["a.md:3:18 bad-die", "a.md:5:20 stray-character"]);
+}
+
+#[test]
+fn the_margin_has_the_line_of_the_mistake() {
+    let folder = Folder::new();
+    folder.write("a.dice", "d6\n".repeat(11) + "1/(d1-1) + $");
+    for command in ["check", "fmt", "roll -f", "sim -f", "odds -f", "disasm -f"] {
+        folder.run(&format!("{command} a.dice")).fails(1, " 12 │ 1/(d1-1) + $\n");
+    }
+    folder
+        .write("a.dice", "d6\r\n".repeat(11) + "1/(d1-1)")
+        .run("compile -f a.dice -o a.dicec")
+        .ok();
+    folder.run("sim -f a.dicec").fails(1, " 12 │ 1/(d1-1)\n");
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::Snippet;
 
@@ -14,20 +14,11 @@ pub fn is_markdown(file_name: &str) -> bool {
 }
 
 pub fn snippets(document: &str) -> Vec<Snippet> {
-    // The parser ends a fence only at LF and does not skip a BOM. These swaps move no offset.
-    let mut text = String::with_capacity(document.len());
-    let mut chars = document.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\r' if chars.peek() != Some(&'\n') => text.push('\n'),
-            '\u{feff}' if text.is_empty() => text.push_str("\n\n\n"),
-            _ => text.push(c),
-        }
-    }
-
+    let text = for_the_parser(document);
     let mut snippets = Vec::new();
     let mut block = None;
-    for (event, range) in Parser::new(&text).into_offset_iter() {
+    // In a table, a backtick cannot pair with one in the next cell.
+    for (event, range) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
         match (event, &mut block) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) if is_dice(&info) => {
                 block = Some(Snippet::default());
@@ -41,6 +32,25 @@ pub fn snippets(document: &str) -> Vec<Snippet> {
         }
     }
     snippets
+}
+
+/// Respells what pulldown-cmark does not read as CommonMark says, and moves no offset: a lone CR,
+/// a byte order mark, and a tab after a closing fence.
+fn for_the_parser(document: &str) -> String {
+    let mut text = String::with_capacity(document.len());
+    let mut after_fence = false;
+    let mut chars = document.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\r' if chars.peek() != Some(&'\n') => text.push('\n'),
+            '\u{feff}' if text.is_empty() => text.push_str("\n\n\n"),
+            '\t' if after_fence => text.push(' '),
+            _ => text.push(c),
+        }
+        after_fence =
+            text.ends_with("```") || text.ends_with("~~~") || (after_fence && text.ends_with(' '));
+    }
+    text
 }
 
 fn is_dice(info: &str) -> bool {
