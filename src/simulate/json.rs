@@ -73,16 +73,15 @@ impl<'de> Deserialize<'de> for Report {
                 (1..=shard.count).contains(&shard.index) && shard.total_trials <= MOST_TRIALS;
             exists && (shard.len() == trials || partial)
         };
-        let outputs: Option<Vec<_>> =
-            outputs.into_iter().map(|output| output.restore(trials)).collect();
-        match outputs {
-            Some(outputs) if !outputs.is_empty() && shard.is_none_or(fits) => {
-                Ok(Self { inputs, seed, outputs, partial, shard, release, program })
-            }
-            _ => Err(de::Error::custom(
-                "the report is damaged: its counts do not agree with its trials",
-            )),
+        let damaged = |why: &str| de::Error::custom(format!("the report is damaged: {why}"));
+        if outputs.is_empty() || trials > MOST_TRIALS || !shard.is_none_or(fits) {
+            return Err(damaged("its outputs, its trials and its shard do not agree"));
         }
+        let outputs = (1..).zip(outputs).map(|(number, output)| {
+            output.restore(trials).map_err(|why| damaged(&format!("in output {number}, {why}")))
+        });
+        let outputs = outputs.collect::<Result<_, _>>()?;
+        Ok(Self { inputs, seed, outputs, partial, shard, release, program })
     }
 }
 
@@ -105,47 +104,93 @@ impl StoredOutput {
         }
     }
 
-    fn restore(self, trials: u64) -> Option<Histogram> {
-        let kind = self.r#type;
-        let key = |value: &Value| match (kind, value) {
+    /// Refuses, with the reason, whatever no simulation could have counted.
+    fn restore(self, trials: u64) -> Result<Histogram, &'static str> {
+        let counted = self.counts.iter().try_fold(0u64, |sum, (_, count)| sum.checked_add(*count));
+        if counted != Some(trials) || self.counts.iter().any(|&(_, count)| count == 0) {
+            return Err("the counts do not agree with the trials");
+        }
+        let pairs = self.counts.iter().map(|(value, count)| Some((self.key(value)?, *count)));
+        let pairs: Vec<_> = pairs.collect::<Option<_>>().ok_or("a value is not of its type")?;
+        let mut counts = Counts::from_pairs(pairs);
+        if let Some(width) = &self.bin_width {
+            counts = self.in_bins(counts, width).ok_or("the bins do not agree with the sums")?;
+        }
+        let output = Histogram {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            kind: self.r#type,
+            counts,
+        };
+        match trials == 0 || self.summarises(&output) {
+            true => Ok(output),
+            false => Err("the counts do not give the mean, the variance and the extremes"),
+        }
+    }
+
+    fn key(&self, value: &Value) -> Option<i128> {
+        match (self.r#type, value) {
             (Kind::Real, _) => {
                 value.as_f64().filter(|real| real.abs() <= 2f64.powi(63)).map(word::hundredths)
             }
-            (_, Value::Integer(integer)) => Some((*integer).into()),
-            _ => None,
-        };
-        let counted =
-            self.counts.iter().try_fold(0u64, |sum, (_, count)| sum.checked_add(*count))?;
-        let pairs: Vec<_> = self
-            .counts
-            .iter()
-            .map(|(value, count)| Some((key(value)?, *count)))
-            .collect::<Option<_>>()?;
-        if counted != trials || trials > MOST_TRIALS {
-            return None;
+            (Kind::Integer, &Value::Integer(integer))
+            | (Kind::Boolean, &Value::Integer(integer @ (0 | 1))) => Some(integer.into()),
+            (Kind::Integer | Kind::Boolean, _) => None,
         }
-        let mut counts = Counts::from_pairs(pairs);
-        if let Some(width) = &self.bin_width {
-            let bits = key(width)?.checked_ilog2()?;
-            // A huge real is printed to less than a hundredth, so take the nearest edge.
-            counts
-                .bins
-                .iter_mut()
-                .for_each(|(edge, _)| *edge = (*edge + (1 << bits >> 1)) >> bits << bits);
-            let [sum, squares] = self.sums?.map(|sum| sum.parse::<I256>().ok());
-            let bounded = |sum: Option<I256>, bits: u32| {
-                let most = I256::from(trials) << bits;
-                sum.filter(|sum| (-most..=most).contains(sum))
-            };
-            let extremes = Some((key(&self.min?)?, key(&self.max?)?));
-            counts = Counts {
-                bin_bits: bits,
-                extremes,
-                sum: bounded(sum, 70)?,
-                sum_of_squares: bounded(squares, 140)?,
-                ..counts
-            };
-        }
-        Some(Histogram { name: self.name, title: self.title, kind, counts })
     }
+
+    /// Reads `counts` as the low ends of bins, and takes the sums and the extremes as stored.
+    fn in_bins(&self, mut counts: Counts, width: &Value) -> Option<Counts> {
+        let bin_bits = self.key(width)?.checked_ilog2().filter(|&bits| bits > 0)?;
+        for (edge, _) in &mut counts.bins {
+            // A huge real is printed to less than a hundredth, so take the nearest edge.
+            *edge = (*edge + (1 << bin_bits >> 1)) >> bin_bits << bin_bits;
+        }
+        let bounded = |sum: &String, bits: u32| {
+            let most = I256::from(counts.trials) << bits;
+            sum.parse::<I256>().ok().filter(|sum| (-most..=most).contains(sum))
+        };
+        let [sum, squares] = self.sums.as_ref()?;
+        let (min, max) = (self.key(self.min.as_ref()?)?, self.key(self.max.as_ref()?)?);
+        let binned = Counts {
+            bin_bits,
+            extremes: Some((min, max)),
+            sum: bounded(sum, 70)?,
+            sum_of_squares: bounded(squares, 140)?,
+            bins: Vec::new(),
+            trials: counts.trials,
+        };
+        // No value is further than one width from the edge of its bin, so neither are these.
+        let (lowest_edge, highest_edge) = counts.extremes?;
+        let slack = (1i128 << bin_bits) as f64 + rounding(min as f64, max as f64);
+        let pairs = [
+            (min as f64, lowest_edge as f64),
+            (max as f64, highest_edge as f64),
+            (binned.mean(), counts.mean()),
+            (binned.variance().sqrt(), counts.variance().sqrt()),
+        ];
+        let is_sound = pairs.iter().all(|(exact, rough)| (exact - rough).abs() <= slack);
+        is_sound.then_some(Counts { bins: counts.bins, ..binned })
+    }
+
+    /// Whether the stored figures are those of the output.
+    fn summarises(&self, output: &Histogram) -> bool {
+        let number = |value: Option<&Value>| value.and_then(Value::as_f64);
+        let [min, max] =
+            [output.min(), output.max()].map(|end| number(end.as_ref()).unwrap_or(0.0));
+        let pairs = [
+            (number(self.min.as_ref()), min),
+            (number(self.max.as_ref()), max),
+            (self.mean, output.mean()),
+            (self.variance.map(f64::sqrt), output.variance().sqrt()),
+        ];
+        pairs.iter().all(|&(stored, own)| {
+            stored.is_none_or(|stored| (stored - own).abs() <= rounding(min, max))
+        })
+    }
+}
+
+/// Far more than printing a figure in this range, and reading it again, can change it.
+fn rounding(min: f64, max: f64) -> f64 {
+    min.abs().max(max.abs()) * 1e-9
 }

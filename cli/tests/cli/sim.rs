@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::*;
 
 fn attack() -> Folder {
@@ -114,6 +116,66 @@ fn merge_refuses_what_does_not_belong() {
     ];
     for (report, cause) in cases {
         folder.write("2.json", report).run("merge 1.json 2.json").fails(1, cause);
+    }
+}
+
+#[test]
+fn merge_refuses_counts_that_no_run_could_give() {
+    let folder = Folder::new();
+    let report = &folder.run("sim -n 1000 --seed 1 --format json d6>3;d6==6;d4/4").json()[0];
+    let merge = |report: &Json| folder.write("a.json", report.to_string()).run("merge a.json");
+    merge(report).ok();
+    let changes = [
+        ("/outputs/1/counts/1/0", json!(7), "output 2, a value is not of its type"),
+        ("/outputs/1/counts/0/0", json!(-1), "not of its type"),
+        ("/outputs/0/counts/0/0", json!(0.5), "not of its type"),
+        ("/outputs/2/type", json!("integer"), "not of its type"),
+        ("/outputs/0/counts/1/0", json!(7), "do not give the mean"),
+        ("/outputs/0/counts/1/0", json!(0), "do not give the mean"),
+        ("/outputs/2/mean", json!(0.7), "do not give the mean"),
+        ("/outputs/2/variance", json!(-1), "do not give the mean"),
+        ("/outputs/0/counts", json!([[0, 1000], [9, 0]]), "do not agree with the trials"),
+        ("/outputs", json!([]), "damaged"),
+    ];
+    for (place, value, cause) in changes {
+        let mut damaged = report.clone();
+        *damaged.pointer_mut(place).unwrap() = value;
+        let ran = merge(&damaged);
+        assert!(ran.err.starts_with("[bad-file]"), "{place}: {ran:?}");
+        ran.fails(1, cause);
+    }
+}
+
+#[test]
+fn merge_checks_bins_against_their_sums() {
+    // The trials 1, 2, 5 and 6.
+    let report = json!({
+        "inputs": {}, "seed": 1, "trials": 4, "partial": false, "format": 1, "release": "0.1.0",
+        "program": "0",
+        "outputs": [{
+            "name": null, "title": "d6", "type": "integer", "mean": 3.5, "variance": 4.25, "min": 1,
+            "max": 6, "counts": [[0, 2], [4, 2]], "bin_width": 4, "sums": ["14", "66"],
+        }],
+    });
+    let merge =
+        |report: &Json| Folder::new().write("a.json", report.to_string()).run("merge a.json");
+    assert!(merge(&report).ok().contains("min 1, max 6"));
+    for (key, value) in [("max", json!(60)), ("sums", json!(["14", "1"])), ("bin_width", json!(1))]
+    {
+        let mut damaged = report.clone();
+        damaged["outputs"][0][key] = value;
+        merge(&damaged).fails(1, "the bins do not agree");
+    }
+}
+
+#[test]
+fn merge_opens_reports_of_extreme_values() {
+    let folder = Folder::new();
+    for source in
+        ["10^15+d6/7", "-(2^62)-d1000/3", "9223372036854775801+d6", "d6/1000", "0", "10^13*d9/7"]
+    {
+        let report = folder.run(&format!("sim -n 1000 --format json --seed 1 -- {source}")).ok();
+        folder.write("a.json", report).run("merge a.json").ok();
     }
 }
 
