@@ -57,7 +57,8 @@ impl<'a> Simulation<'a> {
         Self { seed: Some(seed), ..self }
     }
 
-    /// The default, 0, uses rayon's current pool. 1 stays on the calling thread.
+    /// The default, 0, uses rayon's current pool, or for samples as many threads as that has. 1
+    /// stays on the calling thread. If the system refuses some threads, the others do their work.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -97,7 +98,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Like [`Simulation::run`], and passes every trial to `sink`, in order, a batch at a time.
-    /// Breaking cancels the run.
+    /// Breaking cancels the run. The sink runs on the calling thread, and may itself use rayon.
     pub fn run_with_samples(
         &self,
         trials: u64,

@@ -16,3 +16,4 @@ mod programs;
 mod randomness;
 mod seeds;
 mod simulation;
+mod threads;

@@ -6,6 +6,7 @@
 mod bins;
 mod schedule;
 mod tally;
+mod threads;
 mod worker;
 
 use std::ops::{ControlFlow, Range};
@@ -42,7 +43,7 @@ pub struct Job<'a> {
     pub progress: Option<&'a (dyn Fn(u64) + Sync)>,
     /// Once set, the job ends early with what it has counted.
     pub cancel: Option<&'a AtomicBool>,
-    /// Gets every trial, in order. Breaking cancels the job.
+    /// Gets every trial, in order, on the calling thread. Breaking cancels the job.
     pub samples: Option<SampleSink<'a>>,
 }
 

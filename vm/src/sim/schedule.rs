@@ -1,52 +1,49 @@
 //! Hands chunks to threads, and gathers what they count.
+//!
+//! When only counts are wanted, each thread claims the next chunks as soon as it is free. When
+//! samples are wanted too, they have to arrive in order. So helpers take the chunks in rotation, and
+//! the calling thread collects from each in turn and runs the sink.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::thread;
 
 use super::tally::{MOST_IN_ALL, Tally};
+use super::threads::Threads;
 use super::worker::{Engine, Results, too_many_values};
 use super::{CHUNK, Counts, Job, SampleSink};
-use crate::RunError;
 use crate::batch::{Plan, SimdLevel};
+use crate::word::Word;
+use crate::{Program, RunError};
 
 /// Chunks are claimed this many at a time while plenty are left, to keep the threads apart.
 const CLAIM: u64 = 32;
 
-pub(super) fn run(mut job: Job<'_>) -> Result<Vec<Counts>, RunError> {
+pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     let plan = job.simd.and_then(|_| Plan::new(job.program, job.inputs).ok());
     // A run this short is all in one chunk, so every split into shards decides alike.
     let plan = plan.filter(|plan| !plan.is_wasteful_for(job.trials.end));
     let chunks = job.trials.start.div_ceil(CHUNK)..job.trials.end.div_ceil(CHUNK);
-    let wanted = if job.threads == 0 { rayon::current_num_threads() } else { job.threads };
-    let threads = (chunks.end.saturating_sub(chunks.start)).clamp(1, wanted as u64) as usize;
+    let threads = Threads::new(job.threads, chunks.end.saturating_sub(chunks.start));
     let shared = Shared {
-        samples: job.samples.take().map(|sink| Mutex::new((chunks.start, sink))),
-        turn: Condvar::new(),
-        next_chunk: AtomicU64::new(chunks.start),
+        program: job.program,
+        inputs: job.inputs,
+        plan: plan.as_ref(),
+        simd: job.simd.unwrap_or_else(SimdLevel::best),
+        seed: job.seed,
+        end_trial: job.trials.end,
+        keeps_samples: job.samples.is_some(),
+        progress: job.progress,
+        cancel: job.cancel.unwrap_or(&NEVER),
         end_chunk: AtomicU64::new(chunks.end),
         done: AtomicU64::new(0),
         failure: Mutex::new(None),
         totals: Mutex::new(None),
-        plan: plan.as_ref(),
-        threads: threads as u64,
-        simd: job.simd.unwrap_or_else(SimdLevel::best),
-        program: job.program,
-        inputs: job.inputs,
-        seed: job.seed,
-        end_trial: job.trials.end,
-        progress: job.progress,
-        cancel: job.cancel.unwrap_or(&NEVER),
     };
-    let spread = || rayon::scope(|scope| (0..threads).for_each(|_| scope.spawn(|_| shared.work())));
-    match (threads, job.threads) {
-        (1, _) => shared.work(),
-        (_, 0) => spread(),
-        // The counts do not depend on the threads, so one will do if the system refuses more.
-        _ => match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
-            Ok(pool) => pool.install(spread),
-            Err(_) => shared.work(),
-        },
+    match job.samples {
+        None => shared.count(chunks, threads),
+        Some(sink) => shared.sample(chunks, threads.count, sink),
     }
     if let Some((_, error)) = lock(&shared.failure).take() {
         return Err(error);
@@ -63,39 +60,99 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Vec<Counts>, RunError> {
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
-struct Shared<'a, 's> {
-    program: &'a crate::Program,
+/// The samples of one chunk: a column for each output.
+type Columns = Vec<Vec<Word>>;
+
+struct Shared<'a> {
+    program: &'a Program,
     inputs: &'a [i64],
     plan: Option<&'a Plan>,
     simd: SimdLevel,
     seed: u64,
     end_trial: u64,
-    threads: u64,
+    keeps_samples: bool,
     progress: Option<&'a (dyn Fn(u64) + Sync)>,
     cancel: &'a AtomicBool,
-    next_chunk: AtomicU64,
     /// No chunk from here on is needed. A failure lowers it.
     end_chunk: AtomicU64,
     done: AtomicU64,
     failure: Mutex<Option<(u64, RunError)>>,
     totals: Mutex<Option<Vec<Tally>>>,
-    /// The chunk whose samples are due, and where they go.
-    samples: Option<Mutex<(u64, SampleSink<'s>)>>,
-    turn: Condvar,
 }
 
-impl Shared<'_, '_> {
-    fn work(&self) {
-        let _on_panic_or_cancel = StopOthers(self);
+impl Shared<'_> {
+    fn count(&self, chunks: Range<u64>, threads: Threads) {
+        let next = AtomicU64::new(chunks.start);
+        let most = if self.plan.is_some() { CLAIM } else { 1 };
+        let claim = || {
+            let left = self.end_chunk.load(Relaxed).saturating_sub(next.load(Relaxed));
+            let count = (left / (8 * threads.count as u64)).clamp(1, most);
+            let start = next.fetch_add(count, Relaxed);
+            start..start + count
+        };
+        threads.run_on_each(|| self.work(std::iter::repeat_with(claim), |_, _| {}));
+    }
+
+    /// The sink runs on the calling thread with no lock held, and the helpers belong to no pool. So
+    /// it may use rayon, or run another simulation.
+    fn sample(&self, chunks: Range<u64>, threads: usize, sink: SampleSink<'_>) {
+        let mut deliver = |chunk: u64, columns: &Columns| {
+            if self.is_needed(chunk) && sink(columns).is_break() {
+                self.stop_at(chunk);
+            }
+        };
+        // Known once the system has started as many helpers as it will.
+        let stride = OnceLock::new();
+        thread::scope(|scope| {
+            let start_helper = |index: usize| {
+                let (sender, receiver) = mpsc::sync_channel(0);
+                let (chunks, stride) = (chunks.clone(), &stride);
+                let help = move || {
+                    let own = chunks.skip(index).step_by(*stride.wait());
+                    self.work(own.map(|chunk| chunk..chunk + 1), |_, columns| {
+                        let next =
+                            columns.iter().map(|old| Vec::with_capacity(old.len())).collect();
+                        // The receiver goes only once no more chunks are needed.
+                        _ = sender.send(std::mem::replace(columns, next));
+                    });
+                };
+                thread::Builder::new().spawn_scoped(scope, help).ok().map(|_| receiver)
+            };
+            let wanted = if threads > 1 { threads } else { 0 };
+            let helpers: Vec<_> = (0..wanted).map_while(start_helper).collect();
+            stride.get_or_init(|| helpers.len());
+            if helpers.is_empty() {
+                let all = chunks.map(|chunk| chunk..chunk + 1);
+                return self.work(all, |chunk, columns| deliver(chunk, columns));
+            }
+            let _on_panic = StopOnPanic(self);
+            let in_order = helpers.iter().cycle().map_while(|helper| helper.recv().ok());
+            chunks.zip(in_order).for_each(|(chunk, columns)| deliver(chunk, &columns));
+        });
+    }
+
+    /// One thread's part: runs each claim for as long as its chunks are needed, and passes on each
+    /// chunk's samples if they are kept.
+    fn work(
+        &self,
+        claims: impl Iterator<Item = Range<u64>>,
+        mut pass_on: impl FnMut(u64, &mut Columns),
+    ) {
+        let _on_panic = StopOnPanic(self);
         let mut engine = Engine::new(self.program, self.inputs, self.plan, self.simd);
-        let mut results = Results::new(self.program, self.simd, self.samples.is_some());
-        while let Some(chunks) = self.claim() {
+        let mut results = Results::new(self.program, self.simd, self.keeps_samples);
+        for chunks in claims.take_while(|chunks| self.is_needed(chunks.start)) {
             let mut done = 0;
             for chunk in chunks.take_while(|&chunk| self.is_needed(chunk)) {
                 let trials = CHUNK.min(self.end_trial - chunk * CHUNK);
-                match engine.run_chunk(self.seed, chunk, trials, self.cancel, &mut results) {
-                    Ok(()) => self.deliver(chunk, &mut results),
-                    Err(error) => self.fail(chunk, error),
+                let ran = engine.run_chunk(self.seed, chunk, trials, self.cancel, &mut results);
+                match (ran, &mut results.samples) {
+                    (Err(error), _) => self.fail(chunk, error),
+                    (Ok(()), Some(columns)) => {
+                        pass_on(chunk, columns);
+                        columns.iter_mut().for_each(Vec::clear);
+                    }
+                    (Ok(()), None) => {}
                 }
                 done += trials;
             }
@@ -116,56 +173,30 @@ impl Shared<'_, '_> {
         chunk < self.end_chunk.load(Relaxed) && !self.cancel.load(Relaxed)
     }
 
-    fn claim(&self) -> Option<Range<u64>> {
-        let left = self.end_chunk.load(Relaxed).saturating_sub(self.next_chunk.load(Relaxed));
-        let quick = self.plan.is_some() && self.samples.is_none();
-        let count = if quick { (left / (8 * self.threads)).clamp(1, CLAIM) } else { 1 };
-        let start = self.next_chunk.fetch_add(count, Relaxed);
-        self.is_needed(start).then_some(start..start + count)
-    }
-
     fn fail(&self, chunk: u64, error: RunError) {
         let mut failure = lock(&self.failure);
         if failure.is_none_or(|(lowest, _)| chunk < lowest) {
             *failure = Some((chunk, error));
         }
-        drop(failure);
         self.stop_at(chunk);
     }
 
     fn stop_at(&self, chunk: u64) {
-        let _no_waiter_misses_this = self.samples.as_ref().map(lock);
         self.end_chunk.fetch_min(chunk, Relaxed);
-        self.turn.notify_all();
-    }
-
-    /// Waits for the chunk's turn, and passes its samples on.
-    fn deliver(&self, chunk: u64, results: &mut Results) {
-        let (Some(samples), Some(columns)) = (&self.samples, &mut results.samples) else { return };
-        let waiting = |(due, _): &mut (u64, _)| *due != chunk && self.is_needed(chunk);
-        let mut guard =
-            self.turn.wait_while(lock(samples), waiting).unwrap_or_else(PoisonError::into_inner);
-        let (due, sink) = &mut *guard;
-        if self.is_needed(chunk) && sink(columns).is_break() {
-            self.end_chunk.fetch_min(chunk, Relaxed);
-        }
-        *due += 1;
-        columns.iter_mut().for_each(Vec::clear);
-        self.turn.notify_all();
     }
 }
 
-/// Wakes the threads that wait for a turn which this one will never take.
-struct StopOthers<'a, 'b, 's>(&'a Shared<'b, 's>);
+/// Ends the run for every thread if the host's sink or progress callback panics on this one.
+struct StopOnPanic<'a, 'b>(&'a Shared<'b>);
 
-impl Drop for StopOthers<'_, '_, '_> {
+impl Drop for StopOnPanic<'_, '_> {
     fn drop(&mut self) {
-        if std::thread::panicking() || self.0.cancel.load(Relaxed) {
+        if thread::panicking() {
             self.0.stop_at(0);
         }
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
