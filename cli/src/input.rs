@@ -83,12 +83,12 @@ fn options(source: &Source) -> Options {
     source.only.iter().fold(options, |options, label| options.only(label))
 }
 
-pub fn is_stdin(path: &Path) -> bool {
+pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
 pub fn display_name(path: &Path) -> String {
-    if is_stdin(path) { "stdin".into() } else { path.display().to_string() }
+    if is_standard_stream(path) { "stdin".into() } else { path.display().to_string() }
 }
 
 pub fn is_compiled(path: &Path, bytes: &[u8]) -> bool {
@@ -101,7 +101,7 @@ pub fn read(path: &Path, limit: usize) -> Read<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut take =
         |reader: &mut dyn io::Read| reader.take(limit as u64 + 1).read_to_end(&mut bytes);
-    let read = if is_stdin(path) {
+    let read = if is_standard_stream(path) {
         take(&mut io::stdin())
     } else {
         File::open(path).and_then(|mut file| take(&mut file))

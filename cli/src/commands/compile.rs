@@ -1,24 +1,34 @@
 //! `dice compile`
 
+use std::io::{self, IsTerminal, Write};
+
 use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
-use crate::input::Loaded;
-use crate::output::{self, Replacement};
+use crate::input::{self, Loaded};
+use crate::output::{self, OutputFile};
 use crate::sweep::Sweep;
 use crate::terminal::{self, Terminal};
 
 pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     Sweep::forbid(&args.source.reading.set)?;
+    let to_stdout = input::is_standard_stream(&args.output);
+    let refuse = |problem: &str| Err(Failure::Usage(problem.into()));
     if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dice")) {
-        return Err(Failure::Usage(
-            "a .dice file is for source; bytecode goes in a .dicec file".into(),
-        ));
+        return refuse("a .dice file is for source; bytecode goes in a .dicec file");
+    } else if !to_stdout {
+        output::spare_source(args.source.file.as_deref(), &args.output)?;
+    } else if args.format == Format::Json {
+        return refuse("the bytecode and the JSON cannot both go to standard output");
+    } else if io::stdout().is_terminal() {
+        return refuse("bytecode is not text; send it to a file or a pipe, or use `dice disasm`");
     }
-    output::spare_source(args.source.file.as_deref(), &args.output)?;
     let bytes = Loaded::new(&args.source)?.program.to_bytes();
     // Whatever is written has to load again.
     dicevm::load(&bytes).map_err(|error| Failure::from_dice(&error, "roll"))?;
-    Replacement::create(&args.output)?.commit(&bytes)?;
+    match to_stdout {
+        true => out.write_all(&bytes)?,
+        false => OutputFile::create(&args.output)?.commit(&bytes)?,
+    }
     if args.source.max_steps.is_some() {
         terminal::note(
             "note: a file cannot set its own limits, so give --max-steps again when you run it\n",

@@ -11,7 +11,7 @@ use dicevm_lsp::{Document, features};
 
 use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
-use crate::output::Replacement;
+use crate::output::OutputFile;
 use crate::terminal::{self, Terminal};
 use crate::{encoding, input};
 
@@ -55,12 +55,12 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     }
 
     let changed = formatted != document.text;
-    if input::is_stdin(path) && !args.check {
+    if input::is_standard_stream(path) && !args.check {
         out.write_all(&encoding.encode(&formatted))?;
         return Ok(changed);
     }
     if changed && !args.check {
-        Replacement::create(path)?.commit(&encoding.encode(&formatted))?;
+        OutputFile::rewrite(path)?.commit(&encoding.encode(&formatted))?;
     }
     match args.format {
         Format::Json => out.json(&serde_json::json!({ "file": name, "changed": changed }))?,

@@ -1,6 +1,5 @@
 //! `dice sim`
 
-use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -20,15 +19,16 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
     let loaded = Loaded::new(&args.source)?;
     let failure = |error| loaded.failure(error);
     let seed = args.seed.unwrap_or_else(dicevm::random_seed);
+    let share = simulation(args, &loaded.program, seed).share_of(args.trials).map_err(failure)?;
+    let all_trials = share.saturating_mul(sweep.len());
     let mut samples = None;
     if let Some(path) = &args.samples {
         output::spare_source(args.source.file.as_deref(), path)?;
-        samples = Some(SampleFile::create(path, sweep.names(), &loaded.program)?);
+        samples = Some(SampleFile::create(path, sweep.names(), &loaded.program, all_trials)?);
     }
     let mut printer = Printer::new(args.report.format, sweep.names())
         .plotting(args.report.plot.as_deref(), args.source.file.as_deref())?;
-    let share = simulation(args, &loaded.program, seed).share_of(args.trials).map_err(failure)?;
-    let progress = Progress::new(share.saturating_mul(sweep.len()));
+    let progress = Progress::new(all_trials);
     let interrupted = interrupt::wind_down();
 
     for (done, setting) in (0u64..).zip(sweep.programs(&loaded.program)) {
@@ -40,10 +40,7 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
         let report = match &mut samples {
             None => simulation.run(args.trials),
             Some(file) => {
-                simulation.run_with_samples(args.trials, |batch| match file.write(&values, batch) {
-                    true => ControlFlow::Continue(()),
-                    false => ControlFlow::Break(()),
-                })
+                simulation.run_with_samples(args.trials, |batch| file.write(&values, batch))
             }
         };
         samples.as_mut().map_or(Ok(()), SampleFile::check)?;

@@ -12,7 +12,7 @@ use super::chart::tail_len;
 use super::distribution::{Distribution, Run};
 use super::numbers::rounded;
 use crate::failure::{Failure, Result};
-use crate::output::{self, Replacement};
+use crate::output::{self, OutputFile};
 
 const PANEL: (u32, u32) = (760, 400);
 const MOST_POINTS: usize = 400;
@@ -29,7 +29,7 @@ const COLOURS: [RGBColor; 6] = [
 ];
 
 pub struct Plot {
-    file: Replacement,
+    file: OutputFile,
     path: PathBuf,
     method: String,
     /// Numbers, and then booleans: they share no scale.
@@ -49,7 +49,7 @@ impl Plot {
         }
         output::spare_source(source, path)?;
         Ok(Self {
-            file: Replacement::create(path)?,
+            file: OutputFile::create(path)?,
             path: path.into(),
             method: String::new(),
             panels: Default::default(),

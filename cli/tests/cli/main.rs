@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod floods;
 mod lsp;
+mod npy;
 mod odds;
 mod roll;
 mod sim;
@@ -51,8 +52,22 @@ impl Folder {
 
     /// Arguments are parted by spaces; a `~` stands for a space inside one.
     fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_dice"));
-        command.args(args.split(' ').map(|arg| arg.replace('~', " "))).current_dir(self.0.path());
+        let mut command = self.start(env!("CARGO_BIN_EXE_dice"));
+        command.args(args.split(' ').map(|arg| arg.replace('~', " ")));
+        command
+    }
+
+    /// A script, which finds the binary in `$DICE`.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Command {
+        let mut shell = self.start("sh");
+        shell.args(["-c", script]).env("DICE", env!("CARGO_BIN_EXE_dice"));
+        shell
+    }
+
+    fn start(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -1,0 +1,110 @@
+//! Files that are written whole or not at all.
+//!
+//! A regular file is written under a temporary name and then renamed. A pipe, a device or an open
+//! descriptor cannot be replaced, so it is written directly.
+
+mod target;
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use self::target::Target;
+use crate::failure::{Failure, Result};
+use crate::interrupt;
+
+/// A file that is being written. Dropping it leaves the old one as it was.
+pub struct OutputFile {
+    file: File,
+    /// The temporary name and the final one, for a regular file.
+    rename: Option<(TempPath, PathBuf)>,
+    /// As the user wrote it.
+    path: PathBuf,
+}
+
+impl OutputFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let opened = Target::of(path).and_then(|target| match target {
+            Target::File(target) => Self::beside(target, path),
+            Target::Stream(file) => Ok(Self { file, rename: None, path: path.into() }),
+        });
+        opened.map_err(|error| cannot_write(path, error))
+    }
+
+    /// For new contents of a file that has just been read, which a stream cannot take.
+    pub fn rewrite(path: &Path) -> Result<Self> {
+        let target = fs::canonicalize(path).ok().filter(|target| target.is_file());
+        let target = target.ok_or_else(|| {
+            Failure::file(path, "is not a regular file; `-` formats standard input")
+        })?;
+        Self::beside(target, path).map_err(|error| cannot_write(path, error))
+    }
+
+    fn beside(target: PathBuf, path: &Path) -> io::Result<Self> {
+        let old = fs::metadata(&target).ok();
+        if let Some(old) = &old {
+            if old.permissions().readonly() {
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            }
+            // Renaming asks only the folder's permission, so ask the file's too.
+            File::options().write(true).open(&target)?;
+        }
+        let create = || {
+            let mut builder = tempfile::Builder::new();
+            builder
+                .prefix(".dice-")
+                .make_in(target::folder_of(&target), |path| File::create_new(path))
+        };
+        let (file, temporary) = interrupt::with_cleanup(create)?.into_parts();
+        if let Some(old) = &old {
+            keep_owner(&file, old);
+            file.set_permissions(old.permissions())?;
+        }
+        Ok(Self { file, rename: Some((temporary, target)), path: path.into() })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result {
+        self.file.write_all(bytes).map_err(|error| cannot_write(&self.path, error))
+    }
+
+    /// Writes the rest, and puts the file in place.
+    pub fn commit(mut self, rest: &[u8]) -> Result {
+        self.write(rest)?;
+        let Some((temporary, target)) = self.rename else { return Ok(()) };
+        let renamed = self.file.sync_all().and_then(|()| Ok(temporary.persist(target)?));
+        renamed.map_err(|error| cannot_write(&self.path, error))
+    }
+}
+
+/// As far as the system allows: only root can give a file away, and others may set the group.
+#[cfg(unix)]
+fn keep_owner(file: &File, old: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    _ = fchown(file, None, Some(old.gid()));
+    _ = fchown(file, Some(old.uid()), None);
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_: &File, _: &Metadata) {}
+
+fn cannot_write(path: &Path, error: io::Error) -> Failure {
+    // The system's own words may name the temporary file.
+    let cause = error.to_string();
+    Failure::file(
+        path,
+        format!("cannot be written: {}", cause.split(" at path ").next().unwrap_or(&cause)),
+    )
+}
+
+/// Refuses to write over the file that is being read.
+pub fn spare_source(source: Option<&Path>, output: &Path) -> Result {
+    match (source.map(fs::canonicalize), fs::canonicalize(output)) {
+        (Some(Ok(source)), Ok(target)) if source == target => Err(Failure::Usage(format!(
+            "{} is the source; write to another file",
+            output.display()
+        ))),
+        _ => Ok(()),
+    }
+}
