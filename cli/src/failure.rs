@@ -5,12 +5,17 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
+use anstyle::{AnsiColor, Style};
 use dicevm_compiler::render::Renderer;
+use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Code, Diagnostic};
 
-use crate::terminal;
+use crate::{interrupt, terminal};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// What a shell reports of a program that a closed pipe has killed.
+const CLOSED_PIPE: u8 = 141;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -18,9 +23,8 @@ pub enum Failure {
     Error(String),
     /// A wrong call that the argument parser could not see.
     Usage(String),
-    /// Writing to standard output failed.
+    /// Writing the results failed.
     Output(io::Error),
-    Interrupted,
 }
 
 impl Failure {
@@ -32,7 +36,7 @@ impl Failure {
     }
 
     pub fn from_diagnostic(diagnostic: &Diagnostic) -> Self {
-        Self::Error(Renderer::new("", "", false).render(diagnostic))
+        Self::Error(Renderer::new("", "", terminal::colour_on_stderr()).render(diagnostic))
     }
 
     pub fn file(path: &Path, problem: impl Display) -> Self {
@@ -42,16 +46,26 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
             Self::Error(report) => (report, 1),
-            Self::Usage(message) => {
-                (format!("error: {}\n", dicevm_compiler::text::one_line(&message)), 2)
+            Self::Usage(message) => (error_line(&message), 2),
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                (String::new(), CLOSED_PIPE)
             }
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => (String::new(), 0),
-            Self::Output(error) => (format!("error: cannot write the output: {error}\n"), 1),
-            Self::Interrupted => (String::new(), crate::interrupt::STATUS),
+            Self::Output(error) => (error_line(&format!("cannot write the output: {error}")), 1),
         };
         terminal::note(&message);
-        ExitCode::from(status)
+        // A signal comes first, since it may be what closed the pipe or the terminal.
+        ExitCode::from(interrupt::status().unwrap_or(status))
     }
+}
+
+/// An error that is not a diagnostic, in the style of the argument parser's.
+pub fn error_line(message: &str) -> String {
+    let style = if terminal::colour_on_stderr() {
+        AnsiColor::Red.on_default().bold()
+    } else {
+        Style::new()
+    };
+    format!("{style}error:{style:#} {}\n", one_line(message))
 }
 
 pub fn bad_file(path: &Path, problem: impl Display) -> Diagnostic {

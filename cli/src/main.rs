@@ -12,30 +12,31 @@ mod samples;
 mod sweep;
 mod terminal;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use args::Command;
-use failure::Failure;
+use failure::{Failure, Result};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
     let mut out = Terminal::stdout();
-    let result = match args::parse() {
-        Command::Roll(args) => commands::roll::run(&args, &mut out),
-        Command::Sim(args) => commands::sim::run(&args, &mut out),
-        Command::Odds(args) => commands::odds::run(&args, &mut out),
-        Command::Check(args) => commands::check::run(&args, &mut out),
-        Command::Fmt(args) => commands::fmt::run(&args, &mut out),
-        Command::Lsp { .. } => match dicevm_lsp::serve() {
-            Ok(status) => return ExitCode::from(status),
-            Err(error) => Err(error.into()),
-        },
-        Command::Completions { shell } => commands::completions::run(shell, &mut out),
-        Command::Compile(args) => commands::compile::run(&args, &mut out),
-        Command::Disasm(args) => commands::disasm::run(&args, &mut out),
-        Command::Merge(args) => commands::merge::run(&args, &mut out),
-    };
-    let flushed = out.flush().map_err(Failure::from);
-    result.and(flushed).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let result = args::parse().and_then(|command| run(command, &mut out));
+    let written = out.finish();
+    result.and(written).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Option<Command>, out: &mut Terminal) -> Result {
+    let Some(command) = command else { return Ok(()) };
+    match command {
+        Command::Roll(args) => commands::roll::run(&args, out),
+        Command::Sim(args) => commands::sim::run(&args, out),
+        Command::Odds(args) => commands::odds::run(&args, out),
+        Command::Check(args) => commands::check::run(&args, out),
+        Command::Fmt(args) => commands::fmt::run(&args, out),
+        Command::Lsp { .. } => commands::lsp::run(),
+        Command::Completions { shell } => commands::completions::run(shell, out),
+        Command::Compile(args) => commands::compile::run(&args, out),
+        Command::Disasm(args) => commands::disasm::run(&args, out),
+        Command::Merge(args) => commands::merge::run(&args, out),
+    }
 }

@@ -1,8 +1,10 @@
 //! Standard output and standard error, and whether they get colour.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, Stdout, Write};
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use dicevm_compiler::text::{self, visible};
 use serde::Serialize;
@@ -10,16 +12,59 @@ use serde_json::ser::{Formatter, Serializer};
 
 use crate::failure::Result;
 
+/// Where a command's results go. [`Terminal::finish`] says whether all of them got there.
 pub struct Terminal {
-    out: BufWriter<Stdout>,
+    out: BufWriter<AutoStream<Stdout>>,
     colour: bool,
+    outlives_reader: bool,
+    reader_has_gone: bool,
+    /// The first failure to write that did not stop the command.
+    lost: Option<io::Error>,
 }
 
 impl Terminal {
     pub fn stdout() -> Self {
         Self {
-            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            out: BufWriter::with_capacity(1 << 16, stream(io::stdout())),
             colour: wants_colour(&io::stdout()),
+            outlives_reader: false,
+            reader_has_gone: false,
+            lost: None,
+        }
+    }
+
+    /// For a command that has files to write or a verdict to reach. A closed pipe, as after
+    /// `| head`, then no longer stops it.
+    pub fn outlive_reader(&mut self) {
+        self.outlives_reader = true;
+    }
+
+    /// Writes to standard error something that was asked for, as opposed to a [`note`].
+    pub fn write_to_stderr(&mut self, text: &str) {
+        if let Err(error) = stream(io::stderr()).write_all(text.as_bytes()) {
+            self.lost.get_or_insert(error);
+        }
+    }
+
+    pub fn finish(mut self) -> Result {
+        self.flush()?;
+        self.lost.map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    fn unless_gone(
+        &mut self,
+        write: impl FnOnce(&mut BufWriter<AutoStream<Stdout>>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if self.reader_has_gone {
+            return Ok(());
+        }
+        match write(&mut self.out) {
+            Err(error) if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe => {
+                self.reader_has_gone = true;
+                self.lost.get_or_insert(error);
+                Ok(())
+            }
+            written => written,
         }
     }
 
@@ -33,28 +78,29 @@ impl Terminal {
 
     /// One object, on a line of its own.
     pub fn json(&mut self, value: &impl Serialize) -> Result {
-        value.serialize(&mut Serializer::with_formatter(&mut self.out, InertJson))?;
+        value.serialize(&mut Serializer::with_formatter(&mut *self, InertJson))?;
         Ok(writeln!(self)?)
     }
 }
 
 impl Write for Terminal {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.write(bytes)
+        self.unless_gone(|out| out.write_all(bytes)).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
+        self.unless_gone(Write::flush)
     }
 }
 
-fn wants_colour(stream: &impl IsTerminal) -> bool {
-    let is = |name, test: fn(&std::ffi::OsStr) -> bool| {
-        std::env::var_os(name).is_some_and(|value| test(&value))
-    };
-    stream.is_terminal()
-        && !is("NO_COLOR", |value| !value.is_empty())
-        && !is("TERM", |value| value == "dumb")
+fn wants_colour(raw: &impl RawStream) -> bool {
+    AutoStream::choice(raw) != ColorChoice::Never
+}
+
+/// A stream that shows colours on any console. Text without them is never painted, so its bytes
+/// pass through untouched, as bytecode and UTF-16 have to.
+fn stream<S: RawStream>(raw: S) -> AutoStream<S> {
+    if wants_colour(&raw) { AutoStream::always(raw) } else { AutoStream::always_ansi(raw) }
 }
 
 pub fn colour_on_stderr() -> bool {
@@ -63,7 +109,7 @@ pub fn colour_on_stderr() -> bool {
 
 /// Writes to standard error. If that fails there is nowhere left to say so.
 pub fn note(text: &str) {
-    _ = io::stderr().write_all(text.as_bytes());
+    _ = stream(io::stderr()).write_all(text.as_bytes());
 }
 
 /// Users' text, with its line breaks and tabs, and nothing that would command a terminal.

@@ -5,8 +5,10 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 
 use super::{Cli, Command};
+use crate::failure::Result;
 
-pub fn parse() -> Command {
+/// `None` if all that was asked for is the help or the version, which has been printed.
+pub fn parse() -> Result<Option<Command>> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
     put_command_first(&mut args);
     // A space keeps `-1d6` from being read as flags.
@@ -18,7 +20,11 @@ pub fn parse() -> Command {
             *arg = format!(" -{rest}").into();
         }
     }
-    Cli::parse_from(args).command
+    match Cli::try_parse_from(args) {
+        Ok(cli) => Ok(Some(cli.command)),
+        Err(help) if !help.use_stderr() => Ok(help.print().map(|()| None)?),
+        Err(error) => error.exit(),
+    }
 }
 
 /// Moves the command ahead of any flags, or supplies `roll`.

@@ -14,6 +14,7 @@ use crate::{encoding, input};
 
 pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     let options = options(&args.reading);
+    out.outlive_reader();
     let mut failed = false;
     for path in &args.files {
         let name = input::display_name(path);
@@ -21,7 +22,7 @@ pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
             check(path, &options).unwrap_or_else(|unreadable| (String::new(), vec![*unreadable]));
         failed |= diagnostics.iter().any(|diagnostic| diagnostic.is_error() || args.deny_warnings);
         match args.format {
-            Format::Text => terminal::note(
+            Format::Text => out.write_to_stderr(
                 &Renderer::new(&name, &text, terminal::colour_on_stderr()).render_all(&diagnostics),
             ),
             Format::Json => {

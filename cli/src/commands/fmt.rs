@@ -16,6 +16,7 @@ use crate::terminal::{self, Terminal};
 use crate::{encoding, input};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
+    out.outlive_reader();
     let mut failed = false;
     for path in &args.files {
         match format(path, args, out) {

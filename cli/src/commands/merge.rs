@@ -7,7 +7,7 @@ use dicevm::Report;
 
 use crate::failure::{Failure, Result};
 use crate::report::Printer;
-use crate::terminal::Terminal;
+use crate::terminal::{self, Terminal};
 use crate::{args, encoding, input};
 
 const MOST_BYTES: usize = 1 << 30;
@@ -46,9 +46,9 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
             let setting = if swept.is_empty() {
                 String::new()
             } else {
-                format!("with {}\n", crate::terminal::inert(&setting.join(", ")))
+                format!("with {}\n", terminal::inert(&setting.join(", ")))
             };
-            Failure::Error(error.render("", false) + &setting)
+            Failure::Error(error.render("", terminal::colour_on_stderr()) + &setting)
         })?);
     }
     let mut printer = Printer::new(args.format, swept.iter().map(String::as_str));

@@ -5,6 +5,7 @@ pub mod compile;
 pub mod completions;
 pub mod disasm;
 pub mod fmt;
+pub mod lsp;
 pub mod merge;
 pub mod odds;
 pub mod roll;

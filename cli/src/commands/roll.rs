@@ -10,7 +10,7 @@ use crate::args::{self, RollFormat};
 use crate::failure::Result;
 use crate::input::Loaded;
 use crate::sweep::Sweep;
-use crate::terminal::{self, Terminal, inert};
+use crate::terminal::{Terminal, inert};
 
 enum Dice {
     Random(Roller),
@@ -35,7 +35,7 @@ pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
         let step = |line: &str| match args.format {
             RollFormat::Text if traced.is_ok() => traced = writeln!(out, "{line}"),
             RollFormat::Text => {}
-            _ => terminal::note(&format!("{line}\n")),
+            _ => out.write_to_stderr(&format!("{line}\n")),
         };
         let roll = match (&mut dice, args.trace) {
             (Dice::Random(roller), false) => roller.roll(),

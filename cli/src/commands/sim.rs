@@ -1,6 +1,5 @@
 //! `dice sim`
 
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use dicevm::{Program, Simulation};
@@ -8,6 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::failure::{Failure, Result};
 use crate::input::Loaded;
+use crate::interrupt::WindDown;
 use crate::report::Printer;
 use crate::samples::SampleFile;
 use crate::sweep::Sweep;
@@ -28,15 +28,19 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
     }
     let mut printer = Printer::new(args.report.format, sweep.names())
         .plotting(args.report.plot.as_deref(), args.source.file.as_deref())?;
+    let has_files = samples.is_some() || args.report.plot.is_some();
+    if has_files {
+        out.outlive_reader();
+    }
     let progress = Progress::new(all_trials);
-    let interrupted = interrupt::wind_down();
+    let wind_down = WindDown::allow();
 
     for (done, setting) in (0u64..).zip(sweep.programs(&loaded.program)) {
         let (program, values) = setting.map_err(failure)?;
         let on_progress =
             |trials: u64| progress.set(done.saturating_mul(share).saturating_add(trials));
         let simulation =
-            simulation(args, &program, seed).on_progress(&on_progress).cancel_on(interrupted);
+            simulation(args, &program, seed).on_progress(&on_progress).cancel_on(wind_down.flag());
         let report = match &mut samples {
             None => simulation.run(args.trials),
             Some(file) => {
@@ -50,17 +54,13 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
             break;
         }
     }
-    drop(progress);
+    drop((progress, wind_down));
 
-    if interrupted.load(Ordering::SeqCst) {
-        let unsaved = if samples.is_some() || args.report.plot.is_some() {
-            ", and no file was written"
-        } else {
-            ""
-        };
+    if interrupt::status().is_some() {
+        let unsaved = if has_files { ", and no file was written" } else { "" };
         terminal::note(&format!("interrupted: the results are partial{unsaved}\n"));
         printer.without_plot().finish(out)?;
-        return Err(Failure::Interrupted);
+        return Err(Failure::SILENT);
     }
     samples.map_or(Ok(()), SampleFile::commit)?;
     printer.finish(out)

@@ -10,6 +10,8 @@ mod npy;
 mod odds;
 mod roll;
 mod sim;
+#[cfg(unix)]
+mod status;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};

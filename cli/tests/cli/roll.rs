@@ -1,5 +1,3 @@
-use std::io::Read;
-
 use crate::*;
 
 #[test]
@@ -98,10 +96,32 @@ fn a_title_cannot_be_a_formula_in_a_spreadsheet() {
 }
 
 #[test]
-fn a_closed_pipe_ends_it_quietly() {
+fn colour_can_be_forced_on_all_but_data() {
     let folder = Folder::new();
-    let mut child = folder.command("-n 1e12 d6").spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let ran = Ran::from(child.wait_with_output().unwrap());
-    assert_eq!((ran.status, ran.err.as_str()), (Some(0), ""));
+    folder.write("a.dice", "d6+");
+    let has_colour = |args: &str, forbidden: &str| {
+        let mut command = folder.command(args);
+        let ran = command.env("CLICOLOR_FORCE", "1").env("NO_COLOR", forbidden).output().unwrap();
+        [ran.stdout, ran.stderr].concat().windows(2).any(|pair| pair == b"\x1b[")
+    };
+    let coloured = [
+        "d6",
+        "d6+",
+        "sim -n 9 d6",
+        "odds d6",
+        "check a.dice",
+        "fmt a.dice",
+        "-f gone.dice",
+        "merge a.dice",
+        "d6 --set a=1..2",
+        "d6 --bogus",
+        "odd d6",
+        "--help",
+    ];
+    for args in coloured {
+        assert!(has_colour(args, "") && !has_colour(args, "1"), "{args}");
+    }
+    for args in ["d6 --format json", "sim d6 --format csv", "check --format json a.dice"] {
+        assert!(!has_colour(args, ""), "{args}");
+    }
 }

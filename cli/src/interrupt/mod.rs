@@ -1,0 +1,71 @@
+//! Ctrl-C, and the other signals that ask a program to end. A simulation gets the first one and
+//! winds down; any other ends the program at once, after removing half-written files.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "windows.rs")]
+mod system;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+
+static WINDS_DOWN: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static STATUS: OnceLock<u8> = OnceLock::new();
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// While this lives, the first signal only sets a flag.
+pub struct WindDown(());
+
+impl WindDown {
+    pub fn allow() -> Self {
+        WINDS_DOWN.store(true, SeqCst);
+        listen();
+        Self(())
+    }
+
+    pub fn flag(&self) -> &'static AtomicBool {
+        &INTERRUPTED
+    }
+}
+
+impl Drop for WindDown {
+    fn drop(&mut self) {
+        WINDS_DOWN.store(false, SeqCst);
+    }
+}
+
+/// The exit status that the first signal calls for, if one has come.
+pub fn status() -> Option<u8> {
+    STATUS.get().copied()
+}
+
+/// Makes a file that an interrupt will remove, unless it has been renamed by then.
+pub fn with_cleanup<F: AsRef<Path>, E>(create: impl FnOnce() -> Result<F, E>) -> Result<F, E> {
+    listen();
+    let mut unfinished = unfinished();
+    create().inspect(|file| unfinished.push(file.as_ref().into()))
+}
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Has to be called before any other thread starts. If it cannot listen, a signal still ends the
+/// program, and still spares the old file.
+fn listen() {
+    static LISTENING: Once = Once::new();
+    LISTENING.call_once(|| system::listen(on_signal));
+}
+
+fn on_signal(number: u8) {
+    // As a shell reports a program that the signal has killed.
+    let status = 128 + number;
+    let is_first = STATUS.set(status).is_ok();
+    INTERRUPTED.store(true, SeqCst);
+    if !(is_first && WINDS_DOWN.load(SeqCst)) {
+        let unfinished = unfinished();
+        unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
+        std::process::exit(status.into());
+    }
+}
