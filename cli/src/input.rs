@@ -8,9 +8,9 @@ use dicevm::unstable::MAGIC;
 use dicevm::{Limits, Options, Program};
 use dicevm_compiler::{Code, Diagnostic, document};
 
-use crate::args::{self, Source};
+use crate::args::Source;
 use crate::encoding::decode;
-use crate::failure::{Failure, Result, bad_file};
+use crate::failure::{Failure, Result, bad_file, error_line};
 use crate::terminal;
 
 pub type Read<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -54,10 +54,16 @@ impl Loaded {
             (None, words) => ("roll".into(), options.compile(&words.join(" "))),
         };
         let program = program.map_err(|error| {
-            let command = source.words.first().and_then(|word| args::command_like(word));
-            let tip = command.map(|command| format!("there is a command `dice {command}`\n"));
-            let report = error.render(&name, terminal::colour_on_stderr());
-            Failure::Error(report + &tip.unwrap_or_default())
+            let first = error.diagnostics().iter().find(|diagnostic| diagnostic.is_error());
+            let start = first.and_then(|first| first.span()).map(|span| span.start);
+            match (&source.unknown_command, start) {
+                (Some(message), Some(start))
+                    if source.words.first().is_some_and(|word| start < word.len()) =>
+                {
+                    Failure::Error(error_line(message))
+                }
+                _ => Failure::from_dice(&error, &name),
+            }
         })?;
         terminal::note(&program.render_warnings(&name, terminal::colour_on_stderr()));
         Ok(Self { program, name })
@@ -83,6 +89,7 @@ fn options(source: &Source) -> Options {
     source.only.iter().fold(options, |options, label| options.only(label))
 }
 
+/// `-` is standard input where a file is read, and standard output where one is written.
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }

@@ -3,14 +3,15 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
+use dicevm_compiler::catalog::Function;
 
-use super::{Cli, Command};
-use crate::failure::Result;
+use super::{Cli, Command, wildcards};
+use crate::failure::{Failure, Result};
 
 /// `None` if all that was asked for is the help or the version, which has been printed.
 pub fn parse() -> Result<Option<Command>> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
-    put_command_first(&mut args);
+    let mistyped = put_command_first(&mut args).and_then(|word| unknown_command(&word));
     // A space keeps `-1d6` from being read as flags.
     for arg in args.iter_mut().skip(1) {
         if let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-'))
@@ -20,15 +21,29 @@ pub fn parse() -> Result<Option<Command>> {
             *arg = format!(" -{rest}").into();
         }
     }
-    match Cli::try_parse_from(args) {
-        Ok(cli) => Ok(Some(cli.command)),
-        Err(help) if !help.use_stderr() => Ok(help.print().map(|()| None)?),
-        Err(error) => error.exit(),
+    let mut command = match (Cli::try_parse_from(args), &mistyped) {
+        (Ok(cli), _) => cli.command,
+        (Err(help), _) if !help.use_stderr() => return Ok(help.print().map(|()| None)?),
+        (Err(_), Some(message)) => return Err(Failure::Usage(message.clone())),
+        (Err(error), None) => error.exit(),
+    };
+    match &mut command {
+        Command::Roll(roll) => roll.source.unknown_command = mistyped,
+        Command::Check(super::Check { files, .. })
+        | Command::Fmt(super::Fmt { files, .. })
+        | Command::Merge(super::Merge { files, .. })
+            if cfg!(windows) =>
+        {
+            *files = std::mem::take(files).into_iter().flat_map(wildcards::expand).collect();
+        }
+        _ => {}
     }
+    Ok(Some(command))
 }
 
-/// Moves the command ahead of any flags, or supplies `roll`.
-fn put_command_first(args: &mut Vec<OsString>) {
+/// Moves the command ahead of any flags. If there is none, it supplies `roll` and returns the word
+/// that stands where the command would.
+fn put_command_first(args: &mut Vec<OsString>) -> Option<String> {
     let cli = Cli::command();
     let takes_value = |flag: &str| {
         let named = |arg: &&clap::Arg| {
@@ -43,22 +58,32 @@ fn put_command_first(args: &mut Vec<OsString>) {
         args.get(at).and_then(|arg| arg.to_str()).filter(|arg| arg.starts_with('-') && *arg != "--")
     {
         if at == 1 && matches!(flag, "-h" | "--help" | "-V" | "--version") {
-            return;
+            return None;
         }
         at += 1 + usize::from(takes_value(flag));
     }
-    match args.get(at) {
-        Some(word) if word == "help" || cli.find_subcommand(word).is_some() => {
-            args[1..=at].rotate_right(1)
-        }
-        _ if args.len() > 1 => args.insert(1, "roll".into()),
-        _ => {}
+    let word = args.get(at).and_then(|word| word.to_str()).map(String::from);
+    if word.as_ref().is_some_and(|word| word == "help" || cli.find_subcommand(word).is_some()) {
+        args[1..=at].rotate_right(1);
+        return None;
     }
+    if args.len() > 1 {
+        args.insert(1, "roll".into());
+    }
+    word
 }
 
-/// The command that a word such as `simulate` or `odd` may be meant for.
-pub fn command_like(word: &str) -> Option<String> {
-    let is_like =
-        |name: &&str| word.starts_with(name) || (word.len() > 2 && name.starts_with(word));
-    Cli::command().get_subcommands().map(clap::Command::get_name).find(is_like).map(String::from)
+/// What to say of a word such as `simulate`, `odd` or `chekc`, if it turns out to be no notation.
+fn unknown_command(word: &str) -> Option<String> {
+    let typed = word.to_lowercase();
+    let is_like = |name: &&str| {
+        typed.starts_with(name)
+            || (typed.len() > 2 && name.starts_with(&typed))
+            || strsim::osa_distance(&typed, name) <= name.len().div_ceil(4)
+    };
+    let cli = Cli::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let meant = names.filter(is_like).min_by_key(|name| strsim::osa_distance(&typed, name))?;
+    (word.chars().all(char::is_alphabetic) && Function::named(word).is_none())
+        .then(|| format!("there is no command `{word}`; did you mean `dice {meant}`?"))
 }

@@ -2,13 +2,14 @@
 
 mod arrange;
 mod values;
+mod wildcards;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
-pub use self::arrange::{command_like, parse};
+pub use self::arrange::parse;
 use self::values::{count, dialect, faces, notation, shard};
 use crate::sweep::Setting;
 
@@ -95,6 +96,9 @@ Examples:
         /// Accepted for the editors that pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Likewise. The server ends with its input, so it need not watch the process
+        #[arg(long = "clientProcessId", hide = true, value_name = "ID")]
+        client_process_id: Option<String>,
     },
     /// Print completions for a shell
     #[command(after_help = "\
@@ -138,6 +142,9 @@ pub struct Source {
     /// Report only the output with this label; may be repeated
     #[arg(long, value_name = "LABEL")]
     pub only: Vec<String>,
+    /// The error to give if the first word is no notation, since it looks like a command.
+    #[arg(skip)]
+    pub unknown_command: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -257,7 +264,7 @@ pub struct Fmt {
 
 #[derive(Args)]
 pub struct Compile {
-    /// Where to write the bytecode
+    /// Where to write the bytecode, or - for standard output
     #[arg(short, long, value_name = "FILE.dicec")]
     pub output: PathBuf,
     /// How to print

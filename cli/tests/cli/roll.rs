@@ -9,8 +9,21 @@ fn roll_is_the_default_command() {
 
 #[test]
 fn a_word_like_a_command_gets_a_tip() {
-    dice("simulate 3d6").fails(1, "`dice sim`");
-    dice("odd 3d6").fails(1, "`dice odds`");
+    let cases = [
+        ("simulate 3d6", 1, "`dice sim`"),
+        ("odd 3d6", 1, "`dice odds`"),
+        ("--seed 1 Rol d6", 1, "`dice roll`"),
+        ("chekc a.md", 1, "`dice check`"),
+        ("disam 3d6", 1, "`dice disasm`"),
+        ("ods --exact 3d6", 2, "`dice odds`"),
+    ];
+    for (args, status, tip) in cases {
+        let ran = dice(args);
+        assert_eq!(ran.err.lines().count(), 1, "{ran:?}");
+        ran.fails(status, tip);
+    }
+    dice("sum 3d6").fails(1, "needs its arguments in brackets");
+    dice("simple attack: 3d6+").fails(1, "no right operand");
     assert!(dice("simple attack: 3d6").ok().starts_with("simple attack: ["));
 }
 
