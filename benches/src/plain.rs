@@ -86,7 +86,7 @@ macro_rules! workloads {
         }),+]
     };
     (@source $name:literal) => { $name };
-    (@source $name:literal $file:literal) => { include_str!(concat!("../programs/", $file)) };
+    (@source $name:literal $file:literal) => { include_str!(concat!("../../examples/", $file)) };
 }
 
 pub const TEN: &[Workload] = workloads! {

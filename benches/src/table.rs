@@ -210,7 +210,7 @@ fn odds() {
         .iter()
         .filter(|workload| workload.name != workload.source)
         .map(|job| (job.name, job.source));
-    let savage_worlds = ("savage-worlds", include_str!("../programs/savage-worlds.dice"));
+    let savage_worlds = ("savage-worlds", include_str!("../../examples/savage-worlds.dice"));
     for (name, source) in ["8d6!", "10d10!!kh5"]
         .map(|source| (source, source))
         .into_iter()

@@ -3,6 +3,7 @@
 mod allocation;
 mod cap;
 mod cases;
+mod checkout;
 mod common;
 mod diagnostics;
 mod disassembly;
