@@ -29,11 +29,44 @@ fn edited_backwards(text: &str, changes: &mut &[Change], unit: Unit) -> String {
         if !pieces.is_empty() && !unmoved {
             break;
         }
-        let offsets = change.range.map(|ends| ends.map(|end| lines.offset(text, end, unit)));
-        let [start, end] = offsets.unwrap_or([0, text.len()]);
-        pieces.extend([&text[end.max(start)..untouched], &change.text]);
-        (untouched, *changes) = (start, rest);
+        let (start, end) = match change.range {
+            Some([start, end]) => {
+                let [start, end] =
+                    [start, end.max(start)].map(|at| Cut::new(text, &lines, at, unit));
+                (start, end)
+            }
+            None => (Cut::at(0), Cut::at(text.len())),
+        };
+        let kept = &text[end.after..untouched];
+        pieces.extend([kept, end.remnant, &change.text, start.remnant]);
+        (untouched, *changes) = (start.before, rest);
     }
     pieces.push(&text[..untouched]);
     pieces.into_iter().rev().collect()
+}
+
+/// One end of a change. In UTF-16 it may part the two halves of a character. The half that stays is
+/// then replaced, so that the columns after it still agree with the editor's.
+struct Cut {
+    /// Where the whole characters on each side end and start.
+    before: usize,
+    after: usize,
+    remnant: &'static str,
+}
+
+impl Cut {
+    fn at(offset: usize) -> Self {
+        Self { before: offset, after: offset, remnant: "" }
+    }
+
+    fn new(text: &str, lines: &Lines, position: Position, unit: Unit) -> Self {
+        let offset = lines.offset(text, position, unit);
+        let is_inside = unit == Unit::Utf16 && lines.position(text, offset, unit) < position;
+        match text[offset..].chars().next() {
+            Some(pair) if is_inside && pair.len_utf16() == 2 => {
+                Self { before: offset, after: offset + pair.len_utf8(), remnant: "\u{fffd}" }
+            }
+            _ => Self::at(offset),
+        }
+    }
 }

@@ -163,4 +163,5 @@ fn one_thread_does_the_work_if_no_other_can_start() {
         assert_eq!(run_alone(&alone, &args).ok(), helped.run(&args).ok());
         assert!(helped.names().iter().all(|name| alone.read(name) == helped.read(name)));
     }
+    run_alone(&Folder::new(), "lsp").fails(1, "the server cannot run");
 }

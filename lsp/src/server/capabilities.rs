@@ -1,6 +1,7 @@
 //! What the client and the server tell each other that they can do.
 
 use dicevm_compiler::Unit;
+use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
 use super::convert::TOKEN_TYPES;
@@ -16,22 +17,18 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub fn new(capabilities: &ClientCapabilities) -> Self {
-        let encodings =
-            capabilities.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-        let text = capabilities.text_document.as_ref();
-        let prefers_markdown = |formats: Option<&Vec<MarkupKind>>| {
-            formats.and_then(|formats| formats.first()) == Some(&MarkupKind::Markdown)
-        };
-        let utf8 = encodings.is_some_and(|offered| offered.contains(&PositionEncodingKind::UTF8));
+    /// Reads the capabilities as plain JSON, so that a value from a later protocol does no harm.
+    pub fn new(capabilities: &Value) -> Self {
+        let announced = |path: &str| capabilities.pointer(path).unwrap_or(&Value::Null);
+        let prefers_markdown = |path: &str| announced(path)[0] == "markdown";
+        let encodings = announced("/general/positionEncodings").as_array();
+        let utf8 = encodings.is_some_and(|offered| offered.contains(&"utf-8".into()));
         Self {
             columns: if utf8 { Unit::Byte } else { Unit::Utf16 },
-            markdown_hovers: prefers_markdown(
-                text.and_then(|text| text.hover.as_ref()?.content_format.as_ref()),
+            markdown_hovers: prefers_markdown("/textDocument/hover/contentFormat"),
+            markdown_docs: prefers_markdown(
+                "/textDocument/completion/completionItem/documentationFormat",
             ),
-            markdown_docs: prefers_markdown(text.and_then(|text| {
-                text.completion.as_ref()?.completion_item.as_ref()?.documentation_format.as_ref()
-            })),
         }
     }
 }

@@ -9,17 +9,22 @@ use tower_lsp::lsp_types::*;
 use super::capabilities::{self, Client, ROLL};
 use super::convert::{MOST_LISTED, View, markup};
 use super::state::Backend;
+use super::uri;
 use crate::document::touches;
 use crate::features::{self, CompletionKind, OutlineKind};
 
 fn roll_it(view: View<'_>, at: Position) -> Command {
-    Command::new("Roll it".into(), ROLL.into(), Some(vec![json!(view.uri), json!(at)]))
+    Command::new(
+        "Roll it".into(),
+        ROLL.into(),
+        Some(vec![json!(uri::original(view.uri.as_str())), json!(at)]),
+    )
 }
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let client = Client::new(&params.capabilities);
+        let client = Client::new(&params.capabilities.experimental.unwrap_or_default());
         self.state().client = client;
         self.configure(&params.initialization_options.unwrap_or_default()).await;
         let server_info =
@@ -287,7 +292,7 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let arguments = serde_json::from_value::<(Url, Position)>(params.arguments.into())
+        let arguments = serde_json::from_value::<(String, Position)>(params.arguments.into())
             .ok()
             .filter(|_| params.command == ROLL);
         let (uri, position) = arguments.ok_or_else(|| {
@@ -295,7 +300,7 @@ impl LanguageServer for Backend {
                 "the only command is {ROLL}, with a document and a position"
             ))
         })?;
-        let rolled = self.answer(uri, move |view, _| {
+        let rolled = self.answer(uri::alias(&uri), move |view, _| {
             Some(features::roll(view.document, view.offset(position), dicevm::random_seed()))
         });
         let (level, message) =

@@ -2,18 +2,21 @@
 
 mod capabilities;
 mod convert;
+mod frames;
 mod handlers;
+mod incoming;
 mod state;
 mod transport;
+mod uri;
 
 pub use convert::publishable;
 
-/// Serves on standard input and output until told to exit or the client goes, and returns the exit
-/// status.
-pub fn serve() -> std::io::Result<u8> {
+/// Serves on standard input and output until told to exit or the client goes. Returns whether the
+/// client asked for a shutdown first, as it should.
+pub fn serve() -> std::io::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let status = runtime.block_on(transport::run());
-    // A read of standard input, or some odds, may still be under way.
+    let served = runtime.block_on(transport::run());
+    // Some odds may still be under way.
     runtime.shutdown_background();
-    Ok(status)
+    served
 }

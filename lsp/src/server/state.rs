@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{MessageType, TextDocumentContentChangeEvent, TextDocu
 
 use super::capabilities::Client;
 use super::convert::View;
+use super::uri;
 use crate::{Change, Document, edited};
 
 pub(super) struct Backend {
@@ -58,14 +59,15 @@ impl Drop for Working {
 
 impl State {
     fn store(&mut self, uri: &Url, text: String, is_markdown: bool, version: i32) {
-        let name = uri.path().rsplit('/').next().unwrap_or_default();
+        let name = &uri::file_name(uri);
         self.open.remove(uri);
         let document = Arc::new(Document::new(name, text, is_markdown, &self.options));
         self.open.insert(uri.clone(), Open { document, version, working: Vec::new() });
     }
 
     pub fn open(&mut self, item: TextDocumentItem) {
-        let is_markdown = item.language_id == "markdown" || document::is_markdown(item.uri.path());
+        let is_markdown =
+            item.language_id == "markdown" || document::is_markdown(&uri::file_name(&item.uri));
         self.store(&item.uri, item.text, is_markdown, item.version);
     }
 

@@ -1,120 +1,76 @@
-//! Frames in and out. Left to itself, tower-lsp stops at a malformed message, refuses a `shutdown`
-//! that has parameters, and outlives `exit`; so each message passes through here first.
+//! The loop that carries messages between the client and tower-lsp's service.
+//!
+//! tower-lsp's own loop stops at a malformed message, outlives `exit`, and stops reading once a
+//! fixed number of requests are waiting, so that it never sees them cancelled.
 
+use std::io;
 use std::time::Duration;
 
+use futures_util::stream::FuturesUnordered;
+use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio::io::{
-    AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream,
-    duplex,
-};
-use tokio::sync::Mutex;
-use tower_lsp::jsonrpc::{Error, Id, Request, Response};
-use tower_lsp::{LspService, Server};
+use tokio::time::{Instant, sleep_until, timeout};
+use tower_lsp::LspService;
+use tower_lsp::jsonrpc::Response;
+use tower_service::Service;
 
+use super::frames;
+use super::incoming::Incoming;
 use super::state::Backend;
 
-const PIPE_BYTES: usize = 1 << 16;
-const LONGEST_HEADER: u64 = 1 << 12;
-const LONGEST_MESSAGE: u64 = 1 << 27;
+/// After the last message, how long replies that are nearly ready still have to go out.
+const GRACE: Duration = Duration::from_millis(500);
 
-/// So many heavy hovers would have to be waiting before anything queued behind them.
-const CONCURRENCY: usize = 256;
-
-pub(super) async fn run() -> u8 {
-    let ((to_server, server_in), (server_out, from_server)) =
-        (duplex(PIPE_BYTES), duplex(PIPE_BYTES));
-    let (service, socket) = LspService::new(Backend::new);
-    let stdout = Mutex::new(tokio::io::stdout());
-    let serving = async {
-        let replies = async {
-            let mut from_server = BufReader::new(from_server);
-            while let Some(body) = read_frame(&mut from_server).await {
-                write_frame(&mut *stdout.lock().await, &body).await;
-            }
-        };
-        tokio::join!(
-            Server::new(server_in, server_out, socket)
-                .concurrency_level(CONCURRENCY)
-                .serve(service),
-            replies
-        );
-    };
-    tokio::pin!(serving);
-    let status = tokio::select! {
-        status = forward(to_server, &stdout) => status,
-        () = &mut serving => return 1,
-    };
-    // Replies that are nearly ready still go out.
-    _ = tokio::time::timeout(Duration::from_millis(500), serving).await;
-    status
-}
-
-/// Passes messages to the server until `exit` or the end of the input, and returns the exit status.
-async fn forward(mut server: DuplexStream, stdout: &Mutex<impl AsyncWrite + Unpin>) -> u8 {
-    let (mut stdin, mut status) = (BufReader::new(tokio::io::stdin()), 1);
-    while let Some(body) = read_frame(&mut stdin).await {
-        match checked(&body) {
-            Ok(message) if message["method"] == "exit" => break,
-            Ok(message) => {
-                status = if message["method"] == "shutdown" { 0 } else { status };
-                write_frame(&mut server, message.to_string().as_bytes()).await;
-            }
-            Err(refusal) => {
-                write_frame(&mut *stdout.lock().await, json!(refusal).to_string().as_bytes()).await
-            }
-        }
-    }
-    status
-}
-
-fn checked(body: &[u8]) -> Result<Value, Response> {
-    let mut message: Value = serde_json::from_slice(body)
-        .map_err(|_| Response::from_error(Id::Null, Error::parse_error()))?;
-    if let (true, Some(fields)) = (message["method"] == "shutdown", message.as_object_mut()) {
-        fields.remove("params");
-    }
-    let is_sound = match message.get("method") {
-        Some(_) => serde_json::from_value::<Request>(message.clone()).is_ok(),
-        None => serde_json::from_value::<Response>(message.clone()).is_ok(),
-    };
-    let id = || serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
-    if is_sound && message.is_object() {
-        Ok(message)
-    } else {
-        Err(Response::from_error(id(), Error::invalid_request()))
-    }
-}
-
-/// The next body, or `None` at the end of the input. A frame with no usable length gives an empty one.
-async fn read_frame(input: &mut BufReader<impl AsyncRead + Unpin>) -> Option<Vec<u8>> {
-    const LENGTH: &str = "content-length:";
-    let mut length = None;
+/// Returns whether the client asked for a shutdown before it left.
+pub(super) async fn run() -> io::Result<bool> {
+    let mut incoming = frames::start_reading()?;
+    let (outgoing, mut written) = frames::start_writing()?;
+    // A failure to write arrives through `written`.
+    let send = move |message: Value| _ = outgoing.send(message);
+    let (mut service, socket) = LspService::new(Backend::new);
+    let (mut calls_to_client, mut responses_from_client) = socket.split();
+    let mut handlers = FuturesUnordered::new();
+    let (mut is_shut_down, mut deadline) = (false, None);
     loop {
-        let mut line = Vec::new();
-        (&mut *input)
-            .take(LONGEST_HEADER)
-            .read_until(b'\n', &mut line)
-            .await
-            .ok()
-            .filter(|&read| read > 0)?;
-        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // Anywhere in the line, so that what is left of a bad frame does not hide the next one.
-        match line.rsplit_once(LENGTH) {
-            Some((_, number)) => length = Some(number.trim().parse().unwrap_or(0)),
-            None if line.trim().is_empty() => break,
-            None => {}
+        // In this order, each handler runs up to its first `await` before the next message is read.
+        tokio::select! {
+            biased;
+            Ok(Err(error)) = &mut written => return Err(error),
+            Some(call) = calls_to_client.next() => send(json!(call)),
+            Some(handled) = handlers.next() => {
+                if let Ok(Some(response)) = handled {
+                    send(into_json(response));
+                }
+            }
+            message = incoming.recv(), if deadline.is_none() => match message {
+                Some(Incoming::Call(call)) if call.method() != "exit" => {
+                    is_shut_down |= call.method() == "shutdown";
+                    handlers.push(service.call(call));
+                }
+                Some(Incoming::Response(response)) => _ = responses_from_client.send(response).await,
+                Some(Incoming::Refused(response)) => send(into_json(response)),
+                Some(Incoming::Call(_)) | None => deadline = Some(Instant::now() + GRACE),
+            },
+            () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => break,
+        }
+        if deadline.is_some() && handlers.is_empty() {
+            deadline = Some(Instant::now());
         }
     }
-    let (mut body, mut frame) = (Vec::new(), input.take(length.unwrap_or(0)));
-    (&mut frame).take(LONGEST_MESSAGE).read_to_end(&mut body).await.ok()?;
-    tokio::io::copy(&mut frame, &mut tokio::io::sink()).await.ok()?;
-    Some(body)
+    drop(send);
+    match timeout(GRACE, written).await {
+        Ok(Ok(Err(error))) => Err(error),
+        _ => Ok(is_shut_down),
+    }
 }
 
-/// A peer that has gone is noticed on the reading side.
-async fn write_frame(output: &mut (impl AsyncWrite + Unpin), body: &[u8]) {
-    let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
-    _ = output.write_all(&frame).await;
-    _ = output.flush().await;
+/// Moves the result, which may be large, where serialising would copy it.
+fn into_json(response: Response) -> Value {
+    let (id, result) = response.into_parts();
+    let mut message = json!({ "jsonrpc": "2.0", "id": id });
+    match result {
+        Ok(result) => message["result"] = result,
+        Err(error) => message["error"] = json!(error),
+    }
+    message
 }

@@ -1,98 +1,12 @@
 //! The protocol, spoken to the real binary.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout};
+mod editor;
+mod transport;
 
 use serde_json::json;
 
+pub use self::editor::*;
 use crate::*;
-
-const URI: &str = "file:///a.dice";
-
-pub struct Editor {
-    server: Child,
-    replies: BufReader<ChildStdout>,
-    _folder: Folder,
-}
-
-impl Editor {
-    fn start(params: Json) -> Self {
-        let folder = Folder::new();
-        let mut server = folder.command("lsp").stdin(Stdio::piped()).spawn().unwrap();
-        let mut editor = Self {
-            replies: BufReader::new(server.stdout.take().unwrap()),
-            server,
-            _folder: folder,
-        };
-        assert_eq!(editor.ask("initialize", params)["result"]["serverInfo"]["name"], "dice");
-        editor.tell("initialized", json!({}));
-        editor
-    }
-
-    pub fn plain() -> Self {
-        Self::start(json!({ "capabilities": {} }))
-    }
-
-    fn send(&mut self, body: &str) {
-        write!(self.server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len())
-            .unwrap();
-    }
-
-    fn tell(&mut self, method: &str, params: Json) {
-        self.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
-    }
-
-    fn request(&mut self, id: u32, method: &str, params: Json) {
-        self.send(
-            &json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string(),
-        );
-    }
-
-    fn next(&mut self) -> Json {
-        let header: Vec<_> = (&mut self.replies)
-            .lines()
-            .map(Result::unwrap)
-            .take_while(|line| !line.is_empty())
-            .collect();
-        let mut body =
-            vec![0; header[0].strip_prefix("Content-Length: ").unwrap().parse().unwrap()];
-        self.replies.read_exact(&mut body).unwrap();
-        serde_json::from_slice(&body).unwrap()
-    }
-
-    fn until(&mut self, wanted: impl Fn(&Json) -> bool) -> Json {
-        std::iter::repeat_with(|| self.next()).find(wanted).unwrap()
-    }
-
-    pub fn ask(&mut self, method: &str, params: Json) -> Json {
-        self.request(1, method, params);
-        self.until(|message| message["id"] == 1)
-    }
-
-    fn diagnostics(&mut self) -> Json {
-        self.until(|message| message["method"] == "textDocument/publishDiagnostics")["params"]
-            .take()
-    }
-
-    pub fn open(&mut self, text: &str) -> Json {
-        self.tell("textDocument/didOpen", json!({ "textDocument": { "uri": URI, "languageId": "dice", "version": 1, "text": text } }));
-        self.diagnostics()["diagnostics"].take()
-    }
-
-    fn change(&mut self, version: u32, change: Json) {
-        self.tell("textDocument/didChange", json!({ "textDocument": { "uri": URI, "version": version }, "contentChanges": [change] }));
-    }
-
-    fn status(mut self) -> Option<i32> {
-        // Keep standard input open, which `wait` would close.
-        let _stdin = self.server.stdin.take();
-        self.server.wait().unwrap().code()
-    }
-}
-
-pub fn at(line: u32, character: u32) -> Json {
-    json!({ "textDocument": { "uri": URI }, "position": { "line": line, "character": character } })
-}
 
 #[test]
 fn a_mistake_is_shown_fixed_and_cleared_in_both_encodings() {
@@ -210,46 +124,4 @@ fn edits_apply_in_order() {
         editor.change(version, json!({ "range": { "start": end, "end": end }, "text": letter }));
     }
     assert!(editor.ask("textDocument/hover", at(0, 0))["result"].to_string().contains("mean 150"));
-}
-
-#[test]
-fn bad_requests_get_errors_and_the_server_lives_on() {
-    let mut editor = Editor::plain();
-    for (body, code) in [
-        ("{oops", -32700),
-        ("", -32700),
-        ("[1]", -32600),
-        (r#"{"jsonrpc":"2.0","id":5,"method":7}"#, -32600),
-    ] {
-        editor.send(body);
-        assert_eq!(editor.next()["error"]["code"], code, "{body}");
-    }
-    assert_eq!(editor.ask("no/such", json!({}))["error"]["code"], -32601);
-    assert_eq!(
-        editor.ask("textDocument/hover", json!({ "position": -1 }))["error"]["code"],
-        -32602
-    );
-    assert_eq!(editor.ask("textDocument/hover", at(0, 0))["result"], Json::Null);
-    editor.open("😀");
-    assert!(
-        [at(0, 1), at(7, 7)]
-            .into_iter()
-            .all(|place| editor.ask("textDocument/hover", place).get("error").is_none())
-    );
-}
-
-#[test]
-fn it_exits_when_told_or_when_its_client_goes() {
-    for params in [Json::Null, json!({})] {
-        let mut editor = Editor::plain();
-        assert_eq!(editor.ask("shutdown", params).get("error"), None);
-        editor.tell("exit", Json::Null);
-        assert_eq!(editor.status(), Some(0));
-    }
-    let mut abrupt = Editor::plain();
-    abrupt.tell("exit", Json::Null);
-    assert_eq!(abrupt.status(), Some(1));
-    let mut gone = Editor::plain();
-    gone.server.stdin = None;
-    assert_eq!(gone.status(), Some(1));
 }
