@@ -36,7 +36,7 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.state().close_all();
+        self.close_all().await;
         Ok(())
     }
 
@@ -45,28 +45,23 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        let uri = params.text_document.uri.clone();
-        self.state().open(params.text_document);
-        self.publish(uri).await;
+        self.open(params.text_document).await;
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
-        self.state().change(&uri, version, params.content_changes);
-        self.publish(uri).await;
+        self.change(params).await;
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {}
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.state().close(&params.text_document.uri);
-        self.publish(params.text_document.uri).await;
+        self.close(params.text_document.uri).await;
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } =
             params.text_document_position_params;
-        self.answer_unless_stale(text_document.uri, move |view, cancel| {
+        self.answer_unless_stale(&self.pools.hovers, text_document.uri, move |view, cancel| {
             let hover = features::hover(view.document, view.offset(position), cancel)?;
             Some(Hover {
                 contents: HoverContents::Markup(markup(&hover.blocks, view.client.markdown_hovers)),
@@ -77,24 +72,28 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer_unless_stale(params.text_document.uri, move |view, cancel| {
-            let hint = |(offset, text): (usize, String)| InlayHint {
-                position: view.position(offset),
-                label: text.into(),
-                padding_left: Some(true),
-                padding_right: None,
-                kind: None,
-                text_edits: None,
-                tooltip: None,
-                data: None,
-            };
-            Some(
-                features::hints(view.document, view.span(params.range), cancel)
-                    .into_iter()
-                    .map(hint)
-                    .collect(),
-            )
-        })
+        self.answer_unless_stale(
+            &self.pools.hints,
+            params.text_document.uri,
+            move |view, cancel| {
+                let hint = |(offset, text): (usize, String)| InlayHint {
+                    position: view.position(offset),
+                    label: text.into(),
+                    padding_left: Some(true),
+                    padding_right: None,
+                    kind: None,
+                    text_edits: None,
+                    tooltip: None,
+                    data: None,
+                };
+                Some(
+                    features::hints(view.document, view.span(params.range), cancel)
+                        .into_iter()
+                        .map(hint)
+                        .collect(),
+                )
+            },
+        )
         .await
     }
 

@@ -5,6 +5,8 @@ mod convert;
 mod frames;
 mod handlers;
 mod incoming;
+mod pool;
+mod revision;
 mod state;
 mod transport;
 mod uri;
@@ -15,8 +17,5 @@ pub use convert::publishable;
 /// client asked for a shutdown first, as it should.
 pub fn serve() -> std::io::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let served = runtime.block_on(transport::run());
-    // Some odds may still be under way.
-    runtime.shutdown_background();
-    served
+    runtime.block_on(transport::run())
 }

@@ -1,107 +1,94 @@
-//! The open documents.
+//! The open documents, and how work on them is started.
 //!
-//! Handlers interleave at each `await`. So an edit is stored, and a request takes its snapshot,
+//! Handlers interleave at each `await`. So an edit is stored, and a request takes its revision,
 //! under a plain mutex before the first one.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dicevm_compiler::{Options, document};
 use serde_json::Value;
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{MessageType, TextDocumentContentChangeEvent, TextDocumentItem, Url};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
 
 use super::capabilities::Client;
 use super::convert::View;
+use super::pool::{Pool, Pools};
+use super::revision::{Revision, Text};
 use super::uri;
-use crate::{Change, Document, edited};
+use crate::{Change, edited};
 
 pub(super) struct Backend {
     pub editor: tower_lsp::Client,
+    pub pools: Pools,
     state: Mutex<State>,
-    /// First come, first served, so that an old list never follows a new one.
-    publishing: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
     pub client: Client,
     options: Options,
-    open: HashMap<Url, Open>,
+    open: HashMap<Url, Arc<Revision>>,
 }
 
-struct Open {
-    document: Arc<Document>,
-    version: i32,
-    /// The flags of the requests that are working on this version.
-    working: Vec<Weak<AtomicBool>>,
+/// What answers a request, given a document and a flag that says when to give up.
+pub(super) trait Feature<R>:
+    FnOnce(View<'_>, &AtomicBool) -> Option<R> + Send + 'static
+{
 }
 
-/// Replacing or closing a document ends the work on it.
-impl Drop for Open {
-    fn drop(&mut self) {
-        self.working
-            .iter()
-            .filter_map(Weak::upgrade)
-            .for_each(|flag| flag.store(true, Ordering::Relaxed));
-    }
-}
-
-/// So does dropping a request, which is how it is cancelled.
-struct Working(Arc<AtomicBool>);
-
-impl Drop for Working {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
-impl State {
-    fn store(&mut self, uri: &Url, text: String, is_markdown: bool, version: i32) {
-        let name = &uri::file_name(uri);
-        self.open.remove(uri);
-        let document = Arc::new(Document::new(name, text, is_markdown, &self.options));
-        self.open.insert(uri.clone(), Open { document, version, working: Vec::new() });
-    }
-
-    pub fn open(&mut self, item: TextDocumentItem) {
-        let is_markdown =
-            item.language_id == "markdown" || document::is_markdown(&uri::file_name(&item.uri));
-        self.store(&item.uri, item.text, is_markdown, item.version);
-    }
-
-    pub fn change(
-        &mut self,
-        uri: &Url,
-        version: i32,
-        changes: Vec<TextDocumentContentChangeEvent>,
-    ) {
-        let Some(document) = self.open.get(uri).map(|open| open.document.clone()) else { return };
-        let changes: Vec<Change> = changes.into_iter().map(Change::from).collect();
-        let text = edited(&document.text, &changes, self.client.columns);
-        let is_markdown = document.is_markdown;
-        // Or two analyses of a large text would be in memory at once.
-        drop(document);
-        self.store(uri, text, is_markdown, version);
-    }
-
-    pub fn close(&mut self, uri: &Url) {
-        self.open.remove(uri);
-    }
-
-    pub fn close_all(&mut self) {
-        self.open.clear();
-    }
-}
+impl<R, F: FnOnce(View<'_>, &AtomicBool) -> Option<R> + Send + 'static> Feature<R> for F {}
 
 impl Backend {
-    pub fn new(editor: tower_lsp::Client) -> Self {
-        Self { editor, state: Mutex::default(), publishing: tokio::sync::Mutex::default() }
+    pub fn new(editor: tower_lsp::Client, pools: Pools) -> Self {
+        Self { editor, pools, state: Mutex::default() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn latest(&self, uri: &Url) -> Option<Arc<Revision>> {
+        self.state().open.get(uri).cloned()
+    }
+
+    pub async fn open(&self, item: TextDocumentItem) {
+        let TextDocumentItem { uri, language_id, version, text } = item;
+        let is_markdown = language_id == "markdown" || document::is_markdown(&uri::file_name(&uri));
+        self.publish(self.store(Text { uri, version, text: text.into(), is_markdown })).await;
+    }
+
+    pub async fn change(&self, params: DidChangeTextDocumentParams) {
+        let Some(old) = self.latest(&params.text_document.uri).map(|old| old.text.clone()) else {
+            return;
+        };
+        let changes: Vec<Change> = params.content_changes.into_iter().map(Change::from).collect();
+        let text = edited(&old.text, &changes, self.state().client.columns).into();
+        let revision = self.store(Text { version: params.text_document.version, text, ..{ old } });
+        self.publish(revision).await;
+    }
+
+    pub async fn close(&self, uri: Url) {
+        if let Some(last) = self.state().open.remove(&uri) {
+            last.supersede(&self.pools.analysis);
+        }
+        self.editor.publish_diagnostics(uri, Vec::new(), None).await;
+    }
+
+    /// Lets the analyses that are due finish, and ends all other work.
+    pub async fn close_all(&self) {
+        _ = self.pools.analysis.run(|_| ()).await;
+        self.state().open.drain().for_each(|(_, last)| last.supersede(&self.pools.analysis));
+    }
+
+    fn store(&self, text: Text) -> Arc<Revision> {
+        let mut state = self.state();
+        let revision = Arc::new(Revision::new(text, state.options.clone()));
+        if let Some(old) = state.open.insert(revision.text.uri.clone(), revision.clone()) {
+            old.supersede(&self.pools.analysis);
+        }
+        revision
     }
 
     /// Takes `{"dialect": …}`, on its own or under `dice`.
@@ -118,73 +105,60 @@ impl Backend {
                     .await;
             }
         };
-        let uris: Vec<Url> = {
-            let mut state = self.state();
-            state.options.dialect = dialect;
-            let all = std::mem::take(&mut state.open);
-            all.iter().for_each(|(uri, open)| {
-                state.store(
-                    uri,
-                    open.document.text.clone(),
-                    open.document.is_markdown,
-                    open.version,
-                )
-            });
-            all.into_keys().collect()
-        };
-        for uri in uris {
-            self.publish(uri).await;
+        self.state().options.dialect = dialect;
+        self.analyse_all_again().await;
+    }
+
+    /// Every document has its new revision by the time this returns, before the future is awaited.
+    pub fn analyse_all_again(&self) -> impl Future {
+        let texts: Vec<Text> = self.state().open.values().map(|old| old.text.clone()).collect();
+        futures_util::future::join_all(texts.into_iter().map(|text| self.publish(self.store(text))))
+    }
+
+    /// Analyses a revision and sends its diagnostics, unless it is superseded first. So an old list
+    /// never follows a new one.
+    async fn publish(&self, revision: Arc<Revision>) {
+        let (own, client) = (revision.clone(), self.state().client);
+        let diagnostics = self.pools.analysis.run(move |cancel| {
+            let view = View { document: own.analyse(), uri: &own.text.uri, client };
+            if cancel.load(Ordering::Relaxed) { Vec::new() } else { view.diagnostics() }
+        });
+        if let Ok(diagnostics) = revision.while_latest(diagnostics).await {
+            let Text { uri, version, .. } = &revision.text;
+            self.editor.publish_diagnostics(uri.clone(), diagnostics, Some(*version)).await;
         }
     }
 
-    /// Sends the diagnostics of the document as it now is; none if it is closed.
-    pub async fn publish(&self, uri: Url) {
-        let _turn = self.publishing.lock().await;
-        let (diagnostics, version) = {
-            let state = self.state();
-            let open = state.open.get(&uri);
-            let view = |open: &Open| {
-                View { document: &open.document, uri: &uri, client: state.client }.diagnostics()
-            };
-            (open.map(view).unwrap_or_default(), open.map(|open| open.version))
-        };
-        self.editor.publish_diagnostics(uri, diagnostics, version).await;
-    }
-
-    /// Answers on another thread. `None` for a document that is not open.
+    /// Answers for the text as it was when the request came. `None` for a document that is not open.
     pub async fn answer<R: Send + 'static>(
         &self,
         uri: Url,
-        feature: impl FnOnce(View<'_>, &AtomicBool) -> Option<R> + Send + 'static,
+        feature: impl Feature<R>,
     ) -> Result<Option<R>> {
-        let working = Working(Arc::default());
-        let (document, client) = {
-            let mut state = self.state();
-            let client = state.client;
-            let Some(open) = state.open.get_mut(&uri) else { return Ok(None) };
-            open.working.retain(|flag| flag.strong_count() > 0);
-            open.working.push(Arc::downgrade(&working.0));
-            (open.document.clone(), client)
-        };
-        let cancel = working.0.clone();
-        let answer = tokio::task::spawn_blocking(move || {
-            feature(View { document: &document, uri: &uri, client }, &cancel)
-        });
-        answer.await.map_err(|_| Error::internal_error())
+        let Some(revision) = self.latest(&uri) else { return Ok(None) };
+        self.answer_on(&self.pools.quick, &revision, feature).await
     }
 
-    /// As [`Backend::answer`], for odds, which are dropped if the text changes meanwhile.
+    /// As [`Backend::answer`], for heavy work, which is dropped if the text changes meanwhile.
     pub async fn answer_unless_stale<R: Send + 'static>(
         &self,
+        pool: &Pool,
         uri: Url,
-        feature: impl FnOnce(View<'_>, &AtomicBool) -> Option<R> + Send + 'static,
+        feature: impl Feature<R>,
     ) -> Result<Option<R>> {
-        let checked = |view: View<'_>, cancel: &AtomicBool| {
-            Some((feature(view, cancel), cancel.load(Ordering::Relaxed)))
-        };
-        match self.answer(uri, checked).await? {
-            Some((_, true)) => Err(Error::new(ErrorCode::ContentModified)),
-            answer => Ok(answer.and_then(|(answer, _)| answer)),
-        }
+        let Some(revision) = self.latest(&uri) else { return Ok(None) };
+        revision.while_latest(self.answer_on(pool, &revision, feature)).await
+    }
+
+    async fn answer_on<R: Send + 'static>(
+        &self,
+        pool: &Pool,
+        revision: &Arc<Revision>,
+        feature: impl Feature<R>,
+    ) -> Result<Option<R>> {
+        let document = revision.document(&self.pools.analysis).await?;
+        let (uri, client) = (revision.text.uri.clone(), self.state().client);
+        pool.run(move |cancel| feature(View { document: &document, uri: &uri, client }, cancel))
+            .await
     }
 }

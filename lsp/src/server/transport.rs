@@ -16,6 +16,7 @@ use tower_service::Service;
 
 use super::frames;
 use super::incoming::Incoming;
+use super::pool::Pools;
 use super::state::Backend;
 
 /// After the last message, how long replies that are nearly ready still have to go out.
@@ -23,11 +24,12 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Returns whether the client asked for a shutdown before it left.
 pub(super) async fn run() -> io::Result<bool> {
+    let pools = Pools::start()?;
     let mut incoming = frames::start_reading()?;
     let (outgoing, mut written) = frames::start_writing()?;
     // A failure to write arrives through `written`.
     let send = move |message: Value| _ = outgoing.send(message);
-    let (mut service, socket) = LspService::new(Backend::new);
+    let (mut service, socket) = LspService::new(|editor| Backend::new(editor, pools));
     let (mut calls_to_client, mut responses_from_client) = socket.split();
     let mut handlers = FuturesUnordered::new();
     let (mut is_shut_down, mut deadline) = (false, None);

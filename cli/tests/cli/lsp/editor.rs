@@ -64,7 +64,7 @@ impl Editor {
         serde_json::from_slice(&body).unwrap()
     }
 
-    pub fn until(&mut self, wanted: impl Fn(&Json) -> bool) -> Json {
+    pub fn until(&mut self, wanted: impl FnMut(&Json) -> bool) -> Json {
         std::iter::repeat_with(|| self.next()).find(wanted).unwrap()
     }
 
@@ -96,4 +96,12 @@ impl Editor {
 
 pub fn at(line: u32, character: u32) -> Json {
     json!({ "textDocument": { "uri": URI }, "position": { "line": line, "character": character } })
+}
+
+/// A test that fails leaves no server at work.
+impl Drop for Editor {
+    fn drop(&mut self) {
+        _ = self.server.kill();
+        _ = self.server.wait();
+    }
 }

@@ -1,6 +1,7 @@
 //! The protocol, spoken to the real binary.
 
 mod editor;
+mod load;
 mod transport;
 
 use serde_json::json;
@@ -89,39 +90,4 @@ fn the_dialect_is_a_setting() {
         json!({ "settings": { "dice": { "dialect": "standard" } } }),
     );
     assert_eq!(editor.diagnostics()["diagnostics"][0]["code"], "loose-words");
-}
-
-#[test]
-fn heavy_odds_delay_nothing_and_are_dropped_by_an_edit() {
-    let mut editor = Editor::plain();
-    editor.open(&format!("d2\n{}", "90d100u\n".repeat(300)));
-    let range =
-        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 999, "character": 0 } });
-    (10..20).for_each(|id| {
-        editor.request(
-            id,
-            "textDocument/inlayHint",
-            json!({ "textDocument": { "uri": URI }, "range": range }),
-        )
-    });
-    editor.request(1, "textDocument/hover", at(0, 0));
-    assert_eq!(editor.next()["id"], 1);
-    editor.tell("$/cancelRequest", json!({ "id": 10 }));
-    assert_eq!(editor.next()["error"]["code"], -32800);
-    editor.change(2, json!({ "text": "d4" }));
-    assert!(
-        (11..20)
-            .all(|_| editor.until(|message| message["id"].is_number())["error"]["code"] == -32801)
-    );
-}
-
-#[test]
-fn edits_apply_in_order() {
-    let mut editor = Editor::plain();
-    editor.open("");
-    for (version, letter) in (2..).zip("100d2".chars()) {
-        let end = json!({ "line": 0, "character": 99 });
-        editor.change(version, json!({ "range": { "start": end, "end": end }, "text": letter }));
-    }
-    assert!(editor.ask("textDocument/hover", at(0, 0))["result"].to_string().contains("mean 150"));
 }

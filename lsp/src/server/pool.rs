@@ -1,0 +1,115 @@
+//! The few threads that do all the work, so that the one that carries messages is always free.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, Result};
+
+/// A pool for each kind of work, so that a slow kind holds up no other.
+pub(super) struct Pools {
+    /// One thread, so that all who wait for a text share its analysis, and no two are made at once.
+    pub analysis: Pool,
+    /// Requests that need no odds.
+    pub quick: Pool,
+    /// Odds that a person is waiting for.
+    pub hovers: Pool,
+    /// Odds for a whole screen, which the editor asks for by itself.
+    pub hints: Pool,
+}
+
+impl Pools {
+    pub fn start() -> io::Result<Self> {
+        Ok(Self {
+            analysis: Pool::start("analysis", 1)?,
+            quick: Pool::start("quick", 2)?,
+            hovers: Pool::start("hovers", 2)?,
+            hints: Pool::start("hints", 1)?,
+        })
+    }
+}
+
+/// Takes work in the order that it comes.
+pub(super) struct Pool(ThreadPool);
+
+impl Pool {
+    fn start(name: &'static str, threads: usize) -> io::Result<Self> {
+        let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into());
+        // A panic fails its own request, and the server lives on.
+        builder.panic_handler(drop).build().map(Self).map_err(io::Error::other)
+    }
+
+    /// Dropping the future cancels the work. If it has not started it never does, and all that it
+    /// holds is freed at once. If it has, the flag that it was given is set.
+    pub async fn run<R: Send + 'static>(
+        &self,
+        work: impl FnOnce(&AtomicBool) -> R + Send + 'static,
+    ) -> Result<R> {
+        let (work, cancel) = (Arc::new(Mutex::new(Some(work))), SetOnDrop(Arc::default()));
+        let (queued, flag) = (Arc::downgrade(&work), cancel.0.clone());
+        let (sender, result) = oneshot::channel();
+        self.0.spawn_fifo(move || {
+            if let Some(work) = queued.upgrade().and_then(|work| work.lock().ok()?.take()) {
+                _ = sender.send(work(&flag));
+            }
+        });
+        result.await.map_err(|_| Error::internal_error())
+    }
+
+    /// Frees something large, in its turn.
+    pub fn discard(&self, garbage: impl Send + 'static) {
+        self.0.spawn_fifo(move || drop(garbage));
+    }
+}
+
+struct SetOnDrop(Arc<AtomicBool>);
+
+impl Drop for SetOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    fn wait<R>(future: impl Future<Output = R>) -> R {
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
+    }
+
+    #[test]
+    fn cancelled_work_never_starts_and_work_under_way_is_told() {
+        let pool = Pool::start("test", 1).unwrap();
+        let (events, log) = mpsc::channel();
+        let [first, second] = [events.clone(), events];
+        let mut running = Box::pin(pool.run(move |cancel| {
+            first.send("started").unwrap();
+            while !cancel.load(Ordering::Relaxed) {
+                std::thread::yield_now();
+            }
+        }));
+        let mut waiting = Box::pin(pool.run(move |_| second.send("too late")));
+        assert!((&mut running).now_or_never().is_none() && (&mut waiting).now_or_never().is_none());
+        assert_eq!(log.recv(), Ok("started"));
+        drop((waiting, running));
+        assert_eq!(wait(pool.run(|_| 7)), Ok(7));
+        assert_eq!(log.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+    }
+
+    #[test]
+    fn a_panic_fails_only_its_own_work() {
+        let pool = Pool::start("test", 1).unwrap();
+        assert_eq!(
+            wait(pool.run(|_| -> u8 { panic!("on purpose") })),
+            Err(Error::internal_error())
+        );
+        assert_eq!(wait(pool.run(|_| 7)), Ok(7));
+    }
+}

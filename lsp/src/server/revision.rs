@@ -1,0 +1,79 @@
+//! One state of an open document, between two edits.
+
+use std::sync::{Arc, OnceLock};
+
+use dicevm_compiler::Options;
+use tokio_util::sync::CancellationToken;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::Url;
+
+use super::pool::Pool;
+use super::uri;
+use crate::Document;
+
+/// Up to this many bytes, a text is analysed for a request even if it has been edited since. That
+/// nearly always takes less time than a keystroke.
+const SMALL: usize = 16 << 10;
+
+/// What the client has said of a document.
+#[derive(Clone)]
+pub(super) struct Text {
+    pub uri: Url,
+    pub version: i32,
+    pub text: Arc<str>,
+    pub is_markdown: bool,
+}
+
+/// Storing one costs next to nothing, since it is analysed only when its turn comes. By then a later
+/// edit has often superseded it, which is how edits that are waiting share one analysis.
+pub(super) struct Revision {
+    pub text: Text,
+    options: Options,
+    analysis: OnceLock<Arc<Document>>,
+    superseded: CancellationToken,
+}
+
+impl Revision {
+    pub fn new(text: Text, options: Options) -> Self {
+        Self { text, options, analysis: OnceLock::new(), superseded: CancellationToken::new() }
+    }
+
+    /// Ends the work that only the latest revision is worth.
+    pub fn supersede(self: Arc<Self>, analysis_pool: &Pool) {
+        self.superseded.cancel();
+        if self.analysis.get().is_some() {
+            analysis_pool.discard(self);
+        }
+    }
+
+    /// Gives up on `work`, and so cancels it, as soon as the document changes or is closed.
+    pub async fn while_latest<R>(&self, work: impl Future<Output = Result<R>>) -> Result<R> {
+        tokio::select! {
+            biased;
+            () = self.superseded.cancelled() => Err(Error::new(ErrorCode::ContentModified)),
+            result = work => result,
+        }
+    }
+
+    pub async fn document(self: &Arc<Self>, analysis_pool: &Pool) -> Result<Arc<Document>> {
+        if let Some(document) = self.analysis.get() {
+            return Ok(document.clone());
+        }
+        let revision = self.clone();
+        let analysed = analysis_pool.run(move |_| revision.analyse().clone());
+        if self.text.text.len() <= SMALL {
+            analysed.await
+        } else {
+            self.while_latest(analysed).await
+        }
+    }
+
+    /// For the analysis pool.
+    pub fn analyse(&self) -> &Arc<Document> {
+        self.analysis.get_or_init(|| {
+            let Text { uri, text, is_markdown, .. } = &self.text;
+            let name = uri::file_name(uri);
+            Arc::new(Document::new(&name, text.to_string(), *is_markdown, &self.options))
+        })
+    }
+}
