@@ -3,6 +3,7 @@
 pub mod measure;
 pub mod peers;
 pub mod plain;
+pub mod server;
 pub mod tuned;
 
 use rand_xoshiro::Xoshiro256PlusPlus;

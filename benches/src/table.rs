@@ -1,11 +1,14 @@
 //! Prints the tables of `docs/performance.md`. Name some tables to print only those.
 
+use std::time::Duration;
+
 use dicevm::unstable::SimdLevel;
 use dicevm_benches::measure::{Contender, contender, geometric_mean, race, repeating};
+use dicevm_benches::server::{self, Server};
 use dicevm_benches::{Workload, peers, plain, tuned};
 use dicevm_vm::{FaceSource, Faces, Random};
 
-const TABLES: [(&str, fn()); 8] = [
+const TABLES: [(&str, fn()); 9] = [
     ("sim", || simulation(plain::TEN, true)),
     ("more", || simulation(plain::MORE, false)),
     ("roll", single_rolls),
@@ -14,10 +17,15 @@ const TABLES: [(&str, fn()); 8] = [
     ("mapping", mapping),
     ("odds", odds),
     ("editor", editor),
+    ("load", server_under_load),
 ];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
+    // The `load` table runs this program again as its server.
+    if wanted == ["lsp"] {
+        return drop(dicevm_lsp::serve());
+    }
     for (name, print) in TABLES
         .into_iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
@@ -221,22 +229,61 @@ fn odds() {
     }
 }
 
-/// From a changed text to the JSON of its diagnostics. One line in ten has a warning or an error.
+/// From a changed text to the JSON of its diagnostics.
 fn editor() {
-    let ten_lines = |n: usize| {
-        format!(
-            "// Monster {n}\ninput @ac{n} = 15\nlet @roll{n} = 2d20kh1\nlet @hits{n} = @roll{n} == 20 or @roll{n} + 7 >= @ac{n}\n\
-             def @bite{n}(@bonus) = 2d8ro<3 + @bonus\nhit {n}: @hits{n}\ndamage {n}: if @hits{n} then @bite{n}(4) else 0\n\
-             pool {n}: count(8d10!, >= 8) + {{d6, d8}}kh1\n\nslip {n}: {}\n",
-            ["3d6>=10", "4d6 kh3"][n % 2]
-        )
-    };
     heading(&["lines", "ms", "µs a line"].map(String::from));
     let sizes = [200, 2000, 20_000];
-    let texts = sizes.map(|lines| (0..lines / 10).map(ten_lines).collect::<String>());
+    let texts = sizes.map(|lines| server::document(lines, true));
     let times =
         race(texts.map(|text| repeating(move || dicevm_lsp::publishable(text.clone()))).into());
     sizes.into_iter().zip(times).for_each(|(lines, time)| {
         row(&lines.to_string(), [number(time / 1e6), number(time / 1e3 / lines as f64)])
     });
+}
+
+/// `DICE` may name another build of the command to measure.
+fn server_under_load() {
+    const ROUNDS: usize = 9;
+    let program =
+        std::env::var_os("DICE").map_or_else(|| std::env::current_exe().unwrap(), Into::into);
+    let peak =
+        |server: &Server| server.status("VmHWM").map_or("?".into(), |kib| number(kib / 1024.0));
+    let sorted = |figures: &mut dyn Iterator<Item = f64>| {
+        let mut figures: Vec<_> = figures.collect();
+        figures.sort_by(f64::total_cmp);
+        figures
+    };
+
+    let columns = ["MB", "ms for one key", "ms after the last of 40", "ratio", "worst", "peak MiB"];
+    heading(&columns.map(String::from));
+    // The wait depends on how far an analysis has got at the last key, and so on the exact size.
+    for (lines, has_mistakes) in
+        [34_000, 36_000, 38_000].into_iter().flat_map(|n| [(n, true), (n, false)])
+    {
+        let text = server::document(lines, has_mistakes);
+        let mut server = Server::start(&program, &text);
+        let mut time = |keys| server.type_keys(keys, Duration::from_millis(30)).as_secs_f64() * 1e3;
+        let rounds: Vec<_> = (0..ROUNDS).map(|_| [time(1), time(40)]).collect();
+        let [one, last] =
+            [0, 1].map(|at| sorted(&mut rounds.iter().map(|round| round[at]))[ROUNDS / 2]);
+        let ratios = sorted(&mut rounds.iter().map(|[one, last]| last / one));
+        let [median, worst] = [ROUNDS / 2, ROUNDS - 1].map(|at| format!("{:.2}x", ratios[at]));
+        let name = format!(
+            "{:.2}{}",
+            text.len() as f64 / 1e6,
+            if has_mistakes { ", with mistakes" } else { "" }
+        );
+        row(&name, [number(one), number(last), median, worst, peak(&server)]);
+    }
+
+    println!();
+    heading(&["240 heavy hovers", "ms until free", "peak MiB", "threads"].map(String::from));
+    let text: String = (0..240).map(|line| format!("{}d100u\n", 20 + line % 60)).collect();
+    for pause in [0, 1000] {
+        let mut server = Server::start(&program, &format!("{text}d6\n"));
+        let free = server.hover_and_cancel(240, Duration::from_millis(pause));
+        let threads = server.status("Threads").map_or("?".into(), |threads| threads.to_string());
+        let cells = [number(free.as_secs_f64() * 1e3), peak(&server), threads];
+        row(&format!("cancelled after {pause} ms"), cells);
+    }
 }
