@@ -2,6 +2,8 @@
 //!
 //! The parser decides what is valid at a place: each candidate is put there and parsed.
 
+use std::ops::Range;
+
 use dicevm_compiler::catalog::{
     COMPARISONS, DIALECT_DOCS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
 };
@@ -23,6 +25,21 @@ pub struct Completion {
     /// What has been typed of it.
     pub replaces: Span,
     pub docs: Vec<Block>,
+}
+
+impl Completion {
+    /// The same edit, widened to the start of the word at the cursor: `4d6kh` for `4d6k`, in place
+    /// of `kh` for `k`. Some editors offer only what matches that whole word.
+    pub fn as_whole_word(&self, document: &Document) -> (Span, String) {
+        let Range { start, end } = self.replaces.range();
+        let word_start = start.min(end - word_length(&document.text[..end]));
+        (Span::new(word_start, end), format!("{}{}", &document.text[word_start..start], self.text))
+    }
+}
+
+/// The bytes of the word that a text ends in.
+fn word_length(text: &str) -> usize {
+    text.len() - text.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,8 +96,7 @@ impl Probe {
 pub fn complete(document: &Document, offset: usize) -> Vec<Completion> {
     let Some((program, own)) = document.program_at(offset) else { return Vec::new() };
     let Some(probe) = program.probe(own, &document.options) else { return Vec::new() };
-    let word = probe.text.len()
-        - probe.text.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+    let word = word_length(&probe.text);
     let sigil = probe.text[..probe.text.len() - word].ends_with('@');
     let mut found = Vec::new();
     let mut offer = |text: &str, kind, typed: usize, docs: Vec<Block>| {

@@ -8,27 +8,50 @@ use super::convert::TOKEN_TYPES;
 
 pub(super) const ROLL: &str = "dice.roll";
 
-/// What the client has said that it wants.
+/// What the client has said that it can take. It is sent nothing else.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Client {
     pub columns: Unit,
     pub markdown_hovers: bool,
-    pub markdown_docs: bool,
+    pub markdown_completions: bool,
+    pub markdown_signatures: bool,
+    pub parameter_offsets: bool,
+    pub nested_symbols: bool,
+    pub code_action_literals: bool,
+    pub preferred_actions: bool,
+    pub related_information: bool,
+    pub diagnostic_tags: bool,
+    pub prepares_rename: bool,
+    /// Eglot puts a completion's label in place of the whole word before it makes the edit, and
+    /// deletes the text after the cursor if the label is shorter than that word.
+    pub inserts_labels: bool,
 }
 
 impl Client {
-    /// Reads the capabilities as plain JSON, so that a value from a later protocol does no harm.
-    pub fn new(capabilities: &Value) -> Self {
-        let announced = |path: &str| capabilities.pointer(path).unwrap_or(&Value::Null);
-        let prefers_markdown = |path: &str| announced(path)[0] == "markdown";
-        let encodings = announced("/general/positionEncodings").as_array();
+    /// Reads the parameters of `initialize` as plain JSON, so that a value from a later version of
+    /// the protocol does no harm.
+    pub fn new(params: &Value) -> Self {
+        let capabilities = &params["capabilities"];
+        let text = &capabilities["textDocument"];
+        let signature = &text["signatureHelp"]["signatureInformation"];
+        let prefers_markdown = |formats: &Value| formats[0] == "markdown";
+        let encodings = capabilities["general"]["positionEncodings"].as_array();
         let utf8 = encodings.is_some_and(|offered| offered.contains(&"utf-8".into()));
         Self {
             columns: if utf8 { Unit::Byte } else { Unit::Utf16 },
-            markdown_hovers: prefers_markdown("/textDocument/hover/contentFormat"),
-            markdown_docs: prefers_markdown(
-                "/textDocument/completion/completionItem/documentationFormat",
+            markdown_hovers: prefers_markdown(&text["hover"]["contentFormat"]),
+            markdown_completions: prefers_markdown(
+                &text["completion"]["completionItem"]["documentationFormat"],
             ),
+            markdown_signatures: prefers_markdown(&signature["documentationFormat"]),
+            parameter_offsets: signature["parameterInformation"]["labelOffsetSupport"] == true,
+            nested_symbols: text["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
+            code_action_literals: text["codeAction"]["codeActionLiteralSupport"].is_object(),
+            preferred_actions: text["codeAction"]["isPreferredSupport"] == true,
+            related_information: text["publishDiagnostics"]["relatedInformation"] == true,
+            diagnostic_tags: text["publishDiagnostics"]["tagSupport"].is_object(),
+            prepares_rename: text["rename"]["prepareSupport"] == true,
+            inserts_labels: params["clientInfo"]["name"] == "Eglot",
         }
     }
 }
@@ -57,10 +80,13 @@ pub(super) fn offered(client: Client) -> ServerCapabilities {
         }),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
+        rename_provider: Some(match client.prepares_rename {
+            true => OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            }),
+            false => OneOf::Left(true),
+        }),
         document_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         inlay_hint_provider: Some(OneOf::Left(true)),

@@ -1,6 +1,7 @@
 //! Between byte offsets and the protocol's positions, and from our data to its types.
 
 use dicevm_compiler::syntax::{Class, Rank};
+use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Edit, Span};
 use tower_lsp::lsp_types::*;
 
@@ -59,20 +60,21 @@ impl View<'_> {
         WorkspaceEdit::new([(self.uri.clone(), self.edits(edits.into_iter()))].into())
     }
 
-    pub fn docs(self, blocks: &[Block]) -> Documentation {
-        Documentation::MarkupContent(markup(blocks, self.client.markdown_docs))
-    }
-
     pub fn diagnostic(self, diagnostic: &dicevm_compiler::Diagnostic) -> Diagnostic {
-        let related =
-            diagnostic.related.iter().map(|(span, message)| DiagnosticRelatedInformation {
-                location: self.location(*span),
-                message: format!("{message} here"),
-            });
-        let message = [&diagnostic.message]
-            .into_iter()
-            .chain(&diagnostic.hint)
-            .map(|line| dicevm_compiler::text::one_line(line));
+        let mut message = vec![diagnostic.message.clone()];
+        let mut related = Vec::new();
+        for (span, words) in &diagnostic.related {
+            if self.client.related_information {
+                let (location, message) = (self.location(*span), format!("{words} here"));
+                related.push(DiagnosticRelatedInformation { location, message });
+            } else {
+                let Document { text, lines, .. } = self.document;
+                let (line, column) = lines.locate(text, span.range().start);
+                message.push(format!("{words} at {line}:{column}"));
+            }
+        }
+        message.extend(diagnostic.hint.clone());
+        let is_unused = diagnostic.code == dicevm_compiler::Code::Unused;
         Diagnostic {
             range: self.range(diagnostic.span.unwrap_or_default()),
             severity: Some(if diagnostic.is_error() {
@@ -82,9 +84,9 @@ impl View<'_> {
             }),
             code: Some(NumberOrString::String(diagnostic.code.name().into())),
             source: Some("dice".into()),
-            message: message.collect::<Vec<_>>().join("\n"),
-            related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
-            tags: (diagnostic.code == dicevm_compiler::Code::Unused)
+            message: message.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n"),
+            related_information: (!related.is_empty()).then_some(related),
+            tags: (is_unused && self.client.diagnostic_tags)
                 .then(|| vec![DiagnosticTag::UNNECESSARY]),
             data: Some(serde_json::json!({ "rendered": self.document.render(diagnostic) })),
             code_description: None,
@@ -134,6 +136,14 @@ pub(super) fn markup(blocks: &[Block], markdown: bool) -> MarkupContent {
     MarkupContent {
         kind: if markdown { MarkupKind::Markdown } else { MarkupKind::PlainText },
         value: Block::join(blocks, markdown),
+    }
+}
+
+/// Plain text goes as a bare string, which every client takes.
+pub(super) fn documentation(blocks: &[Block], markdown: bool) -> Documentation {
+    match markdown {
+        true => Documentation::MarkupContent(markup(blocks, true)),
+        false => Documentation::String(Block::join(blocks, false)),
     }
 }
 

@@ -1,32 +1,25 @@
 //! One handler a request.
 
 use dicevm_compiler::Span;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::{self, Client, ROLL};
-use super::convert::{MOST_LISTED, View, markup};
+use super::convert::{MOST_LISTED, markup};
 use super::state::Backend;
 use super::uri;
 use crate::document::touches;
-use crate::features::{self, CompletionKind, OutlineKind};
-
-fn roll_it(view: View<'_>, at: Position) -> Command {
-    Command::new(
-        "Roll it".into(),
-        ROLL.into(),
-        Some(vec![json!(uri::original(view.uri.as_str())), json!(at)]),
-    )
-}
+use crate::features;
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let client = Client::new(&params.capabilities.experimental.unwrap_or_default());
+        let params = params.capabilities.experimental.unwrap_or_default();
+        let client = Client::new(&params);
         self.state().client = client;
-        self.configure(&params.initialization_options.unwrap_or_default()).await;
+        self.configure(&params["initializationOptions"]).await;
         let server_info =
             ServerInfo { name: "dice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult {
@@ -100,25 +93,8 @@ impl LanguageServer for Backend {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         self.answer(text_document.uri, move |view, _| {
-            let items = features::complete(view.document, view.offset(position))
-                .into_iter()
-                .enumerate()
-                .map(|(place, item)| CompletionItem {
-                    kind: Some(match item.kind {
-                        CompletionKind::Modifier => CompletionItemKind::PROPERTY,
-                        CompletionKind::Operator => CompletionItemKind::OPERATOR,
-                        CompletionKind::Function => CompletionItemKind::FUNCTION,
-                        CompletionKind::Keyword => CompletionItemKind::KEYWORD,
-                        CompletionKind::Name => CompletionItemKind::VARIABLE,
-                    }),
-                    documentation: Some(view.docs(&item.docs)),
-                    sort_text: Some(format!("{place:04}")),
-                    text_edit: Some(
-                        TextEdit::new(view.range(item.replaces), item.text.clone()).into(),
-                    ),
-                    label: item.text,
-                    ..Default::default()
-                });
+            let items = features::complete(view.document, view.offset(position));
+            let items = (0..).zip(items).map(|(place, item)| view.completion_item(place, item));
             // What is valid changes with every letter.
             Some(CompletionList { is_incomplete: true, items: items.collect() }.into())
         })
@@ -129,22 +105,7 @@ impl LanguageServer for Backend {
         let TextDocumentPositionParams { text_document, position } =
             params.text_document_position_params;
         self.answer(text_document.uri, move |view, _| {
-            let found = features::signature(view.document, view.offset(position))?;
-            let parameter = |name: &String| ParameterInformation {
-                label: ParameterLabel::Simple(name.clone()),
-                documentation: None,
-            };
-            let signature = SignatureInformation {
-                label: format!("{}({})", found.name, found.parameters.join(", ")),
-                documentation: Some(view.docs(&found.docs)),
-                parameters: Some(found.parameters.iter().map(parameter).collect()),
-                active_parameter: None,
-            };
-            Some(SignatureHelp {
-                signatures: vec![signature],
-                active_signature: Some(0),
-                active_parameter: Some(found.active as u32),
-            })
+            Some(view.signature_help(features::signature(view.document, view.offset(position))?))
         })
         .await
     }
@@ -201,27 +162,7 @@ impl LanguageServer for Backend {
         &self,
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
-        self.answer(params.text_document.uri, |view, _| {
-            #[expect(deprecated, reason = "the field has to be given")]
-            let symbols =
-                features::outline(view.document).take(MOST_LISTED).map(|entry| DocumentSymbol {
-                    kind: match entry.kind {
-                        OutlineKind::Input => SymbolKind::CONSTANT,
-                        OutlineKind::Let => SymbolKind::VARIABLE,
-                        OutlineKind::Def => SymbolKind::FUNCTION,
-                        OutlineKind::Output => SymbolKind::PROPERTY,
-                    },
-                    range: view.range(entry.span),
-                    selection_range: view.range(entry.name_span),
-                    name: entry.name,
-                    detail: None,
-                    tags: None,
-                    deprecated: None,
-                    children: None,
-                });
-            Some(DocumentSymbolResponse::Nested(symbols.collect()))
-        })
-        .await
+        self.answer(params.text_document.uri, |view, _| Some(view.symbols())).await
     }
 
     async fn semantic_tokens_full(
@@ -243,49 +184,19 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.answer(params.text_document.uri, move |view, _| {
-            let span = view.span(params.range);
-            let mut actions = Vec::new();
-            for diagnostic in view.document.diagnostics_at(span).take(50) {
-                actions.extend(diagnostic.fixes.iter().map(|fix| CodeAction {
-                    title: fix.title.clone(),
-                    kind: Some(CodeActionKind::QUICKFIX),
-                    diagnostics: Some(vec![view.diagnostic(diagnostic)]),
-                    edit: Some(view.workspace_edit(fix.edits.clone())),
-                    is_preferred: Some(diagnostic.fixes.len() == 1),
-                    ..Default::default()
-                }));
-            }
-            let output = features::rollable(view.document).find(|&output| touches(output, span));
-            actions.extend(output.map(|output| CodeAction {
-                title: "Roll it".into(),
-                command: Some(roll_it(view, view.range(output).start)),
-                ..Default::default()
-            }));
-            let wanted =
-                |action: &CodeAction| {
-                    params.context.only.as_ref().is_none_or(|only| {
-                        action.kind.as_ref().is_some_and(|kind| only.contains(kind))
-                    })
-                };
-            Some(actions.into_iter().filter(wanted).map(Into::into).collect())
+            Some(view.code_actions(view.span(params.range), params.context.only.as_deref()))
         })
         .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.answer(params.text_document.uri, |view, _| {
-            let ranges = features::rollable(view.document)
-                .take(MOST_LISTED)
-                .map(|output| view.range(output));
-            Some(
-                ranges
-                    .map(|range| CodeLens {
-                        range,
-                        command: Some(roll_it(view, range.start)),
-                        data: None,
-                    })
-                    .collect(),
-            )
+            let lens = |output| CodeLens {
+                range: view.range(output),
+                command: Some(view.roll_command(output)),
+                data: None,
+            };
+            Some(features::rollable(view.document).take(MOST_LISTED).map(lens).collect())
         })
         .await
     }

@@ -50,11 +50,8 @@ fn trim(method: &str, message: &mut Value) {
     }
     let Some(params) = fields.get_mut("params").filter(|params| params.is_object()) else { return };
     if method == "initialize" {
-        // The capabilities go where any JSON is allowed, and `Client::new` reads them there.
-        *params = json!({
-            "capabilities": { "experimental": params["capabilities"].take() },
-            "initializationOptions": params["initializationOptions"].take(),
-        });
+        // They go where any JSON is allowed, and the handler reads them there.
+        *params = json!({ "capabilities": { "experimental": params.take() } });
     }
     // These may be any server's, and a code action is found by its range alone.
     if let Some(diagnostics) = params.pointer_mut("/context/diagnostics") {

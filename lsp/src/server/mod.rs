@@ -6,6 +6,7 @@ mod frames;
 mod handlers;
 mod incoming;
 mod pool;
+mod replies;
 mod revision;
 mod state;
 mod transport;

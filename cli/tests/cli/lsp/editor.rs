@@ -11,6 +11,8 @@ pub const URI: &str = "file:///a.dice";
 
 pub struct Editor {
     pub server: Child,
+    /// What the server said that it can do.
+    pub offered: Json,
     replies: BufReader<ChildStdout>,
     _folder: Folder,
 }
@@ -26,9 +28,12 @@ impl Editor {
         let mut editor = Self {
             replies: BufReader::new(server.stdout.take().unwrap()),
             server,
+            offered: Json::Null,
             _folder: folder,
         };
-        assert_eq!(editor.ask("initialize", params)["result"]["serverInfo"]["name"], "dice");
+        let mut result = editor.ask("initialize", params)["result"].take();
+        assert_eq!(result["serverInfo"]["name"], "dice");
+        editor.offered = result["capabilities"].take();
         editor.tell("initialized", json!({}));
         editor
     }
@@ -92,6 +97,26 @@ impl Editor {
         let _stdin = self.server.stdin.take();
         self.server.wait().unwrap().code()
     }
+}
+
+/// The capabilities of an editor that takes everything.
+pub fn everything() -> Json {
+    let markdown = json!(["markdown", "plaintext"]);
+    json!({ "textDocument": {
+        "hover": { "contentFormat": markdown },
+        "completion": { "completionItem": { "documentationFormat": markdown } },
+        "signatureHelp": { "signatureInformation": {
+            "documentationFormat": markdown,
+            "parameterInformation": { "labelOffsetSupport": true },
+        } },
+        "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+        "codeAction": {
+            "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+            "isPreferredSupport": true,
+        },
+        "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+        "rename": { "prepareSupport": true },
+    } })
 }
 
 pub fn at(line: u32, character: u32) -> Json {

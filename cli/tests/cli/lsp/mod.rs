@@ -1,5 +1,6 @@
 //! The protocol, spoken to the real binary.
 
+mod capabilities;
 mod editor;
 mod load;
 mod transport;
@@ -12,9 +13,10 @@ use crate::*;
 #[test]
 fn a_mistake_is_shown_fixed_and_cleared_in_both_encodings() {
     for (encodings, column) in [(json!(["utf-16"]), 13), (json!(["utf-8", "utf-16"]), 15)] {
-        let mut editor = Editor::start(
-            json!({ "capabilities": { "general": { "positionEncodings": encodings } } }),
-        );
+        let mut editor = Editor::start(json!({ "capabilities": {
+            "general": { "positionEncodings": encodings },
+            "textDocument": { "codeAction": everything()["textDocument"]["codeAction"] },
+        } }));
         let found = editor.open("d6\r\n/* 😀 */ 4d6 kh3\r\n")[0].take();
         assert_eq!(
             (&found["code"], &found["range"]["start"]),
@@ -41,9 +43,7 @@ fn a_mistake_is_shown_fixed_and_cleared_in_both_encodings() {
 
 #[test]
 fn every_request_is_answered() {
-    let mut editor = Editor::start(
-        json!({ "capabilities": { "textDocument": { "hover": { "contentFormat": ["markdown"] } } } }),
-    );
+    let mut editor = Editor::start(json!({ "capabilities": everything() }));
     editor.open("let @é = 2d1\nmax(@é,1)");
     let mut params = at(1, 5);
     let range =

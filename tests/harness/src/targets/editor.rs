@@ -59,7 +59,10 @@ fn ask_everything(document: &Document, cursor: usize) {
             .for_each(|markdown| assert_inert(&Block::join(&hover.blocks, markdown)));
         spans.push(hover.span);
     }
-    spans.extend(features::complete(document, cursor).iter().map(|item| item.replaces));
+    let completions = features::complete(document, cursor);
+    spans.extend(
+        completions.iter().flat_map(|item| [item.replaces, item.as_whole_word(document).0]),
+    );
     spans.extend(features::definition(document, cursor));
     spans.extend(features::references(document, cursor, true));
     spans.extend(features::outline(document).flat_map(|one| [one.span, one.name_span]));
