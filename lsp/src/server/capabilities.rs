@@ -22,6 +22,10 @@ pub(super) struct Client {
     pub related_information: bool,
     pub diagnostic_tags: bool,
     pub prepares_rename: bool,
+    pub serves_settings: bool,
+    pub refreshes_hints: bool,
+    pub refreshes_lenses: bool,
+    pub refreshes_tokens: bool,
     /// Eglot puts a completion's label in place of the whole word before it makes the edit, and
     /// deletes the text after the cursor if the label is shorter than that word.
     pub inserts_labels: bool,
@@ -32,7 +36,7 @@ impl Client {
     /// the protocol does no harm.
     pub fn new(params: &Value) -> Self {
         let capabilities = &params["capabilities"];
-        let text = &capabilities["textDocument"];
+        let (text, workspace) = (&capabilities["textDocument"], &capabilities["workspace"]);
         let signature = &text["signatureHelp"]["signatureInformation"];
         let prefers_markdown = |formats: &Value| formats[0] == "markdown";
         let encodings = capabilities["general"]["positionEncodings"].as_array();
@@ -51,6 +55,10 @@ impl Client {
             related_information: text["publishDiagnostics"]["relatedInformation"] == true,
             diagnostic_tags: text["publishDiagnostics"]["tagSupport"].is_object(),
             prepares_rename: text["rename"]["prepareSupport"] == true,
+            serves_settings: workspace["configuration"] == true,
+            refreshes_hints: workspace["inlayHint"]["refreshSupport"] == true,
+            refreshes_lenses: workspace["codeLens"]["refreshSupport"] == true,
+            refreshes_tokens: workspace["semanticTokens"]["refreshSupport"] == true,
             inserts_labels: params["clientInfo"]["name"] == "Eglot",
         }
     }

@@ -19,7 +19,7 @@ impl LanguageServer for Backend {
         let params = params.capabilities.experimental.unwrap_or_default();
         let client = Client::new(&params);
         self.state().client = client;
-        self.configure(&params["initializationOptions"]).await;
+        self.take_initial_settings(&params["initializationOptions"]).await;
         let server_info =
             ServerInfo { name: "dice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         Ok(InitializeResult {
@@ -28,13 +28,17 @@ impl LanguageServer for Backend {
         })
     }
 
+    async fn initialized(&self, _: InitializedParams) {
+        self.update_settings(&Value::Null).await;
+    }
+
     async fn shutdown(&self) -> Result<()> {
         self.close_all().await;
         Ok(())
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        self.configure(&params.settings).await;
+        self.update_settings(&params.settings).await;
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {

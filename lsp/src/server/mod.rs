@@ -8,6 +8,7 @@ mod incoming;
 mod pool;
 mod replies;
 mod revision;
+mod settings;
 mod state;
 mod transport;
 mod uri;

@@ -8,14 +8,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dicevm_compiler::{Options, document};
-use serde_json::Value;
+use futures_util::future::join_all;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::capabilities::Client;
 use super::convert::View;
 use super::pool::{Pool, Pools};
 use super::revision::{Revision, Text};
+use super::settings::Settings;
 use super::uri;
 use crate::{Change, edited};
 
@@ -28,8 +29,14 @@ pub(super) struct Backend {
 #[derive(Default)]
 pub(super) struct State {
     pub client: Client,
-    options: Options,
+    pub settings: Settings,
     open: HashMap<Url, Arc<Revision>>,
+}
+
+impl State {
+    pub fn has_documents(&self) -> bool {
+        !self.open.is_empty()
+    }
 }
 
 /// What answers a request, given a document and a flag that says when to give up.
@@ -84,35 +91,18 @@ impl Backend {
 
     fn store(&self, text: Text) -> Arc<Revision> {
         let mut state = self.state();
-        let revision = Arc::new(Revision::new(text, state.options.clone()));
+        let options = Options { dialect: state.settings.dialect, ..Options::default() };
+        let revision = Arc::new(Revision::new(text, options));
         if let Some(old) = state.open.insert(revision.text.uri.clone(), revision.clone()) {
             old.supersede(&self.pools.analysis);
         }
         revision
     }
 
-    /// Takes `{"dialect": …}`, on its own or under `dice`.
-    pub async fn configure(&self, settings: &Value) {
-        let Some(dialect) = settings.get("dice").unwrap_or(settings)["dialect"].as_str() else {
-            return;
-        };
-        let dialect = match dialect.parse() {
-            Ok(dialect) => dialect,
-            Err(unknown) => {
-                return self
-                    .editor
-                    .show_message(MessageType::WARNING, format!("dice.dialect: {unknown}"))
-                    .await;
-            }
-        };
-        self.state().options.dialect = dialect;
-        self.analyse_all_again().await;
-    }
-
-    /// Every document has its new revision by the time this returns, before the future is awaited.
-    pub fn analyse_all_again(&self) -> impl Future {
+    /// For a change of settings.
+    pub async fn analyse_all_again(&self) {
         let texts: Vec<Text> = self.state().open.values().map(|old| old.text.clone()).collect();
-        futures_util::future::join_all(texts.into_iter().map(|text| self.publish(self.store(text))))
+        join_all(texts.into_iter().map(|text| self.publish(self.store(text)))).await;
     }
 
     /// Analyses a revision and sends its diagnostics, unless it is superseded first. So an old list

@@ -57,6 +57,10 @@ impl Editor {
         );
     }
 
+    pub fn answer(&mut self, request: &Json, result: Json) {
+        self.send(&json!({ "jsonrpc": "2.0", "id": request["id"], "result": result }).to_string());
+    }
+
     pub fn next(&mut self) -> Json {
         let header: Vec<_> = (&mut self.replies)
             .lines()
@@ -75,7 +79,7 @@ impl Editor {
 
     pub fn ask(&mut self, method: &str, params: Json) -> Json {
         self.request(1, method, params);
-        self.until(|message| message["id"] == 1)
+        self.until(|message| message["id"] == 1 && message.get("method").is_none())
     }
 
     pub fn diagnostics(&mut self) -> Json {

@@ -3,6 +3,7 @@
 mod capabilities;
 mod editor;
 mod load;
+mod settings;
 mod transport;
 
 use serde_json::json;
@@ -77,17 +78,4 @@ fn every_request_is_answered() {
     answers +=
         &editor.until(|message| message["method"] == "window/showMessage")["params"].to_string();
     insta::assert_snapshot!(answers);
-}
-
-#[test]
-fn the_dialect_is_a_setting() {
-    let mut editor = Editor::start(
-        json!({ "capabilities": {}, "initializationOptions": { "dialect": "rollem" } }),
-    );
-    assert_eq!(editor.open("d20 to hit"), json!([]));
-    editor.tell(
-        "workspace/didChangeConfiguration",
-        json!({ "settings": { "dice": { "dialect": "standard" } } }),
-    );
-    assert_eq!(editor.diagnostics()["diagnostics"][0]["code"], "loose-words");
 }
