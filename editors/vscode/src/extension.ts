@@ -1,6 +1,7 @@
 import { commands, window, workspace, type ExtensionContext, type OutputChannel, type TextDocument } from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
+import { formatOnlyDice, mayHoldDice, selector } from "./documents";
 import { locateServer } from "./locate";
 
 let client: LanguageClient | undefined;
@@ -43,13 +44,6 @@ export async function deactivate(): Promise<void> {
   await stopClient();
 }
 
-function mayHoldDice(document: TextDocument): boolean {
-  return (
-    document.languageId === "dice" ||
-    (document.languageId === "markdown" && /(```|~~~)\s*dice\b|`\s*dice:/i.test(document.getText()))
-  );
-}
-
 function serverSettings(): { dialect: string } {
   return { dialect: workspace.getConfiguration("dice").get("dialect", "standard") };
 }
@@ -73,11 +67,12 @@ async function replaceClient(log: OutputChannel): Promise<void> {
     "Dice",
     { command, args: ["lsp"] },
     {
-      documentSelector: [{ language: "dice" }, { language: "markdown" }],
+      documentSelector: selector("dice", "markdown"),
       initializationOptions: serverSettings,
       outputChannel: log,
     },
   );
+  client.registerFeature(formatOnlyDice(client));
   await client.start();
 }
 
