@@ -88,6 +88,36 @@ check('a diagnostic in Markdown, in the right column after an emoji', function()
   expect({ diagnostic.lnum, diagnostic.col }, { 2, #before })
 end)
 
+check('a buffer with no name', function()
+  vim.cmd.enew({ bang = true })
+  local buffers = #vim.api.nvim_list_bufs()
+  vim.api.nvim_buf_set_lines(0, 0, -1, true, { 'd6+' })
+  vim.bo.filetype = 'dice'
+  wait_for_diagnostics(1)
+  expect(#vim.api.nvim_list_bufs(), buffers)
+end)
+
+check('hints that follow the dialect', function()
+  open('.dice', { '3d8>12' })
+  vim.lsp.inlay_hint.enable(true, { bufnr = 0 })
+  local function wait_for_hint(words)
+    wait_for('a hint of ' .. words, function()
+      vim.cmd.redraw({ bang = true })
+      local drawn = vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true, type = 'virt_text' })
+      return vim.inspect(drawn):find(words, 1, true) ~= nil
+    end)
+  end
+  local function set_dialect(dialect)
+    client().settings = { dice = { dialect = dialect } }
+    client():notify('workspace/didChangeConfiguration', { settings = vim.NIL })
+  end
+  wait_for_hint('mean 0')
+  set_dialect('rollem')
+  wait_for_hint('% true')
+  set_dialect(nil)
+  wait_for_hint('mean 0')
+end)
+
 check('a change of dialect', function()
   open('.dice', { '1d20 stealth' })
   wait_for_diagnostics(1)
