@@ -18,9 +18,29 @@
   "The dice program, as a name on variable `exec-path' or an absolute path."
   :type 'string)
 
+(defvar dice-dialect)
+(declare-function eglot-current-server "eglot")
+(declare-function jsonrpc-notify "jsonrpc")
+
+(defun dice--set-dialect (option dialect)
+  "Set OPTION to DIALECT, and tell the servers that are running."
+  (set-default option dialect)
+  (dolist (buffer (buffer-list))
+    (with-current-buffer buffer
+      (when (and (derived-mode-p 'dice-mode) (bound-and-true-p eglot--managed-mode))
+        (jsonrpc-notify (eglot-current-server) :workspace/didChangeConfiguration
+                        (list :settings (list :dice (list :dialect dice-dialect))))
+        ;; Eglot takes no request to refresh its hints.  It asks for them when text is coloured,
+        ;; unless that is the region it last asked about.
+        (kill-local-variable 'eglot--outstanding-inlay-hints-last-region)
+        (font-lock-flush)))))
+
 (defcustom dice-dialect "standard"
-  "The dialect of a program with no dialect line, read when the server starts."
+  "The dialect of a program with no dialect line.
+Set through Customize or `setopt', it takes effect at once."
   :type '(choice (const "standard") (const "rollem") (const "d7") (const "classic"))
+  :initialize #'custom-initialize-default
+  :set #'dice--set-dialect
   :safe #'stringp)
 
 (defvar dice-mode-syntax-table
