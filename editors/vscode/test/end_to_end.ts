@@ -1,4 +1,5 @@
-// Drives the packaged extension in code-server, through Chromium. Both have to be on PATH:
+// Drives the packaged extension in code-server, through Chromium. Both have to be on PATH, and
+// code-server with its own Node.js ahead of any other:
 //   DICE=/path/to/dice npm run test:editor
 
 import assert from "node:assert/strict";
