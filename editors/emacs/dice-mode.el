@@ -1,6 +1,6 @@
 ;;; dice-mode.el --- Major mode for dice notation -*- lexical-binding: t -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "28.1"))
 ;; SPDX-License-Identifier: MIT OR Apache-2.0
 
