@@ -52,9 +52,12 @@ fn awkward_text() -> impl Strategy<Value = String> {
         "\u{2028}",
         "\u{1b}[31m",
         "9 │ ",
+        "…",
+        "╰─┬◌",
         "abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ 0123456789",
     ];
-    prop::collection::vec(select(pieces), 0..14).prop_map(|pieces| pieces.concat())
+    let piece = prop_oneof![4 => select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
