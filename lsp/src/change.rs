@@ -1,6 +1,7 @@
 //! An editor's changes to a text.
 
-use dicevm_compiler::{Lines, Position, Unit};
+use dicevm_compiler::{Position, Unit};
+use ropey::Rope;
 
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -9,64 +10,53 @@ pub struct Change {
     pub text: String,
 }
 
-/// Makes each change in the text that the one before it left.
-pub fn edited(text: &str, mut changes: &[Change], unit: Unit) -> String {
-    let mut text = text.to_owned();
-    while !changes.is_empty() {
-        text = edited_backwards(&text, &mut changes, unit);
-    }
-    text
-}
-
-/// Takes changes for as long as each lies before the last, and so has not been moved by it. That
-/// is how editors send a reformatting, and one pass makes them all.
-fn edited_backwards(text: &str, changes: &mut &[Change], unit: Unit) -> String {
-    let lines = Lines::new(text);
-    let (mut pieces, mut untouched) = (Vec::new(), text.len());
-    while let [change, rest @ ..] = *changes {
-        let boundary = lines.position(text, untouched, unit);
-        let unmoved = change.range.is_some_and(|ends| ends.iter().all(|&end| end < boundary));
-        if !pieces.is_empty() && !unmoved {
-            break;
-        }
-        let (start, end) = match change.range {
-            Some([start, end]) => {
-                let [start, end] =
-                    [start, end.max(start)].map(|at| Cut::new(text, &lines, at, unit));
-                (start, end)
-            }
-            None => (Cut::at(0), Cut::at(text.len())),
+/// Makes each change in the text that the one before it left. A rope keeps that cheap for the
+/// thousands of changes of a reformatting or a replacement, in whatever order they come.
+pub fn edited(text: &str, changes: &[Change], unit: Unit) -> String {
+    let mut rope = Rope::from_str(text);
+    for Change { range, text } in changes {
+        let Some([start, end]) = *range else {
+            rope = Rope::from_str(text);
+            continue;
         };
-        let kept = &text[end.after..untouched];
-        pieces.extend([kept, end.remnant, &change.text, start.remnant]);
-        (untouched, *changes) = (start.before, rest);
+        let [start, end] = [start, end.max(start)].map(|at| Cut::new(&rope, at, unit));
+        rope.remove(start.index..end.index + usize::from(end.parts_a_pair));
+        rope.insert(start.index, &[start.remnant(), text, end.remnant()].concat());
     }
-    pieces.push(&text[..untouched]);
-    pieces.into_iter().rev().collect()
+    rope.into()
 }
 
-/// One end of a change. In UTF-16 it may part the two halves of a character. The half that stays is
-/// then replaced, so that the columns after it still agree with the editor's.
+/// One end of a change.
 struct Cut {
-    /// Where the whole characters on each side end and start.
-    before: usize,
-    after: usize,
-    remnant: &'static str,
+    /// In characters.
+    index: usize,
+    /// Whether it lies between the two UTF-16 halves of the character at `index`.
+    parts_a_pair: bool,
 }
 
 impl Cut {
-    fn at(offset: usize) -> Self {
-        Self { before: offset, after: offset, remnant: "" }
+    /// A position past the end of a line, or inside a character, moves back to the nearest place.
+    fn new(rope: &Rope, position: Position, unit: Unit) -> Self {
+        let Some(line) = rope.get_line(position.line) else {
+            return Self { index: rope.len_chars(), parts_a_pair: false };
+        };
+        let ending = line.chars_at(line.len_chars()).reversed();
+        let ending = ending.take_while(|c| matches!(c, '\n' | '\r')).count();
+        let line = line.slice(..line.len_chars() - ending);
+        let (column, parts_a_pair) = match unit {
+            Unit::Char => (position.column.min(line.len_chars()), false),
+            Unit::Byte => (line.byte_to_char(position.column.min(line.len_bytes())), false),
+            Unit::Utf16 => {
+                let units = position.column.min(line.len_utf16_cu());
+                let column = line.utf16_cu_to_char(units);
+                (column, line.char_to_utf16_cu(column) < units)
+            }
+        };
+        Self { index: rope.line_to_char(position.line) + column, parts_a_pair }
     }
 
-    fn new(text: &str, lines: &Lines, position: Position, unit: Unit) -> Self {
-        let offset = lines.offset(text, position, unit);
-        let is_inside = unit == Unit::Utf16 && lines.position(text, offset, unit) < position;
-        match text[offset..].chars().next() {
-            Some(pair) if is_inside && pair.len_utf16() == 2 => {
-                Self { before: offset, after: offset + pair.len_utf8(), remnant: "\u{fffd}" }
-            }
-            _ => Self::at(offset),
-        }
+    /// Stands in for the half that stays, so that the columns after it still agree with the editor's.
+    fn remnant(&self) -> &'static str {
+        if self.parts_a_pair { "\u{fffd}" } else { "" }
     }
 }

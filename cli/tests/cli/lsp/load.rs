@@ -116,3 +116,19 @@ fn nothing_is_published_for_a_document_once_it_is_closed() {
     editor.request(9, "shutdown", Json::Null);
     assert_eq!(editor.next()["id"], 9);
 }
+
+/// Copying the text for each change would stall this test.
+#[test]
+fn thousands_of_changes_may_come_in_any_order() {
+    const LINES: u32 = 30_000;
+    let mut editor = Editor::plain();
+    editor
+        .open(&format!("{}$", "// A line that is long enough to matter.\n".repeat(LINES as usize)));
+    let changes = (0..LINES).chain((0..=LINES).rev()).map(|line| {
+        let start = at(line, 0)["position"].take();
+        json!({ "range": { "start": start, "end": start }, "text": " " })
+    });
+    let params = json!({ "textDocument": { "uri": URI, "version": 2 }, "contentChanges": Json::from_iter(changes) });
+    editor.tell("textDocument/didChange", params);
+    assert_eq!(editor.diagnostics()["diagnostics"][0]["range"]["start"], at(LINES, 1)["position"]);
+}

@@ -20,8 +20,10 @@ pub fn check(bytes: &[u8]) {
     let original = pieces.next().unwrap_or_default();
     let changes: Vec<Change> = pieces.map(change).collect();
     let text = edited(original, &changes, unit);
-    let singly = |text: String, change| edited(&text, std::slice::from_ref(change), unit);
-    assert_eq!(text, changes.iter().fold(original.into(), singly));
+    assert_eq!(
+        text,
+        changes.iter().fold(original.into(), |text, change| naively(text, change, unit))
+    );
 
     let place = changes.last().and_then(|change| change.range).unwrap_or_default()[0];
     let lines = Lines::new(&text);
@@ -30,6 +32,24 @@ pub fn check(bytes: &[u8]) {
 
     let options = Options { limits: super::tight_limits(), ..Options::default() };
     ask_everything(&Document::new("a", text.clone(), text.contains('`'), &options), cursor);
+}
+
+/// One change, placed by the line index that the features use, and made in UTF-16 if it counts so.
+fn naively(mut text: String, change: &Change, unit: Unit) -> String {
+    let (lines, [start, end]) = (Lines::new(&text), change.range.unwrap_or_default());
+    let ends = [start, end.max(start)];
+    if unit != Unit::Utf16 {
+        let [start, end] = ends.map(|at| lines.offset(&text, at, unit));
+        text.replace_range(start..end, &change.text);
+        return text;
+    }
+    let [start, end] = ends.map(|at| {
+        let (line, units) = (lines.range(&text, at.line), |part: &str| part.encode_utf16().count());
+        units(&text[..line.start]) + at.column.min(units(&text[line]))
+    });
+    let units: Vec<u16> = text.encode_utf16().collect();
+    let [before, after] = [&units[..start], &units[end..]].map(String::from_utf16_lossy);
+    before + &change.text + &after
 }
 
 fn change(piece: &str) -> Change {
