@@ -19,24 +19,25 @@ use failure::{Failure, Result};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
-    let mut out = Terminal::stdout();
-    let result = args::parse().and_then(|command| run(command, &mut out));
-    let written = out.finish();
-    result.and(written).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    args::parse().and_then(run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(command: Option<Command>, out: &mut Terminal) -> Result {
+fn run(command: Option<Command>) -> Result {
     let Some(command) = command else { return Ok(()) };
-    match command {
+    let mut terminal = Terminal::stdout();
+    let out = &mut terminal;
+    let result = match command {
         Command::Roll(args) => commands::roll::run(&args, out),
         Command::Sim(args) => commands::sim::run(&args, out),
         Command::Odds(args) => commands::odds::run(&args, out),
         Command::Check(args) => commands::check::run(&args, out),
         Command::Fmt(args) => commands::fmt::run(&args, out),
-        Command::Lsp { .. } => commands::lsp::run(),
+        // The server writes for itself, and may leave standard output blocked.
+        Command::Lsp { .. } => return commands::lsp::run(),
         Command::Completions { shell } => commands::completions::run(shell, out),
         Command::Compile(args) => commands::compile::run(&args, out),
         Command::Disasm(args) => commands::disasm::run(&args, out),
         Command::Merge(args) => commands::merge::run(&args, out),
-    }
+    };
+    result.and(terminal.finish())
 }

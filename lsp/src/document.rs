@@ -53,6 +53,12 @@ impl Document {
             .filter(move |diagnostic| diagnostic.span.is_some_and(|own| touches(own, span)))
     }
 
+    /// How large its programs are with every `def` expanded, which is what analysing them costs.
+    pub(crate) fn expanded_nodes(&self) -> usize {
+        let irs = self.programs.iter().map(|program| &program.analysis.ir);
+        irs.map(|ir| ir.nodes.len() + ir.expanded).sum()
+    }
+
     /// The program at an offset, and the offset within it.
     pub(crate) fn program_at(&self, offset: usize) -> Option<(&Program, usize)> {
         self.programs

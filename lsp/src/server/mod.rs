@@ -15,6 +15,9 @@ mod uri;
 
 pub use convert::publishable;
 
+/// How long work that is nearly done may hold up a shutdown, and then the exit.
+const GRACE: std::time::Duration = std::time::Duration::from_millis(500);
+
 /// Serves on standard input and output until told to exit or the client goes. Returns whether the
 /// client asked for a shutdown first, as it should.
 pub fn serve() -> std::io::Result<bool> {

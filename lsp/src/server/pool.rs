@@ -21,24 +21,26 @@ pub(super) struct Pools {
 }
 
 impl Pools {
+    /// Where the system refuses more threads, a kind of work shares the pool of the one before it.
     pub fn start() -> io::Result<Self> {
-        Ok(Self {
-            analysis: Pool::start("analysis", 1)?,
-            quick: Pool::start("quick", 2)?,
-            hovers: Pool::start("hovers", 2)?,
-            hints: Pool::start("hints", 1)?,
-        })
+        let analysis = Pool::start("analysis", 1)?;
+        let quick = Pool::start("quick", 2).unwrap_or_else(|_| analysis.clone());
+        let hovers = Pool::start("hovers", 2).unwrap_or_else(|_| quick.clone());
+        let hints = Pool::start("hints", 1).unwrap_or_else(|_| hovers.clone());
+        Ok(Self { analysis, quick, hovers, hints })
     }
 }
 
 /// Takes work in the order that it comes.
-pub(super) struct Pool(ThreadPool);
+#[derive(Clone)]
+pub(super) struct Pool(Arc<ThreadPool>);
 
 impl Pool {
     fn start(name: &'static str, threads: usize) -> io::Result<Self> {
         let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into());
         // A panic fails its own request, and the server lives on.
-        builder.panic_handler(drop).build().map(Self).map_err(io::Error::other)
+        let pool = builder.panic_handler(drop).build().map_err(io::Error::other)?;
+        Ok(Self(Arc::new(pool)))
     }
 
     /// Dropping the future cancels the work. If it has not started it never does, and all that it

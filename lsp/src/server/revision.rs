@@ -1,5 +1,6 @@
 //! One state of an open document, between two edits.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use dicevm_compiler::Options;
@@ -11,8 +12,8 @@ use super::pool::Pool;
 use super::uri;
 use crate::Document;
 
-/// Up to this many bytes, a text is analysed for a request even if it has been edited since. That
-/// nearly always takes less time than a keystroke.
+/// A document is small if it has at most this many bytes, and expands to at most this many nodes.
+/// Analysing one takes less time than a keystroke, so a request gets that even after a later edit.
 const SMALL: usize = 16 << 10;
 
 /// What the client has said of a document.
@@ -22,6 +23,8 @@ pub(super) struct Text {
     pub version: i32,
     pub text: Arc<str>,
     pub is_markdown: bool,
+    /// Whether its `def`s made the document large when it was last analysed.
+    pub expands: Arc<AtomicBool>,
 }
 
 /// Storing one costs next to nothing, since it is analysed only when its turn comes. By then a later
@@ -50,7 +53,7 @@ impl Revision {
     pub async fn while_latest<R>(&self, work: impl Future<Output = Result<R>>) -> Result<R> {
         tokio::select! {
             biased;
-            () = self.superseded.cancelled() => Err(Error::new(ErrorCode::ContentModified)),
+            () = self.superseded.cancelled() => Err(content_modified()),
             result = work => result,
         }
     }
@@ -60,7 +63,18 @@ impl Revision {
             return Ok(document.clone());
         }
         let revision = self.clone();
-        let analysed = analysis_pool.run(move |_| revision.analyse().clone());
+        let analysed = async {
+            let document = analysis_pool.run(move |_| {
+                let is_waste =
+                    revision.superseded.is_cancelled() && revision.text.expands.load(Relaxed);
+                if is_waste {
+                    revision.analysis.get().cloned()
+                } else {
+                    Some(revision.analyse().clone())
+                }
+            });
+            document.await?.ok_or_else(content_modified)
+        };
         if self.text.text.len() <= SMALL {
             analysed.await
         } else {
@@ -71,9 +85,15 @@ impl Revision {
     /// For the analysis pool.
     pub fn analyse(&self) -> &Arc<Document> {
         self.analysis.get_or_init(|| {
-            let Text { uri, text, is_markdown, .. } = &self.text;
+            let Text { uri, text, is_markdown, expands, .. } = &self.text;
             let name = uri::file_name(uri);
-            Arc::new(Document::new(&name, text.to_string(), *is_markdown, &self.options))
+            let document = Document::new(&name, text.to_string(), *is_markdown, &self.options);
+            expands.store(document.expanded_nodes() > SMALL, Relaxed);
+            Arc::new(document)
         })
     }
+}
+
+fn content_modified() -> Error {
+    Error::new(ErrorCode::ContentModified)
 }

@@ -3,7 +3,7 @@
 use dicevm_compiler::Dialect;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
 use super::state::Backend;
@@ -42,8 +42,9 @@ impl Backend {
                     self.apply(section, change).await;
                 }
             }
-            None if sent.is_null() => {}
-            None => self.apply(&Value::Null, change).await,
+            None if *sent == json!({}) => self.apply(&Value::Null, change).await,
+            // These are another program's settings.
+            None => {}
         }
     }
 

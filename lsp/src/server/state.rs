@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dicevm_compiler::{Options, document};
 use futures_util::future::join_all;
+use tokio::sync::RwLock;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
@@ -17,13 +18,15 @@ use super::convert::View;
 use super::pool::{Pool, Pools};
 use super::revision::{Revision, Text};
 use super::settings::Settings;
-use super::uri;
+use super::{GRACE, uri};
 use crate::{Change, edited};
 
 pub(super) struct Backend {
     pub editor: tower_lsp::Client,
     pub pools: Pools,
     state: Mutex<State>,
+    /// All work on a document holds this for reading, so that a shutdown can wait for it.
+    busy: RwLock<()>,
 }
 
 #[derive(Default)]
@@ -49,7 +52,7 @@ impl<R, F: FnOnce(View<'_>, &AtomicBool) -> Option<R> + Send + 'static> Feature<
 
 impl Backend {
     pub fn new(editor: tower_lsp::Client, pools: Pools) -> Self {
-        Self { editor, pools, state: Mutex::default() }
+        Self { editor, pools, state: Mutex::default(), busy: RwLock::default() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -63,7 +66,8 @@ impl Backend {
     pub async fn open(&self, item: TextDocumentItem) {
         let TextDocumentItem { uri, language_id, version, text } = item;
         let is_markdown = language_id == "markdown" || document::is_markdown(&uri::file_name(&uri));
-        self.publish(self.store(Text { uri, version, text: text.into(), is_markdown })).await;
+        let text = Text { uri, version, text: text.into(), is_markdown, expands: Arc::default() };
+        self.publish(self.store(text)).await;
     }
 
     pub async fn change(&self, params: DidChangeTextDocumentParams) {
@@ -83,9 +87,9 @@ impl Backend {
         self.editor.publish_diagnostics(uri, Vec::new(), None).await;
     }
 
-    /// Lets the analyses that are due finish, and ends all other work.
+    /// Gives the work that is under way a moment to finish, and ends the rest.
     pub async fn close_all(&self) {
-        _ = self.pools.analysis.run(|_| ()).await;
+        _ = tokio::time::timeout(GRACE, self.busy.write()).await;
         self.state().open.drain().for_each(|(_, last)| last.supersede(&self.pools.analysis));
     }
 
@@ -108,6 +112,7 @@ impl Backend {
     /// Analyses a revision and sends its diagnostics, unless it is superseded first. So an old list
     /// never follows a new one.
     async fn publish(&self, revision: Arc<Revision>) {
+        let _busy = self.busy.try_read();
         let (own, client) = (revision.clone(), self.state().client);
         let diagnostics = self.pools.analysis.run(move |cancel| {
             let view = View { document: own.analyse(), uri: &own.text.uri, client };
@@ -146,6 +151,7 @@ impl Backend {
         revision: &Arc<Revision>,
         feature: impl Feature<R>,
     ) -> Result<Option<R>> {
+        let _busy = self.busy.try_read();
         let document = revision.document(&self.pools.analysis).await?;
         let (uri, client) = (revision.text.uri.clone(), self.state().client);
         pool.run(move |cancel| feature(View { document: &document, uri: &uri, client }, cancel))

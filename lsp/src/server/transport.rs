@@ -4,7 +4,6 @@
 //! fixed number of requests are waiting, so that it never sees them cancelled.
 
 use std::io;
-use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{SinkExt, StreamExt};
@@ -14,19 +13,16 @@ use tower_lsp::LspService;
 use tower_lsp::jsonrpc::Response;
 use tower_service::Service;
 
-use super::frames;
 use super::incoming::Incoming;
 use super::pool::Pools;
 use super::state::Backend;
-
-/// After the last message, how long replies that are nearly ready still have to go out.
-const GRACE: Duration = Duration::from_millis(500);
+use super::{GRACE, frames};
 
 /// Returns whether the client asked for a shutdown before it left.
 pub(super) async fn run() -> io::Result<bool> {
-    let pools = Pools::start()?;
     let mut incoming = frames::start_reading()?;
     let (outgoing, mut written) = frames::start_writing()?;
+    let pools = Pools::start()?;
     // A failure to write arrives through `written`.
     let send = move |message: Value| _ = outgoing.send(message);
     let (mut service, socket) = LspService::new(|editor| Backend::new(editor, pools));
@@ -61,8 +57,8 @@ pub(super) async fn run() -> io::Result<bool> {
     }
     drop(send);
     match timeout(GRACE, written).await {
-        Ok(Ok(Err(error))) => Err(error),
-        _ => Ok(is_shut_down),
+        Ok(Ok(written)) => written.map(|()| is_shut_down),
+        Ok(Err(_)) | Err(_) => Err(io::Error::other("the client has stopped reading its replies")),
     }
 }
 

@@ -61,6 +61,10 @@ impl Editor {
         self.send(&json!({ "jsonrpc": "2.0", "id": request["id"], "result": result }).to_string());
     }
 
+    pub fn wait_for_output(&mut self) {
+        self.replies.fill_buf().unwrap();
+    }
+
     pub fn next(&mut self) -> Json {
         let header: Vec<_> = (&mut self.replies)
             .lines()

@@ -44,9 +44,17 @@ fn type_at_start(editor: &mut Editor, version: u32, text: &str) {
 
 #[test]
 fn edits_that_are_waiting_share_one_analysis() {
+    let long = "4d6kh3+max(d4,d8)\n".repeat(20_000);
+    let defs: String = (1..16).map(|n| format!("def @f{n} = @f{0} + @f{0}\n", n - 1)).collect();
+    for slow_to_analyse in [long, format!("def @f0 = d6\n{defs}@f15")] {
+        type_quickly(&slow_to_analyse);
+    }
+}
+
+fn type_quickly(text: &str) {
     const LAST: u32 = 41;
     let mut editor = Editor::plain();
-    editor.open(&format!("$\n{}", "4d6kh3+max(d4,d8)\n".repeat(20_000)));
+    editor.open(&format!("$\n{text}"));
     for version in 2..=LAST {
         type_at_start(&mut editor, version, "\n");
         // An editor asks for this after each key, and need not cancel it.

@@ -88,6 +88,7 @@ fn without_a_setting_the_dialect_is_the_one_at_the_start() {
         for removed in [json!({}), json!({ "dice": {} }), json!({ "dice": { "dialect": null } })] {
             set(&mut editor, json!({ "dice": { "dialect": other } }));
             set(&mut editor, Json::Null);
+            set(&mut editor, json!({ "python": {} }));
             assert_eq!(is_rollem(&mut editor), other == "rollem");
             set(&mut editor, removed);
             assert_eq!(is_rollem(&mut editor), initial == "rollem");

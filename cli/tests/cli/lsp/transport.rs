@@ -145,6 +145,7 @@ fn messages_may_come_all_at_once() {
     let messages = [
         json!({ "id": 1, "method": "initialize", "params": { "capabilities": {} } }),
         json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }),
+        json!({ "id": 3, "method": "textDocument/hover", "params": at(0, 0) }),
         json!({ "id": 2, "method": "shutdown" }),
         json!({ "method": "exit" }),
     ];
@@ -157,8 +158,20 @@ fn messages_may_come_all_at_once() {
         || std::fs::File::open(folder.write("input", frames.concat()).path("input")).unwrap();
     let replies = Ran::from(folder.command("lsp").stdin(input()).output().unwrap()).ok();
     assert!(replies.contains("missing-operand") && replies.contains(r#""id":2"#), "{replies}");
+    assert!(replies.contains("6 sides"), "{replies}");
 
     let (_, unread) = std::io::pipe().unwrap();
     let ran = folder.command("lsp").stdin(input()).stdout(unread).output().unwrap();
     assert_eq!(ran.status.code(), Some(141));
+}
+
+#[test]
+fn it_exits_even_if_its_replies_are_not_read() {
+    let mut editor = Editor::plain();
+    editor.open(&"1d6+2+3\n".repeat(10_000));
+    editor.request(2, "textDocument/semanticTokens/full", at(0, 0));
+    editor.wait_for_output();
+    editor.request(3, "shutdown", Json::Null);
+    editor.tell("exit", Json::Null);
+    assert_eq!(editor.status(), Some(1));
 }
