@@ -11,14 +11,13 @@ use crate::terminal::{self, Terminal};
 
 pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     Sweep::forbid(&args.source.reading.set)?;
-    let to_stdout = input::is_standard_stream(&args.output);
+    let to_stdout =
+        input::is_standard_stream(&args.output) || output::leads_to_stdout(&args.output);
     let refuse = |problem: &str| Err(Failure::Usage(problem.into()));
     if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dice")) {
         return refuse("a .dice file is for source; bytecode goes in a .dicec file");
     } else if !to_stdout {
         output::spare_source(args.source.file.as_deref(), &args.output)?;
-    } else if args.format == Format::Json {
-        return refuse("the bytecode and the JSON cannot both go to standard output");
     } else if io::stdout().is_terminal() {
         return refuse("bytecode is not text; send it to a file or a pipe, or use `dice disasm`");
     }
@@ -34,10 +33,12 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
             "note: a file cannot set its own limits, so give --max-steps again when you run it\n",
         );
     }
+    let summary =
+        serde_json::json!({ "file": args.output.to_string_lossy(), "bytes": bytes.len() });
     match args.format {
-        Format::Json => out.json(
-            &serde_json::json!({ "file": args.output.to_string_lossy(), "bytes": bytes.len() }),
-        ),
-        Format::Text => Ok(()),
+        Format::Json if to_stdout => out.write_to_stderr(&terminal::inert(&format!("{summary}\n"))),
+        Format::Json => out.json(&summary)?,
+        Format::Text => {}
     }
+    Ok(())
 }

@@ -26,9 +26,11 @@ pub struct OutputFile {
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
+        let direct = |file| Self { file, rename: None, path: path.into() };
         let opened = Target::of(path).and_then(|target| match target {
             Target::File(target) => Self::beside(target, path),
-            Target::Stream(file) => Ok(Self { file, rename: None, path: path.into() }),
+            Target::Descriptor(number) => target::duplicate(number).map(direct),
+            Target::Stream(stream) => File::options().append(true).open(stream).map(direct),
         });
         opened.map_err(|error| cannot_write(path, error))
     }
@@ -96,6 +98,11 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
         path,
         format!("cannot be written: {}", cause.split(" at path ").next().unwrap_or(&cause)),
     )
+}
+
+/// Whether the path is another name for standard output, such as `/dev/stdout`.
+pub fn leads_to_stdout(path: &Path) -> bool {
+    matches!(Target::of(path), Ok(Target::Descriptor(1)))
 }
 
 /// Refuses to write over the file that is being read.

@@ -129,13 +129,19 @@ fn a_descriptor_is_written_where_it_stands() {
         "echo before > log; $DICE compile d6 -o /dev/stdout >> log; echo after >> log",
         "echo before > log; $DICE compile d6 -o /dev/stderr 2>> log; echo after >> log",
         "echo before > log; $DICE compile d6 -o /dev/fd/7 7>> log; echo after >> log",
+        "{ echo before >&7; $DICE compile d6 -o /dev/fd/7; echo after >&7; } 7> log",
+        "{ echo before; $DICE compile d6 -o /dev/stdout --format json; echo after; } > log",
+        #[cfg(target_os = "linux")]
+        "{ echo before; $DICE compile d6 -o /proc/thread-self/fd/1; echo after; } | cat > log",
+        #[cfg(target_os = "linux")]
+        "exec >> log; : > log; echo before; $DICE compile d6 -o /proc/$$/fd/1; echo after",
     ];
     for script in scripts {
         Ran::from(folder.shell(&script.replace("$DICE", "\"$DICE\"")).output().unwrap()).ok();
         assert_eq!(folder.read("log"), expected, "{script}");
     }
     assert_eq!(folder.names(), ["a.dicec", "link", "log"]);
-    folder.run("compile d6 -o - --format json").fails(2, "standard output");
+    folder.run("compile d6 -o /dev/fd/99").fails(1, "not open");
 }
 
 #[test]
