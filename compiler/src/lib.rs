@@ -18,6 +18,8 @@ mod span;
 pub mod syntax;
 pub mod text;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
 pub use emit::{Compiled, Mark, Role, Site, emit};
 pub use lines::{Lines, Position, Unit};
@@ -37,11 +39,20 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(source: &str, options: &Options) -> Self {
+        Self::unless_cancelled(source, options, &AtomicBool::new(false))
+            .expect("nothing sets the flag")
+    }
+
+    /// Gives up between two passes if the flag is set.
+    pub fn unless_cancelled(source: &str, options: &Options, cancel: &AtomicBool) -> Option<Self> {
+        let go_on = || (!cancel.load(Ordering::Relaxed)).then_some(());
         let mut diagnostics = diagnostic::Diagnostics::default();
         let tree = syntax::parse(source, options, &mut diagnostics);
+        go_on()?;
         let names = resolve::resolve(&tree, options, &mut diagnostics);
+        go_on()?;
         let ir = check::check(source, &tree, &names, options, &mut diagnostics);
-        Self { tree, names, ir, diagnostics: diagnostics.into_sorted() }
+        Some(Self { tree, names, ir, diagnostics: diagnostics.into_sorted() })
     }
 
     pub fn has_errors(&self) -> bool {

@@ -1,5 +1,7 @@
 //! A text, and what the front end makes of each program in it.
 
+use std::sync::atomic::AtomicBool;
+
 use dicevm_compiler::document::{Snippet, analyse};
 use dicevm_compiler::render::Renderer;
 use dicevm_compiler::syntax::{Classified, ExprId, Statement, StatementKind};
@@ -26,11 +28,23 @@ pub(crate) struct Program {
 
 impl Document {
     pub fn new(name: &str, text: String, is_markdown: bool, options: &Options) -> Self {
+        Self::unless_cancelled(name, text, is_markdown, options, &AtomicBool::new(false))
+            .expect("nothing sets the flag")
+    }
+
+    /// Gives up soon after the flag is set.
+    pub fn unless_cancelled(
+        name: &str,
+        text: String,
+        is_markdown: bool,
+        options: &Options,
+        cancel: &AtomicBool,
+    ) -> Option<Self> {
         let options = Options { tokens: true, ..options.clone() };
-        let (programs, diagnostics) = analyse(&text, is_markdown, &options);
+        let (programs, diagnostics) = analyse(&text, is_markdown, &options, cancel)?;
         let programs =
             programs.into_iter().map(|(snippet, analysis)| Program { snippet, analysis }).collect();
-        Self {
+        Some(Self {
             name: name.into(),
             lines: Lines::new(&text),
             text,
@@ -38,7 +52,7 @@ impl Document {
             diagnostics,
             options,
             programs,
-        }
+        })
     }
 
     /// A diagnostic as the command line draws it.

@@ -91,6 +91,22 @@ fn a_cancelled_hover_has_no_odds() {
 }
 
 #[test]
+fn a_cancelled_analysis_gives_no_document() {
+    for (text, is_markdown) in [("3d6", false), ("`dice: 3d6`", true)] {
+        let analyse = |cancel: bool| {
+            Document::unless_cancelled(
+                "a",
+                text.into(),
+                is_markdown,
+                &Options::default(),
+                &cancel.into(),
+            )
+        };
+        assert!(analyse(true).is_none() && analyse(false).is_some());
+    }
+}
+
+#[test]
 fn completion() {
     let fixtures = [
         "$",

@@ -62,7 +62,8 @@ fn check(
     }
     let (text, _) = encoding::decode(path, &bytes)?;
     let is_markdown = document::is_markdown(&path.to_string_lossy());
-    let (_, mut diagnostics) = document::analyse(&text, is_markdown, options);
+    let (_, mut diagnostics) = document::analyse(&text, is_markdown, options, &false.into())
+        .expect("nothing sets the flag");
     // A name that is set may be meant for another file.
     diagnostics
         .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);

@@ -3,6 +3,8 @@
 mod markdown;
 mod snippet;
 
+use std::sync::atomic::AtomicBool;
+
 pub use markdown::{is_markdown, snippets};
 pub use snippet::Snippet;
 
@@ -13,11 +15,15 @@ use crate::{Analysis, Code, Diagnostic, Options, Span};
 const OVERHEAD: usize = 16;
 
 /// Each program of a document, and all their diagnostics, with their places in the document.
+pub type Analysed = (Vec<(Snippet, Analysis)>, Vec<Diagnostic>);
+
+/// `None` only if it has given up because `cancel` is set.
 pub fn analyse(
     text: &str,
     is_markdown: bool,
     options: &Options,
-) -> (Vec<(Snippet, Analysis)>, Vec<Diagnostic>) {
+    cancel: &AtomicBool,
+) -> Option<Analysed> {
     // Read as one program, a text that is too long gets the error that says so.
     let snippets = match is_markdown && text.len() <= options.limits.source_bytes {
         true => snippets(text),
@@ -29,7 +35,7 @@ pub fn analyse(
             all.push(too_many(snippet.to_document(Span::default()), options));
             break;
         }
-        let analysis = Analysis::new(&snippet.source, options);
+        let analysis = Analysis::unless_cancelled(&snippet.source, options, cancel)?;
         for mut diagnostic in
             analysis.diagnostics.iter().cloned().chain(too_large(&snippet, &analysis))
         {
@@ -40,7 +46,7 @@ pub fn analyse(
         size += OVERHEAD * (1 + analysis.diagnostics.len()) + expressions + analysis.ir.expanded;
         programs.push((snippet, analysis));
     }
-    (programs, all.into_sorted())
+    Some((programs, all.into_sorted()))
 }
 
 fn too_many(from: Span, options: &Options) -> Diagnostic {

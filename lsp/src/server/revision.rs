@@ -64,14 +64,10 @@ impl Revision {
         }
         let revision = self.clone();
         let analysed = async {
-            let document = analysis_pool.run(move |_| {
+            let document = analysis_pool.run(move |cancel| {
                 let is_waste =
                     revision.superseded.is_cancelled() && revision.text.expands.load(Relaxed);
-                if is_waste {
-                    revision.analysis.get().cloned()
-                } else {
-                    Some(revision.analyse().clone())
-                }
+                if is_waste { revision.analysis.get() } else { revision.analyse(cancel) }.cloned()
             });
             document.await?.ok_or_else(content_modified)
         };
@@ -82,15 +78,17 @@ impl Revision {
         }
     }
 
-    /// For the analysis pool.
-    pub fn analyse(&self) -> &Arc<Document> {
-        self.analysis.get_or_init(|| {
-            let Text { uri, text, is_markdown, expands, .. } = &self.text;
-            let name = uri::file_name(uri);
-            let document = Document::new(&name, text.to_string(), *is_markdown, &self.options);
-            expands.store(document.expanded_nodes() > SMALL, Relaxed);
-            Arc::new(document)
-        })
+    /// For the analysis pool. `None` if it has given up because `cancel` is set.
+    pub fn analyse(&self, cancel: &AtomicBool) -> Option<&Arc<Document>> {
+        if let Some(document) = self.analysis.get() {
+            return Some(document);
+        }
+        let Text { uri, text, is_markdown, expands, .. } = &self.text;
+        let (name, text) = (uri::file_name(uri), text.to_string());
+        let document =
+            Document::unless_cancelled(&name, text, *is_markdown, &self.options, cancel)?;
+        expands.store(document.expanded_nodes() > SMALL, Relaxed);
+        Some(self.analysis.get_or_init(|| Arc::new(document)))
     }
 }
 

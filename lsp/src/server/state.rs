@@ -115,10 +115,10 @@ impl Backend {
         let _busy = self.busy.try_read();
         let (own, client) = (revision.clone(), self.state().client);
         let diagnostics = self.pools.analysis.run(move |cancel| {
-            let view = View { document: own.analyse(), uri: &own.text.uri, client };
-            if cancel.load(Ordering::Relaxed) { Vec::new() } else { view.diagnostics() }
+            let view = View { document: own.analyse(cancel)?, uri: &own.text.uri, client };
+            (!cancel.load(Ordering::Relaxed)).then(|| view.diagnostics())
         });
-        if let Ok(diagnostics) = revision.while_latest(diagnostics).await {
+        if let Ok(Some(diagnostics)) = revision.while_latest(diagnostics).await {
             let Text { uri, version, .. } = &revision.text;
             self.editor.publish_diagnostics(uri.clone(), diagnostics, Some(*version)).await;
         }
