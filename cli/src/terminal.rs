@@ -78,7 +78,9 @@ impl Terminal {
 
     /// One object, on a line of its own.
     pub fn json(&mut self, value: &impl Serialize) -> Result {
-        value.serialize(&mut Serializer::with_formatter(&mut *self, InertJson))?;
+        self.unless_gone(|out| {
+            Ok(value.serialize(&mut Serializer::with_formatter(out, InertJson))?)
+        })?;
         Ok(writeln!(self)?)
     }
 }

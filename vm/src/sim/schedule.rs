@@ -20,6 +20,9 @@ use crate::{Program, RunError};
 /// Chunks are claimed this many at a time while plenty are left, to keep the threads apart.
 const CLAIM: u64 = 32;
 
+/// The most columns of samples that one helper may have waiting for the sink.
+const SAMPLE_COLUMNS_AHEAD: usize = 64;
+
 pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     let plan = job.simd.and_then(|_| Plan::new(job.program, job.inputs).ok());
     // A run this short is all in one chunk, so every split into shards decides alike.
@@ -101,11 +104,13 @@ impl Shared<'_> {
                 self.stop_at(chunk);
             }
         };
+        // A helper that may run ahead seldom waits, but with many outputs that takes much memory.
+        let chunks_ahead = (SAMPLE_COLUMNS_AHEAD / self.program.outputs().len()).min(4);
         // Known once the system has started as many helpers as it will.
         let stride = OnceLock::new();
         thread::scope(|scope| {
             let start_helper = |index: usize| {
-                let (sender, receiver) = mpsc::sync_channel(0);
+                let (sender, receiver) = mpsc::sync_channel(chunks_ahead);
                 let (chunks, stride) = (chunks.clone(), &stride);
                 let help = move || {
                     let own = chunks.skip(index).step_by(*stride.wait());
