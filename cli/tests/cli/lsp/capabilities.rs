@@ -3,7 +3,7 @@
 use super::*;
 
 /// The diagnostics of a text, and the replies about its last line, where the cursor is.
-fn session(capabilities: Json) -> (Editor, [Json; 6]) {
+fn replies(capabilities: Json) -> (Editor, [Json; 6]) {
     let mut editor = Editor::start(json!({ "capabilities": capabilities }));
     let unused = editor.open("let @a = 1");
     let repeated = editor.open("a: 1\na: 2\nmax(d6min1, )");
@@ -20,7 +20,7 @@ fn session(capabilities: Json) -> (Editor, [Json; 6]) {
 #[test]
 fn a_client_that_announces_nothing_gets_the_oldest_forms() {
     let (mut editor, [unused, repeated, completion, signature, symbols, actions]) =
-        session(json!({}));
+        replies(json!({}));
     assert_eq!(editor.offered["renameProvider"], true);
     assert!(unused[0]["code"] == "unused" && unused[0].get("tags").is_none());
     assert!(repeated[0].get("relatedInformation").is_none());
@@ -42,7 +42,7 @@ fn a_client_that_announces_nothing_gets_the_oldest_forms() {
 #[test]
 fn a_client_that_announces_everything_gets_it() {
     let (editor, [unused, repeated, completion, signature, symbols, actions]) =
-        session(everything());
+        replies(everything());
     assert_eq!(editor.offered["renameProvider"]["prepareProvider"], true);
     assert_eq!(unused[0]["tags"], json!([1]));
     assert_eq!(repeated[0]["relatedInformation"][0]["message"], "it is first used here");
@@ -56,7 +56,7 @@ fn a_client_that_announces_everything_gets_it() {
 fn markdown_in_completions_is_not_markdown_in_signature_help() {
     let completion = &everything()["textDocument"]["completion"];
     let (_, [.., completion, signature, _, _]) =
-        session(json!({ "textDocument": { "completion": completion } }));
+        replies(json!({ "textDocument": { "completion": completion } }));
     assert_eq!(completion["items"][0]["documentation"]["kind"], "markdown");
     assert!(signature["signatures"][0]["documentation"].is_string());
 }

@@ -74,7 +74,7 @@ fn a_uri_comes_back_as_it_was_sent() {
     let cases = [
         ("file://", "untitled"),
         ("file://My%20Server/a.dice", "a.dice"),
-        ("file:///tmp/fire ball é.dice", "fire ball é.dice"),
+        ("file:///rolls/fire ball é.dice", "fire ball é.dice"),
         ("file:///c%3A/x/../fire%20ball%20%c3%a9%23.dice", "fire ball é#.dice"),
         ("FILE://localhost/a.dice?ref=x/y", "a.dice"),
         ("untitled:Untitled-1", "Untitled-1"),
