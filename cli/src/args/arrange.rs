@@ -23,7 +23,10 @@ pub fn parse() -> Result<Option<Command>> {
     }
     let mut command = match (Cli::try_parse_from(args), &mistyped) {
         (Ok(cli), _) => cli.command,
-        (Err(help), _) if !help.use_stderr() => return Ok(help.print().map(|()| None)?),
+        (Err(help), _) if !help.use_stderr() => {
+            help.print()?;
+            return Ok(None);
+        }
         (Err(_), Some(message)) => return Err(Failure::Usage(message.clone())),
         (Err(error), None) => error.exit(),
     };
@@ -75,6 +78,9 @@ fn put_command_first(args: &mut Vec<OsString>) -> Option<String> {
 
 /// What to say of a word such as `simulate`, `odd` or `chekc`, if it turns out to be no notation.
 fn unknown_command(word: &str) -> Option<String> {
+    if !word.chars().all(char::is_alphabetic) || Function::named(word).is_some() {
+        return None;
+    }
     let typed = word.to_lowercase();
     let is_like = |name: &&str| {
         typed.starts_with(name)
@@ -84,6 +90,5 @@ fn unknown_command(word: &str) -> Option<String> {
     let cli = Cli::command();
     let names = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
     let meant = names.filter(is_like).min_by_key(|name| strsim::osa_distance(&typed, name))?;
-    (word.chars().all(char::is_alphabetic) && Function::named(word).is_none())
-        .then(|| format!("there is no command `{word}`; did you mean `dice {meant}`?"))
+    Some(format!("there is no command `{word}`; did you mean `dice {meant}`?"))
 }
