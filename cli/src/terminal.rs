@@ -1,7 +1,7 @@
 //! Standard output and standard error, and whether they get colour.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Stderr, Stdout, Write};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
@@ -15,6 +15,7 @@ use crate::failure::Result;
 /// Where a command's results go. [`Terminal::finish`] says whether all of them got there.
 pub struct Terminal {
     out: BufWriter<AutoStream<Stdout>>,
+    err: AutoStream<Stderr>,
     colour: bool,
     outlives_reader: bool,
     reader_has_gone: bool,
@@ -26,6 +27,7 @@ impl Terminal {
     pub fn stdout() -> Self {
         Self {
             out: BufWriter::with_capacity(1 << 16, stream(io::stdout())),
+            err: stream(io::stderr()),
             colour: wants_colour(&io::stdout()),
             outlives_reader: false,
             reader_has_gone: false,
@@ -41,7 +43,7 @@ impl Terminal {
 
     /// Writes to standard error something that was asked for, as opposed to a [`note`].
     pub fn write_to_stderr(&mut self, text: &str) {
-        if let Err(error) = stream(io::stderr()).write_all(text.as_bytes()) {
+        if let Err(error) = self.err.write_all(text.as_bytes()) {
             self.lost.get_or_insert(error);
         }
     }
@@ -51,7 +53,9 @@ impl Terminal {
         self.lost.map_or(Ok(()), |error| Err(error.into()))
     }
 
-    fn unless_gone(
+    /// After [`Terminal::outlive_reader`], a closed pipe is kept for `finish` to report, and all later
+    /// output is dropped.
+    fn if_still_read(
         &mut self,
         write: impl FnOnce(&mut BufWriter<AutoStream<Stdout>>) -> io::Result<()>,
     ) -> io::Result<()> {
@@ -78,7 +82,7 @@ impl Terminal {
 
     /// One object, on a line of its own.
     pub fn json(&mut self, value: &impl Serialize) -> Result {
-        self.unless_gone(|out| {
+        self.if_still_read(|out| {
             Ok(value.serialize(&mut Serializer::with_formatter(out, InertJson))?)
         })?;
         Ok(writeln!(self)?)
@@ -87,11 +91,11 @@ impl Terminal {
 
 impl Write for Terminal {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.unless_gone(|out| out.write_all(bytes)).map(|()| bytes.len())
+        self.if_still_read(|out| out.write_all(bytes)).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.unless_gone(Write::flush)
+        self.if_still_read(Write::flush)
     }
 }
 
