@@ -16,10 +16,12 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     let refuse = |problem: &str| Err(Failure::Usage(problem.into()));
     if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dice")) {
         return refuse("a .dice file is for source; bytecode goes in a .dicec file");
-    } else if !to_stdout {
-        output::spare_source(args.source.file.as_deref(), &args.output)?;
-    } else if io::stdout().is_terminal() {
+    }
+    if to_stdout && io::stdout().is_terminal() {
         return refuse("bytecode is not text; send it to a file or a pipe, or use `dice disasm`");
+    }
+    if !to_stdout {
+        output::spare_source(args.source.file.as_deref(), &args.output)?;
     }
     let bytes = Loaded::new(&args.source)?.program.to_bytes();
     // Whatever is written has to load again.
