@@ -31,11 +31,11 @@ impl<W: Weight> Distribution<W> {
         settled: impl Fn(i128, f64) -> bool,
         mut truncated: f64,
     ) -> Self {
-        let (mean, variance) = moments(kind, &dist.items);
+        let chances = as_floats(&dist.items);
+        let (mean, variance) = moments(kind, &dist.items, &chances);
         let mut pmf = Vec::with_capacity(dist.items.len());
         let mut extremes = (i128::MAX, i128::MIN);
-        for (key, weight) in dist.items {
-            let chance = weight.to_f64();
+        for ((key, weight), chance) in dist.items.into_iter().zip(chances) {
             if !settled(key, chance) {
                 truncated += chance;
                 continue;
@@ -54,15 +54,24 @@ impl<W: Weight> Distribution<W> {
         (low as f64 / unit..=high as f64 / unit).contains(&self.mean)
             && self.variance <= width * width
     }
+
+    /// Takes the mean and the variance from the listed values alone.
+    pub(crate) fn drop_unlisted_from_moments(&mut self) {
+        (self.mean, self.variance) = moments(self.kind, &self.pmf, &as_floats(&self.pmf));
+    }
 }
 
-/// The mean and the variance.
-pub(crate) fn moments<W: Weight>(kind: Kind, pmf: &[(i128, W)]) -> (f64, f64) {
-    let chances: Vec<f64> = pmf.iter().map(|(_, weight)| weight.to_f64()).collect();
+fn as_floats<W: Weight>(pmf: &[(i128, W)]) -> Vec<f64> {
+    pmf.iter().map(|(_, weight)| weight.to_f64()).collect()
+}
+
+/// The mean and the variance. `chances` are the weights as floats, which take long to get from
+/// large fractions.
+fn moments<W>(kind: Kind, pmf: &[(i128, W)], chances: &[f64]) -> (f64, f64) {
     // Measured from the likeliest value, so that a large offset costs no digits.
-    let likeliest = pmf.iter().zip(&chances).max_by(|a, b| a.1.total_cmp(b.1));
+    let likeliest = pmf.iter().zip(chances).max_by(|a, b| a.1.total_cmp(b.1));
     let mode = likeliest.map_or(0, |((key, _), _)| *key);
-    let offsets = || pmf.iter().map(|(key, _)| (key - mode) as f64).zip(&chances);
+    let offsets = || pmf.iter().map(|(key, _)| (key - mode) as f64).zip(chances);
     let shift: f64 = offsets().map(|(offset, chance)| offset * chance).sum();
     let variance: f64 = offsets().map(|(offset, chance)| (offset - shift).powi(2) * chance).sum();
     let unit = f64::from(kind.keys_per_unit());

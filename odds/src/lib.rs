@@ -20,7 +20,6 @@ pub use fraction::Fraction;
 pub use weight::Weight;
 
 use crate::context::Context;
-use crate::distribution::moments;
 use crate::tree::{Statements, Tree};
 
 /// Steps that take a few seconds.
@@ -168,7 +167,7 @@ impl Request<'_> {
             }
         }
         if !answer.is_consistent() {
-            (answer.mean, answer.variance) = moments(kind, &answer.pmf);
+            answer.drop_unlisted_from_moments();
         }
         Ok(answer)
     }
