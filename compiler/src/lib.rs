@@ -45,12 +45,15 @@ impl Analysis {
 
     /// Gives up between two passes if the flag is set.
     pub fn unless_cancelled(source: &str, options: &Options, cancel: &AtomicBool) -> Option<Self> {
-        let go_on = || (!cancel.load(Ordering::Relaxed)).then_some(());
         let mut diagnostics = diagnostic::Diagnostics::default();
         let tree = syntax::parse(source, options, &mut diagnostics);
-        go_on()?;
+        if cancel.load(Ordering::Relaxed) {
+            return None;
+        }
         let names = resolve::resolve(&tree, options, &mut diagnostics);
-        go_on()?;
+        if cancel.load(Ordering::Relaxed) {
+            return None;
+        }
         let ir = check::check(source, &tree, &names, options, &mut diagnostics);
         Some(Self { tree, names, ir, diagnostics: diagnostics.into_sorted() })
     }

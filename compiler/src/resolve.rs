@@ -94,15 +94,6 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
     resolver.names
 }
 
-fn defined_by(statement: &Statement) -> Option<&Name> {
-    match &statement.kind {
-        StatementKind::Input { name, .. }
-        | StatementKind::Let { name, .. }
-        | StatementKind::Def { name, .. } => Some(name),
-        StatementKind::Setting | StatementKind::Output { .. } => None,
-    }
-}
-
 struct Resolver<'a> {
     tree: &'a Tree,
     options: &'a Options,
@@ -207,7 +198,8 @@ impl<'a> Resolver<'a> {
     fn used_too_early(&mut self, name: &Name) -> Option<Diagnostic> {
         let tree = self.tree;
         let definitions = self.definitions.get_or_insert_with(|| {
-            let named = |statement: &'a Statement| Some((&*defined_by(statement)?.text, statement));
+            let named =
+                |statement: &'a Statement| Some((&*statement.defined_name()?.text, statement));
             tree.statements.iter().rev().filter_map(named).collect()
         });
         let statement = *definitions.get(&*name.text)?;
@@ -229,7 +221,7 @@ impl<'a> Resolver<'a> {
         };
         let message = format!("{} {problem}", quote(&name.text));
         let early = Diagnostic::new(Code::UnknownName, name.span, message).hint(hint);
-        Some(early.related(defined_by(statement)?.span, "it is defined"))
+        Some(early.related(statement.defined_name()?.span, "it is defined"))
     }
 
     fn undefined(&mut self, name: &Name) -> Diagnostic {

@@ -64,7 +64,7 @@ fn band(test: Test) -> Option<Band> {
     Some(Band::new(test.compare, test.against.constant()?))
 }
 
-fn draws(effect: Effect) -> bool {
+fn redraws(effect: Effect) -> bool {
     matches!(
         effect,
         Effect::Explode(_) | Effect::Implode(_) | Effect::Reroll(_) | Effect::Unique(_)
@@ -107,7 +107,7 @@ impl Checker<'_> {
                 .unwrap_or(Reach::ANYTHING);
             if matches!(step.effect, Effect::Select(_)) {
                 live = None;
-            } else if draws(step.effect) {
+            } else if redraws(step.effect) {
                 // A new face need not keep to an earlier bound.
                 other_bound = None;
             }

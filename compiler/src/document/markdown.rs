@@ -14,7 +14,7 @@ pub fn is_markdown(file_name: &str) -> bool {
 }
 
 pub fn snippets(document: &str) -> Vec<Snippet> {
-    let text = for_the_parser(document);
+    let text = respelled(document);
     let mut snippets = Vec::new();
     let mut block = None;
     // In a table, a backtick cannot pair with one in the next cell.
@@ -36,7 +36,7 @@ pub fn snippets(document: &str) -> Vec<Snippet> {
 
 /// Respells what pulldown-cmark does not read as CommonMark says, and moves no offset: a lone CR,
 /// a byte order mark, and a tab after a closing fence.
-fn for_the_parser(document: &str) -> String {
+fn respelled(document: &str) -> String {
     let mut text = String::with_capacity(document.len());
     let mut after_fence = false;
     let mut chars = document.chars().peekable();

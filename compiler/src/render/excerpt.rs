@@ -51,7 +51,7 @@ impl<'a> Excerpt<'a> {
         let [before, mut rest] = [bytes.start..start, start..bytes.end]
             .map(|part| inert(&source[part], &['\n', '\r', '\t']));
         // A character with no width could not be underlined.
-        if let Some(first) = rest.chars().next().filter(|&first| has_no_width(first)) {
+        if let Some(first) = rest.chars().next().filter(|&first| is_invisible(first)) {
             rest.replace_range(..first.len_utf8(), "◌");
         }
         let (line, column) = lines.locate(source, start);
@@ -69,7 +69,7 @@ impl<'a> Excerpt<'a> {
     /// Whether an arrow can point at the start of a span.
     pub fn shows(&self, span: Span) -> bool {
         let start = without_line_end(self.source, span).start;
-        self.bytes.contains(&start) && !self.source[start..].starts_with(has_no_width)
+        self.bytes.contains(&start) && !self.source[start..].starts_with(is_invisible)
     }
 
     /// A span as characters of the excerpt, never empty.
@@ -85,11 +85,17 @@ impl<'a> Excerpt<'a> {
     }
 
     pub fn has_invisible_characters(&self) -> bool {
-        self.text.contains(has_no_width)
+        self.text.contains(is_invisible)
     }
 
     /// Gives a drawn report the source's own place in its header, and its line numbers in a margin
-    /// that is wide enough for them.
+    /// that is wide enough for them. For a span on line 12:
+    ///
+    /// ```text
+    ///    ╭─[ a.dice:1:5 ]            ╭─[ a.dice:12:5 ]
+    ///  1 │ 4d6kx          gives   12 │ 4d6kx
+    /// ───╯                       ────╯
+    /// ```
     pub fn renumber(&self, drawn: &str) -> String {
         let rows: Vec<&str> = drawn.lines().map(str::trim_end).collect();
         let [message, header, body @ .., footer] = &rows[..] else { return drawn.into() };
@@ -135,6 +141,6 @@ fn without_line_end(source: &str, span: Span) -> Range<usize> {
     start..start + source[start..end].trim_end_matches(['\n', '\r']).len()
 }
 
-fn has_no_width(c: char) -> bool {
+fn is_invisible(c: char) -> bool {
     c.width() == Some(0)
 }

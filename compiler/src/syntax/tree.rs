@@ -61,6 +61,15 @@ pub enum StatementKind {
 }
 
 impl Statement {
+    pub fn defined_name(&self) -> Option<&Name> {
+        match &self.kind {
+            StatementKind::Input { name, .. }
+            | StatementKind::Let { name, .. }
+            | StatementKind::Def { name, .. } => Some(name),
+            StatementKind::Setting | StatementKind::Output { .. } => None,
+        }
+    }
+
     pub fn expr(&self) -> Option<ExprId> {
         match self.kind {
             StatementKind::Let { value, .. } | StatementKind::Output { value, .. } => Some(value),
