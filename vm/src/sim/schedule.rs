@@ -20,7 +20,10 @@ use crate::{Program, RunError};
 /// Chunks are claimed this many at a time while plenty are left, to keep the threads apart.
 const CLAIM: u64 = 32;
 
-/// The most columns of samples that one helper may have waiting for the sink.
+/// A helper that may run this many chunks ahead of the sink seldom waits.
+const CHUNKS_AHEAD: usize = 4;
+
+/// With many outputs that would take much memory, so the columns that wait are limited too.
 const SAMPLE_COLUMNS_AHEAD: usize = 64;
 
 pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
@@ -104,25 +107,18 @@ impl Shared<'_> {
                 self.stop_at(chunk);
             }
         };
-        // A helper that may run ahead seldom waits, but with many outputs that takes much memory.
-        let chunks_ahead = (SAMPLE_COLUMNS_AHEAD / self.program.outputs().len()).min(4);
+        let chunks_ahead = CHUNKS_AHEAD.min(SAMPLE_COLUMNS_AHEAD / self.program.outputs().len());
         // Known once the system has started as many helpers as it will.
         let stride = OnceLock::new();
         thread::scope(|scope| {
             let start_helper = |index: usize| {
                 let (sender, receiver) = mpsc::sync_channel(chunks_ahead);
                 let (chunks, stride) = (chunks.clone(), &stride);
-                let help = move || {
-                    let own = chunks.skip(index).step_by(*stride.wait());
-                    self.work(own.map(|chunk| chunk..chunk + 1), |_, columns| {
-                        let next =
-                            columns.iter().map(|old| Vec::with_capacity(old.len())).collect();
-                        // The receiver goes only once no more chunks are needed.
-                        _ = sender.send(std::mem::replace(columns, next));
-                    });
-                };
+                let help =
+                    move || self.send_samples(chunks.skip(index).step_by(*stride.wait()), sender);
                 thread::Builder::new().spawn_scoped(scope, help).ok().map(|_| receiver)
             };
+            // With one thread, or if no helper starts, the calling thread does the work too.
             let wanted = if threads > 1 { threads } else { 0 };
             let helpers: Vec<_> = (0..wanted).map_while(start_helper).collect();
             stride.get_or_init(|| helpers.len());
@@ -133,6 +129,15 @@ impl Shared<'_> {
             let _on_panic = StopOnPanic(self);
             let in_order = helpers.iter().cycle().map_while(|helper| helper.recv().ok());
             chunks.zip(in_order).for_each(|(chunk, columns)| deliver(chunk, &columns));
+        });
+    }
+
+    /// One helper's part.
+    fn send_samples(&self, chunks: impl Iterator<Item = u64>, sender: mpsc::SyncSender<Columns>) {
+        self.work(chunks.map(|chunk| chunk..chunk + 1), |_, columns| {
+            let next = columns.iter().map(|old| Vec::with_capacity(old.len())).collect();
+            // The receiver goes only once no more chunks are needed.
+            _ = sender.send(std::mem::replace(columns, next));
         });
     }
 
