@@ -8,7 +8,7 @@ use super::convert::TOKEN_TYPES;
 
 pub(super) const ROLL: &str = "dice.roll";
 
-/// What the client has said that it can take. It is sent nothing else.
+/// What the client has said that it can take, where that changes a reply.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Client {
     pub columns: Unit,

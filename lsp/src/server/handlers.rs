@@ -16,6 +16,7 @@ use crate::features;
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        // `incoming::adapt` has moved the real parameters here.
         let params = params.capabilities.experimental.unwrap_or_default();
         let client = Client::new(&params);
         self.state().client = client;

@@ -31,7 +31,7 @@ impl Incoming {
                 return refuse(Error::method_not_found());
             }
             Some(method) => {
-                trim(&method, &mut message);
+                adapt(&method, &mut message);
                 serde_json::from_value(message).map(Self::Call).ok()
             }
             None if message.is_object() && message.get("method").is_none() => {
@@ -43,14 +43,14 @@ impl Incoming {
     }
 }
 
-fn trim(method: &str, message: &mut Value) {
+fn adapt(method: &str, message: &mut Value) {
     let Some(fields) = message.as_object_mut() else { return };
     if method == "shutdown" {
         fields.remove("params");
     }
     let Some(params) = fields.get_mut("params").filter(|params| params.is_object()) else { return };
     if method == "initialize" {
-        // They go where any JSON is allowed, and the handler reads them there.
+        // tower-lsp passes `experimental` on as plain JSON, so all the parameters travel in it.
         *params = json!({ "capabilities": { "experimental": params.take() } });
     }
     // These may be any server's, and a code action is found by its range alone.

@@ -25,6 +25,7 @@ impl View<'_> {
             documentation: Some(documentation(&item.docs, self.client.markdown_completions)),
             sort_text: Some(format!("{place:04}")),
             filter_text: Some(word.clone()),
+            // Older versions of Eglot complete from this, and not from the edit alone.
             insert_text: Some(word.clone()),
             text_edit: Some(TextEdit::new(self.range(span), word).into()),
             ..Default::default()
@@ -109,8 +110,10 @@ impl View<'_> {
                 }));
             }
         }
-        let output = features::rollable(self.document).find(|&output| touches(output, span));
-        if let (Some(output), None) = (output, only) {
+        if only.is_none()
+            && let Some(output) =
+                features::rollable(self.document).find(|&output| touches(output, span))
+        {
             let command = self.roll_command(output);
             let title = command.title.clone();
             actions.push(match self.client.code_action_literals {

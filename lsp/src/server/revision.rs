@@ -18,27 +18,28 @@ const SMALL: usize = 16 << 10;
 
 /// What the client has said of a document.
 #[derive(Clone)]
-pub(super) struct Text {
+pub(super) struct Item {
     pub uri: Url,
     pub version: i32,
     pub text: Arc<str>,
     pub is_markdown: bool,
-    /// Whether its `def`s made the document large when it was last analysed.
-    pub expands: Arc<AtomicBool>,
+    /// Whether the document was large with its `def`s expanded, when it was last analysed. All its
+    /// revisions share the flag.
+    pub had_large_expansion: Arc<AtomicBool>,
 }
 
 /// Storing one costs next to nothing, since it is analysed only when its turn comes. By then a later
 /// edit has often superseded it, which is how edits that are waiting share one analysis.
 pub(super) struct Revision {
-    pub text: Text,
+    pub item: Item,
     options: Options,
     analysis: OnceLock<Arc<Document>>,
     superseded: CancellationToken,
 }
 
 impl Revision {
-    pub fn new(text: Text, options: Options) -> Self {
-        Self { text, options, analysis: OnceLock::new(), superseded: CancellationToken::new() }
+    pub fn new(item: Item, options: Options) -> Self {
+        Self { item, options, analysis: OnceLock::new(), superseded: CancellationToken::new() }
     }
 
     /// Ends the work that only the latest revision is worth.
@@ -63,15 +64,16 @@ impl Revision {
             return Ok(document.clone());
         }
         let revision = self.clone();
-        let analysed = async {
-            let document = analysis_pool.run(move |cancel| {
-                let is_waste =
-                    revision.superseded.is_cancelled() && revision.text.expands.load(Relaxed);
-                if is_waste { revision.analysis.get() } else { revision.analyse(cancel) }.cloned()
-            });
-            document.await?.ok_or_else(content_modified)
+        let analyse = move |cancel: &AtomicBool| {
+            if revision.superseded.is_cancelled() && revision.item.had_large_expansion.load(Relaxed)
+            {
+                // Not worth an analysis, but one may have been made while this waited.
+                return revision.analysis.get().cloned();
+            }
+            revision.analyse(cancel).cloned()
         };
-        if self.text.text.len() <= SMALL {
+        let analysed = async { analysis_pool.run(analyse).await?.ok_or_else(content_modified) };
+        if self.item.text.len() <= SMALL {
             analysed.await
         } else {
             self.while_latest(analysed).await
@@ -83,11 +85,11 @@ impl Revision {
         if let Some(document) = self.analysis.get() {
             return Some(document);
         }
-        let Text { uri, text, is_markdown, expands, .. } = &self.text;
+        let Item { uri, text, is_markdown, had_large_expansion, .. } = &self.item;
         let (name, text) = (uri::file_name(uri), text.to_string());
         let document =
             Document::unless_cancelled(&name, text, *is_markdown, &self.options, cancel)?;
-        expands.store(document.expanded_nodes() > SMALL, Relaxed);
+        had_large_expansion.store(document.expanded_nodes() > SMALL, Relaxed);
         Some(self.analysis.get_or_init(|| Arc::new(document)))
     }
 }

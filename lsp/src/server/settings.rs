@@ -42,8 +42,9 @@ impl Backend {
                     self.apply(section, change).await;
                 }
             }
+            // The user has removed every setting.
             None if *sent == json!({}) => self.apply(&Value::Null, change).await,
-            // These are another program's settings.
+            // Null, or the settings of another program, say nothing of ours.
             None => {}
         }
     }

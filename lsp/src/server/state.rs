@@ -16,7 +16,7 @@ use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 use super::capabilities::Client;
 use super::convert::View;
 use super::pool::{Pool, Pools};
-use super::revision::{Revision, Text};
+use super::revision::{Item, Revision};
 use super::settings::Settings;
 use super::{GRACE, uri};
 use crate::{Change, edited};
@@ -25,7 +25,8 @@ pub(super) struct Backend {
     pub editor: tower_lsp::Client,
     pub pools: Pools,
     state: Mutex<State>,
-    /// All work on a document holds this for reading, so that a shutdown can wait for it.
+    /// All work on a document holds this for reading, so that a shutdown can wait for it. Work
+    /// that starts during that wait goes without the lock, and is not waited for.
     busy: RwLock<()>,
 }
 
@@ -66,18 +67,20 @@ impl Backend {
     pub async fn open(&self, item: TextDocumentItem) {
         let TextDocumentItem { uri, language_id, version, text } = item;
         let is_markdown = language_id == "markdown" || document::is_markdown(&uri::file_name(&uri));
-        let text = Text { uri, version, text: text.into(), is_markdown, expands: Arc::default() };
-        self.publish(self.store(text)).await;
+        let had_large_expansion = Arc::default();
+        let item = Item { uri, version, text: text.into(), is_markdown, had_large_expansion };
+        self.publish(self.store(item)).await;
     }
 
     pub async fn change(&self, params: DidChangeTextDocumentParams) {
-        let Some(old) = self.latest(&params.text_document.uri).map(|old| old.text.clone()) else {
+        let Some(mut item) = self.latest(&params.text_document.uri).map(|old| old.item.clone())
+        else {
             return;
         };
         let changes: Vec<Change> = params.content_changes.into_iter().map(Change::from).collect();
-        let text = edited(&old.text, &changes, self.state().client.columns).into();
-        let revision = self.store(Text { version: params.text_document.version, text, ..{ old } });
-        self.publish(revision).await;
+        item.text = edited(&item.text, &changes, self.state().client.columns).into();
+        item.version = params.text_document.version;
+        self.publish(self.store(item)).await;
     }
 
     pub async fn close(&self, uri: Url) {
@@ -93,11 +96,11 @@ impl Backend {
         self.state().open.drain().for_each(|(_, last)| last.supersede(&self.pools.analysis));
     }
 
-    fn store(&self, text: Text) -> Arc<Revision> {
+    fn store(&self, item: Item) -> Arc<Revision> {
         let mut state = self.state();
         let options = Options { dialect: state.settings.dialect, ..Options::default() };
-        let revision = Arc::new(Revision::new(text, options));
-        if let Some(old) = state.open.insert(revision.text.uri.clone(), revision.clone()) {
+        let revision = Arc::new(Revision::new(item, options));
+        if let Some(old) = state.open.insert(revision.item.uri.clone(), revision.clone()) {
             old.supersede(&self.pools.analysis);
         }
         revision
@@ -105,8 +108,8 @@ impl Backend {
 
     /// For a change of settings.
     pub async fn analyse_all_again(&self) {
-        let texts: Vec<Text> = self.state().open.values().map(|old| old.text.clone()).collect();
-        join_all(texts.into_iter().map(|text| self.publish(self.store(text)))).await;
+        let items: Vec<Item> = self.state().open.values().map(|old| old.item.clone()).collect();
+        join_all(items.into_iter().map(|item| self.publish(self.store(item)))).await;
     }
 
     /// Analyses a revision and sends its diagnostics, unless it is superseded first. So an old list
@@ -115,11 +118,11 @@ impl Backend {
         let _busy = self.busy.try_read();
         let (own, client) = (revision.clone(), self.state().client);
         let diagnostics = self.pools.analysis.run(move |cancel| {
-            let view = View { document: own.analyse(cancel)?, uri: &own.text.uri, client };
+            let view = View { document: own.analyse(cancel)?, uri: &own.item.uri, client };
             (!cancel.load(Ordering::Relaxed)).then(|| view.diagnostics())
         });
         if let Ok(Some(diagnostics)) = revision.while_latest(diagnostics).await {
-            let Text { uri, version, .. } = &revision.text;
+            let Item { uri, version, .. } = &revision.item;
             self.editor.publish_diagnostics(uri.clone(), diagnostics, Some(*version)).await;
         }
     }
@@ -153,7 +156,7 @@ impl Backend {
     ) -> Result<Option<R>> {
         let _busy = self.busy.try_read();
         let document = revision.document(&self.pools.analysis).await?;
-        let (uri, client) = (revision.text.uri.clone(), self.state().client);
+        let (uri, client) = (revision.item.uri.clone(), self.state().client);
         pool.run(move |cancel| feature(View { document: &document, uri: &uri, client }, cancel))
             .await
     }

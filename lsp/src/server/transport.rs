@@ -52,6 +52,7 @@ pub(super) async fn run() -> io::Result<bool> {
             () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => break,
         }
         if deadline.is_some() && handlers.is_empty() {
+            // No `break` here, so that what the last handler queued for the client is sent first.
             deadline = Some(Instant::now());
         }
     }
