@@ -1,5 +1,6 @@
 //! Prints the tables of `docs/performance.md`. Name some tables to print only those.
 
+use std::path::Path;
 use std::time::Duration;
 
 use dicevm::unstable::SimdLevel;
@@ -243,17 +244,23 @@ fn editor() {
 
 /// `DICE` may name another build of the command to measure.
 fn server_under_load() {
-    const ROUNDS: usize = 9;
     let program =
         std::env::var_os("DICE").map_or_else(|| std::env::current_exe().unwrap(), Into::into);
-    let peak =
-        |server: &Server| server.status("VmHWM").map_or("?".into(), |kib| number(kib / 1024.0));
-    let sorted = |figures: &mut dyn Iterator<Item = f64>| {
-        let mut figures: Vec<_> = figures.collect();
+    keystrokes(&program);
+    println!();
+    cancelled_hovers(&program);
+}
+
+fn peak_mib(server: &Server) -> String {
+    server.status("VmHWM").map_or("?".into(), |kib| number(kib / 1024.0))
+}
+
+fn keystrokes(program: &Path) {
+    const ROUNDS: usize = 9;
+    let sorted = |mut figures: [f64; ROUNDS]| {
         figures.sort_by(f64::total_cmp);
         figures
     };
-
     let columns = ["MB", "ms for one key", "ms after the last of 40", "ratio", "worst", "peak MiB"];
     heading(&columns.map(String::from));
     // The wait depends on how far an analysis has got at the last key, and so on the exact size.
@@ -261,29 +268,30 @@ fn server_under_load() {
         [34_000, 36_000, 38_000].into_iter().flat_map(|n| [(n, true), (n, false)])
     {
         let text = server::document(lines, has_mistakes);
-        let mut server = Server::start(&program, &text);
+        let mut server = Server::start(program, &text);
         let mut time = |keys| server.type_keys(keys, Duration::from_millis(30)).as_secs_f64() * 1e3;
-        let rounds: Vec<_> = (0..ROUNDS).map(|_| [time(1), time(40)]).collect();
-        let [one, last] =
-            [0, 1].map(|at| sorted(&mut rounds.iter().map(|round| round[at]))[ROUNDS / 2]);
-        let ratios = sorted(&mut rounds.iter().map(|[one, last]| last / one));
+        let rounds: [_; ROUNDS] = std::array::from_fn(|_| (time(1), time(40)));
+        let one = sorted(rounds.map(|(one, _)| one))[ROUNDS / 2];
+        let last = sorted(rounds.map(|(_, last)| last))[ROUNDS / 2];
+        let ratios = sorted(rounds.map(|(one, last)| last / one));
         let [median, worst] = [ROUNDS / 2, ROUNDS - 1].map(|at| format!("{:.2}x", ratios[at]));
         let name = format!(
             "{:.2}{}",
             text.len() as f64 / 1e6,
             if has_mistakes { ", with mistakes" } else { "" }
         );
-        row(&name, [number(one), number(last), median, worst, peak(&server)]);
+        row(&name, [number(one), number(last), median, worst, peak_mib(&server)]);
     }
+}
 
-    println!();
+fn cancelled_hovers(program: &Path) {
     heading(&["240 heavy hovers", "ms until free", "peak MiB", "threads"].map(String::from));
     let text: String = (0..240).map(|line| format!("{}d100u\n", 20 + line % 60)).collect();
     for pause in [0, 1000] {
-        let mut server = Server::start(&program, &format!("{text}d6\n"));
+        let mut server = Server::start(program, &format!("{text}d6\n"));
         let free = server.hover_and_cancel(240, Duration::from_millis(pause));
         let threads = server.status("Threads").map_or("?".into(), |threads| threads.to_string());
-        let cells = [number(free.as_secs_f64() * 1e3), peak(&server), threads];
+        let cells = [number(free.as_secs_f64() * 1e3), peak_mib(&server), threads];
         row(&format!("cancelled after {pause} ms"), cells);
     }
 }
