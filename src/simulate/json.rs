@@ -160,7 +160,8 @@ impl StoredOutput {
             bins: Vec::new(),
             trials: counts.trials,
         };
-        // No value is further than one width from the edge of its bin, so neither are these.
+        // Each value is within one width of the edge of its bin. So the stored extremes, mean and
+        // deviation have to be within one width of those that the edges give.
         let (lowest_edge, highest_edge) = counts.extremes?;
         let slack = (1i128 << bin_bits) as f64 + rounding(min as f64, max as f64);
         let pairs = [
@@ -190,7 +191,7 @@ impl StoredOutput {
     }
 }
 
-/// Far more than printing a figure in this range, and reading it again, can change it.
+/// A generous bound on the error that a figure in this range gains by being written and read back.
 fn rounding(min: f64, max: f64) -> f64 {
     min.abs().max(max.abs()) * 1e-9
 }

@@ -7,7 +7,7 @@ use crate::common::*;
 const MODIFIERS: [&str; 11] =
     ["kh1", "kl1", "dl2", "dh1", "min3", "max2", "ro2", "r3", "!!", "u", "i"];
 
-/// Enough that any one outcome of a few three-sided dice comes up.
+/// The dice are few and have three sides, so a false warning is likely to show in this many rolls.
 const ROLLS: usize = 150;
 
 fn totals(program: &Program) -> Vec<i64> {
