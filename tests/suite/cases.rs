@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{Options, Value};
+use dicevm::Value;
 use dicevm_harness::agreement::face_for_face;
 use serde_json::Value as Json;
 
 use crate::common::*;
-
-fn options(case: &Json) -> Options {
-    Options::new().dialect(case["dialect"].as_str().unwrap_or("standard").parse().unwrap())
-}
 
 fn same(value: &Value, expected: &Json) -> bool {
     match (value, expected) {

@@ -28,12 +28,18 @@ pub fn compile(source: &str) -> Program {
     dicevm::compile(source).unwrap_or_else(|error| panic!("{}", error.render("test", false)))
 }
 
+/// The dialect and the inputs of a case.
+pub fn options(case: &Json) -> Options {
+    let dialect = case["dialect"].as_str().unwrap_or("standard").parse().unwrap();
+    let mut options = Options::new().dialect(dialect);
+    for (name, value) in case["inputs"].as_object().into_iter().flatten() {
+        options = options.input(name, value.as_i64().unwrap());
+    }
+    options
+}
+
 pub fn job(case: &Json, source: &str) -> Program {
-    let inputs = case["inputs"].as_object().unwrap().iter();
-    inputs
-        .fold(Options::new(), |options, (name, value)| options.input(name, value.as_i64().unwrap()))
-        .compile(source)
-        .unwrap()
+    options(case).compile(source).unwrap()
 }
 
 /// The text of a roll on exactly these faces.

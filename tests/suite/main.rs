@@ -12,6 +12,7 @@ mod limits;
 mod lints;
 mod manual;
 mod odds;
+mod pins;
 mod precompiled;
 mod programs;
 mod randomness;
