@@ -6,6 +6,8 @@ mod faults;
 mod files;
 mod floods;
 mod lsp;
+#[cfg(unix)]
+mod manual;
 mod npy;
 mod odds;
 mod roll;
