@@ -91,9 +91,10 @@ mod program;
 mod roll;
 mod roller;
 mod simulate;
+mod summary;
 
 pub use dicevm_compiler::{Dialect, Order};
-pub use dicevm_vm::{Flag, Limits, Value};
+pub use dicevm_vm::{Flag, Kind, Limits, Value};
 pub use error::{Diagnostic, Error, Fix};
 pub use odds::{Calculation, Distribution, Odds};
 pub use options::Options;
@@ -101,6 +102,7 @@ pub use program::Program;
 pub use roll::{Die, Outcome, Roll, Term};
 pub use roller::{Replay, Roller};
 pub use simulate::{Histogram, Report, Sample, Samples, Simulation};
+pub use summary::Summary;
 
 /// For the `dice` command and the benchmarks. None of this is promised to stay.
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use dicevm_odds::{self as odds, Fraction, Request, Weight};
 use dicevm_vm::Kind;
 
-use crate::{Error, Program, Value};
+use crate::{Error, Program, Summary, Value};
 
 /// A calculation of exact odds that is being set up.
 #[derive(Debug, Clone)]
@@ -174,9 +174,14 @@ impl Distribution {
         &self.title
     }
 
-    #[doc(hidden)]
+    /// The type of the output.
     pub fn kind(&self) -> Kind {
         either!(self.chances, own => own.kind)
+    }
+
+    /// The same chances as floats, with quantiles and the chances of ranges.
+    pub fn summary(&self) -> Summary {
+        either!(self.chances, own => Summary::from_odds(own))
     }
 }
 

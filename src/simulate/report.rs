@@ -5,7 +5,7 @@ use dicevm_vm::Kind;
 use dicevm_vm::sim::{self, Counts};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::{Error, Program, Value};
+use crate::{Error, Program, Summary, Value};
 
 /// The counts of a simulation.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -221,7 +221,7 @@ impl Histogram {
     /// Past a million distinct values, [`Histogram::counts`] gives the low ends of bins this wide.
     /// The mean, the variance and the extremes stay exact.
     pub fn bin_width(&self) -> Option<Value> {
-        (self.counts.bin_bits > 0).then(|| self.kind.number(1 << self.counts.bin_bits))
+        self.counts.bin_width().map(|width| self.kind.number(width))
     }
 
     /// The label, or else the notation.
@@ -229,8 +229,13 @@ impl Histogram {
         &self.title
     }
 
-    #[doc(hidden)]
+    /// The type of the output.
     pub fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// The counts as chances, with quantiles, the chances of ranges and the margin of error.
+    pub fn summary(&self) -> Summary {
+        Summary::from_counts(self.kind, &self.counts)
     }
 }

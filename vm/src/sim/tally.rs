@@ -43,6 +43,11 @@ impl Counts {
         sparse.finish()
     }
 
+    /// How many keys a bin holds, or `None` if each key has its own count.
+    pub fn bin_width(&self) -> Option<i128> {
+        (self.bin_bits > 0).then(|| 1 << self.bin_bits)
+    }
+
     /// How many distinct values there are, up to [`MOST_DISTINCT`].
     pub(super) fn distinct(&self) -> usize {
         if self.bin_bits > 0 { MOST_DISTINCT } else { self.bins.len() }

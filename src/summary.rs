@@ -1,0 +1,175 @@
+//! One view of a distribution, whether it was simulated or worked out exactly.
+
+use dicevm_odds::{self as odds, Weight};
+use dicevm_vm::sim::Counts;
+use dicevm_vm::{Kind, Value};
+
+/// The mean of many trials is within this many standard errors of the true mean 95% of the time.
+const STANDARD_ERRORS_FOR_95_PERCENT: f64 = 1.96;
+
+/// A sum of chances may fall short of its true value by this much through rounding.
+const ROUNDING_TOLERANCE: f64 = 1e-12;
+
+/// The chances of one output's values, and the statistics that follow from them.
+///
+/// [`Histogram::summary`](crate::Histogram::summary) and
+/// [`Distribution::summary`](crate::Distribution::summary) both give one, so the same code can read
+/// a simulation and exact odds. A boolean counts as 0 or 1, and a real is rounded to two decimals.
+///
+/// ```
+/// use dicevm::Value;
+///
+/// let program = dicevm::compile("2d6")?;
+/// let exact = program.odds().run()?.outputs()[0].summary();
+/// assert_eq!(exact.quantile(0.5), Some(Value::Integer(7)));
+/// assert!((exact.at_least(10.0) - 6.0 / 36.0).abs() < 1e-12);
+/// assert!((exact.at_most(3.0) - 3.0 / 36.0).abs() < 1e-12);
+/// assert_eq!(exact.margin_of_error(), None);
+///
+/// let simulated = program.simulation().seed(7).run(10_000)?.outputs()[0].summary();
+/// let margin = simulated.margin_of_error().unwrap();
+/// assert!((0.046..0.049).contains(&margin)); // 1.96 × 2.415 / √10,000
+/// assert!((simulated.mean() - 7.0).abs() < 2.0 * margin);
+/// # Ok::<(), dicevm::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Summary {
+    kind: Kind,
+    mean: f64,
+    variance: f64,
+    extremes: Option<(Value, Value)>,
+    pmf: Vec<(Value, f64)>,
+    bin_width: Option<Value>,
+    truncated: f64,
+    trials: Option<u64>,
+}
+
+impl Summary {
+    pub(crate) fn from_counts(kind: Kind, counts: &Counts) -> Self {
+        let keys_per_unit = f64::from(kind.keys_per_unit());
+        let share = |count: u64| count as f64 / counts.trials as f64;
+        Self {
+            kind,
+            mean: counts.mean() / keys_per_unit,
+            variance: counts.variance() / keys_per_unit.powi(2),
+            extremes: counts.extremes.map(|(min, max)| (kind.number(min), kind.number(max))),
+            pmf: counts.bins.iter().map(|&(key, count)| (kind.number(key), share(count))).collect(),
+            bin_width: counts.bin_width().map(|width| kind.number(width)),
+            truncated: 0.0,
+            trials: Some(counts.trials),
+        }
+    }
+
+    /// For the language server, which works out the odds of single expressions.
+    #[doc(hidden)]
+    pub fn from_odds<W: Weight>(odds: &odds::Distribution<W>) -> Self {
+        let kind = odds.kind;
+        let (min, max) = odds.extremes;
+        let pmf = odds.pmf.iter().map(|(key, weight)| (kind.number(*key), weight.to_f64()));
+        Self {
+            kind,
+            mean: odds.mean,
+            variance: odds.variance,
+            extremes: Some((kind.number(min), kind.number(max))),
+            pmf: pmf.collect(),
+            bin_width: None,
+            truncated: odds.truncated,
+            trials: None,
+        }
+    }
+
+    /// The type of the output.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// How many trials were counted, or `None` for exact odds.
+    pub fn trials(&self) -> Option<u64> {
+        self.trials
+    }
+
+    /// The mean, which for a boolean is the chance of true. It is NaN if there were no trials.
+    pub fn mean(&self) -> f64 {
+        self.mean
+    }
+
+    /// The variance. For a simulation, the divisor is the number of trials.
+    pub fn variance(&self) -> f64 {
+        self.variance
+    }
+
+    /// The square root of the variance.
+    pub fn standard_deviation(&self) -> f64 {
+        self.variance.sqrt()
+    }
+
+    /// Half the width of the 95% confidence interval of a simulated mean. It is `None` for exact
+    /// odds, and for fewer than two trials.
+    pub fn margin_of_error(&self) -> Option<f64> {
+        let trials = self.trials.filter(|&trials| trials >= 2)?;
+        let standard_error = (self.variance / (trials - 1) as f64).sqrt();
+        Some(STANDARD_ERRORS_FOR_95_PERCENT * standard_error)
+    }
+
+    /// The lowest value that is not [truncated](Summary::truncated), unless there were no trials.
+    pub fn min(&self) -> Option<Value> {
+        self.extremes.as_ref().map(|(min, _)| min.clone())
+    }
+
+    /// The highest value that is not [truncated](Summary::truncated), unless there were no trials.
+    pub fn max(&self) -> Option<Value> {
+        self.extremes.as_ref().map(|(_, max)| max.clone())
+    }
+
+    /// Each value and its chance, in ascending order. For a simulation, a chance is a share of the
+    /// trials.
+    pub fn pmf(&self) -> &[(Value, f64)] {
+        &self.pmf
+    }
+
+    /// If a simulation saw over a million distinct values, it counted them in bins this wide. The
+    /// chances and the quantiles then treat each value as the low end of its bin.
+    pub fn bin_width(&self) -> Option<Value> {
+        self.bin_width.clone()
+    }
+
+    /// The chance that exact odds leave out of endless tails: at most 1e-15.
+    pub fn truncated(&self) -> f64 {
+        self.truncated
+    }
+
+    /// The lowest value at or below which this share of the results lies, so 0.5 gives the median.
+    /// It is `None` if there were no trials, or if the share is not from 0 to 1.
+    pub fn quantile(&self, share: f64) -> Option<Value> {
+        if !(0.0..=1.0).contains(&share) {
+            return None;
+        }
+        // For a share of 1, the tolerance would stop the search short of a thin tail's end.
+        if share < 1.0 {
+            let mut so_far = 0.0;
+            for (value, chance) in &self.pmf {
+                so_far += chance;
+                if so_far >= share - ROUNDING_TOLERANCE {
+                    return Some(value.clone());
+                }
+            }
+        }
+        self.pmf.last().map(|(value, _)| value.clone())
+    }
+
+    /// The chance of a result that is `bound` or higher.
+    pub fn at_least(&self, bound: f64) -> f64 {
+        self.chance_that(|number| number >= bound)
+    }
+
+    /// The chance of a result that is `bound` or lower.
+    pub fn at_most(&self, bound: f64) -> f64 {
+        self.chance_that(|number| number <= bound)
+    }
+
+    /// Adds up the chances that pass. Taking the others from 1 would lose a thin tail to rounding.
+    fn chance_that(&self, passes: impl Fn(f64) -> bool) -> f64 {
+        let passing = self.pmf.iter().filter(|(value, _)| value.as_f64().is_some_and(&passes));
+        passing.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
+    }
+}
