@@ -11,14 +11,22 @@ use dicevm_compiler::{Code, Lines};
 
 /// Why notation, a file or a roll failed.
 #[derive(Clone)]
-pub struct Error(Box<(Arc<str>, Vec<Diagnostic>)>);
+pub struct Error(Box<Details>);
+
+/// Boxed, so that the `Result` of a roll stays small.
+#[derive(Clone)]
+struct Details {
+    source: Arc<str>,
+    diagnostics: Vec<Diagnostic>,
+}
 
 impl Error {
     pub(crate) fn new(
         source: &Arc<str>,
         diagnostics: impl IntoIterator<Item = compiler::Diagnostic>,
     ) -> Self {
-        Self(Box::new((source.clone(), diagnostics.into_iter().map(Diagnostic).collect())))
+        let diagnostics = diagnostics.into_iter().map(Diagnostic).collect();
+        Self(Box::new(Details { source: source.clone(), diagnostics }))
     }
 
     /// For a cause that lies outside any text.
@@ -26,14 +34,25 @@ impl Error {
         Self::new(&Arc::default(), [compiler::Diagnostic::new(code, None, message).hint(hint)])
     }
 
+    /// Names the [remedy](Diagnostic::remedy) of a placeless error.
+    pub(crate) fn remedy(mut self, remedy: &'static str) -> Self {
+        self.0.diagnostics[0].0.remedy = Some(remedy);
+        self
+    }
+
     /// In source order. At least one is an error.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0.1
+        &self.0.diagnostics
+    }
+
+    /// The diagnostics, for a host to [give its own advice](Diagnostic::remedy) in them.
+    pub fn diagnostics_mut(&mut self) -> &mut [Diagnostic] {
+        &mut self.0.diagnostics
     }
 
     /// The first 20 diagnostics as reports that underline the source, which is called `name`.
     pub fn render(&self, name: &str, colour: bool) -> String {
-        render(self.diagnostics(), name, &self.0.0, colour)
+        render(self.diagnostics(), name, &self.0.source, colour)
     }
 }
 
@@ -49,7 +68,7 @@ impl fmt::Display for Error {
             return Ok(());
         };
         if let Some(span) = first.span() {
-            let (line, column) = Lines::new(&self.0.0).locate(&self.0.0, span.start);
+            let (line, column) = Lines::new(&self.0.source).locate(&self.0.source, span.start);
             write!(f, "{line}:{column}: ")?;
         }
         f.write_str(&one_line(first.message()))
@@ -93,6 +112,42 @@ impl Diagnostic {
     /// Advice that is not a ready fix.
     pub fn hint(&self) -> Option<&str> {
         self.0.hint.as_deref()
+    }
+
+    /// A stable name for what the hint advises, if only the host can offer that.
+    ///
+    /// Hints name no flags, commands or methods, since every host has its own. A host can match on
+    /// this name, and [reword the hint](Diagnostic::set_hint). Later releases may add names.
+    ///
+    /// | Name | The advice is to |
+    /// |---|---|
+    /// | `set-input` | give the name a value, as [`Options::input`](crate::Options::input) does |
+    /// | `select-outputs` | report fewer outputs, as [`Options::only`](crate::Options::only) does |
+    /// | `raise-step-limit` | allow more [`Limits::steps`](crate::Limits::steps) |
+    /// | `use-d7-dialect` | choose [`Dialect::D7`](crate::Dialect::D7) |
+    /// | `compile` | make a `.dicec` file, as [`Program::to_bytes`](crate::Program::to_bytes) does |
+    /// | `roll` | roll, in place of simulating |
+    /// | `roll-totals` | ask for [totals](crate::Roller::totals), without the detail |
+    /// | `simulate` | [simulate](crate::Program::simulation), in place of calculating the odds |
+    /// | `calculate-odds` | calculate the [odds](crate::Program::odds), in place of rolling |
+    /// | `use-floats` | calculate without [fractions](crate::Calculation::fractions) |
+    ///
+    /// ```
+    /// let mut error = dicevm::compile("d20 + @strength").unwrap_err();
+    /// for diagnostic in error.diagnostics_mut() {
+    ///     if diagnostic.remedy() == Some("set-input") {
+    ///         diagnostic.set_hint("add it to your character sheet");
+    ///     }
+    /// }
+    /// assert!(error.render("roll", false).contains("Help: add it to your character sheet"));
+    /// ```
+    pub fn remedy(&self) -> Option<&'static str> {
+        self.0.remedy
+    }
+
+    /// Replaces the hint with the host's own.
+    pub fn set_hint(&mut self, hint: impl Into<String>) {
+        self.0.hint = Some(hint.into());
     }
 
     /// Alternative edits, each of which removes this diagnostic.

@@ -10,7 +10,7 @@ use dicevm_compiler::render::Renderer;
 use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Code, Diagnostic};
 
-use crate::{interrupt, terminal};
+use crate::{advice, interrupt, terminal};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -31,7 +31,8 @@ impl Failure {
     /// For errors that have been printed already.
     pub const SILENT: Self = Self::Error(String::new());
 
-    pub fn from_dice(error: &dicevm::Error, name: &str) -> Self {
+    pub fn from_dice(mut error: dicevm::Error, name: &str) -> Self {
+        advice::add(error.diagnostics_mut());
         Self::Error(error.render(name, terminal::colour_on_stderr()))
     }
 

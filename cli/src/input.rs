@@ -62,7 +62,7 @@ impl Loaded {
                 {
                     Failure::Error(error_line(message))
                 }
-                _ => Failure::from_dice(&error, &name),
+                _ => Failure::from_dice(error, &name),
             }
         })?;
         terminal::note(&program.render_warnings(&name, terminal::colour_on_stderr()));
@@ -70,7 +70,7 @@ impl Loaded {
     }
 
     pub fn failure(&self, error: dicevm::Error) -> Failure {
-        Failure::from_dice(&error, &self.name)
+        Failure::from_dice(error, &self.name)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `dice` command. It knows arguments, files and terminals, and no dice rules.
 
+mod advice;
 mod args;
 mod commands;
 mod encoding;

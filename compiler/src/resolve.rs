@@ -239,10 +239,8 @@ impl<'a> Resolver<'a> {
             unknown = unknown.suggest(name.span, &name.text, visible.map(|symbol| &*symbol.name));
         }
         if unknown.fixes.is_empty() {
-            unknown = unknown.hint(
-                "define it earlier with `let`, `def` or `input`, or give it with \
-                 `--set NAME=VALUE`",
-            );
+            let hint = "define it earlier with `let`, `def` or `input`";
+            unknown = unknown.hint(hint).remedy("set-input");
         }
         unknown
     }

@@ -175,7 +175,7 @@ impl Request<'_> {
 
 impl Refusal {
     pub fn diagnostic(self) -> Diagnostic {
-        let simulate = "`dice sim` estimates the odds of any roll";
+        let simulate = "a simulation estimates the odds of any roll";
         match self {
             Self::Fails { fault, span, chance } => {
                 let chance = match chance {
@@ -195,16 +195,19 @@ impl Refusal {
                 span,
                 "this has an endless tail, so it has no table of fractions",
             )
-            .hint("leave out `--exact`, or limit the extra faces, as in `e6,3`"),
+            .hint("do without fractions, or limit the extra faces, as in `e6,3`")
+            .remedy("use-floats"),
             Self::TooCostly(span) => Diagnostic::new(
                 Code::TooCostly,
                 span,
                 "the exact odds of this pass the limit on work or memory",
             )
-            .hint(simulate),
+            .hint(simulate)
+            .remedy("simulate"),
             Self::Cancelled => {
                 Diagnostic::new(Code::TooCostly, None, "the calculation was cancelled")
                     .hint(simulate)
+                    .remedy("simulate")
             }
             Self::Invalid => Diagnostic::new(Code::WrongType, None, "this has no odds of its own"),
         }

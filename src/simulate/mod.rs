@@ -138,7 +138,7 @@ impl<'a> Simulation<'a> {
             return Ok(());
         }
         let message = format!("this passes the limit of {limit} outputs that {what}");
-        Err(Error::placeless(Code::Limit, message, "choose some with `--only`"))
+        Err(Error::placeless(Code::Limit, message, "choose some").remedy("select-outputs"))
     }
 
     fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {

@@ -287,8 +287,8 @@ fn every_fix_removes_its_diagnostic() {
 #[test]
 fn a_mistake_is_named_for_what_was_meant() {
     let cases = [
-        ("mean(2d6)", "`dice odds"),
-        ("1 + AVG(2d6)", "`dice odds"),
+        ("mean(2d6)", "its odds give"),
+        ("1 + AVG(2d6)", "its odds give"),
         ("def @f = d6 + @f; @f", "no recursion"),
         ("def @g = 1; def @f = @g + @f; @f", "no recursion"),
         ("def @a = @b; def @b = @a; @a", "no recursion"),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::args::{self, Format, Reading};
 use crate::failure::{Failure, Result, bad_file};
 use crate::terminal::{self, Terminal};
-use crate::{encoding, input};
+use crate::{advice, encoding, input};
 
 pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     let options = options(&args.reading);
@@ -67,6 +67,7 @@ fn check(
     // A name that is set may be meant for another file.
     diagnostics
         .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);
+    advice::add_in_document(&mut diagnostics);
     Ok((text, diagnostics))
 }
 

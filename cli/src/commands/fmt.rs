@@ -13,7 +13,7 @@ use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
 use crate::output::OutputFile;
 use crate::terminal::{self, Terminal};
-use crate::{encoding, input};
+use crate::{advice, encoding, input};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
     out.outlive_reader();
@@ -36,8 +36,9 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (name, limit) = (input::display_name(path), Limits::default().file_bytes);
     let read = input::read(path, limit).and_then(|bytes| encoding::decode(path, &bytes));
     let (text, encoding) = read.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
-    let document =
+    let mut document =
         Document::new(&name, text, is_markdown(&name), &super::check::options(&args.reading));
+    advice::add_in_document(&mut document.diagnostics);
     let Some(formatted) = features::formatted(&document) else {
         let errors = document.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
         let reports =

@@ -91,3 +91,24 @@ fn the_margin_has_the_line_of_the_mistake() {
         .ok();
     folder.run("sim -f a.dicec").fails(1, " 12 │ 1/(d1-1)\n");
 }
+
+#[test]
+fn hints_name_the_flag_or_the_command_that_helps() {
+    let folder = Folder::new();
+    folder.write("text.dicec", "2d6").write("unknown.dice", "d20+@str");
+    let many_outputs = format!("sim -n 1 --samples all.csv {}", "d6;".repeat(1001));
+    for (line, hint) in [
+        ("d20+@str", "or `input`, or give it with `--set NAME=VALUE`"),
+        ("mean(2d6)", "one result; `dice odds 2d6` gives its mean"),
+        ("--max-steps 5 3d6", "visited count; `--max-steps` sets the limit"),
+        ("odds --exact d6!", "leave out `--exact`, or limit"),
+        ("odds 1000d1000000", "`dice sim` estimates the odds"),
+        ("--format d7 2d6", "it takes `--dialect d7` and one term"),
+        ("-f text.dicec", "`dice compile` makes such files"),
+        ("check unknown.dice", "or give it with `--set NAME=VALUE`"),
+        ("fmt unknown.dice", "or give it with `--set NAME=VALUE`"),
+        (&many_outputs, "choose some with `--only`"),
+    ] {
+        folder.run(line).fails(1, hint);
+    }
+}

@@ -5,40 +5,43 @@ use foldhash::HashSet;
 use super::{Code, Diagnostic, Severity};
 use crate::Span;
 
+const MAX_PER_SEVERITY: usize = 1000;
+
 #[derive(Debug, Default)]
 pub(crate) struct Diagnostics {
     list: Vec<Diagnostic>,
-    /// A `def` is checked at every use.
+    /// A `def` is checked at every use, so the same mistake can be reported many times.
     seen: Option<HashSet<(Code, Option<Span>)>>,
-    counts: [usize; 2],
+    errors: usize,
+    warnings: usize,
 }
 
 impl Diagnostics {
-    const MOST: usize = 1000;
-
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        let count = &mut self.counts[diagnostic.code.severity() as usize];
-        let key = (diagnostic.code, diagnostic.span);
-        if *count > Self::MOST
-            || (key.1.is_some() && !self.seen.get_or_insert_default().insert(key))
-        {
+        let (count, limit_code, plural) = match diagnostic.code.severity() {
+            Severity::Error => (&mut self.errors, Code::Limit, "errors"),
+            Severity::Warning => (&mut self.warnings, Code::ManyWarnings, "warnings"),
+        };
+        if *count > MAX_PER_SEVERITY {
+            return;
+        }
+        let is_repeat = diagnostic.span.is_some()
+            && !self.seen.get_or_insert_default().insert((diagnostic.code, diagnostic.span));
+        if is_repeat {
             return;
         }
         *count += 1;
-        let (code, plural) = match diagnostic.code.severity() {
-            Severity::Error => (Code::Limit, "errors"),
-            Severity::Warning => (Code::ManyWarnings, "warnings"),
-        };
-        self.list.push(if *count > Self::MOST {
-            let message = format!("past the limit of {} {plural}, no more are listed", Self::MOST);
-            Diagnostic::new(code, diagnostic.span, message)
+        if *count <= MAX_PER_SEVERITY {
+            self.list.push(diagnostic);
         } else {
-            diagnostic
-        });
+            let message =
+                format!("past the limit of {MAX_PER_SEVERITY} {plural}, no more are listed");
+            self.list.push(Diagnostic::new(limit_code, diagnostic.span, message));
+        }
     }
 
     pub fn errors(&self) -> usize {
-        self.counts[Severity::Error as usize]
+        self.errors
     }
 
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {

@@ -22,9 +22,31 @@ pub struct Diagnostic {
     pub label: String,
     /// Other places, each with words that "here" or "at 3:1" completes.
     pub related: Vec<(Span, String)>,
+    /// Advice for people. It names no flag or command, since those belong to the host.
     pub hint: Option<String>,
+    /// If following the hint takes something that only the host can offer, the stable name of that.
+    /// `dicevm::Diagnostic::remedy` lists the names.
+    pub remedy: Option<&'static str>,
     /// Alternatives; each one alone removes the diagnostic.
     pub fixes: Vec<Fix>,
+}
+
+/// A hint together with its remedy. Plain text converts to one that has no remedy.
+pub struct Hint {
+    text: String,
+    remedy: Option<&'static str>,
+}
+
+impl Hint {
+    pub(crate) fn with_remedy(text: &str, remedy: &'static str) -> Self {
+        Self { text: text.into(), remedy: Some(remedy) }
+    }
+}
+
+impl<T: Into<String>> From<T> for Hint {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), remedy: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,47 +85,61 @@ impl Diagnostic {
             label: String::new(),
             related: vec![],
             hint: None,
+            remedy: None,
             fixes: vec![],
         }
     }
 
     /// The diagnostic for a fault, whether it was found by folding or by running.
     pub fn from_fault(fault: Fault, span: Span) -> Self {
-        let (code, hint) = match fault {
+        let with_hint = |code, hint: &str| Self::new(code, span, fault.to_string()).hint(hint);
+        match fault {
             Fault::DivisionByZero => {
-                (Code::DivisionByZero, "guard the divisor with `max(1, …)` or an `if`")
+                with_hint(Code::DivisionByZero, "guard the divisor with `max(1, …)` or an `if`")
             }
-            Fault::Overflow => {
-                (Code::Overflow, "every value has to stay between about -9.2e18 and 9.2e18")
-            }
-            Fault::NotReal => {
-                (Code::NotReal, "`log` needs a number above 0, and roots need 0 or more")
-            }
-            Fault::Fractional(_) => (Code::BadCount, "round it with `floor`, `ceil` or `round`"),
-            Fault::NegativeCount(_) => (Code::BadCount, "`max(0, …)` makes a negative count 0"),
-            Fault::NoSides(_) => (Code::BadDie, "to roll nothing, make the count 0: `0d6`"),
-            Fault::TooManySides { .. } => {
-                (Code::Limit, "combine smaller dice, as in `(d1000-1)*1000+d1000`")
-            }
-            Fault::TooManyDice { .. } => (Code::Limit, "extra dice from explosions count too"),
-            Fault::CapOutOfRange { .. } => {
-                (Code::Limit, "leave the number out to get the cap itself")
-            }
-            Fault::TooMuchWork { .. } => (
-                Code::Limit,
-                "draws, loop turns and dice visited count; `--max-steps` sets the limit",
+            Fault::Overflow => with_hint(
+                Code::Overflow,
+                "every value has to stay between about -9.2e18 and 9.2e18",
             ),
-            Fault::EmptyList => {
-                (Code::EmptyList, "`sum(…)` or `count(…)` describes a list of any length")
+            Fault::NotReal => {
+                with_hint(Code::NotReal, "`log` needs a number above 0, and roots need 0 or more")
             }
-            Fault::OutOfFaces { .. } | Fault::ImpossibleFace { .. } => (
+            Fault::Fractional(_) => {
+                with_hint(Code::BadCount, "round it with `floor`, `ceil` or `round`")
+            }
+            Fault::NegativeCount(_) => {
+                with_hint(Code::BadCount, "`max(0, …)` makes a negative count 0")
+            }
+            Fault::NoSides(_) => {
+                with_hint(Code::BadDie, "to roll nothing, make the count 0: `0d6`")
+            }
+            Fault::TooManySides { .. } => {
+                with_hint(Code::Limit, "combine smaller dice, as in `(d1000-1)*1000+d1000`")
+            }
+            Fault::TooManyDice { .. } => {
+                with_hint(Code::Limit, "extra dice from explosions count too")
+            }
+            Fault::CapOutOfRange { .. } => {
+                with_hint(Code::Limit, "leave the number out to get the cap itself")
+            }
+            Fault::TooMuchWork { .. } => {
+                with_hint(Code::Limit, "draws, loop turns and dice visited count")
+                    .remedy("raise-step-limit")
+            }
+            Fault::EmptyList => {
+                with_hint(Code::EmptyList, "`sum(…)` or `count(…)` describes a list of any length")
+            }
+            Fault::OutOfFaces { .. } | Fault::ImpossibleFace { .. } => with_hint(
                 Code::BadFaces,
                 "give every face in draw order: a term's dice first, then extra faces",
             ),
-            Fault::TooManyValues { .. } => (Code::Limit, "choose fewer outputs with `--only`"),
-            Fault::Improbable => (Code::Limit, "`dice roll` has no such bound"),
-        };
-        Self::new(code, span, fault.to_string()).hint(hint)
+            Fault::TooManyValues { .. } => {
+                with_hint(Code::Limit, "choose fewer outputs").remedy("select-outputs")
+            }
+            Fault::Improbable => {
+                with_hint(Code::Limit, "a single roll has no such bound").remedy("roll")
+            }
+        }
     }
 
     /// For setting a name that is not one of `inputs`.
@@ -126,9 +162,14 @@ impl Diagnostic {
         self
     }
 
-    pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
-        self
+    pub fn hint(self, hint: impl Into<Hint>) -> Self {
+        let Hint { text, remedy } = hint.into();
+        Self { hint: Some(text), remedy, ..self }
+    }
+
+    /// Names the remedy of the hint that has just been given.
+    pub fn remedy(self, remedy: &'static str) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     /// Adds a fix that replaces each span with its text.
@@ -150,12 +191,12 @@ impl Diagnostic {
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        const LONGEST: usize = 64;
+        const MAX_WORD_BYTES: usize = 64;
         let word = word.to_lowercase();
         // Any looser, and one short word would pass for another: `mean` for `tan`.
         let tolerance = (word.chars().count() / 3).clamp(1, 3);
         let nearest = (candidates.into_iter())
-            .filter(|candidate| word.len() <= LONGEST && candidate.len() <= LONGEST)
+            .filter(|candidate| word.len() <= MAX_WORD_BYTES && candidate.len() <= MAX_WORD_BYTES)
             .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
             .min_by_key(|&(distance, _)| distance);
         match nearest {

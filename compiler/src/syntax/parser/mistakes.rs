@@ -2,7 +2,7 @@
 
 use super::{Enclosure, Parser};
 use crate::catalog::{FUNCTIONS, Function, KEYWORDS};
-use crate::diagnostic::quote;
+use crate::diagnostic::{Hint, quote};
 use crate::syntax::ExprKind;
 use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::{self, Token};
@@ -33,10 +33,10 @@ const STATISTICS: [&str; 20] = [
 ];
 
 /// Where to go instead, if the word asks for a statistic.
-pub(super) fn statistic_hint(word: &str) -> Option<&'static str> {
-    let hint =
-        "a roll gives one result; `dice odds 2d6` gives its mean, its spread and every chance";
-    STATISTICS.iter().any(|known| known.eq_ignore_ascii_case(word)).then_some(hint)
+pub(super) fn statistic_hint(word: &str) -> Option<Hint> {
+    let hint = "a roll gives one result; its odds give its mean, its spread and every chance";
+    let is_statistic = STATISTICS.iter().any(|known| known.eq_ignore_ascii_case(word));
+    is_statistic.then(|| Hint::with_remedy(hint, "calculate-odds"))
 }
 
 impl Parser<'_> {

@@ -1,0 +1,47 @@
+//! The library's hints name no flags or commands, so the command line adds its own.
+
+use dicevm::Diagnostic;
+
+/// Rewords each hint that a flag or a command would help to follow.
+pub fn add(diagnostics: &mut [Diagnostic]) {
+    for diagnostic in diagnostics {
+        if let (Some(remedy), Some(hint)) = (diagnostic.remedy(), diagnostic.hint())
+            && let Some(reworded) = reword(remedy, hint)
+        {
+            diagnostic.set_hint(reworded);
+        }
+    }
+}
+
+pub fn reword(remedy: &str, hint: &str) -> Option<String> {
+    Some(match remedy {
+        "set-input" => format!("{hint}, or give it with `--set NAME=VALUE`"),
+        "select-outputs" => format!("{hint} with `--only`"),
+        "raise-step-limit" => format!("{hint}; `--max-steps` sets the limit"),
+        "use-d7-dialect" => "it takes `--dialect d7` and one term, with `rr`, `ro`, `mi`, `kh`, \
+                             `kl`, `!` and one constant after it"
+            .into(),
+        "compile" => {
+            "`dice compile` makes such files; source text needs a name that ends in `.dice`".into()
+        }
+        "roll" => "`dice roll` has no such bound".into(),
+        "roll-totals" => "`dice sim -n 1` gives its totals".into(),
+        "simulate" => "`dice sim` estimates the odds of any roll".into(),
+        "calculate-odds" => "a roll gives one result; `dice odds 2d6` gives its mean, its spread \
+                             and every chance"
+            .into(),
+        "use-floats" => "leave out `--exact`, or limit the extra faces, as in `e6,3`".into(),
+        _ => return None,
+    })
+}
+
+/// As [`add`], for the diagnostics of a document.
+pub fn add_in_document(diagnostics: &mut [dicevm_compiler::Diagnostic]) {
+    for diagnostic in diagnostics {
+        if let (Some(remedy), Some(hint)) = (diagnostic.remedy, &diagnostic.hint)
+            && let Some(reworded) = reword(remedy, hint)
+        {
+            diagnostic.hint = Some(reworded);
+        }
+    }
+}
