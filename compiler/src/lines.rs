@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 /// What a column counts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Char,
-    #[default]
     Utf16,
     Byte,
 }

@@ -11,7 +11,7 @@ pub(super) const ROLL: &str = "dice.roll";
 /// What the client has said that it can take, where that changes a reply.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Client {
-    pub columns: Unit,
+    pub utf8_columns: bool,
     pub markdown_hovers: bool,
     pub markdown_completions: bool,
     pub markdown_signatures: bool,
@@ -40,9 +40,8 @@ impl Client {
         let signature = &text["signatureHelp"]["signatureInformation"];
         let prefers_markdown = |formats: &Value| formats[0] == "markdown";
         let encodings = capabilities["general"]["positionEncodings"].as_array();
-        let utf8 = encodings.is_some_and(|offered| offered.contains(&"utf-8".into()));
         Self {
-            columns: if utf8 { Unit::Byte } else { Unit::Utf16 },
+            utf8_columns: encodings.is_some_and(|offered| offered.contains(&"utf-8".into())),
             markdown_hovers: prefers_markdown(&text["hover"]["contentFormat"]),
             markdown_completions: prefers_markdown(
                 &text["completion"]["completionItem"]["documentationFormat"],
@@ -62,6 +61,11 @@ impl Client {
             inserts_labels: params["clientInfo"]["name"] == "Eglot",
         }
     }
+
+    /// The protocol counts in UTF-16, unless both sides agree on something else.
+    pub fn columns(self) -> Unit {
+        if self.utf8_columns { Unit::Byte } else { Unit::Utf16 }
+    }
 }
 
 pub(super) fn offered(client: Client) -> ServerCapabilities {
@@ -71,7 +75,7 @@ pub(super) fn offered(client: Client) -> ServerCapabilities {
         token_modifiers: Vec::new(),
     };
     ServerCapabilities {
-        position_encoding: Some(if client.columns == Unit::Byte {
+        position_encoding: Some(if client.utf8_columns {
             PositionEncodingKind::UTF8
         } else {
             PositionEncodingKind::UTF16

@@ -23,7 +23,7 @@ pub(super) struct View<'a> {
 
 impl View<'_> {
     pub fn offset(self, position: Position) -> usize {
-        self.document.lines.offset(&self.document.text, place(position), self.client.columns)
+        self.document.lines.offset(&self.document.text, place(position), self.client.columns())
     }
 
     pub fn span(self, range: Range) -> Span {
@@ -33,7 +33,7 @@ impl View<'_> {
 
     pub fn position(self, offset: usize) -> Position {
         let Document { text, lines, .. } = self.document;
-        let position = lines.position(text, offset, self.client.columns);
+        let position = lines.position(text, offset, self.client.columns());
         Position::new(position.line as u32, position.column as u32)
     }
 

@@ -78,7 +78,7 @@ impl Backend {
             return;
         };
         let changes: Vec<Change> = params.content_changes.into_iter().map(Change::from).collect();
-        item.text = edited(&item.text, &changes, self.state().client.columns).into();
+        item.text = edited(&item.text, &changes, self.state().client.columns()).into();
         item.version = params.text_document.version;
         self.publish(self.store(item)).await;
     }
