@@ -9,6 +9,8 @@ mod diagnostic;
 pub mod document;
 mod emit;
 mod fold;
+#[cfg(feature = "markdown")]
+pub mod format;
 pub mod ir;
 mod lines;
 mod options;

@@ -1,4 +1,4 @@
-//! A file as an editor or `dice check` sees it: one program, or Markdown that holds many.
+//! A text as an editor or a checker sees it: one program, or Markdown that holds many.
 
 mod markdown;
 mod snippet;
@@ -11,53 +11,61 @@ pub use snippet::Snippet;
 use crate::diagnostic::Diagnostics;
 use crate::{Analysis, Code, Diagnostic, Options, Span};
 
-/// What a program counts for besides its expressions and its nodes.
-const OVERHEAD: usize = 16;
-
 /// Each program of a document, and all their diagnostics, with their places in the document.
 pub type Analysed = (Vec<(Snippet, Analysis)>, Vec<Diagnostic>);
 
-/// `None` only if it has given up because `cancel` is set.
+/// Analyses the programs of a document, which share one limit on their size. `None` only if it has
+/// given up because `cancel` is set.
 pub fn analyse(
     text: &str,
     is_markdown: bool,
     options: &Options,
     cancel: &AtomicBool,
 ) -> Option<Analysed> {
-    // Read as one program, a text that is too long gets the error that says so.
-    let snippets = match is_markdown && text.len() <= options.limits.source_bytes {
-        true => snippets(text),
-        false => vec![Snippet::whole(text)],
+    // A text that is too long is read as one program, so that it gets the error that says so.
+    let snippets = if is_markdown && text.len() <= options.limits.source_bytes {
+        snippets(text)
+    } else {
+        vec![Snippet::whole(text)]
     };
-    let (mut programs, mut all, mut size) = (Vec::new(), Diagnostics::default(), 0);
+    let max_nodes = options.limits.code_bytes / 2;
+    let (mut programs, mut diagnostics, mut nodes) = (Vec::new(), Diagnostics::default(), 0);
     for snippet in snippets {
-        if size > options.limits.code_bytes / 2 {
-            all.push(too_many(snippet.to_document(Span::default()), options));
+        if nodes > max_nodes {
+            diagnostics.push(too_many_programs(snippet.to_document(Span::default()), options));
             break;
         }
         let analysis = Analysis::unless_cancelled(&snippet.source, options, cancel)?;
-        for mut diagnostic in
-            analysis.diagnostics.iter().cloned().chain(too_large(&snippet, &analysis))
-        {
+        let own = analysis.diagnostics.iter().cloned().chain(too_much_code(&snippet, &analysis));
+        for mut diagnostic in own {
             diagnostic.map_spans(|span| snippet.to_document(span));
-            all.push(diagnostic);
+            diagnostics.push(diagnostic);
         }
-        let expressions = analysis.tree.exprs.len() + analysis.ir.nodes.len();
-        size += OVERHEAD * (1 + analysis.diagnostics.len()) + expressions + analysis.ir.expanded;
+        nodes += size_in_nodes(&analysis);
         programs.push((snippet, analysis));
     }
-    Some((programs, all.into_sorted()))
+    Some((programs, diagnostics.into_sorted()))
 }
 
-fn too_many(from: Span, options: &Options) -> Diagnostic {
+/// Roughly what an analysis costs to make and to keep.
+fn size_in_nodes(analysis: &Analysis) -> usize {
+    /// What the program itself counts for, and so does each of its diagnostics.
+    const OVERHEAD_NODES: usize = 16;
+    let Analysis { tree, ir, diagnostics, .. } = analysis;
+    OVERHEAD_NODES * (1 + diagnostics.len()) + tree.exprs.len() + ir.nodes.len() + ir.expanded
+}
+
+fn too_many_programs(first_unchecked: Span, options: &Options) -> Diagnostic {
     let limit = options.limits.code_bytes;
     let message =
         format!("together, the rolls of this document pass the limit of {limit} bytes of code");
-    Diagnostic::new(Code::Limit, from, message).hint("no more are checked; split the document")
+    Diagnostic::new(Code::Limit, first_unchecked, message)
+        .hint("no more are checked; split the document")
 }
 
-fn too_large(snippet: &Snippet, analysis: &Analysis) -> Option<Diagnostic> {
-    // Only a long text, or `def`s, can make too much code.
-    let large = analysis.ir.expanded + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
-    (large && !analysis.has_errors()).then(|| crate::emit::check_size(&analysis.ir)).flatten()
+/// Only emitting a program shows whether its code passes the limit. That takes time, so it is done
+/// only where the text is long or its `def`s expand far.
+fn too_much_code(snippet: &Snippet, analysis: &Analysis) -> Option<Diagnostic> {
+    let is_large = analysis.ir.expanded + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
+    if is_large && !analysis.has_errors() { crate::emit::check_size(&analysis.ir) } else { None }
 }

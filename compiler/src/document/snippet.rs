@@ -9,41 +9,64 @@ use crate::Span;
 pub struct Snippet {
     pub source: String,
     pub inline: bool,
-    /// Where each piece starts in `source` and in the document. A block inside a list or a quote
-    /// has a piece for each line.
-    pub(super) pieces: Vec<(usize, usize)>,
+    /// In order. A block inside a list or a quote has a piece for each line.
+    pub(super) pieces: Vec<Piece>,
+}
+
+/// Where a run of text starts that is the same in the program and in the document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Piece {
+    in_source: usize,
+    in_document: usize,
 }
 
 impl Snippet {
+    /// A document that is all one program.
     pub(super) fn whole(document: &str) -> Self {
-        Self { source: document.to_owned(), inline: false, pieces: vec![(0, 0)] }
+        let pieces = vec![Piece { in_source: 0, in_document: 0 }];
+        Self { source: document.to_owned(), inline: false, pieces }
+    }
+
+    /// In Markdown, a fence or a backtick always comes before the program.
+    pub(crate) fn is_whole_document(&self) -> bool {
+        self.pieces.first().is_some_and(|first| first.in_document == 0)
     }
 
     pub(super) fn push(&mut self, document: &str, piece: Range<usize>) {
-        self.pieces.push((self.source.len(), piece.start));
+        self.pieces.push(Piece { in_source: self.source.len(), in_document: piece.start });
         self.source.push_str(&document[piece]);
     }
 
     /// A span of the program as a span of the document.
     pub fn to_document(&self, span: Span) -> Span {
-        let place = |offset: usize, probe: usize| {
-            let (own, outer) =
-                self.pieces[self.pieces.partition_point(|piece| piece.0 <= probe) - 1];
-            outer + offset - own
-        };
         let Range { start, end } = span.range();
-        Span::new(place(start, start), place(end, end.saturating_sub(1).max(start)))
+        // A span that ends where two pieces meet ends in the first, before any marks between them.
+        let last_byte = end.saturating_sub(1).max(start);
+        let (first, last) = (self.piece_at(start), self.piece_at(last_byte));
+        Span::new(
+            first.in_document + start - first.in_source,
+            last.in_document + end - last.in_source,
+        )
+    }
+
+    fn piece_at(&self, offset: usize) -> Piece {
+        self.pieces[self.pieces.partition_point(|piece| piece.in_source <= offset) - 1]
     }
 
     /// An offset of the document as an offset of the program, if it is in it or at its end.
     pub fn from_document(&self, offset: usize) -> Option<usize> {
-        let index = self.pieces.partition_point(|piece| piece.1 <= offset).checked_sub(1)?;
-        let (own, outer) = self.pieces[index];
-        let end = self.pieces.get(index + 1).map_or(self.source.len() + 1, |next| next.0);
-        let closing_fence = !self.inline
-            && outer > 0
-            && own + offset - outer == self.source.len()
+        let index =
+            self.pieces.partition_point(|piece| piece.in_document <= offset).checked_sub(1)?;
+        let piece = self.pieces[index];
+        let in_source = piece.in_source + offset - piece.in_document;
+        let is_inside = match self.pieces.get(index + 1) {
+            Some(next) => in_source < next.in_source,
+            None => in_source <= self.source.len(),
+        };
+        let is_on_closing_fence = in_source == self.source.len()
+            && !self.inline
+            && !self.is_whole_document()
             && self.source.ends_with('\n');
-        Some(own + offset - outer).filter(|&offset| offset < end && !closing_fence)
+        (is_inside && !is_on_closing_fence).then_some(in_source)
     }
 }
