@@ -9,5 +9,5 @@ mod run;
 
 pub use lanes::SimdLevel;
 pub(crate) use lanes::{BLOCK, Lane};
-pub use plan::{Plan, Unsupported, Width};
+pub use plan::{Plan, Range, Unsupported, Width};
 pub(crate) use run::{Collector, Runner};

@@ -75,8 +75,7 @@ impl Builder {
             return Val::constant(word);
         }
         let safe = a.range.unary(op);
-        let unsafe_range = if op == Unary::ToWhole { a.range.unary(Unary::Floor) } else { None };
-        let (into, result) = self.column(safe.or(unsafe_range).unwrap_or(Range::ANY));
+        let (into, result) = self.column(safe.unwrap_or_else(|| a.range.unary_unless_it_fails(op)));
         let (a, guard) = (self.read(a), safe.is_none().then(|| self.guard()));
         self.steps.push(Step::Unary { op, a, into, guard });
         result

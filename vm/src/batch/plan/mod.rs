@@ -13,6 +13,7 @@ use std::fmt;
 
 pub(super) use faces::{FaceMap, Mapping};
 pub(super) use packing::Packing;
+pub use range::Range;
 pub(super) use term::{Chain, Reroll, Stage, Term};
 
 use super::BLOCK;

@@ -5,7 +5,7 @@ use crate::word::{Word, from_real, to_real};
 
 /// The words from `low` to `high`, both included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::batch) struct Range {
+pub struct Range {
     pub low: Word,
     pub high: Word,
 }
@@ -52,6 +52,14 @@ impl Range {
                 Some(ends()?.union(Self::only(op.apply(0).ok()?)))
             }
             _ => ends(),
+        }
+    }
+
+    /// The range of the results that do not fail.
+    pub fn unary_unless_it_fails(self, op: Unary) -> Self {
+        match op {
+            Unary::ToWhole => self.unary(Unary::Floor).unwrap_or(Self::ANY),
+            _ => Self::ANY,
         }
     }
 
