@@ -112,21 +112,37 @@ impl Program {
         format!("{}; {} bytes\n; sim: {}\n", self.code(), self.code().code().len(), self.engine())
     }
 
+    /// The typed IR that the bytecode was made from. The text is for people, and may change.
+    pub fn disassemble_ir(&self) -> Result<String, Error> {
+        Ok(self.ir()?.to_string())
+    }
+
+    /// The steps that a simulation would run on columns of trials, or why it has none. The text is
+    /// for people, and may change.
+    pub fn disassemble_plan(&self) -> String {
+        let steps = Plan::new(self.code(), &self.inputs).map(|plan| plan.to_string());
+        format!("{}; sim: {}\n", steps.unwrap_or_default(), self.engine())
+    }
+
+    /// Use this, and never the analysis itself, which a loaded program may not have.
+    pub(crate) fn ir(&self) -> Result<&compiler::ir::Ir, Error> {
+        Ok(&self.unit.analysis.ir)
+    }
+
     #[doc(hidden)]
     pub fn engine(&self) -> String {
         match Plan::new(self.code(), &self.inputs) {
-            Ok(plan) => format!("vectorised, {plan}"),
+            Ok(plan) => format!("vectorised, {}", plan.summary()),
             Err(reason) => format!("scalar, because {reason}"),
         }
     }
 
-    #[doc(hidden)]
+    /// The kind of each output, or of its entries if it is a list.
     pub fn output_kinds(&self) -> impl Iterator<Item = Kind> {
         self.code().outputs().iter().map(|output| output.kind)
     }
 
     /// What to call each output in a table: its label, or else its notation.
-    #[doc(hidden)]
     pub fn output_titles(&self) -> impl Iterator<Item = &str> {
         let Analysis { ir, tree, .. } = &self.unit.analysis;
         ir.outputs().map(|output| {

@@ -281,21 +281,7 @@ impl<'a> Emitter<'a> {
 
     fn steps(&mut self, steps: &[Step], node: &Node) {
         for step in steps {
-            let op = match step.effect {
-                Effect::Widen => Op::Widen,
-                Effect::Min(floor) => Op::Min(floor),
-                Effect::Max(ceiling) => Op::Max(ceiling),
-                Effect::Explode(rule) => Op::Explode(rule.into()),
-                Effect::Implode(rule) => Op::Implode(rule.into()),
-                Effect::Reroll(rule) => Op::Reroll(rule.into()),
-                Effect::Unique(rule) => Op::Unique(rule.into()),
-                Effect::Select(rule) => Op::Select(rule),
-                Effect::Target(rule) => Op::Target(rule.into()),
-                Effect::Critical(end, test) => Op::Critical(end, test),
-                Effect::Sort(first) => Op::Sort(first),
-                Effect::Adjust(op, by) => Op::Adjust(op, by),
-            };
-            self.push_at(op, step.span, node.ty.kind());
+            self.push_at(step.effect.into(), step.span, node.ty.kind());
         }
     }
 

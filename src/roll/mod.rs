@@ -54,7 +54,6 @@ impl Roll {
     }
 
     /// The `let`s and the outputs together, in source order.
-    #[doc(hidden)]
     pub fn lines(&self) -> Vec<&Outcome> {
         let mut lines: Vec<_> = self.lets.iter().chain(&self.outputs).collect();
         lines.sort_by_key(|line| line.statement);
@@ -105,20 +104,25 @@ impl Outcome {
     }
 
     /// Parts of the text, in order and not overlapping.
-    #[doc(hidden)]
     pub fn highlights(&self) -> &[(Range<usize>, Highlight)] {
         &self.highlights
     }
 }
 
+/// Why a part of a roll's text deserves a colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Highlight {
+    /// A die or a member that does not count.
     Dropped,
+    /// A critical success.
     Critical,
+    /// A die that meets its target.
     Success,
+    /// A die that scores -1, or a critical failure.
     Failure,
+    /// A die that any other modifier has touched.
     Changed,
+    /// The result.
     Total,
 }
 

@@ -1,7 +1,7 @@
 use crate::common::*;
 
-#[test]
-fn emitted_code() {
+/// Each source's last line, and then its listing.
+fn listings(more: &[&str], list: impl Fn(dicevm::Program) -> String) -> String {
     let attack = read("examples/attack.dice");
     let sources = [
         "1d20+5",
@@ -15,10 +15,36 @@ fn emitted_code() {
         "6#4d6d1",
         &attack,
     ];
-    let listings = sources.map(|source| {
-        format!("{}\n{}\n", source.lines().last().unwrap(), compile(source).disassemble())
-    });
-    insta::assert_snapshot!(listings.concat());
+    let listing =
+        |source: &&str| format!("{}\n{}\n", source.lines().last().unwrap(), list(compile(source)));
+    sources.iter().chain(more).map(listing).collect()
+}
+
+#[test]
+fn emitted_code() {
+    insta::assert_snapshot!(listings(&[], |program| program.disassemble()));
+}
+
+#[test]
+fn typed_ir() {
+    let more =
+        ["dialect d7; 4d6!rr1kh3/2", "dialect rollem; 3d6++1>>4", "4d6-L", "d6 > 2 or d4 == 1"];
+    insta::assert_snapshot!(listings(&more, |program| program.disassemble_ir().unwrap()));
+}
+
+#[test]
+fn batch_plans() {
+    let more = [
+        "4d6r1",
+        "6d10>=8f1",
+        "5d10!!kh3",
+        "dialect d7; 4d6!rr1kh3",
+        "4dFu",
+        "nth(5d20dl1, d3)",
+        "d20/(d6-1) > 2",
+        "sum(repeat(d4-1, d6))",
+    ];
+    insta::assert_snapshot!(listings(&more, |program| program.disassemble_plan()));
 }
 
 #[test]

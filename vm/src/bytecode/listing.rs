@@ -9,7 +9,7 @@ use crate::rules::*;
 use crate::word::to_real;
 
 /// How an operand reads in a listing.
-pub(super) trait Listed {
+pub(crate) trait Listed {
     fn listed(&self) -> String;
 }
 

@@ -8,6 +8,7 @@ mod program;
 mod verify;
 
 pub use file::{Container, FORMAT_VERSION, LoadError, MAGIC, Origin};
+pub(crate) use listing::Listed;
 pub use op::{Op, StackEffect};
 pub use program::{Input, Output, Program};
 pub use verify::{Flaw, VerifyError};

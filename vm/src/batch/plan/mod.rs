@@ -4,12 +4,11 @@ mod allocate;
 mod builder;
 mod faces;
 mod lift;
+mod listing;
 mod packing;
 mod queries;
 mod range;
 mod term;
-
-use std::fmt;
 
 pub(super) use faces::{FaceMap, Mapping};
 pub(super) use packing::Packing;
@@ -72,13 +71,6 @@ impl Plan {
 
     pub fn width(&self) -> Width {
         self.width
-    }
-}
-
-impl fmt::Display for Plan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (steps, bits) = (self.steps.len(), self.width as u32);
-        write!(f, "{steps} steps on columns of {bits}-bit lanes")
     }
 }
 

@@ -4,6 +4,9 @@
 //! Nodes live in one arena. Each has one parent, and is evaluated once, children from left to
 //! right; a value that is needed twice is bound to a [`Local`] or a [`Shelf`].
 
+mod listing;
+
+use dicevm_vm::Op;
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
 pub use dicevm_vm::word::{Word, encode, from_real};
@@ -193,6 +196,25 @@ pub enum Effect {
     Critical(End, Test),
     Sort(End),
     Adjust(Binary, Arg),
+}
+
+impl From<Effect> for Op {
+    fn from(effect: Effect) -> Self {
+        match effect {
+            Effect::Widen => Op::Widen,
+            Effect::Min(floor) => Op::Min(floor),
+            Effect::Max(ceiling) => Op::Max(ceiling),
+            Effect::Explode(rule) => Op::Explode(rule.into()),
+            Effect::Implode(rule) => Op::Implode(rule.into()),
+            Effect::Reroll(rule) => Op::Reroll(rule.into()),
+            Effect::Unique(rule) => Op::Unique(rule.into()),
+            Effect::Select(rule) => Op::Select(rule),
+            Effect::Target(rule) => Op::Target(rule.into()),
+            Effect::Critical(end, test) => Op::Critical(end, test),
+            Effect::Sort(first) => Op::Sort(first),
+            Effect::Adjust(op, by) => Op::Adjust(op, by),
+        }
+    }
 }
 
 impl Effect {

@@ -1,0 +1,160 @@
+//! The IR as text: one node a line with its type, and its children indented below it.
+//!
+//! Terms, steps and queries read as their instructions do.
+
+use std::fmt;
+
+use dicevm_vm::Op;
+
+use super::*;
+
+/// Deeper lines are indented no further, which keeps the text in proportion to the program.
+const MAX_INDENT: usize = 32;
+
+impl fmt::Display for Ir {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut listing = Listing { ir: self, out };
+        for item in &self.items {
+            match item {
+                Item::Bind(binding, _) => listing.binding(0, binding)?,
+                Item::Output(Output { name: None, value, .. }) => {
+                    listing.heading(0, "output", *value)?
+                }
+                Item::Output(Output { name: Some(name), value, .. }) => {
+                    listing.heading(0, format_args!("output {}", name.escape_debug()), *value)?
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Listing<'a, 'f> {
+    ir: &'a Ir,
+    out: &'a mut fmt::Formatter<'f>,
+}
+
+impl Listing<'_, '_> {
+    fn line(&mut self, depth: usize, text: impl fmt::Display) -> fmt::Result {
+        writeln!(self.out, "{:indent$}{text}", "", indent = MAX_INDENT.min(2 * depth))
+    }
+
+    /// A line, and one node below it.
+    fn heading(&mut self, depth: usize, text: impl fmt::Display, node: NodeId) -> fmt::Result {
+        self.line(depth, text)?;
+        self.node(depth + 1, node)
+    }
+
+    fn node(&mut self, depth: usize, id: NodeId) -> fmt::Result {
+        let node = &self.ir[id];
+        self.line(depth, format_args!("{}: {}", self.title(node), type_name(node.ty)))?;
+        crate::recurse(|| self.children(depth + 1, &node.kind))
+    }
+
+    fn title(&self, node: &Node) -> String {
+        match node.kind {
+            NodeKind::Invalid => "invalid".into(),
+            NodeKind::Constant(word) => node.ty.kind().value(word).to_string(),
+            NodeKind::Input(index) => format!("input {}", self.ir.inputs[index as usize].name),
+            NodeKind::Load(local) => format!("${}", local.0),
+            NodeKind::Fetch(shelf) => format!("%{}", shelf.0),
+            NodeKind::Chain(..) => "chain".into(),
+            NodeKind::If { .. } => "if".into(),
+            NodeKind::Block(..) => "block".into(),
+            NodeKind::Query(_, query) => Op::Query(query).to_string(),
+            NodeKind::Dice(ref term) => Op::Roll(term.count, term.die.clone()).to_string(),
+            NodeKind::Members(_) => "group".into(),
+            NodeKind::Repeat { .. } => "repeat".into(),
+            NodeKind::Modify(..) => "modify".into(),
+        }
+    }
+
+    fn children(&mut self, depth: usize, kind: &NodeKind) -> fmt::Result {
+        match *kind {
+            NodeKind::Invalid
+            | NodeKind::Constant(_)
+            | NodeKind::Input(_)
+            | NodeKind::Load(_)
+            | NodeKind::Fetch(_) => Ok(()),
+            NodeKind::Chain(first, ref links) => {
+                self.node(depth, first)?;
+                links.iter().try_for_each(|link| self.link(depth, link))
+            }
+            NodeKind::If { condition, then, otherwise } => {
+                self.nodes(depth, &[condition, then, otherwise])
+            }
+            NodeKind::Block(ref bindings, body) => {
+                bindings.iter().try_for_each(|binding| self.binding(depth, binding))?;
+                self.node(depth, body)
+            }
+            NodeKind::Query(pool, _) => self.node(depth, pool),
+            NodeKind::Dice(ref term) => self.term(depth, term),
+            NodeKind::Members(ref members) => self.nodes(depth, members),
+            NodeKind::Repeat { count, body } => self.nodes(depth, &[count, body]),
+            NodeKind::Modify(pool, ref steps) => {
+                self.node(depth, pool)?;
+                self.steps(depth, steps)
+            }
+        }
+    }
+
+    fn nodes(&mut self, depth: usize, nodes: &[NodeId]) -> fmt::Result {
+        nodes.iter().try_for_each(|&node| self.node(depth, node))
+    }
+
+    fn link(&mut self, depth: usize, link: &Link) -> fmt::Result {
+        match link.action {
+            Action::Unary(op) => self.line(depth, Op::Unary(op)),
+            Action::Binary(op, right) => self.heading(depth, Op::Binary(op), right),
+            Action::And(right, _) => self.heading(depth, "and", right),
+            Action::Or(right, _) => self.heading(depth, "or", right),
+        }
+    }
+
+    fn term(&mut self, depth: usize, term: &Term) -> fmt::Result {
+        let Some((len, cap)) = term.rounds else { return self.steps(depth, &term.steps) };
+        let (each_round, afterwards) = term.steps.split_at(len);
+        self.line(depth, Op::Rounds(cap))?;
+        self.steps(depth + 1, each_round)?;
+        self.steps(depth, afterwards)
+    }
+
+    fn steps(&mut self, depth: usize, steps: &[Step]) -> fmt::Result {
+        steps.iter().try_for_each(|step| self.line(depth, Op::from(step.effect)))
+    }
+
+    fn binding(&mut self, depth: usize, binding: &Binding) -> fmt::Result {
+        match *binding {
+            Binding::Number(Local(local), value) => {
+                self.heading(depth, format_args!("let ${local}"), value)
+            }
+            Binding::Pool { shelf: Shelf(shelf), total: None, value } => {
+                self.heading(depth, format_args!("let %{shelf}"), value)
+            }
+            Binding::Pool { shelf: Shelf(shelf), total: Some(Local(total)), value } => {
+                self.heading(depth, format_args!("let %{shelf}, with its total in ${total}"), value)
+            }
+            Binding::SelectAcross { ref pools, ref rules, .. } => {
+                self.line(depth, Op::Join(pools.iter().map(|&(shelf, _)| shelf).collect()))?;
+                rules
+                    .iter()
+                    .try_for_each(|&rule| self.line(depth + 1, Op::from(Effect::Select(rule))))
+            }
+        }
+    }
+}
+
+fn type_name(ty: Type) -> String {
+    let kind = match ty.kind() {
+        Kind::Integer => "integer",
+        Kind::Real => "real",
+        Kind::Boolean => "boolean",
+    };
+    match ty {
+        Type::Number(_) => kind.into(),
+        Type::Pool(_, Scored::No) => format!("pool of {kind}s"),
+        Type::Pool(_, Scored::Yes | Scored::OneDie) => format!("scored pool of {kind}s"),
+        Type::List(_) => format!("list of {kind}s"),
+        Type::Unknown => "unknown".into(),
+    }
+}
