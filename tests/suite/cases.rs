@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use dicevm::Value;
-use dicevm_harness::agreement::face_for_face;
+use dicevm_harness::agreement::face_for_face_as_shown;
+use dicevm_harness::distributions::{CHEAP_ODDS, batch_fits_odds};
+use dicevm_harness::{Subject, Survey, Verdict};
 use serde_json::Value as Json;
 
 use crate::common::*;
@@ -29,7 +31,8 @@ fn replay_fault(case: &Json) -> Option<String> {
         replay.finish()?;
         let outcome = &roll.outputs()[0];
         let right = same(outcome.total(), &case["total"])
-            && face_for_face(&program, dicevm_vm::Replay::new(faces.clone()))
+            && face_for_face_as_shown(&program, dicevm_vm::Replay::new(faces.clone()))
+                == Verdict::Agreed
             && roll.faces() == faces
             && case["text"].as_str().is_none_or(|text| text == outcome.text())
             && case["warns"].as_bool().is_none_or(|warns| warns != program.warnings().is_empty());
@@ -41,11 +44,25 @@ fn replay_fault(case: &Json) -> Option<String> {
     Some(format!("{} {}: {fault}", case["notation"], case["total"]))
 }
 
+/// The cases that come with faces and a total.
+fn replays() -> impl Iterator<Item = Json> {
+    let files = ["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"];
+    files.into_iter().flat_map(cases).filter(|case| case["error"].is_null())
+}
+
+#[test]
+fn the_batch_vm_fits_the_odds_of_the_replayed_cases() {
+    let check = |case: Json| {
+        let program = options(&case).compile(text(&case, "notation")).unwrap();
+        batch_fits_odds(&Subject::of(&program), CHEAP_ODDS)
+    };
+    let survey: Survey = replays().map(check).collect();
+    survey.assert_at_most(3, &[Verdict::NotVectorised]).assert_at_least(92, &[Verdict::Agreed]);
+}
+
 #[test]
 fn every_replay_gives_its_total_and_text() {
-    let files = ["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"];
-    let cases = files.into_iter().flat_map(cases).filter(|case| case["error"].is_null());
-    let faults: Vec<_> = cases.filter_map(|case| replay_fault(&case)).collect();
+    let faults: Vec<_> = replays().filter_map(|case| replay_fault(&case)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use dicevm::unstable::SimdLevel;
 use dicevm::{Histogram, Options, Program, Value};
+use dicevm_harness::statistics::{MIN_EXPECTED, SIGNIFICANCE, p_value};
 use serde_json::Value as Json;
-use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -73,27 +73,9 @@ pub fn counts(histogram: &Histogram) -> BTreeMap<i128, f64> {
     histogram.counts().map(|(value, count)| (hundredths(&value), count as f64)).collect()
 }
 
-/// Fails if counts this far from what is expected would come up once in a million times. Cells
-/// are joined until they expect enough.
 pub fn assert_fits(what: &str, observed_and_expected: impl IntoIterator<Item = (f64, f64)>) {
-    let mut cells = vec![(0.0, 0.0)];
-    for (observed, expected) in observed_and_expected {
-        if cells.last().unwrap().1 >= 20.0 {
-            cells.push((0.0, 0.0));
-        }
-        let cell = cells.last_mut().unwrap();
-        *cell = (cell.0 + observed, cell.1 + expected);
-    }
-    if let [.., before, last] = &mut cells[..]
-        && last.1 < 20.0
-    {
-        *before = (before.0 + last.0, before.1 + last.1);
-        cells.pop();
-    }
-    let statistic: f64 =
-        cells.iter().map(|(observed, expected)| (observed - expected).powi(2) / expected).sum();
-    let chance = ChiSquared::new((cells.len() - 1).max(1) as f64).unwrap().sf(statistic);
-    assert!(chance > 1e-6, "{what}: chi-square {statistic:.1} over {} cells", cells.len());
+    let chance = p_value(observed_and_expected, MIN_EXPECTED);
+    assert!(chance > SIGNIFICANCE, "{what}: counts this far out have a chance of {chance:e}");
 }
 
 /// `pmf` is by hundredths. A value that it lacks must not occur.

@@ -1,13 +1,9 @@
-//! Exact odds, against known answers, against every face sequence, and against `sim`.
+//! Exact odds, against known answers and against `sim`.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 
-use dicevm::{Distribution, Limits, Options, Program};
-use dicevm_harness::generate::{Generator, Size};
-use dicevm_harness::{choices, config};
-use dicevm_vm::{FaceSource, Faces, Fault, Machine};
-use proptest::prelude::*;
+use dicevm::Distribution;
 
 use crate::common::*;
 
@@ -179,101 +175,21 @@ fn larger_programs_agree_with_sim() {
         "dialect rollem; 3d6++1>>4",
         "d(d6+1)!",
     ];
-    for source in crate::simulation::VECTORISED.iter().chain(&more) {
-        match compile(source).odds().run() {
-            Ok(odds) if odds.outputs()[0].pmf().len() < 10_000 => {
-                let report = compile(source)
-                    .simulation()
-                    .seed(1)
-                    .run(if source.contains("r>0") { 5000 } else { 100_000 })
-                    .unwrap();
+    let mut too_costly = Vec::new();
+    for &source in crate::simulation::VECTORISED.iter().chain(&more) {
+        let program = compile(source);
+        match program.odds().run() {
+            Ok(odds) => {
+                let trials = if source.contains("r>0") { 5000 } else { 100_000 };
+                let report = program.simulation().seed(1).run(trials).unwrap();
                 assert_follows(source, &report.outputs()[0], &pmf(&odds.outputs()[0]));
             }
-            Ok(_) => {}
             Err(error) => {
-                assert!(["3d4294967295%7", "3d2!aro>=2"].contains(source), "{source}: {error}")
+                assert_eq!(error.diagnostics()[0].code(), "too-costly", "{source}");
+                too_costly.push(source);
             }
         }
     }
-}
-
-/// Goes through every sequence of faces, like an odometer whose length varies.
-#[derive(Default)]
-struct Walk {
-    /// The index and the number of faces of each draw.
-    path: Vec<(usize, usize)>,
-    drawn: usize,
-}
-
-impl FaceSource for Walk {
-    fn draw(
-        &mut self,
-        faces: Faces<'_>,
-        count: usize,
-        mut each: impl FnMut(i64),
-    ) -> Result<(), Fault> {
-        let faces: Vec<i64> = match faces {
-            Faces::Numbered(sides) => (1..=sides.into()).collect(),
-            Faces::Listed(list) => list.into(),
-        };
-        for _ in 0..count {
-            self.path.extend((self.drawn == self.path.len()).then_some((0, faces.len())));
-            each(faces[self.path[self.drawn].0]);
-            self.drawn += 1;
-        }
-        Ok(())
-    }
-}
-
-/// The chance of each total, and under `None` of a fault. `None` if there are too many sequences.
-fn brute_force(program: &Program) -> Option<BTreeMap<Option<i128>, f64>> {
-    let (mut machine, mut walk) = (Machine::<()>::new(program.code()), Walk::default());
-    let mut chances = BTreeMap::new();
-    for _ in 0..8000 {
-        let total = machine.run(&mut walk).ok().map(|()| hundredths(&machine.total(0)));
-        *chances.entry(total).or_default() +=
-            walk.path.iter().map(|&(_, faces)| 1.0 / faces as f64).product::<f64>();
-        while walk.path.pop_if(|(index, faces)| *index + 1 == *faces).is_some() {}
-        let Some((index, _)) = walk.path.last_mut() else { return Some(chances) };
-        (*index, walk.drawn) = (*index + 1, 0);
-    }
-    None
-}
-
-proptest! {
-    #![proptest_config(config(600))]
-
-    #[test]
-    fn small_programs_match_every_face_sequence(choices in choices(), iterations in 1..=2u32) {
-        let source = Generator::new(&choices, Size::Tiny).program();
-        let mut limits = Limits::default();
-        limits.iterations = iterations;
-        let program = Options::new().limits(limits).compile(&source).ok();
-        let expected = program.as_ref().and_then(brute_force);
-        prop_assume!(expected.is_some());
-        let (program, expected) = (program.unwrap(), expected.unwrap());
-
-        for calculation in [program.odds(), program.odds().fractions()] {
-            match (calculation.run(), expected.get(&None)) {
-                (Ok(odds), None) => {
-                    let ours = pmf(&odds.outputs()[0]);
-                    let same = ours.len() == expected.len() && ours.iter().all(|(&value, &chance)| expected.get(&Some(value)).is_some_and(|&other| close(chance, other)));
-                    prop_assert!(same, "{source}{ours:?} is not {expected:?}");
-                }
-                (Err(error), Some(chance)) => {
-                    let stated = error.to_string().split("chance of ").nth(1).and_then(|rest| rest.split([' ', ':']).next()?.parse::<f64>().ok());
-                    prop_assert!(stated.is_some_and(|stated| (stated - chance).abs() < 1e-8), "{source}{error}, and not {chance}");
-                }
-                (odds, _) => prop_assert!(false, "{source}{odds:?} is not {expected:?}"),
-            }
-        }
-        for engine in engines().into_iter().take(2) {
-            match program.simulation().seed(1).simd(engine).run(3000) {
-                Ok(report) if !expected.contains_key(&None) => {
-                    assert_follows(&source, &report.outputs()[0], &expected.iter().map(|(value, &chance)| (value.unwrap(), chance)).collect());
-                }
-                result => prop_assert!(expected.get(&None).is_some_and(|&chance| result.is_err() || chance < 0.01), "{source}{result:?}"),
-            }
-        }
-    }
+    too_costly.retain(|source| !["3d4294967295%7", "3d2!aro>=2"].contains(source));
+    assert!(too_costly.is_empty(), "{too_costly:?}");
 }

@@ -1,11 +1,12 @@
-//! One program on every engine. Each check panics if they disagree.
+//! Runs one trial of a program in every way, on the same faces. Each check panics if the results
+//! disagree.
 
-use dicevm::unstable::{Kind, SimdLevel};
 use dicevm::{Flag, Program, Roll, Value};
-use dicevm_compiler::{Analysis, Options};
-use dicevm_vm::{FaceSource, Faces, Fault, Logged, Machine, Random};
+use dicevm_compiler::Options;
+use dicevm_vm::{FaceSource, Faces, Fault, History, Logged, Machine, Note, Random};
 
 use crate::reference::{self, Stop, Trial};
+use crate::{Subject, Verdict};
 
 /// Draws each face on its own, so that the faces do not depend on how they are asked for.
 #[derive(Clone)]
@@ -23,17 +24,100 @@ impl FaceSource for Singly {
     }
 }
 
-/// The totals or the fault of a trial on the scalar VM, and the faces that it drew.
-fn run(
-    code: &dicevm_vm::Program,
-    mut faces: impl FaceSource,
-) -> (Result<Vec<Value>, Fault>, Vec<i64>) {
-    let (mut machine, mut faces) = (Machine::<()>::new(code), Logged::new(&mut faces));
-    let ran = machine.run(&mut faces).map_err(|error| error.fault);
-    (
-        ran.map(|()| (0..code.outputs().len()).map(|output| machine.total(output)).collect()),
-        faces.faces,
-    )
+/// One trial on the scalar VM.
+#[derive(Debug, PartialEq)]
+struct Run {
+    totals: Result<Vec<Value>, Fault>,
+    faces: Vec<i64>,
+}
+
+impl Run {
+    /// `N` is `()` for a total-only roll, and [`History`] for a detailed one.
+    fn new<N: Note>(code: &dicevm_vm::Program, mut source: impl FaceSource) -> Self {
+        let (mut machine, mut log) = (Machine::<N>::new(code), Logged::new(&mut source));
+        let totals = match machine.run(&mut log) {
+            Ok(()) => Ok((0..code.outputs().len()).map(|output| machine.total(output)).collect()),
+            Err(error) => Err(error.fault),
+        };
+        Self { totals, faces: log.faces }
+    }
+
+    fn passed_limit(&self) -> bool {
+        matches!(self.totals, Err(Fault::TooMuchWork { .. } | Fault::TooManyDice { .. }))
+    }
+}
+
+/// Compares the reference with the scalar VM: total-only, detailed, and without folding.
+pub fn face_for_face(subject: &Subject, source: impl FaceSource + Clone) -> Verdict {
+    match compare_with_reference(subject, source) {
+        Ok(_) => Verdict::Agreed,
+        Err(verdict) => verdict,
+    }
+}
+
+/// As [`face_for_face`], and also compares the roll that the library shows, die by die.
+pub fn face_for_face_as_shown(program: &Program, source: impl FaceSource + Clone) -> Verdict {
+    let subject = Subject::of(program);
+    let Run { totals, faces } = Run::new::<()>(&subject.code, source.clone());
+    let roll = program.replay(faces.clone()).roll();
+    match (&totals, &roll) {
+        (Ok(totals), Ok(roll)) => {
+            assert!(roll.outputs().iter().map(|output| output.total()).eq(totals), "{roll}");
+            assert_eq!(roll.faces(), faces, "{roll}");
+        }
+        (Err(fault), Err(error)) => assert_eq!(error.diagnostics()[0].message(), fault.to_string()),
+        _ => panic!("{subject}\ngives {totals:?}, and in detail {roll:?}"),
+    }
+    match compare_with_reference(&subject, source) {
+        Ok(expected) => {
+            assert_same_dice(&expected, &roll.unwrap());
+            Verdict::Agreed
+        }
+        Err(verdict) => verdict,
+    }
+}
+
+/// Returns the reference's trial, or why there is none to show.
+fn compare_with_reference(
+    subject: &Subject,
+    mut source: impl FaceSource + Clone,
+) -> Result<Trial, Verdict> {
+    let total_only = Run::new::<()>(&subject.code, source.clone());
+    assert_eq!(Run::new::<History>(&subject.code, source.clone()), total_only, "{subject}");
+
+    // Without folding, a program may be too long, or have other types, and so not compile.
+    let unfolded = Options { fold: false, ..subject.options.clone() };
+    let unfolded = Subject::compile(&subject.source, unfolded).ok();
+    let mut runs = vec![total_only];
+    runs.extend(unfolded.map(|unfolded| Run::new::<()>(&unfolded.code, source.clone())));
+    if runs.iter().any(Run::passed_limit) {
+        return Err(Verdict::PassedLimit);
+    }
+
+    let mut log = Logged::new(&mut source);
+    let cap = subject.options.limits.iterations;
+    let expected = reference::run(&subject.analysis.tree, cap, &mut log);
+    for run in runs {
+        let agrees = match (&expected, &run.totals) {
+            (Ok(expected), Ok(totals)) => run.faces == log.faces && rounds_to(expected, totals),
+            (Err(Stop::Abstains), _) | (Err(Stop::Fails), Err(_)) => true,
+            (Ok(_), Err(_)) | (Err(Stop::Fails), Ok(_)) => false,
+        };
+        assert!(agrees, "{subject}\ngives {run:?}, and not {expected:?} on {:?}", log.faces);
+    }
+    expected.map_err(|stop| match stop {
+        Stop::Fails => Verdict::AgreedOnFailure,
+        Stop::Abstains => Verdict::ReferenceAbstained,
+    })
+}
+
+/// The VM rounds its totals to two decimals, and the reference does not.
+fn rounds_to(expected: &Trial, totals: &[Value]) -> bool {
+    let near = |a: &[f64], b: &[f64]| {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.0051)
+    };
+    expected.outputs.len() == totals.len()
+        && expected.outputs.iter().zip(totals).all(|(a, b)| near(a, &numbers(b)))
 }
 
 fn numbers(total: &Value) -> Vec<f64> {
@@ -41,63 +125,6 @@ fn numbers(total: &Value) -> Vec<f64> {
         Value::List(entries) => entries.iter().flat_map(numbers).collect(),
         _ => vec![total.as_f64().unwrap()],
     }
-}
-
-/// The reference, the scalar VM with and without folding, and the recorded roll, on the same faces.
-/// Returns whether the reference had an opinion.
-pub fn face_for_face(program: &Program, mut faces: impl FaceSource + Clone) -> bool {
-    let (source, limits) = (program.source(), *program.code().limits());
-    let (totals, drawn) = run(program.code(), faces.clone());
-    let roll = program.replay(drawn.clone()).roll();
-    match (&totals, &roll) {
-        (Ok(totals), Ok(roll)) => {
-            assert!(roll.outputs().iter().map(|output| output.total()).eq(totals), "{roll}");
-            assert_eq!(roll.faces(), drawn, "{roll}");
-        }
-        (Err(fault), Err(error)) => assert_eq!(error.diagnostics()[0].message(), fault.to_string()),
-        _ => panic!("{source}\ngives {totals:?}, and in detail {roll:?}"),
-    }
-
-    let options = Options { dialect: program.dialect(), limits, fold: false, ..Options::default() };
-    let analysis = Analysis::new(source, &options);
-    // Only a count that folds to 1 makes a target a condition, and only folded code need fit.
-    let unfolded =
-        (!analysis.has_errors()).then(|| dicevm_compiler::emit(&analysis).ok()).flatten();
-    let runs = [Some((totals, drawn)), unfolded.map(|code| run(&code.program, faces.clone()))];
-    let too_large = |fault| matches!(fault, Fault::TooMuchWork { .. } | Fault::TooManyDice { .. });
-    if runs
-        .iter()
-        .flatten()
-        .any(|(totals, _)| totals.as_ref().is_err_and(|&fault| too_large(fault)))
-    {
-        return false;
-    }
-
-    let mut faces = Logged::new(&mut faces);
-    let expected = reference::run(&analysis.tree, limits.iterations, &mut faces);
-    for (totals, drawn) in runs.into_iter().flatten() {
-        match (&expected, totals) {
-            (Err(Stop::Abstains), _) => return false,
-            (Err(Stop::Fails), Err(_)) => {}
-            (Ok(expected), Ok(totals)) => {
-                assert_eq!(drawn, faces.faces, "{source}");
-                assert!(
-                    rounds_to(&expected.outputs, &totals),
-                    "{source}\n{expected:?}\n{totals:?}"
-                );
-            }
-            (_, totals) => panic!("{source}\ngives {totals:?} on {drawn:?}, and not {expected:?}"),
-        }
-    }
-    expected.iter().zip(&roll).for_each(|(expected, roll)| assert_same_dice(expected, roll));
-    true
-}
-
-fn rounds_to(expected: &[Vec<f64>], totals: &[Value]) -> bool {
-    let near = |a: &[f64], b: &[f64]| {
-        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.0051)
-    };
-    expected.len() == totals.len() && expected.iter().zip(totals).all(|(a, b)| near(a, &numbers(b)))
 }
 
 fn assert_same_dice(expected: &Trial, roll: &Roll) {
@@ -110,32 +137,6 @@ fn assert_same_dice(expected: &Trial, roll: &Roll) {
         dice
     });
     assert_eq!(shown, expected, "{roll}");
-}
-
-/// The batch VM counts the same at its highest and lowest SIMD levels, and gives only values that
-/// the exact odds allow, if those are cheap. Returns whether they were.
-pub fn within_exact_range(program: &Program) -> bool {
-    let source = program.source();
-    let [report, plainest] = [Some(SimdLevel::best()), SimdLevel::available().pop()].map(|level| {
-        let report = program.simulation().seed(1).threads(1).simd(level).run(20);
-        report.map_err(|error| error.diagnostics()[0].code())
-    });
-    assert_eq!(report, plainest, "{source}");
-    let Ok(odds) = program.odds().effort(0.0005).run() else { return false };
-    // The odds know nothing of the work limit, nor of overflow in a value that is never used.
-    assert!(matches!(report, Ok(_) | Err("limit" | "overflow")), "{source}\ngives {report:?}");
-    for (index, exact) in odds.outputs().iter().enumerate() {
-        let mass: f64 = exact.pmf().map(|(_, chance)| chance).sum();
-        assert!((mass - 1.0).abs() < 1e-9, "{source}\nhas chances that add up to {mass}");
-        let [min, max] = [exact.min(), exact.max()].map(|value| value.as_f64().unwrap());
-        // Reals that are added in another order may round to the next hundredth.
-        let slack = if exact.kind() == Kind::Real { 0.011 + max.max(-min) * 1e-12 } else { 0.0 };
-        for (value, _) in report.iter().flat_map(|report| report.outputs()[index].counts()) {
-            let possible = (min - slack..=max + slack).contains(&value.as_f64().unwrap());
-            assert!(possible, "{source}\ngives {value}, outside {min} to {max}");
-        }
-    }
-    true
 }
 
 /// A `.dicec` file loads to the same code, and saves to the same bytes.

@@ -1,7 +1,9 @@
-//! Well-typed programs from arbitrary bytes.
+//! Makes well-typed programs from arbitrary bytes.
 //!
-//! The grammar is tables of shapes, in which `$` and a letter stand for a smaller part. Once the
-//! bytes run out every choice is the first, so each table starts with a shape that ends.
+//! The grammar is tables of *shapes*, in which `$` and a letter stand for a smaller part, and each
+//! choice among shapes takes a byte. A number `$N` may become `($N + $N)`, then `($T + $A)`, and at
+//! last `(2d6! + 3)`. [`Generator::part`] says what each letter is. Once the bytes run out every
+//! choice is the first, so each table starts with a shape that ends.
 
 use arbitrary::Unstructured;
 
@@ -63,7 +65,22 @@ const LISTS: Shapes = &["(2#$N)", "repeat($W, $N)"];
 /// `$S`: the only member of a group that keeps across its dice.
 const POOLED: Shapes = &["$T", "$T + $T", "$T - $T * $A", "$T - L", "max($T, $T) + $A"];
 
-/// A term has at most one modifier of each row. `$C` is a compare operator, or in `rollem` nothing.
+/// Ways to read one term. Each takes other sinks in the batch VM, and other paths in the odds.
+const QUESTIONS: Shapes = &[
+    "$T",
+    "$T",
+    "$T",
+    "$T",
+    "count($T, $R $K)",
+    "highest($T, $W)",
+    "lowest($T, $W)",
+    "nth($T, $W)",
+    "(let @p = $T in highest(@p) - lowest(@p) + count(@p))",
+    "(if d3 > 1 then $T else 0)",
+    "{$S}$Z",
+];
+
+/// The modifiers that draw again. A term has at most one of each row.
 const LOOPS: [Shapes; 5] = [
     &["!", "!!", "!p", "!!p", "!$C$K", "!!$C$K", "!p$C$K", "!!p$C$K", "e", "e$K", "e$K,$W"],
     &["i", "i$K", "i$K,$W"],
@@ -93,11 +110,25 @@ const ORDERS: Shapes = &[
     "order drop, reroll, min\n",
 ];
 
+/// How large the programs, their dice and their numbers get.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Size {
-    /// One output, and often few enough faces to walk through every sequence of them.
+    /// One output, and often few enough faces to go through every sequence of them.
     Tiny,
+    /// One output, and the dice of real games. The batch VM and the odds can run most of these.
+    Medium,
+    /// Several outputs, lists, inexact functions, and numbers that overflow.
     Full,
+}
+
+/// The shapes, if they are wanted, or else none.
+fn only_if(wanted: bool, shapes: Shapes) -> Shapes {
+    if wanted { shapes } else { &[] }
+}
+
+/// Whether a compare point that followed this modifier would be read as its own.
+pub fn takes_a_point(modifier: &str) -> bool {
+    modifier.ends_with(['!', 'p', 'r', 'u', 'o'])
 }
 
 pub struct Generator<'a> {
@@ -107,8 +138,11 @@ pub struct Generator<'a> {
     depth_left: usize,
     /// Whether a number in a term may itself be rolled.
     nests_dice: bool,
+    /// How many names have been made.
     names: usize,
+    /// The visible names of numbers.
     numbers: Vec<String>,
+    /// The visible names of pools.
     pools: Vec<String>,
     /// The shape of a call to each `def`.
     calls: Vec<String>,
@@ -122,7 +156,7 @@ impl<'a> Generator<'a> {
             dialect: choices.choose(&dialects).unwrap(),
             choices,
             size,
-            depth_left: if size == Size::Tiny { 2 } else { 4 },
+            depth_left: if size == Size::Full { 4 } else { 2 },
             nests_dice: true,
             names: 0,
             numbers: Vec::new(),
@@ -131,19 +165,24 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Settings, a few definitions, and outputs.
     pub fn program(mut self) -> String {
+        let is_full = self.size == Size::Full;
+        let (max_definitions, max_outputs) = if is_full { (4, 3) } else { (2, 1) };
         let mut program = self.settings();
-        let (definitions, outputs, lists) = match self.size {
-            Size::Tiny => (3, 1, &[][..]),
-            Size::Full => (5, 3, &["(2#$N)\n"][..]),
-        };
-        for _ in 0..self.below(definitions) {
+        for _ in 0..self.below(max_definitions + 1) {
             program += &self.definition();
         }
-        for _ in 0..=self.below(outputs) {
+        for _ in 0..=self.below(max_outputs) {
+            let lists = only_if(is_full, &["(2#$N)\n"]);
             program += &self.one_of(&[&["$N\n", "$N\n", "$N\n", "$B\n"], lists]);
         }
         program
+    }
+
+    /// Settings, and one question about a term. No arithmetic then blurs a small error in a kernel.
+    pub fn question(mut self) -> String {
+        self.settings() + &self.one_of(&[QUESTIONS])
     }
 
     /// The `dialect` and `order` lines.
@@ -159,22 +198,19 @@ impl<'a> Generator<'a> {
         head + &self.modifiers(2).concat()
     }
 
-    /// One loop in `rarity` is present, and any target comes last.
-    pub fn modifiers(&mut self, rarity: usize) -> Vec<String> {
+    /// Each loop is present once in `loop_rarity` times, and any target comes last.
+    pub fn modifiers(&mut self, loop_rarity: usize) -> Vec<String> {
         let mut modifiers = Vec::new();
-        let rows = LOOPS.map(|row| (row, rarity)).into_iter();
-        for (row, rarity) in rows.chain(OTHER_MODIFIERS.map(|row| (row, 8))) {
-            if self.below(rarity) == 1 {
+        let loops = LOOPS.map(|row| (row, loop_rarity));
+        for (row, rarity) in loops.into_iter().chain(OTHER_MODIFIERS.map(|row| (row, 8))) {
+            if self.once_in(rarity) {
                 let place = self.below(modifiers.len() + 1);
                 modifiers.insert(place, self.one_of(&[row]));
             }
         }
-        if self.dialect != "rollem" && self.below(4) == 1 {
-            // A modifier with no number would take the target for its compare point.
-            let open =
-                modifiers.last().is_some_and(|last| last.ends_with(['!', 'p', 'r', 'u', 'o']));
-            let target = self.one_of(&[TARGETS]);
-            modifiers.extend((!open).then_some(target));
+        let is_open = modifiers.last().is_some_and(|last| takes_a_point(last));
+        if self.dialect != "rollem" && !is_open && self.once_in(4) {
+            modifiers.push(self.one_of(&[TARGETS]));
         }
         modifiers
     }
@@ -183,18 +219,25 @@ impl<'a> Generator<'a> {
         self.choices.choose_index(bound).unwrap()
     }
 
+    /// False once the bytes have run out.
+    fn once_in(&mut self, times: usize) -> bool {
+        self.below(times) == 1
+    }
+
+    /// Chooses a shape from any of the tables, and fills it in.
     fn one_of(&mut self, tables: &[&[&str]]) -> String {
         let shapes = tables.concat();
         let shape = shapes[self.below(shapes.len())];
         self.fill(shape)
     }
 
-    /// As [`Generator::one_of`], with only the first few shapes once the tree is deep enough.
+    /// As [`Generator::one_of`], one level down. At the bottom, only the first `leaves` shapes of
+    /// the first table are used.
     fn deeper(&mut self, leaves: usize, tables: &[&[&str]]) -> String {
-        let Some(depth_left) = self.depth_left.checked_sub(1) else {
+        if self.depth_left == 0 {
             return self.one_of(&[&tables[0][..leaves]]);
-        };
-        self.depth_left = depth_left;
+        }
+        self.depth_left -= 1;
         let text = self.one_of(tables);
         self.depth_left += 1;
         text
@@ -202,107 +245,139 @@ impl<'a> Generator<'a> {
 
     fn fill(&mut self, shape: &str) -> String {
         let mut pieces = shape.split('$');
-        let start = pieces.next().unwrap().to_owned();
-        pieces.fold(start, |text, piece| text + &self.part(&piece[..1]) + &piece[1..])
+        let mut text = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (letter, rest) = piece.split_at(1);
+            text += &self.part(letter);
+            text += rest;
+        }
+        text
     }
 
     fn part(&mut self, letter: &str) -> String {
-        let only = |wanted: bool, shapes: Shapes| if wanted { shapes } else { &[] };
-        let (full, rollem) = (self.size == Size::Full, self.dialect == "rollem");
-        let rolled = self.nests_dice;
+        let (is_full, is_rollem) = (self.size == Size::Full, self.dialect == "rollem");
         match letter {
+            // A number.
             "N" => {
-                let dialect = if rollem { ROLLEM_NUMBERS } else { &["$B", "$B"] };
-                self.deeper(3, &[NUMBERS, dialect, only(full, INEXACT_NUMBERS)])
+                let of_dialect = if is_rollem { ROLLEM_NUMBERS } else { &["$B", "$B"] };
+                self.deeper(3, &[NUMBERS, of_dialect, only_if(is_full, INEXACT_NUMBERS)])
             }
+            // A boolean.
             "B" => self.deeper(2, &[BOOLEANS]),
-            "P" => match self.below(3) {
-                1 => self.named(self.pools.clone(), "$T"),
-                _ => self.deeper(1, &[POOLS]),
-            },
+            // A pool.
+            "P" if self.once_in(3) => self.name_or(self.pools.clone(), "$T"),
+            "P" => self.deeper(1, &[POOLS]),
+            // A list.
             "L" => self.one_of(&[LISTS]),
+            // Anything that has entries.
             "Q" => self.one_of(&[&["$P", "$P", "$P", "$L"]]),
+            // The single member of a group.
             "S" => {
-                self.nests_dice = false;
+                let nests_dice = std::mem::replace(&mut self.nests_dice, false);
                 let member = self.one_of(&[POOLED]);
-                self.nests_dice = rolled;
+                self.nests_dice = nests_dice;
                 member
             }
             "T" => self.term(),
+            // A `let ... in`.
             "V" => {
                 let (name, value) = (self.new_name(), self.fill("$N"));
-                format!("(let {name} = {value} in {})", self.with_number(&name))
+                format!("(let {name} = {value} in {})", self.number_that_sees(&name))
             }
-            "F" => self.named(self.calls.clone(), "$N"),
-            // A plain number, a whole count, and a number to hold a face against.
-            "A" => {
-                self.one_of(&[&["1", "2", "0.5", "3", "$X", "$X"], only(full, &["0", "(2^62)"])])
-            }
-            "X" => self.named(self.numbers.clone(), "2"),
+            // A call of a `def`.
+            "F" => self.name_or(self.calls.clone(), "$N"),
+            // A number that rolls nothing.
+            "A" => self
+                .one_of(&[&["1", "2", "0.5", "3", "$X", "$X"], only_if(is_full, &["0", "(2^62)"])]),
+            // The name of a number.
+            "X" => self.name_or(self.numbers.clone(), "2"),
+            // A whole count.
             "W" => self.one_of(&[
                 &["1", "2", "1", "2", "0", "3", "(1+1)", "(ceil(abs($X)) % 4)"],
-                only(rolled, &["(d2)", "(d3-1)"]),
+                only_if(self.nests_dice, &["(d2)", "(d3-1)"]),
             ]),
-            "K" => self.one_of(&[
-                &["1", "2", "2", "3", "1.5", "($X)"],
-                only(full, &["4", "5", "6", "(-1)"]),
-                only(rolled, &["(d2+1)"]),
-            ]),
-            "C" if rollem => String::new(),
+            // A number to compare a face with.
+            "K" => {
+                let larger: Shapes = match self.size {
+                    Size::Tiny => &[],
+                    Size::Medium => &["3", "3", "4", "4", "4", "5", "5", "6", "6"],
+                    Size::Full => &["4", "5", "6", "(-1)"],
+                };
+                let rolled = only_if(self.nests_dice, &["(d2+1)"]);
+                self.one_of(&[&["1", "2", "2", "3", "1.5", "($X)"], larger, rolled])
+            }
+            // The operator of a compare point, which `rollem` does not write.
+            "C" if is_rollem => String::new(),
             "C" => self.one_of(&[&[">=", "=", "<", ">", "<=", "<>"]]),
+            // An operator that compares two numbers.
             "R" => self.one_of(&[&[">=", "==", "<", ">", "<=", "!="]]),
-            // The modifiers of a group: any at all, and those that keep across one member.
-            "G" => self.one_of(&[&["", "dh$W", "sd"], only(!rollem, &["$C$K", "dh1$C$Kf$C$K"])]),
+            // The modifiers of a group.
+            "G" => {
+                let targets = only_if(!is_rollem, &["$C$K", "dh1$C$Kf$C$K"]);
+                self.one_of(&[&["", "dh$W", "sd"], targets])
+            }
+            // A keep or a drop.
             "Z" => self.one_of(&[&["kh$W", "kl$W", "dl$W"]]),
             _ => unreachable!("no part is called ${letter}"),
         }
     }
 
     fn term(&mut self) -> String {
-        let only = |wanted: bool, shapes: Shapes| if wanted { shapes } else { &[] };
-        let full = self.size == Size::Full;
-        let count = self.one_of(&[&["", "2", "2", "3", "$W"], only(full, &["4", "7", "40"])]);
-        let sides = self.one_of(&[
-            &["2", "3", "2", "{-1,1,1}", "($W+1)"],
-            only(full, &["6", "6", "10", "20", "1", "66", "%", "1000", "4294967295"]),
-        ]);
-        let term = format!("{count}d{sides}{}", self.modifiers(8).concat());
+        let (more_counts, more_sides): (Shapes, Shapes) = match self.size {
+            Size::Tiny => (&[], &[]),
+            Size::Medium => {
+                (&["3", "4", "4", "5", "7"], &["4", "6", "6", "6", "6", "8", "10", "20", "66"])
+            }
+            Size::Full => {
+                (&["4", "7", "40"], &["6", "6", "10", "20", "1", "66", "%", "1000", "4294967295"])
+            }
+        };
+        let count = self.one_of(&[&["", "2", "2", "3", "$W"], more_counts]);
+        let sides = self.one_of(&[&["2", "3", "2", "{-1,1,1}", "($W+1)"], more_sides]);
+        let loop_rarity = if self.size == Size::Medium { 5 } else { 8 };
+        let term = format!("{count}d{sides}{}", self.modifiers(loop_rarity).concat());
         // In a group or a call, the comma of `e6,1` would be ambiguous.
         if term.contains(',') { format!("({term})") } else { term }
     }
 
     fn definition(&mut self) -> String {
         let name = self.new_name();
-        let (keyword, value) = match self.below(4) {
-            0 => ("input", self.below(4).to_string()),
-            1 => ("let", self.fill("($N + 0)")),
+        match self.below(4) {
+            0 => {
+                self.numbers.push(name.clone());
+                format!("input {name} = {}\n", self.below(4))
+            }
+            1 => {
+                let number = self.fill("($N + 0)");
+                self.numbers.push(name.clone());
+                format!("let {name} = {number}\n")
+            }
             2 => {
                 let pool = self.fill("$P");
                 self.pools.push(name.clone());
-                return format!("let {name} = {pool}\n");
+                format!("let {name} = {pool}\n")
             }
             _ => {
                 let [number, pool] = [self.new_name(), self.new_name()];
                 self.pools.push(pool.clone());
-                let body = self.with_number(&number);
+                let body = self.number_that_sees(&number);
                 self.pools.pop();
                 self.calls.push(format!("{name}($N, $P)"));
-                return format!("def {name}({number}, {pool}) = {body}\n");
+                format!("def {name}({number}, {pool}) = {body}\n")
             }
-        };
-        self.numbers.push(name.clone());
-        format!("{keyword} {name} = {value}\n")
+        }
     }
 
     /// A number in which one more name is visible.
-    fn with_number(&mut self, name: &str) -> String {
+    fn number_that_sees(&mut self, name: &str) -> String {
         self.numbers.push(name.into());
         let number = self.fill("$N");
         self.numbers.pop();
         number
     }
 
-    fn named(&mut self, shapes: Vec<String>, otherwise: &str) -> String {
+    /// One of the shapes that use a name, or the other shape if nothing has a name yet.
+    fn name_or(&mut self, shapes: Vec<String>, otherwise: &str) -> String {
         let shapes: Vec<&str> = shapes.iter().map(String::as_str).collect();
         if shapes.is_empty() { self.fill(otherwise) } else { self.one_of(&[&shapes]) }
     }

@@ -1,9 +1,9 @@
 //! What the fuzz targets check, seeded and quick; and the inputs that they start from or have found.
 
-use dicevm_harness::agreement::*;
-use dicevm_harness::generate::{Generator, Size};
+use dicevm_harness::agreement::save_then_load;
+use dicevm_harness::generate::{Generator, Size, takes_a_point};
 use dicevm_harness::targets::*;
-use dicevm_harness::{choices, config};
+use dicevm_harness::{Survey, Verdict, choices, config};
 use proptest::prelude::*;
 
 #[test]
@@ -40,27 +40,34 @@ fn body(program: &dicevm::Program) -> Vec<u8> {
     bytes[16..bytes.len() - 4].into()
 }
 
+#[test]
+fn formatting_and_saving_keep_the_code() {
+    Survey::run(550, |choices| {
+        let Some(program) = programs::compile(choices) else { return Verdict::DidNotCompile };
+        text::format_then_parse(&program);
+        save_then_load(&program);
+        Verdict::Agreed
+    })
+    .assert_at_least(92, &[Verdict::Agreed]);
+}
+
+#[test]
+fn hovers_and_hints_give_the_odds_of_generated_programs() {
+    Survey::run(100, |choices| {
+        // An edit that changes nothing puts the cursor on the last line, which is the output.
+        let source = Generator::new(choices, Size::Tiny).program();
+        let (line, column) = (source.lines().count() - 1, choices.len() % 10);
+        let input = format!("{source}|{line}{column}{line}{column}");
+        match editor::check_with(input.as_bytes(), editor::Odds::Wanted) {
+            0 => Verdict::OddsTooCostly,
+            _ => Verdict::Agreed,
+        }
+    })
+    .assert_at_least(85, &[Verdict::Agreed]);
+}
+
 proptest! {
     #![proptest_config(config(500))]
-
-    #[test]
-    fn the_engines_agree_face_for_face(choices in choices(), seed: u64) {
-        let judged = programs::compile(&choices).is_some_and(|program| face_for_face(&program, Singly::seeded(seed)));
-        prop_assume!(judged);
-    }
-
-    #[test]
-    fn the_batch_vm_stays_within_the_exact_range(choices in choices()) {
-        let judged = programs::compile(&choices).is_some_and(|program| within_exact_range(&program));
-        prop_assume!(judged);
-    }
-
-    #[test]
-    fn formatting_and_saving_keep_the_code(choices in choices()) {
-        let program = programs::compile(&choices);
-        prop_assume!(program.is_some());
-        program.inspect(text::format_then_parse).inspect(save_then_load);
-    }
 
     #[test]
     fn the_written_order_of_modifiers_does_not_matter(choices in choices(), turns in 1..9usize) {
@@ -80,7 +87,7 @@ proptest! {
         let len = modifiers.len();
         modifiers.rotate_left(turns % len);
         modifiers[..turns.min(len)].reverse();
-        let open = modifiers[len - 1].ends_with(['!', 'p', 'r', 'u', 'o']);
+        let open = takes_a_point(&modifiers[len - 1]);
         prop_assert_eq!(if open { roll(target, &modifiers, "") } else { roll("", &modifiers, target) }, expected);
     }
 
@@ -93,7 +100,9 @@ proptest! {
     fn damaged_code_is_refused_or_safe(choices in choices(), from_end in 1..60usize, byte in 0..0x50u8) {
         let mut body = programs::compile(&choices).as_ref().map(body).unwrap_or_default();
         let at = body.len().saturating_sub(from_end);
-        body.iter_mut().skip(at).take(1).for_each(|old| *old = byte);
+        if let Some(old) = body.get_mut(at) {
+            *old = byte;
+        }
         dicec::check(&body);
     }
 

@@ -9,7 +9,7 @@ use dicevm_vm::{
     FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
 };
 
-use crate::agreement::face_for_face;
+use crate::agreement::face_for_face_as_shown;
 use crate::generate::{Generator, Size};
 
 const CAP: usize = 1000;
@@ -42,7 +42,7 @@ pub fn run(source: &str, steps: u64, first_face: usize) -> usize {
     assert!(log.faces.len() as u64 <= steps, "{source} drew {} faces", log.faces.len());
     assert!(matches!(ran.map_err(|error| error.fault), Ok(()) | Err(Fault::TooMuchWork { .. })));
     // The reference has its own count of 1000, which no compiler has had a hand in.
-    face_for_face(&program, Replay::new(log.faces));
+    face_for_face_as_shown(&program, Replay::new(log.faces));
     // A simulation has no adversary, so once for each program is enough.
     if first_face == 0 {
         let simulated = program.simulation().seed(1).threads(1).run(2);

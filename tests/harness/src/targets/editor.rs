@@ -13,7 +13,21 @@ use dicevm_lsp::{Change, Document, edited};
 use super::text::assert_inert;
 use crate::drawing::assert_points_at;
 
+/// Whether hovers and hints work out their odds, which takes a thousand times as long as the rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Odds {
+    Wanted,
+    Cancelled,
+}
+
+/// To keep a fuzzer quick, only short inputs get odds: all that start with a space, and a few others.
 pub fn check(bytes: &[u8]) {
+    let is_chosen = (bytes.starts_with(b" ") && bytes.len() <= 32) || bytes.len() == 48;
+    check_with(bytes, if is_chosen { Odds::Wanted } else { Odds::Cancelled });
+}
+
+/// Returns how many outputs got a hint.
+pub fn check_with(bytes: &[u8], odds: Odds) -> usize {
     let input = String::from_utf8_lossy(bytes);
     let unit = if bytes.len().is_multiple_of(2) { Unit::Utf16 } else { Unit::Byte };
     let mut pieces = input.split('|');
@@ -31,7 +45,8 @@ pub fn check(bytes: &[u8]) {
     assert_eq!(lines.offset(&text, lines.position(&text, cursor, unit), unit), cursor);
 
     let options = Options { limits: super::tight_limits(), ..Options::default() };
-    ask_everything(&Document::new("a", text.clone(), text.contains('`'), &options), cursor);
+    let document = Document::new("a", text.clone(), text.contains('`'), &options);
+    ask_everything(&document, cursor, odds)
 }
 
 /// One change, placed by the line index that the features use, and made in UTF-16 if it counts so.
@@ -59,10 +74,9 @@ fn change(piece: &str) -> Change {
     Change { range: Some([position(), position()]), text: chars.collect() }
 }
 
-fn ask_everything(document: &Document, cursor: usize) {
+fn ask_everything(document: &Document, cursor: usize, odds: Odds) -> usize {
     let text = &document.text;
-    // Odds would slow every run a thousandfold, so only a text that starts with a space gets them.
-    let cancel = &AtomicBool::new(!text.starts_with(' ') || text.len() > 16);
+    let cancel = &AtomicBool::new(odds == Odds::Cancelled);
 
     let mut spans: Vec<Span> = features::rollable(document).collect();
     for diagnostic in &document.diagnostics {
@@ -100,4 +114,5 @@ fn ask_everything(document: &Document, cursor: usize) {
     let tokens: Vec<Span> = features::highlights(document).map(|token| token.span).collect();
     assert!(tokens.is_sorted_by(|a, b| a.end <= b.start));
     assert!(spans.iter().chain(&tokens).all(|span| text.get(span.range()).is_some()));
+    hints.len()
 }

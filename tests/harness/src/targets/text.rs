@@ -3,7 +3,9 @@
 use dicevm::{Diagnostic, Dialect, Options, Program};
 use dicevm_lsp::{Document, features};
 
-use crate::agreement::{Singly, face_for_face, save_then_load, within_exact_range};
+use super::programs::check_simulation;
+use crate::Subject;
+use crate::agreement::{Singly, face_for_face_as_shown, save_then_load};
 
 const DIALECTS: [Dialect; 4] = [Dialect::Standard, Dialect::Rollem, Dialect::D7, Dialect::Classic];
 
@@ -14,10 +16,10 @@ pub fn check(bytes: &[u8]) {
         Err(error) => check_report(source, error.diagnostics(), &error.render("a", false)),
         Ok(program) => {
             check_report(source, program.warnings(), &program.render_warnings("a", false));
-            face_for_face(&program, Singly::seeded(1));
+            face_for_face_as_shown(&program, Singly::seeded(1));
             _ = program.roller(1).trace(assert_inert);
             if bytes.len().is_multiple_of(7) {
-                within_exact_range(&program);
+                check_simulation(&Subject::of(&program));
             }
             save_then_load(&program);
             format_then_parse(&program);
