@@ -1,4 +1,9 @@
 //! Byte offsets as lines and columns. Lines end at LF, CRLF or CR.
+//!
+//! A line is found by a search among the starts of all lines. In ASCII text, the column is then a
+//! subtraction. Other text has to be counted, so the index keeps a running count every [`STRIDE`]
+//! bytes, and counts on from the nearest one. In `é+d6`, the `d` at byte 3 is at column 3 in bytes,
+//! and at column 2 in characters or in UTF-16.
 
 use std::ops::Range;
 
@@ -20,7 +25,7 @@ impl Unit {
     }
 }
 
-/// Both from 0.
+/// Both count from 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: usize,
@@ -31,11 +36,42 @@ pub struct Position {
 #[derive(Debug, Clone)]
 pub struct Lines {
     starts: Vec<usize>,
-    /// The text before every [`STRIDE`]th byte, in each [`Unit`]. Empty if it is all ASCII.
-    milestones: Vec<[usize; 3]>,
+    /// The length of the text up to the last character that starts before every [`STRIDE`]th byte.
+    /// Empty if the text is all ASCII.
+    checkpoints: Vec<Length>,
 }
 
 const STRIDE: usize = 128;
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Length {
+    chars: usize,
+    utf16: usize,
+    bytes: usize,
+}
+
+impl Length {
+    fn in_unit(self, unit: Unit) -> usize {
+        match unit {
+            Unit::Char => self.chars,
+            Unit::Utf16 => self.utf16,
+            Unit::Byte => self.bytes,
+        }
+    }
+}
+
+fn checkpoints(text: &str) -> Vec<Length> {
+    let (mut checkpoints, mut so_far) = (Vec::new(), Length::default());
+    for c in text.chars() {
+        if (so_far.bytes + c.len_utf8()) / STRIDE >= checkpoints.len() {
+            checkpoints.push(so_far);
+        }
+        so_far.chars += 1;
+        so_far.utf16 += c.len_utf16();
+        so_far.bytes += c.len_utf8();
+    }
+    checkpoints
+}
 
 impl Lines {
     pub fn new(text: &str) -> Self {
@@ -43,20 +79,11 @@ impl Lines {
         let ends_line = |&(at, &byte): &(usize, &u8)| {
             byte == b'\n' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
         };
-        let starts = bytes.iter().enumerate().filter(ends_line).map(|(at, _)| at + 1);
-        let mut milestones = Vec::new();
-        if !text.is_ascii() {
-            let mut so_far = [0; 3];
-            for (at, c) in text.char_indices() {
-                if (at + c.len_utf8()) / STRIDE >= milestones.len() {
-                    milestones.push(so_far);
-                }
-                for unit in [Unit::Char, Unit::Utf16, Unit::Byte] {
-                    so_far[unit as usize] += unit.width(c);
-                }
-            }
+        let later_starts = bytes.iter().enumerate().filter(ends_line).map(|(at, _)| at + 1);
+        Self {
+            starts: std::iter::once(0).chain(later_starts).collect(),
+            checkpoints: if text.is_ascii() { Vec::new() } else { checkpoints(text) },
         }
-        Self { starts: std::iter::once(0).chain(starts).collect(), milestones }
     }
 
     /// The line that holds an offset.
@@ -72,22 +99,23 @@ impl Lines {
     }
 
     pub fn position(&self, text: &str, offset: usize, unit: Unit) -> Position {
-        let before = |offset: usize| match self.milestones.get(offset / STRIDE) {
-            Some(milestone) => {
-                let rest = text[milestone[Unit::Byte as usize]..offset].chars();
-                milestone[unit as usize] + rest.map(|c| unit.width(c)).sum::<usize>()
-            }
-            None => offset,
-        };
         let line = self.line_of(offset);
         let Range { start, end } = self.range(text, line);
-        Position { line, column: before(offset.min(end)) - before(start) }
+        let length_to = |offset| self.length_to(text, offset, unit);
+        Position { line, column: length_to(offset.min(end)) - length_to(start) }
+    }
+
+    /// The length of all the text before an offset.
+    fn length_to(&self, text: &str, offset: usize, unit: Unit) -> usize {
+        let Some(checkpoint) = self.checkpoints.get(offset / STRIDE) else { return offset };
+        let rest = text[checkpoint.bytes..offset].chars();
+        checkpoint.in_unit(unit) + rest.map(|c| unit.width(c)).sum::<usize>()
     }
 
     /// A position past the end of a line, or inside a character, moves back to the nearest place.
     pub fn offset(&self, text: &str, position: Position, unit: Unit) -> usize {
         let line = self.range(text, position.line);
-        if self.milestones.is_empty() {
+        if self.checkpoints.is_empty() {
             return line.end.min(line.start.saturating_add(position.column));
         }
         let mut column = 0;

@@ -1,27 +1,28 @@
 //! Text for people: what the reports, the command line and the editor all need to show it.
 
-/// A stand-in for any character that would command a terminal, break a line or reorder text.
+/// The character itself, or a stand-in if it would command a terminal, break a line or reorder text.
 pub fn visible(c: char) -> char {
     match c {
+        // Unicode has a picture of each ASCII control character, from U+2400 on.
         '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
         '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
         _ => c,
     }
 }
 
-/// Text that stays text on one line of a terminal.
+/// The text with every character [`visible`], so that it is safe to print, and takes one line.
 pub fn one_line(text: &str) -> String {
     text.chars().map(visible).collect()
 }
 
-/// As [`one_line`], keeping the characters that lay it out.
+/// As [`one_line`], but the characters in `layout`, such as a line break, are kept.
 pub fn inert(text: &str, layout: &[char]) -> String {
     text.chars().map(|c| if layout.contains(&c) { c } else { visible(c) }).collect()
 }
 
 /// At most so many characters, and then an ellipsis.
-pub fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.into(),
     }
@@ -29,9 +30,9 @@ pub fn shortened(text: &str, most: usize) -> String {
 
 /// A label or some notation, on one short line.
 pub fn title(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let words: Vec<_> = text.split_whitespace().take(LONGEST).collect();
-    one_line(&shortened(&words.join(" "), LONGEST))
+    const MAX_CHARS: usize = 60;
+    let words: Vec<_> = text.split_whitespace().take(MAX_CHARS).collect();
+    one_line(&shortened(&words.join(" "), MAX_CHARS))
 }
 
 /// A chance that is never rounded to 0% or 100% unless it is so.

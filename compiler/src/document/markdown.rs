@@ -13,11 +13,12 @@ pub fn is_markdown(file_name: &str) -> bool {
         .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
+/// The fenced `dice` blocks and the inline `dice: …` rolls, in order.
 pub fn snippets(document: &str) -> Vec<Snippet> {
-    let text = respelled(document);
+    let text = normalised(document);
     let mut snippets = Vec::new();
     let mut block = None;
-    // In a table, a backtick cannot pair with one in the next cell.
+    // Tables are read, so that a backtick in one cell does not pair with one in the next.
     for (event, range) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
         match (event, &mut block) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) if is_dice(&info) => {
@@ -25,7 +26,7 @@ pub fn snippets(document: &str) -> Vec<Snippet> {
             }
             (Event::Text(_), Some(block)) if !range.is_empty() => block.push(document, range),
             (Event::End(TagEnd::CodeBlock), _) => {
-                snippets.extend(block.take().filter(|b| !b.pieces.is_empty()))
+                snippets.extend(block.take().filter(|block| !block.pieces.is_empty()))
             }
             (Event::Code(_), _) => snippets.extend(inline_roll(document, range)),
             _ => {}
@@ -34,9 +35,9 @@ pub fn snippets(document: &str) -> Vec<Snippet> {
     snippets
 }
 
-/// Respells what pulldown-cmark does not read as CommonMark says, and moves no offset: a lone CR,
-/// a byte order mark, and a tab after a closing fence.
-fn respelled(document: &str) -> String {
+/// pulldown-cmark departs from CommonMark on a lone CR, a byte order mark, and a tab after a closing
+/// fence. Each is replaced by as many bytes of something that it reads rightly, so no offset moves.
+fn normalised(document: &str) -> String {
     let mut text = String::with_capacity(document.len());
     let mut after_fence = false;
     let mut chars = document.chars().peekable();

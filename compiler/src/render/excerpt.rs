@@ -12,7 +12,7 @@ use crate::text::inert;
 use crate::{Lines, Span};
 
 /// How many characters are shown on each side of a span. Of the span itself, twice as many are.
-pub(super) const CONTEXT: usize = 50;
+pub(super) const CONTEXT_CHARS: usize = 50;
 
 /// Below ten, so that ariadne's own line numbers have one digit.
 const MAX_LINES: usize = 4;
@@ -39,12 +39,7 @@ impl<'a> Excerpt<'a> {
         let from = lines.range(source, first).start;
         let to = lines.range(source, last_shown).end;
 
-        let advance = |at: usize, chars| {
-            source[at..to].char_indices().nth(chars).map_or(to, |(len, _)| at + len)
-        };
-        let back = source[from..start].char_indices().nth_back(CONTEXT);
-        let back = back.map_or(from, |(len, _)| from + len);
-        let bytes = back..advance(advance(start, 2 * CONTEXT).min(end), CONTEXT);
+        let bytes = shown_bytes(source, from..to, start..end);
         let lead = if bytes.start > from { "…" } else { "" };
         let trail = if bytes.end < to || last_shown < last { "…" } else { "" };
 
@@ -130,6 +125,17 @@ impl<'a> Excerpt<'a> {
             None => ("", None, row),
         }
     }
+}
+
+/// The part of some lines that is shown: the start of a span, and some context on each side.
+fn shown_bytes(source: &str, lines: Range<usize>, span: Range<usize>) -> Range<usize> {
+    let advance = |at: usize, chars| {
+        source[at..lines.end].char_indices().nth(chars).map_or(lines.end, |(len, _)| at + len)
+    };
+    let context = source[lines.start..span.start].char_indices().nth_back(CONTEXT_CHARS);
+    let start = context.map_or(lines.start, |(len, _)| lines.start + len);
+    let span_end = advance(span.start, 2 * CONTEXT_CHARS).min(span.end);
+    start..advance(span_end, CONTEXT_CHARS)
 }
 
 /// The bytes of a span that neither starts inside a CRLF nor ends in a line break.
