@@ -14,6 +14,11 @@ impl Span {
         Self { start: start as u32, end: end as u32 }
     }
 
+    /// The empty span at an offset.
+    pub fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -32,10 +37,12 @@ impl Span {
         Self { start: self.end, end: later.start.max(self.end) }
     }
 
+    /// The empty span at its start.
     pub fn before(self) -> Self {
         Self { end: self.start, ..self }
     }
 
+    /// The empty span at its end.
     pub fn after(self) -> Self {
         Self { start: self.end, ..self }
     }
@@ -43,5 +50,15 @@ impl Span {
     /// Whether the byte at `offset` is inside.
     pub fn contains(self, offset: usize) -> bool {
         self.range().contains(&offset)
+    }
+
+    /// Whether each starts before the other ends.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    /// Whether the two overlap or meet, as a cursor at the end of a word meets that word.
+    pub fn touches(self, other: Self) -> bool {
+        self.start <= other.end && other.start <= self.end
     }
 }

@@ -5,7 +5,7 @@ use ropey::Rope;
 
 #[derive(Debug, Clone)]
 pub struct Change {
-    /// `None` for the whole text.
+    /// The start and the end of what is replaced, or `None` for the whole text.
     pub range: Option<[Position; 2]>,
     pub text: String,
 }
@@ -19,31 +19,31 @@ pub fn edited(text: &str, changes: &[Change], unit: Unit) -> String {
             rope = Rope::from_str(text);
             continue;
         };
-        let [start, end] = [start, end.max(start)].map(|at| Cut::new(&rope, at, unit));
-        rope.remove(start.index..end.index + usize::from(end.parts_a_pair));
+        let [start, end] = [start, end.max(start)].map(|at| Boundary::new(&rope, at, unit));
+        rope.remove(start.index..end.index + usize::from(end.splits_pair));
         rope.insert(start.index, &[start.remnant(), text, end.remnant()].concat());
     }
     rope.into()
 }
 
 /// One end of a change.
-struct Cut {
+struct Boundary {
     /// In characters.
     index: usize,
     /// Whether it lies between the two UTF-16 halves of the character at `index`.
-    parts_a_pair: bool,
+    splits_pair: bool,
 }
 
-impl Cut {
+impl Boundary {
     /// A position past the end of a line, or inside a character, moves back to the nearest place.
     fn new(rope: &Rope, position: Position, unit: Unit) -> Self {
         let Some(line) = rope.get_line(position.line) else {
-            return Self { index: rope.len_chars(), parts_a_pair: false };
+            return Self { index: rope.len_chars(), splits_pair: false };
         };
-        let ending = line.chars_at(line.len_chars()).reversed();
-        let ending = ending.take_while(|c| matches!(c, '\n' | '\r')).count();
+        let backwards = line.chars_at(line.len_chars()).reversed();
+        let ending = backwards.take_while(|c| matches!(c, '\n' | '\r')).count();
         let line = line.slice(..line.len_chars() - ending);
-        let (column, parts_a_pair) = match unit {
+        let (column, splits_pair) = match unit {
             Unit::Char => (position.column.min(line.len_chars()), false),
             Unit::Byte => (line.byte_to_char(position.column.min(line.len_bytes())), false),
             Unit::Utf16 => {
@@ -52,11 +52,12 @@ impl Cut {
                 (column, line.char_to_utf16_cu(column) < units)
             }
         };
-        Self { index: rope.line_to_char(position.line) + column, parts_a_pair }
+        Self { index: rope.line_to_char(position.line) + column, splits_pair }
     }
 
-    /// Stands in for the half that stays, so that the columns after it still agree with the editor's.
+    /// A string cannot hold half of a pair. U+FFFD stands in for the half that stays, so that the
+    /// columns after it still agree with the editor's.
     fn remnant(&self) -> &'static str {
-        if self.parts_a_pair { "\u{fffd}" } else { "" }
+        if self.splits_pair { "\u{fffd}" } else { "" }
     }
 }

@@ -5,11 +5,11 @@ use dicevm_compiler::ir::{Compare, End};
 use dicevm_compiler::syntax::*;
 use dicevm_compiler::text::title;
 
-use crate::document::Program;
+use crate::program::Program;
 
 /// Past this depth, or this many operands, notation says it better than words do.
-const DEEPEST: usize = 3;
-const MOST_OPERANDS: usize = 6;
+const MAX_DEPTH: usize = 3;
+const MAX_OPERANDS: usize = 6;
 
 impl Program {
     fn written(&self, id: ExprId) -> String {
@@ -37,9 +37,9 @@ impl Program {
             if steps.is_empty() { String::new() } else { format!(" ({})", steps.join("; then ")) }
         };
         match &expr.kind {
-            _ if depth > DEEPEST => self.written(id),
+            _ if depth > MAX_DEPTH => self.written(id),
             ExprKind::Dice(dice) => self.dice(dice) + &steps("dice"),
-            ExprKind::Group { members, .. } if members.len() <= MOST_OPERANDS => {
+            ExprKind::Group { members, .. } if members.len() <= MAX_OPERANDS => {
                 format!(
                     "the group ({}){}",
                     all(members),
@@ -49,13 +49,13 @@ impl Program {
             ExprKind::Paren(only) => format!("({})", self.words(*only, depth)),
             ExprKind::Prefix(Prefix::Minus, only) => format!("minus {}", inner(*only)),
             ExprKind::Prefix(Prefix::Not, only) => format!("not {}", inner(*only)),
-            ExprKind::Chain(first, links) if links.len() < MOST_OPERANDS => {
+            ExprKind::Chain(first, links) if links.len() < MAX_OPERANDS => {
                 links.iter().fold(inner(*first), |words, link| {
                     format!("{words} {} {}", operator(link.operator), inner(link.operand))
                 })
             }
             ExprKind::Extreme(end) => format!("its {} die", end_word(*end)),
-            ExprKind::Call { function, arguments } if arguments.len() <= MOST_OPERANDS => {
+            ExprKind::Call { function, arguments } if arguments.len() <= MAX_OPERANDS => {
                 format!("{} of ({})", function.doc.word, all(arguments))
             }
             ExprKind::Test(compare, against) => {

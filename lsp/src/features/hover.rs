@@ -1,20 +1,23 @@
-//! Hovers.
+//! Hovers: the diagnostics at the cursor, and then what the thing there means and what it rolls.
 
 use std::sync::atomic::AtomicBool;
 
+use dicevm::Summary;
 use dicevm_compiler::catalog::{self, COMPARISONS, Function, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
 use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
+use dicevm_compiler::text::title;
 use dicevm_compiler::{Span, Symbol, SymbolKind};
 
-use super::Block;
-use super::summary::number;
+use super::block::Block;
+use super::figures::{chart, headline, number};
+use super::odds::{Odds, odds_of};
 use crate::Document;
-use crate::document::Program;
-use dicevm_compiler::text::title;
+use crate::program::Program;
 
 /// Steps of exact odds: a few tenths of a second at most.
-const BUDGET: u64 = 4_000_000;
+const MAX_STEPS: u64 = 4_000_000;
+const MAX_DIAGNOSTICS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hover {
@@ -22,84 +25,98 @@ pub struct Hover {
     pub blocks: Vec<Block>,
 }
 
-/// It may take a while, and gives up once `cancel` is set.
+/// It may take a while, and leaves out the odds once `cancel` is set.
 pub fn hover(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<Hover> {
-    let here = Span::new(offset, offset);
-    let reports: Vec<_> = document.diagnostics_at(here).take(3).collect();
-    let about = document.program_at(offset).and_then(|(program, offset)| {
-        let (span, blocks) = program.about(offset, cancel)?;
-        Some((program.place(span), blocks))
-    });
-    let (span, blocks) = about.or_else(|| Some((reports.first()?.span?, Vec::new())))?;
-    let reports = reports.into_iter().map(|diagnostic| Block::Figure(document.render(diagnostic)));
-    Some(Hover { span, blocks: reports.chain(blocks).collect() })
+    let diagnostics: Vec<_> =
+        document.diagnostics_at(Span::at(offset)).take(MAX_DIAGNOSTICS).collect();
+    let mut blocks: Vec<_> =
+        diagnostics.iter().map(|diagnostic| Block::Figure(document.render(diagnostic))).collect();
+    if let Some((program, offset)) = document.program_at(offset)
+        && let Some(subject) = (Cursor { program, offset, cancel }).hover()
+    {
+        blocks.extend(subject.blocks);
+        return Some(Hover { span: program.in_document(subject.span), blocks });
+    }
+    Some(Hover { span: diagnostics.first()?.span?, blocks })
 }
 
-impl Program {
-    fn about(&self, offset: usize, cancel: &AtomicBool) -> Option<(Span, Vec<Block>)> {
-        let tree = &self.analysis.tree;
-        let token =
-            self.tokens_before(offset + 1).last().filter(|token| token.span.contains(offset));
-        let (span, text) =
-            token.map(|token| (token.span, token.span.text(self.source()))).unwrap_or_default();
-        // Children come first in the arena, so these go from the inside out.
-        let mut around =
-            (0..).map(ExprId).zip(&tree.exprs).filter(|(_, expr)| expr.span.contains(offset));
-        let mut before = Vec::new();
-        match token.map(|token| token.class) {
-            Some(Class::Comment | Class::Description | Class::Invalid) => return None,
-            Some(Class::Name) if !self.is_call(span) => {
-                return Some((span, self.about_name(self.symbol_at(offset)?, cancel)));
+/// A place in a program.
+struct Cursor<'a> {
+    program: &'a Program,
+    offset: usize,
+    cancel: &'a AtomicBool,
+}
+
+impl Cursor<'_> {
+    fn hover(&self) -> Option<Hover> {
+        let (program, offset) = (self.program, self.offset);
+        let token = program.tokens_before(offset + 1).last();
+        let Some(token) = token.filter(|token| token.span.contains(offset)) else {
+            return self.on_expression();
+        };
+        let text = token.span.text(program.source());
+        let blocks = match token.class {
+            Class::Comment | Class::Description | Class::Invalid => return None,
+            Class::Modifier => return self.on_modifier(),
+            Class::Function => return self.on_function(text),
+            Class::Name if !self.is_call(token.span) => self.about_name(program.symbol_at(offset)?),
+            Class::Label => self.about_roll(program.statement_at(offset)?.expr()?),
+            // This keyword starts a statement, and is part of no expression.
+            Class::Keyword if self.enclosing().next().is_none() => {
+                Block::of_doc(catalog::find(KEYWORDS, text)?)
             }
-            Some(Class::Label) => {
-                return Some((span, self.about_roll(self.statement_at(offset)?.1.expr()?, cancel)));
-            }
-            Some(Class::Modifier) => {
-                let has_it = |(_, expr): (ExprId, &Expr)| {
-                    Some((
-                        *expr
-                            .modifiers()
-                            .iter()
-                            .rfind(|modifier| modifier.span.contains(offset))?,
-                        expr.span,
-                    ))
-                };
-                let (modifier, term) = around.clone().find_map(has_it)?;
-                let (id, term) = around.find(|(_, expr)| expr.span == term)?;
-                return Some((
-                    modifier.span,
-                    [self.about_modifier(modifier, term), self.about_odds(id, cancel)].concat(),
-                ));
-            }
-            Some(Class::Function) => before.extend(Function::named(text).map(|function| {
-                Block::Docs(format!("`{}`: {}", function.signature(), function.doc.summary))
-            })),
-            Some(Class::Keyword) if around.clone().next().is_none() => {
-                return Some((span, Block::of_doc(catalog::find(KEYWORDS, text)?).into()));
-            }
-            _ => {}
-        }
-        let (id, expr) = around.find(|(_, expr)| {
+            _ => return self.on_expression(),
+        };
+        Some(Hover { span: token.span, blocks })
+    }
+
+    /// The expressions around the cursor. They go from the inside out, since children come before
+    /// their parents in the tree's arena.
+    fn enclosing(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
+        let all = (0..).map(ExprId).zip(&self.program.analysis.tree.exprs);
+        all.filter(|(_, expr)| expr.span.contains(self.offset))
+    }
+
+    fn is_call(&self, name: Span) -> bool {
+        self.enclosing().any(|(_, expr)| {
+            expr.span.start == name.start
+                && matches!(expr.kind, ExprKind::Name { arguments: Some(_), .. })
+        })
+    }
+
+    /// Describes the innermost expression of which there is something to say.
+    fn on_expression(&self) -> Option<Hover> {
+        let (id, expr) = self.enclosing().find(|(_, expr)| {
             !matches!(
                 expr.kind,
                 ExprKind::Integer(_) | ExprKind::Real(_) | ExprKind::Test(..) | ExprKind::Error(_)
             )
         })?;
-        Some((expr.span, [before, self.about_roll(id, cancel)].concat()))
+        Some(Hover { span: expr.span, blocks: self.about_roll(id) })
     }
 
-    fn is_call(&self, name: Span) -> bool {
-        let is_this = |expr: &Expr| {
-            expr.span.start == name.start
-                && matches!(expr.kind, ExprKind::Name { arguments: Some(_), .. })
-        };
-        self.analysis.tree.exprs.iter().any(is_this)
+    fn on_function(&self, name: &str) -> Option<Hover> {
+        let mut hover = self.on_expression()?;
+        if let Some(function) = Function::named(name) {
+            let docs = format!("`{}`: {}", function.signature(), function.doc.summary);
+            hover.blocks.insert(0, Block::Docs(docs));
+        }
+        Some(hover)
+    }
+
+    fn on_modifier(&self) -> Option<Hover> {
+        self.enclosing().find_map(|(id, term)| {
+            let modifier = *term.modifiers().iter().rfind(|one| one.span.contains(self.offset))?;
+            let mut blocks = self.about_modifier(modifier, term);
+            blocks.extend(self.about_odds(id));
+            Some(Hover { span: modifier.span, blocks })
+        })
     }
 
     fn about_modifier(&self, modifier: Modifier, term: &Expr) -> Vec<Block> {
-        let order = self.in_run_order(term);
+        let order = self.program.in_run_order(term);
         let place = order.iter().position(|other| other.span == modifier.span).unwrap_or(0) + 1;
-        let steps: Vec<_> = order.iter().map(|step| title(step.span.text(self.source()))).collect();
+        let steps: Vec<_> = order.iter().map(|step| self.program.title(step.span)).collect();
         let noun = if matches!(&term.kind, ExprKind::Group { members, .. } if members.len() > 1) {
             "members"
         } else {
@@ -107,8 +124,10 @@ impl Program {
         };
         let doc = catalog::find(MODIFIERS, modifier.rule.word())
             .or(catalog::find(COMPARISONS, modifier.rule.word()));
-        let mut blocks =
-            vec![Block::Words(format!("Here it {}.", self.does(modifier.rule, term, noun)))];
+        let mut blocks = vec![Block::Words(format!(
+            "Here it {}.",
+            self.program.does(modifier.rule, term, noun)
+        ))];
         blocks.push(Block::Words(match order.len() {
             1 => "It is the only step, and runs once the dice are rolled.".into(),
             len => format!("It runs as step {place} of {len}, in the order {}.", steps.join(", ")),
@@ -119,7 +138,7 @@ impl Program {
         blocks
     }
 
-    fn about_name(&self, symbol: &Symbol, cancel: &AtomicBool) -> Vec<Block> {
+    fn about_name(&self, symbol: &Symbol) -> Vec<Block> {
         let (note, value) = match symbol.kind {
             SymbolKind::Input { default } => {
                 (format!("an integer input, {default} unless it is set"), None)
@@ -130,52 +149,64 @@ impl Program {
             SymbolKind::Let { value } => {
                 ("rolled once, and the same at each use".into(), Some(value))
             }
-            SymbolKind::Def { statement } => (
-                "rolled afresh at each use".into(),
-                self.analysis.tree.statements[statement].expr(),
-            ),
+            SymbolKind::Def { statement } => {
+                let body = self.program.analysis.tree.statements[statement].expr();
+                ("rolled afresh at each use".into(), body)
+            }
         };
-        let note = Block::Words(format!("{} is {note}.", title(&symbol.name)));
-        [note]
-            .into_iter()
-            .chain(value.into_iter().flat_map(|value| self.about_roll(value, cancel)))
-            .collect()
+        let mut blocks = vec![Block::Words(format!("{} is {note}.", title(&symbol.name)))];
+        if let Some(value) = value {
+            blocks.extend(self.about_roll(value));
+        }
+        blocks
     }
 
-    fn about_roll(&self, id: ExprId, cancel: &AtomicBool) -> Vec<Block> {
-        let notation = Block::Notation(title(self.analysis.tree[id].span.text(self.source())));
-        [notation, Block::Words(format!("In words: {}.", self.in_words(id)))]
-            .into_iter()
-            .chain(self.about_odds(id, cancel))
-            .collect()
+    fn about_roll(&self, id: ExprId) -> Vec<Block> {
+        let mut blocks = vec![
+            Block::Notation(self.program.title(self.program.analysis.tree[id].span)),
+            Block::Words(format!("In words: {}.", self.program.in_words(id))),
+        ];
+        blocks.extend(self.about_odds(id));
+        blocks
     }
 
-    fn about_odds(&self, id: ExprId, cancel: &AtomicBool) -> Vec<Block> {
-        let summary = match self.summaries(&[id], BUDGET, cancel).pop() {
-            Some((_, Ok(summary))) => summary,
-            Some((_, Err(Some(why)))) => return vec![Block::Words(why)],
-            _ => return Vec::new(),
+    fn about_odds(&self, id: ExprId) -> Vec<Block> {
+        match odds_of(self.program, &[id], MAX_STEPS, self.cancel).pop() {
+            Some((_, Odds::Known(summary))) => self.about_summary(id, &summary),
+            Some((_, Odds::Refused(why))) => vec![Block::Words(why)],
+            Some((_, Odds::Unknown)) | None => Vec::new(),
+        }
+    }
+
+    fn about_summary(&self, id: ExprId, summary: &Summary) -> Vec<Block> {
+        let (subject, headline) = (self.type_in_words(id, summary.kind()), headline(summary));
+        let method = match summary.trials() {
+            Some(trials) => format!("an estimate from {trials} trials"),
+            None => "exact".into(),
         };
-        let kind = ["integer", "real", "boolean"][summary.kind as usize];
-        let ty = match self.node_of(id).map(|node| self.analysis.ir[node].ty) {
+        if summary.kind() == Kind::Boolean {
+            return vec![Block::Words(format!("{subject}: {headline} ({method})."))];
+        }
+        let deviation = number(summary.standard_deviation());
+        let figures = format!("{subject}: {headline}, standard deviation {deviation} ({method}).");
+        let mut blocks = vec![Block::Words(figures)];
+        if summary.pmf().len() > 1 {
+            blocks.push(Block::Figure(chart(summary)));
+        }
+        blocks
+    }
+
+    /// What the figures are about, to start a sentence.
+    fn type_in_words(&self, id: ExprId, kind: Kind) -> String {
+        let (capitalised, kind) = match kind {
+            Kind::Integer => ("Integer", "integer"),
+            Kind::Real => ("Real", "real"),
+            Kind::Boolean => ("Boolean", "boolean"),
+        };
+        match self.program.node_of(id).map(|node| self.program.analysis.ir[node].ty) {
             Some(Type::List(_)) => format!("List; each {kind} entry"),
             Some(Type::Pool(..)) => format!("Pool; its {kind} total"),
-            _ => kind[..1].to_uppercase() + &kind[1..],
-        };
-        let method = summary
-            .trials
-            .map_or("exact".into(), |trials| format!("an estimate from {trials} trials"));
-        if summary.kind == Kind::Boolean {
-            return vec![Block::Words(format!("{ty}: {} ({method}).", summary.headline()))];
+            _ => capitalised.into(),
         }
-        let figures = format!(
-            "{ty}: {}, standard deviation {} ({method}).",
-            summary.headline(),
-            number(summary.deviation)
-        );
-        [Block::Words(figures)]
-            .into_iter()
-            .chain((summary.pmf.len() > 1).then(|| Block::Figure(summary.chart())))
-            .collect()
     }
 }

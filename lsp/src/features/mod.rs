@@ -3,18 +3,23 @@
 mod block;
 mod complete;
 mod explain;
+mod figures;
 mod format;
+mod highlight;
 mod hover;
 mod navigate;
+mod odds;
+mod outline;
 mod outputs;
 mod signature;
 mod standalone;
-mod summary;
 
 pub use block::Block;
 pub use complete::{Completion, CompletionKind, complete};
 pub use format::{format, formatted};
+pub use highlight::{Colour, highlights};
 pub use hover::{Hover, hover};
-pub use navigate::{Outline, OutlineKind, definition, highlights, outline, references, rename};
+pub use navigate::{definition, name_at, references, rename};
+pub use outline::{Outline, OutlineKind, outline};
 pub use outputs::{hints, roll, rollable};
 pub use signature::{Signature, signature};

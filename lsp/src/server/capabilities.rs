@@ -4,9 +4,9 @@ use dicevm_compiler::Unit;
 use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
-use super::convert::TOKEN_TYPES;
+use super::tokens;
 
-pub(super) const ROLL: &str = "dice.roll";
+pub(super) const ROLL_COMMAND: &str = "dice.roll";
 
 /// What the client has said that it can take, where that changes a reply.
 #[derive(Debug, Clone, Copy, Default)]
@@ -70,10 +70,6 @@ impl Client {
 
 pub(super) fn offered(client: Client) -> ServerCapabilities {
     let strings = |characters: &str| Some(characters.chars().map(String::from).collect());
-    let legend = SemanticTokensLegend {
-        token_types: TOKEN_TYPES.map(SemanticTokenType::new).into(),
-        token_modifiers: Vec::new(),
-    };
     ServerCapabilities {
         position_encoding: Some(if client.utf8_columns {
             PositionEncodingKind::UTF8
@@ -105,12 +101,12 @@ pub(super) fn offered(client: Client) -> ServerCapabilities {
         code_action_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![ROLL.into()],
+            commands: vec![ROLL_COMMAND.into()],
             ..Default::default()
         }),
         semantic_tokens_provider: Some(
             SemanticTokensOptions {
-                legend,
+                legend: tokens::legend(),
                 full: Some(SemanticTokensFullOptions::Bool(true)),
                 ..Default::default()
             }

@@ -1,17 +1,17 @@
 //! Between byte offsets and the protocol's positions, and from our data to its types.
 
-use dicevm_compiler::syntax::{Class, Rank};
 use dicevm_compiler::text::one_line;
 use dicevm_compiler::{Edit, Span};
 use tower_lsp::lsp_types::*;
 
 use super::capabilities::Client;
-use crate::features::{self, Block};
+use super::tokens;
+use crate::features::{self, Block, Colour};
 use crate::{Change, Document};
 
 /// The most entries in a reply. tower-lsp builds each as a JSON tree, at kilobytes an entry.
-pub(super) const MOST_LISTED: usize = 25_000;
-const MOST_TOKENS: usize = 500_000;
+pub(super) const MAX_LISTED: usize = 25_000;
+const MAX_TOKENS: usize = 500_000;
 
 /// A document as one client sees it.
 #[derive(Clone, Copy)]
@@ -23,7 +23,11 @@ pub(super) struct View<'a> {
 
 impl View<'_> {
     pub fn offset(self, position: Position) -> usize {
-        self.document.lines.offset(&self.document.text, place(position), self.client.columns())
+        self.document.lines.offset(
+            &self.document.text,
+            own_position(position),
+            self.client.columns(),
+        )
     }
 
     pub fn span(self, range: Range) -> Span {
@@ -45,10 +49,10 @@ impl View<'_> {
         Location::new(self.uri.clone(), self.range(span))
     }
 
-    /// Very many edits go as one, of the whole text.
+    /// Edits that are too many to list are sent as one, which replaces the whole text.
     pub fn edits(self, mut edits: impl Iterator<Item = Edit>) -> Vec<TextEdit> {
-        let mut listed: Vec<Edit> = edits.by_ref().take(MOST_LISTED).collect();
-        if listed.len() == MOST_LISTED {
+        let mut listed: Vec<Edit> = edits.by_ref().take(MAX_LISTED).collect();
+        if listed.len() == MAX_LISTED {
             let old = &self.document.text;
             let text = Edit::apply_all(old, listed.into_iter().chain(edits));
             listed = vec![Edit { span: Span::new(0, old.len()), text }];
@@ -97,36 +101,34 @@ impl View<'_> {
         self.document.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic)).collect()
     }
 
+    /// The protocol gives each token's place as a distance from the start of the one before it.
     pub fn semantic_tokens(self) -> Vec<SemanticToken> {
-        let mut last = Position::default();
-        let typed = features::highlights(self.document)
-            .take(MOST_TOKENS)
-            .filter_map(|token| Some((token.span, token_type(token.class)?)));
-        let tokens = typed.map(|(span, token_type)| {
-            let Range { start, end } = self.range(span);
-            let before = std::mem::replace(&mut last, start);
-            let delta_start =
-                start.character - if start.line == before.line { before.character } else { 0 };
-            SemanticToken {
-                delta_line: start.line - before.line,
-                delta_start,
+        let (mut tokens, mut previous) = (Vec::new(), Position::default());
+        for token in features::highlights(self.document).take(MAX_TOKENS) {
+            let Some(colour) = Colour::of(token.class) else { continue };
+            let Range { start, end } = self.range(token.span);
+            let counted_from = if start.line == previous.line { previous.character } else { 0 };
+            tokens.push(SemanticToken {
+                delta_line: start.line - previous.line,
+                delta_start: start.character - counted_from,
                 length: end.character - start.character,
-                token_type,
+                token_type: tokens::type_of(colour),
                 token_modifiers_bitset: 0,
-            }
-        });
-        tokens.collect()
+            });
+            previous = start;
+        }
+        tokens
     }
 }
 
-fn place(position: Position) -> dicevm_compiler::Position {
+fn own_position(position: Position) -> dicevm_compiler::Position {
     dicevm_compiler::Position { line: position.line as usize, column: position.character as usize }
 }
 
 impl From<TextDocumentContentChangeEvent> for Change {
     fn from(event: TextDocumentContentChangeEvent) -> Self {
         Self {
-            range: event.range.map(|range| [range.start, range.end].map(place)),
+            range: event.range.map(|range| [range.start, range.end].map(own_position)),
             text: event.text,
         }
     }
@@ -141,34 +143,11 @@ pub(super) fn markup(blocks: &[Block], markdown: bool) -> MarkupContent {
 
 /// Plain text goes as a bare string, which every client takes.
 pub(super) fn documentation(blocks: &[Block], markdown: bool) -> Documentation {
-    match markdown {
-        true => Documentation::MarkupContent(markup(blocks, true)),
-        false => Documentation::String(Block::join(blocks, false)),
+    if markdown {
+        Documentation::MarkupContent(markup(blocks, true))
+    } else {
+        Documentation::String(Block::join(blocks, false))
     }
-}
-
-pub(super) const TOKEN_TYPES: [&str; 10] = [
-    "comment", "string", "keyword", "property", "variable", "function", "number", "type", "macro",
-    "operator",
-];
-
-fn token_type(class: Class) -> Option<u32> {
-    let name = match class {
-        Class::Comment => "comment",
-        Class::Description => "string",
-        Class::Keyword | Class::Setting | Class::Infix(Rank::And | Rank::Or) => "keyword",
-        Class::Label => "property",
-        Class::Name => "variable",
-        Class::Function => "function",
-        Class::Number => "number",
-        Class::Die => "type",
-        Class::Modifier => "macro",
-        Class::Infix(_) | Class::Prefix | Class::Repeat | Class::Define => "operator",
-        Class::Open | Class::Close | Class::Comma | Class::Semicolon | Class::Invalid => {
-            return None;
-        }
-    };
-    TOKEN_TYPES.iter().position(|other| *other == name).map(|index| index as u32)
 }
 
 /// All that the server does from a new text to the JSON of its diagnostics. The benchmark times it.

@@ -9,8 +9,8 @@ use tokio::sync::{mpsc, oneshot};
 use super::incoming::Incoming;
 use super::uri;
 
-const LONGEST_HEADER: u64 = 1 << 12;
-const LONGEST_MESSAGE: u64 = 1 << 27;
+const MAX_HEADER_BYTES: u64 = 1 << 12;
+const MAX_MESSAGE_BYTES: u64 = 1 << 27;
 
 /// The client's messages, until its input ends.
 pub(super) fn start_reading() -> io::Result<mpsc::Receiver<Incoming>> {
@@ -43,23 +43,30 @@ pub(super) fn start_writing()
     Ok((sender, finished))
 }
 
-/// The next body, or `None` at the end of the input. A frame with no usable length gives an empty one.
+/// The next body, or `None` at the end of the input. A body that is too long is cut short, and so
+/// fails to parse.
 fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    const LENGTH: &str = "content-length:";
-    let mut length = None;
-    loop {
-        let mut line = Vec::new();
-        input.take(LONGEST_HEADER).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
-        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // Anywhere in the line, so that what is left of a bad frame does not hide the next one.
-        match line.rsplit_once(LENGTH) {
-            Some((_, number)) => length = Some(number.trim().parse().unwrap_or(0)),
-            None if line.trim().is_empty() => break,
-            None => {}
-        }
-    }
-    let (mut body, mut frame) = (Vec::new(), input.take(length.unwrap_or(0)));
-    (&mut frame).take(LONGEST_MESSAGE).read_to_end(&mut body).ok()?;
+    let length = read_headers(input)?;
+    let (mut body, mut frame) = (Vec::new(), input.take(length));
+    (&mut frame).take(MAX_MESSAGE_BYTES).read_to_end(&mut body).ok()?;
     io::copy(&mut frame, &mut io::sink()).ok()?;
     Some(body)
+}
+
+/// Reads through the blank line, and gives the length of the body: 0 if no usable one is stated.
+fn read_headers(input: &mut impl BufRead) -> Option<u64> {
+    let mut length = 0;
+    loop {
+        let mut line = Vec::new();
+        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        // It is found anywhere in the line, so that the remains of a bad frame do not hide it.
+        if let Some((_, number)) = line.rsplit_once("content-length:") {
+            length = number.trim().parse().unwrap_or(0);
+        } else if line.trim().is_empty() {
+            return Some(length);
+        }
+    }
 }

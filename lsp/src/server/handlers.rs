@@ -1,16 +1,14 @@
-//! One handler a request.
+//! A handler for each request and notification.
 
-use dicevm_compiler::Span;
 use serde_json::Value;
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::{self, Client, ROLL};
-use super::convert::{MOST_LISTED, markup};
+use super::capabilities::{self, Client, ROLL_COMMAND};
+use super::convert::{MAX_LISTED, markup};
 use super::state::Backend;
 use super::uri;
-use crate::document::touches;
 use crate::features;
 
 #[tower_lsp::async_trait]
@@ -70,28 +68,11 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.answer_unless_stale(
-            &self.pools.hints,
-            params.text_document.uri,
-            move |view, cancel| {
-                let hint = |(offset, text): (usize, String)| InlayHint {
-                    position: view.position(offset),
-                    label: text.into(),
-                    padding_left: Some(true),
-                    padding_right: None,
-                    kind: None,
-                    text_edits: None,
-                    tooltip: None,
-                    data: None,
-                };
-                Some(
-                    features::hints(view.document, view.span(params.range), cancel)
-                        .into_iter()
-                        .map(hint)
-                        .collect(),
-                )
-            },
-        )
+        let InlayHintParams { text_document, range, .. } = params;
+        self.answer_unless_stale(&self.pools.hints, text_document.uri, move |view, cancel| {
+            let hints = features::hints(view.document, view.span(range), cancel);
+            Some(hints.into_iter().map(|(offset, text)| view.inlay_hint(offset, text)).collect())
+        })
         .await
     }
 
@@ -99,8 +80,8 @@ impl LanguageServer for Backend {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         self.answer(text_document.uri, move |view, _| {
             let items = features::complete(view.document, view.offset(position));
-            let items = (0..).zip(items).map(|(place, item)| view.completion_item(place, item));
-            // What is valid changes with every letter.
+            let items = (0..).zip(items).map(|(index, item)| view.completion_item(index, item));
+            // What is valid changes with every letter, so the client has to ask again.
             Some(CompletionList { is_incomplete: true, items: items.collect() }.into())
         })
         .await
@@ -133,7 +114,7 @@ impl LanguageServer for Backend {
             let (offset, with_definition) =
                 (view.offset(position), params.context.include_declaration);
             let spans = features::references(view.document, offset, with_definition);
-            Some(spans.into_iter().take(MOST_LISTED).map(|span| view.location(span)).collect())
+            Some(spans.into_iter().take(MAX_LISTED).map(|span| view.location(span)).collect())
         })
         .await
     }
@@ -143,10 +124,7 @@ impl LanguageServer for Backend {
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
         self.answer(params.text_document.uri, move |view, _| {
-            let offset = view.offset(params.position);
-            let name = features::references(view.document, offset, true)
-                .into_iter()
-                .find(|&span| touches(span, Span::new(offset, offset)))?;
+            let name = features::name_at(view.document, view.offset(params.position))?;
             Some(PrepareRenameResponse::Range(view.range(name)))
         })
         .await
@@ -201,29 +179,31 @@ impl LanguageServer for Backend {
                 command: Some(view.roll_command(output)),
                 data: None,
             };
-            Some(features::rollable(view.document).take(MOST_LISTED).map(lens).collect())
+            Some(features::rollable(view.document).take(MAX_LISTED).map(lens).collect())
         })
         .await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let arguments = serde_json::from_value::<(String, Position)>(params.arguments.into())
-            .ok()
-            .filter(|_| params.command == ROLL);
-        let (uri, position) = arguments.ok_or_else(|| {
-            Error::invalid_params(format!(
-                "the only command is {ROLL}, with a document and a position"
-            ))
-        })?;
+        let (uri, position) = roll_arguments(params)?;
         let rolled = self.answer(uri::alias(&uri), move |view, _| {
             Some(features::roll(view.document, view.offset(position), dicevm::random_seed()))
         });
-        let (level, message) =
-            match rolled.await?.ok_or_else(|| Error::invalid_params("the document is not open"))? {
-                Ok(dice) => (MessageType::INFO, dice),
-                Err(why) => (MessageType::ERROR, why),
-            };
+        let (level, message) = match rolled.await? {
+            Some(Ok(dice)) => (MessageType::INFO, dice),
+            Some(Err(why)) => (MessageType::ERROR, why),
+            None => return Err(Error::invalid_params("the document is not open")),
+        };
         self.editor.show_message(level, &message).await;
         Ok(Some(message.into()))
+    }
+}
+
+fn roll_arguments(params: ExecuteCommandParams) -> Result<(String, Position)> {
+    match serde_json::from_value(params.arguments.into()) {
+        Ok(arguments) if params.command == ROLL_COMMAND => Ok(arguments),
+        _ => Err(Error::invalid_params(format!(
+            "the only command is {ROLL_COMMAND}, with a document and a position"
+        ))),
     }
 }

@@ -53,7 +53,7 @@ fn adapt(method: &str, message: &mut Value) {
         // tower-lsp passes `experimental` on as plain JSON, so all the parameters travel in it.
         *params = json!({ "capabilities": { "experimental": params.take() } });
     }
-    // These may be any server's, and a code action is found by its range alone.
+    // These diagnostics may come from any server. We find a code action by its range alone.
     if let Some(diagnostics) = params.pointer_mut("/context/diagnostics") {
         *diagnostics = json!([]);
     }
@@ -78,7 +78,7 @@ fn without_lone_surrogates(mut json: String) -> String {
                 json.replace_range(at..at + ESCAPE_LEN, r"\ufffd");
                 ESCAPE_LEN
             }
-            // Past the escaped character too, which may be a backslash.
+            // The escaped character is skipped too, since it may be a backslash.
             _ => 2,
         };
     }

@@ -1,6 +1,7 @@
 //! The protocol layer. It stores documents, converts positions and carries messages.
 
 mod capabilities;
+mod configure;
 mod convert;
 mod frames;
 mod handlers;
@@ -10,6 +11,7 @@ mod replies;
 mod revision;
 mod settings;
 mod state;
+mod tokens;
 mod transport;
 mod uri;
 

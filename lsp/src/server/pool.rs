@@ -49,8 +49,11 @@ impl Pool {
         &self,
         work: impl FnOnce(&AtomicBool) -> R + Send + 'static,
     ) -> Result<R> {
-        let (work, cancel) = (Arc::new(Mutex::new(Some(work))), SetOnDrop(Arc::default()));
-        let (queued, flag) = (Arc::downgrade(&work), cancel.0.clone());
+        // This future owns the work, and the queue has only a weak reference to it.
+        let work = Arc::new(Mutex::new(Some(work)));
+        let queued = Arc::downgrade(&work);
+        let flag = Arc::new(AtomicBool::new(false));
+        let _cancel = SetOnDrop(flag.clone());
         let (sender, result) = oneshot::channel();
         self.0.spawn_fifo(move || {
             if let Some(work) = queued.upgrade().and_then(|work| work.lock().ok()?.take()) {
@@ -60,7 +63,7 @@ impl Pool {
         result.await.map_err(|_| Error::internal_error())
     }
 
-    /// Frees something large, in its turn.
+    /// Drops something large on this pool, so that the caller does not wait for that.
     pub fn discard(&self, garbage: impl Send + 'static) {
         self.0.spawn_fifo(move || drop(garbage));
     }

@@ -1,17 +1,19 @@
-//! The replies whose form depends on what the client has announced.
+//! The features' answers as replies, in the forms that the client has announced.
 
-use dicevm_compiler::Span;
+use dicevm_compiler::{Fix, Span};
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
-use super::capabilities::ROLL;
-use super::convert::{MOST_LISTED, View, documentation};
+use super::capabilities::ROLL_COMMAND;
+use super::convert::{MAX_LISTED, View, documentation};
 use super::uri;
-use crate::document::touches;
 use crate::features::{self, Completion, CompletionKind, Outline, OutlineKind, Signature};
 
+const MAX_FIXED_DIAGNOSTICS: usize = 50;
+
 impl View<'_> {
-    pub fn completion_item(self, place: usize, item: Completion) -> CompletionItem {
+    /// `index` is its place in the list, which the client is to keep.
+    pub fn completion_item(self, index: usize, item: Completion) -> CompletionItem {
         let (span, word) = item.as_whole_word(self.document);
         CompletionItem {
             label: if self.client.inserts_labels { word.clone() } else { item.text },
@@ -23,7 +25,7 @@ impl View<'_> {
                 CompletionKind::Name => CompletionItemKind::VARIABLE,
             }),
             documentation: Some(documentation(&item.docs, self.client.markdown_completions)),
-            sort_text: Some(format!("{place:04}")),
+            sort_text: Some(format!("{index:04}")),
             filter_text: Some(word.clone()),
             // Older versions of Eglot complete from this, and not from the edit alone.
             insert_text: Some(word.clone()),
@@ -37,12 +39,13 @@ impl View<'_> {
         let width = |text: &str| text.encode_utf16().count() as u32;
         let mut start = width(&found.name) + width("(");
         let parameter = |name: &String| {
-            let offsets = [start, start + width(name)];
-            start = offsets[1] + width(", ");
-            let label = match self.client.parameter_offsets {
-                true => ParameterLabel::LabelOffsets(offsets),
-                false => ParameterLabel::Simple(name.clone()),
+            let end = start + width(name);
+            let label = if self.client.parameter_offsets {
+                ParameterLabel::LabelOffsets([start, end])
+            } else {
+                ParameterLabel::Simple(name.clone())
             };
+            start = end + width(", ");
             ParameterInformation { label, documentation: None }
         };
         let signature = SignatureInformation {
@@ -60,7 +63,7 @@ impl View<'_> {
 
     #[expect(deprecated, reason = "the field `deprecated` has to be given")]
     pub fn symbols(self) -> DocumentSymbolResponse {
-        let entries = features::outline(self.document).take(MOST_LISTED);
+        let entries = features::outline(self.document).take(MAX_LISTED);
         let kind = |entry: &Outline| match entry.kind {
             OutlineKind::Input => SymbolKind::CONSTANT,
             OutlineKind::Let => SymbolKind::VARIABLE,
@@ -85,9 +88,23 @@ impl View<'_> {
             deprecated: None,
             container_name: None,
         };
-        match self.client.nested_symbols {
-            true => DocumentSymbolResponse::Nested(entries.map(nested).collect()),
-            false => DocumentSymbolResponse::Flat(entries.map(flat).collect()),
+        if self.client.nested_symbols {
+            DocumentSymbolResponse::Nested(entries.map(nested).collect())
+        } else {
+            DocumentSymbolResponse::Flat(entries.map(flat).collect())
+        }
+    }
+
+    pub fn inlay_hint(self, offset: usize, text: String) -> InlayHint {
+        InlayHint {
+            position: self.position(offset),
+            label: text.into(),
+            padding_left: Some(true),
+            padding_right: None,
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            data: None,
         }
     }
 
@@ -96,37 +113,42 @@ impl View<'_> {
         let mut actions = Vec::new();
         let wants_fixes = only.is_none_or(|only| only.contains(&CodeActionKind::QUICKFIX));
         if wants_fixes && self.client.code_action_literals {
-            for diagnostic in self.document.diagnostics_at(span).take(50) {
-                let is_preferred = diagnostic.fixes.len() == 1;
-                actions.extend(diagnostic.fixes.iter().map(|fix| {
-                    CodeActionOrCommand::CodeAction(CodeAction {
-                        title: fix.title.clone(),
-                        kind: Some(CodeActionKind::QUICKFIX),
-                        diagnostics: Some(vec![self.diagnostic(diagnostic)]),
-                        edit: Some(self.workspace_edit(fix.edits.clone())),
-                        is_preferred: self.client.preferred_actions.then_some(is_preferred),
-                        ..Default::default()
-                    })
-                }));
+            for diagnostic in self.document.diagnostics_at(span).take(MAX_FIXED_DIAGNOSTICS) {
+                actions.extend(diagnostic.fixes.iter().map(|fix| self.quick_fix(diagnostic, fix)));
             }
         }
         if only.is_none()
-            && let Some(output) =
-                features::rollable(self.document).find(|&output| touches(output, span))
+            && let Some(output) = features::rollable(self.document).find(|one| one.touches(span))
         {
-            let command = self.roll_command(output);
-            let title = command.title.clone();
-            actions.push(match self.client.code_action_literals {
-                true => CodeAction { title, command: Some(command), ..Default::default() }.into(),
-                false => command.into(),
-            });
+            actions.push(self.roll_action(output));
         }
         actions
+    }
+
+    fn quick_fix(self, diagnostic: &dicevm_compiler::Diagnostic, fix: &Fix) -> CodeActionOrCommand {
+        let is_only_fix = diagnostic.fixes.len() == 1;
+        CodeActionOrCommand::CodeAction(CodeAction {
+            title: fix.title.clone(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![self.diagnostic(diagnostic)]),
+            edit: Some(self.workspace_edit(fix.edits.clone())),
+            is_preferred: self.client.preferred_actions.then_some(is_only_fix),
+            ..Default::default()
+        })
+    }
+
+    fn roll_action(self, output: Span) -> CodeActionOrCommand {
+        let command = self.roll_command(output);
+        if !self.client.code_action_literals {
+            return command.into();
+        }
+        let title = command.title.clone();
+        CodeAction { title, command: Some(command), ..Default::default() }.into()
     }
 
     pub fn roll_command(self, output: Span) -> Command {
         let arguments =
             vec![json!(uri::original(self.uri.as_str())), json!(self.range(output).start)];
-        Command::new("Roll it".into(), ROLL.into(), Some(arguments))
+        Command::new("Roll it".into(), ROLL_COMMAND.into(), Some(arguments))
     }
 }

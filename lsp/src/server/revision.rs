@@ -13,8 +13,8 @@ use super::uri;
 use crate::Document;
 
 /// A document is small if it has at most this many bytes, and expands to at most this many nodes.
-/// Analysing one takes less time than a keystroke, so a request gets that even after a later edit.
-const SMALL: usize = 16 << 10;
+/// It takes less than a keystroke to analyse, so its requests are answered even after a later edit.
+const MAX_SMALL_SIZE: usize = 16 << 10;
 
 /// What the client has said of a document.
 #[derive(Clone)]
@@ -28,8 +28,8 @@ pub(super) struct Item {
     pub had_large_expansion: Arc<AtomicBool>,
 }
 
-/// Storing one costs next to nothing, since it is analysed only when its turn comes. By then a later
-/// edit has often superseded it, which is how edits that are waiting share one analysis.
+/// A revision is cheap to store, since it is analysed only when its turn comes. If a later edit has
+/// superseded it by then, it is skipped. So a burst of edits costs one analysis.
 pub(super) struct Revision {
     pub item: Item,
     options: Options,
@@ -42,7 +42,7 @@ impl Revision {
         Self { item, options, analysis: OnceLock::new(), superseded: CancellationToken::new() }
     }
 
-    /// Ends the work that only the latest revision is worth.
+    /// Cancels the work on this revision, and frees its analysis off the thread that carries messages.
     pub fn supersede(self: Arc<Self>, analysis_pool: &Pool) {
         self.superseded.cancel();
         if self.analysis.get().is_some() {
@@ -59,6 +59,7 @@ impl Revision {
         }
     }
 
+    /// The analysed document. A large one is given up on once an edit has superseded it.
     pub async fn document(self: &Arc<Self>, analysis_pool: &Pool) -> Result<Arc<Document>> {
         if let Some(document) = self.analysis.get() {
             return Ok(document.clone());
@@ -67,20 +68,20 @@ impl Revision {
         let analyse = move |cancel: &AtomicBool| {
             if revision.superseded.is_cancelled() && revision.item.had_large_expansion.load(Relaxed)
             {
-                // Not worth an analysis, but one may have been made while this waited.
+                // It is too costly to analyse now, but that may have been done while this waited.
                 return revision.analysis.get().cloned();
             }
             revision.analyse(cancel).cloned()
         };
         let analysed = async { analysis_pool.run(analyse).await?.ok_or_else(content_modified) };
-        if self.item.text.len() <= SMALL {
+        if self.item.text.len() <= MAX_SMALL_SIZE {
             analysed.await
         } else {
             self.while_latest(analysed).await
         }
     }
 
-    /// For the analysis pool. `None` if it has given up because `cancel` is set.
+    /// Runs on the analysis pool. `None` if it has given up because `cancel` is set.
     pub fn analyse(&self, cancel: &AtomicBool) -> Option<&Arc<Document>> {
         if let Some(document) = self.analysis.get() {
             return Some(document);
@@ -89,7 +90,7 @@ impl Revision {
         let (name, text) = (uri::file_name(uri), text.to_string());
         let document =
             Document::unless_cancelled(&name, text, *is_markdown, &self.options, cancel)?;
-        had_large_expansion.store(document.expanded_nodes() > SMALL, Relaxed);
+        had_large_expansion.store(document.expanded_nodes() > MAX_SMALL_SIZE, Relaxed);
         Some(self.analysis.get_or_init(|| Arc::new(document)))
     }
 }

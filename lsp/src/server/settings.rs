@@ -1,14 +1,9 @@
-//! The client's settings, whether it sends them or waits to be asked.
+//! The client's settings.
 
 use dicevm_compiler::Dialect;
-use futures_util::FutureExt;
-use futures_util::future::join_all;
-use serde_json::{Value, json};
-use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
+use serde_json::Value;
 
-use super::state::Backend;
-
-const SECTION: &str = "dice";
+pub(super) const SECTION: &str = "dice";
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -20,74 +15,38 @@ pub(super) struct Settings {
     applied_change: u64,
 }
 
-impl Backend {
-    pub async fn take_initial_settings(&self, options: &Value) {
-        self.apply(own_section(options).unwrap_or(&Value::Null), 0).await;
-        let settings = &mut self.state().settings;
-        settings.initial_dialect = settings.dialect;
+impl Settings {
+    pub fn keep_as_initial(&mut self) {
+        self.initial_dialect = self.dialect;
     }
 
-    /// `sent` is null if the client says only that something may have changed.
-    pub async fn update_settings(&self, sent: &Value) {
-        let (change, can_ask) = {
-            let mut state = self.state();
-            state.settings.latest_change += 1;
-            (state.settings.latest_change, state.client.serves_settings)
-        };
-        match own_section(sent) {
-            Some(section) => self.apply(section, change).await,
-            None if can_ask => {
-                let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
-                if let Ok([section]) = self.editor.configuration(vec![item]).await.as_deref() {
-                    self.apply(section, change).await;
-                }
-            }
-            // The user has removed every setting.
-            None if *sent == json!({}) => self.apply(&Value::Null, change).await,
-            // Null, or the settings of another program, say nothing of ours.
-            None => {}
-        }
+    /// The number of a new change.
+    pub fn begin_change(&mut self) -> u64 {
+        self.latest_change += 1;
+        self.latest_change
     }
 
-    async fn apply(&self, section: &Value, change: u64) {
+    /// Returns whether the dialect is now another, or else a warning about a setting that is wrong.
+    pub fn apply(&mut self, section: &Value, change: u64) -> Result<bool, String> {
         let named = match &section["dialect"] {
-            Value::Null => Ok(self.state().settings.initial_dialect),
+            Value::Null => Ok(self.initial_dialect),
             Value::String(name) => name.parse(),
             other => other.to_string().parse(),
         };
-        let dialect = match named {
-            Ok(dialect) => dialect,
-            Err(unknown) => {
-                let warning = format!("{SECTION}.dialect: {unknown}");
-                return self.editor.show_message(MessageType::WARNING, warning).await;
-            }
-        };
-        let is_new = {
-            let settings = &mut self.state().settings;
-            if change < settings.applied_change {
-                return;
-            }
-            settings.applied_change = change;
-            std::mem::replace(&mut settings.dialect, dialect) != dialect
-        };
-        if is_new && self.state().has_documents() {
-            tokio::join!(self.analyse_all_again(), self.request_refresh());
+        let dialect = named.map_err(|unknown| format!("{SECTION}.dialect: {unknown}"))?;
+        if change < self.applied_change {
+            return Ok(false);
         }
-    }
-
-    /// An editor asks for hints, lenses and tokens again after an edit, but not after a setting.
-    async fn request_refresh(&self) {
-        let client = self.state().client;
-        let requests = [
-            client.refreshes_hints.then(|| self.editor.inlay_hint_refresh().boxed()),
-            client.refreshes_lenses.then(|| self.editor.code_lens_refresh().boxed()),
-            client.refreshes_tokens.then(|| self.editor.semantic_tokens_refresh().boxed()),
-        ];
-        join_all(requests.into_iter().flatten()).await;
+        self.applied_change = change;
+        Ok(std::mem::replace(&mut self.dialect, dialect) != dialect)
     }
 }
 
 /// `{"dialect": …}` may stand on its own, or under `dice`.
-fn own_section(settings: &Value) -> Option<&Value> {
-    settings.get(SECTION).or(settings.get("dialect").map(|_| settings))
+pub(super) fn own_section(settings: &Value) -> Option<&Value> {
+    if settings.get(SECTION).is_none() && settings.get("dialect").is_some() {
+        Some(settings)
+    } else {
+        settings.get(SECTION)
+    }
 }

@@ -1,7 +1,7 @@
 //! The open documents, and how work on them is started.
 //!
-//! Handlers interleave at each `await`. So an edit is stored, and a request takes its revision,
-//! under a plain mutex before the first one.
+//! Other handlers may run whenever one awaits. To keep messages in order, a handler stores its edit,
+//! or takes the revision that its request is about, before its first `await`.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -93,7 +93,9 @@ impl Backend {
     /// Gives the work that is under way a moment to finish, and ends the rest.
     pub async fn close_all(&self) {
         _ = tokio::time::timeout(GRACE, self.busy.write()).await;
-        self.state().open.drain().for_each(|(_, last)| last.supersede(&self.pools.analysis));
+        for (_, last) in self.state().open.drain() {
+            last.supersede(&self.pools.analysis);
+        }
     }
 
     fn store(&self, item: Item) -> Arc<Revision> {
@@ -106,7 +108,7 @@ impl Backend {
         revision
     }
 
-    /// For a change of settings.
+    /// Makes a new revision of every document, after a change of settings.
     pub async fn analyse_all_again(&self) {
         let items: Vec<Item> = self.state().open.values().map(|old| old.item.clone()).collect();
         join_all(items.into_iter().map(|item| self.publish(self.store(item)))).await;

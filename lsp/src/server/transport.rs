@@ -28,9 +28,12 @@ pub(super) async fn run() -> io::Result<bool> {
     let (mut service, socket) = LspService::new(|editor| Backend::new(editor, pools));
     let (mut calls_to_client, mut responses_from_client) = socket.split();
     let mut handlers = FuturesUnordered::new();
-    let (mut is_shut_down, mut deadline) = (false, None);
+    let mut is_shut_down = false;
+    // Set once the client has said `exit` or has gone. Handlers have until then to finish.
+    let mut deadline = None;
     loop {
-        // In this order, each handler runs up to its first `await` before the next message is read.
+        // The branches are tried in order, so a handler reaches its first `await` before the next
+        // message is read.
         tokio::select! {
             biased;
             Ok(Err(error)) = &mut written => return Err(error),

@@ -1,0 +1,111 @@
+//! A distribution as a few words, and as a chart that fits in a hover.
+
+use dicevm::{Kind, Summary, Value};
+use dicevm_compiler::text::percent;
+
+/// An end of a truncated distribution that is less likely than this belongs to an endless tail.
+const ENDLESS_TAIL_CHANCE: f64 = 1e-15;
+
+const MAX_BARS: usize = 20;
+const MAX_BAR_CHARS: f64 = 24.0;
+/// With more values than bars, a tail with this chance is left off each end of the chart.
+const HIDDEN_TAIL_CHANCE: f64 = 1e-3;
+
+/// With at most two decimals.
+pub(super) fn number(value: f64) -> String {
+    // Adding zero turns -0 into 0.
+    ((value * 100.0).round() / 100.0 + 0.0).to_string()
+}
+
+/// Such as `mean 10.5, 3 to 18`, or `87.75% true`.
+pub(super) fn headline(summary: &Summary) -> String {
+    let about = if summary.trials().is_some() { "≈" } else { "" };
+    if summary.kind() == Kind::Boolean {
+        return format!("{about}{} true", percent(summary.mean()));
+    }
+    let mean = format!("mean {about}{}", number(summary.mean()));
+    match range(summary) {
+        Some(range) => format!("{mean}, {range}"),
+        None => mean,
+    }
+}
+
+/// An end that an endless tail runs past is not shown.
+fn range(summary: &Summary) -> Option<String> {
+    let (min, max) = summary.min().zip(summary.max())?;
+    if summary.trials().is_some() {
+        return Some(format!("{min} to {max} seen"));
+    }
+    if summary.truncated() == 0.0 {
+        return Some(format!("{min} to {max}"));
+    }
+    let is_endless = |(_, chance): &(Value, f64)| *chance < ENDLESS_TAIL_CHANCE;
+    let pmf = summary.pmf();
+    Some(match (pmf.first().is_some_and(is_endless), pmf.last().is_some_and(is_endless)) {
+        (false, true) => format!("{min} and up"),
+        (true, false) => format!("{max} and down"),
+        _ => format!("{min} to {max} and beyond"),
+    })
+}
+
+/// A line for each bar: its values, its chance and the bar itself.
+pub(super) fn chart(summary: &Summary) -> String {
+    let bars = bars(&shown_rows(summary), summary.kind());
+    let width = bars.iter().map(|bar| bar.label.len()).max().unwrap_or(0);
+    let tallest = bars.iter().map(|bar| bar.chance).fold(0.0, f64::max);
+    let line = |Bar { label, chance }: &Bar| {
+        let share = if *chance < 5e-5 { "<0.01%".into() } else { percent(*chance) };
+        let bar = "█".repeat((chance / tallest * MAX_BAR_CHARS).round() as usize);
+        format!("{label:>width$} {share:>7} {bar}").trim_end().to_owned()
+    };
+    bars.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+struct Row {
+    value: f64,
+    chance: f64,
+}
+
+struct Bar {
+    label: String,
+    chance: f64,
+}
+
+fn shown_rows(summary: &Summary) -> Vec<Row> {
+    let has_room_for_all = summary.pmf().len() <= MAX_BARS;
+    let (mut rows, mut at_most) = (Vec::new(), 0.0);
+    for &(ref value, chance) in summary.pmf() {
+        at_most += chance;
+        let is_in_tail =
+            at_most <= HIDDEN_TAIL_CHANCE || at_most - chance >= 1.0 - HIDDEN_TAIL_CHANCE;
+        if has_room_for_all || !is_in_tail {
+            rows.extend(value.as_f64().map(|value| Row { value, chance }));
+        }
+    }
+    rows
+}
+
+/// A bar for each row, or if there are too many, for each bin of equal width.
+fn bars(rows: &[Row], kind: Kind) -> Vec<Bar> {
+    if rows.len() <= MAX_BARS {
+        return rows.chunks(1).map(Bar::of).collect();
+    }
+    let (low, high) = (rows[0].value, rows[rows.len() - 1].value);
+    let width = if kind == Kind::Real {
+        (high - low) / (MAX_BARS - 1) as f64
+    } else {
+        ((high - low + 1.0) / MAX_BARS as f64).ceil()
+    };
+    let bin = |row: &Row| ((row.value - low) / width).floor();
+    rows.chunk_by(|a, b| bin(a) == bin(b)).map(Bar::of).collect()
+}
+
+impl Bar {
+    fn of(rows: &[Row]) -> Self {
+        let label = match rows {
+            [first, .., last] => format!("{} to {}", first.value, last.value),
+            _ => rows[0].value.to_string(),
+        };
+        Self { label, chance: rows.iter().map(|row| row.chance).sum() }
+    }
+}

@@ -1,0 +1,49 @@
+//! The list of a document's definitions and outputs.
+
+use dicevm_compiler::Span;
+use dicevm_compiler::syntax::{Statement, StatementKind};
+
+use crate::Document;
+use crate::program::Program;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outline {
+    /// An output with no label goes by its own text.
+    pub name: String,
+    pub kind: OutlineKind,
+    /// The whole statement.
+    pub span: Span,
+    pub name_span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OutlineKind {
+    Input,
+    Let,
+    Def,
+    Output,
+}
+
+pub fn outline(document: &Document) -> impl Iterator<Item = Outline> {
+    document.programs.iter().flat_map(|program| {
+        program.analysis.tree.statements.iter().filter_map(|statement| entry(program, statement))
+    })
+}
+
+fn entry(program: &Program, statement: &Statement) -> Option<Outline> {
+    let (kind, name_span) = match &statement.kind {
+        StatementKind::Setting => return None,
+        StatementKind::Input { name, .. } => (OutlineKind::Input, name.span),
+        StatementKind::Let { name, .. } => (OutlineKind::Let, name.span),
+        StatementKind::Def { name, .. } => (OutlineKind::Def, name.span),
+        StatementKind::Output { label: Some(label), .. } => (OutlineKind::Output, label.span),
+        StatementKind::Output { label: None, .. } => (OutlineKind::Output, statement.span),
+    };
+    let name = program.title(name_span);
+    (!name.trim().is_empty()).then(|| Outline {
+        name,
+        kind,
+        span: program.in_document(statement.span),
+        name_span: program.in_document(name_span),
+    })
+}
