@@ -110,6 +110,16 @@ const ORDERS: Shapes = &[
     "order drop, reroll, min\n",
 ];
 
+/// Every ordered pair of some modifiers, each of which often acts on a d4. Random programs meet any
+/// one pair too seldom to show a kernel that is only wrong beside another.
+pub fn modifier_pairs() -> impl Iterator<Item = String> {
+    const MODIFIERS: Shapes = &[
+        "!>3", "!!>3", "!p>3", "!!p=1", "e3,2", "i2", "aro", "r=1", "ro<3", "u>0", "uo>1", "min2",
+        "max3", "kh2", "dl1", "kl(d2)", ">=3f<4", ">=(d3)",
+    ];
+    MODIFIERS.iter().flat_map(|first| MODIFIERS.iter().map(move |second| [*first, second].concat()))
+}
+
 /// How large the programs, their dice and their numbers get.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Size {

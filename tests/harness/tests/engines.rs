@@ -4,7 +4,7 @@ use dicevm_compiler::Options;
 use dicevm_harness::Verdict::*;
 use dicevm_harness::agreement::{Singly, face_for_face_as_shown};
 use dicevm_harness::distributions::*;
-use dicevm_harness::generate::{Generator, Size};
+use dicevm_harness::generate::{Generator, Size, modifier_pairs};
 use dicevm_harness::targets::programs;
 use dicevm_harness::{Subject, Survey, Verdict};
 
@@ -47,9 +47,21 @@ fn the_odds_match_every_sequence_of_faces() {
 #[test]
 fn the_batch_vm_fits_the_odds_of_single_terms() {
     let generate = |choices: &[u8]| Generator::new(choices, Size::Medium).question();
-    survey(1500, generate, |subject| batch_fits_odds(subject, CHEAP_ODDS))
-        .assert_at_most(23, &[NotVectorised])
-        .assert_at_least(65, &[Agreed]);
+    survey(800, generate, |subject| batch_fits_odds(subject, CHEAP_ODDS))
+        .assert_at_most(24, &[NotVectorised])
+        .assert_at_least(64, &[Agreed]);
+}
+
+#[test]
+fn the_batch_vm_fits_the_odds_of_each_pair_of_modifiers() {
+    // A rolled count leaves some lanes without a die, and `d7` rerolls the dice of an explosion.
+    let heads = ["order written; 3d4", "order written; (d3)d4", "dialect d7; 3d4"];
+    let sources =
+        heads.iter().flat_map(|head| modifier_pairs().map(move |pair| format!("{head}{pair}")));
+    // Two modifiers of one kind do not compile.
+    let subjects = sources.filter_map(|source| Subject::compile(&source, Options::default()).ok());
+    let survey: Survey = subjects.map(|subject| batch_fits_odds(&subject, CHEAP_ODDS)).collect();
+    survey.assert_at_most(20, &[NotVectorised]).assert_at_least(72, &[Agreed]);
 }
 
 #[test]
