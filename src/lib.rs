@@ -85,6 +85,8 @@
 #![warn(missing_docs)]
 
 mod error;
+#[cfg(feature = "export")]
+pub mod export;
 mod odds;
 mod options;
 mod program;
@@ -92,6 +94,7 @@ mod roll;
 mod roller;
 mod simulate;
 mod summary;
+mod sweep;
 
 pub use dicevm_compiler::{Dialect, Order};
 pub use dicevm_vm::{Flag, Kind, Limits, Value};
@@ -101,20 +104,23 @@ pub use options::Options;
 pub use program::Program;
 pub use roll::{Die, Outcome, Roll, Term};
 pub use roller::{Replay, Roller};
-pub use simulate::{Histogram, Report, Sample, Samples, Simulation};
+pub use simulate::{Histogram, Report, Sample, Samples, Simulation, SweepShards};
 pub use summary::Summary;
+pub use sweep::Sweep;
 
 /// For the `dice` command and the benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
     pub use dicevm_vm::batch::SimdLevel;
-    pub use dicevm_vm::sim::MOST_TRIALS;
     pub use dicevm_vm::{Kind, MAGIC};
 
     pub use crate::roll::Highlight;
     #[cfg(feature = "serde")]
     pub use crate::roll::d7::D7Format;
 }
+
+/// The most trials in one simulation: 2^53.
+pub const MAX_TRIALS: u64 = dicevm_vm::sim::MAX_TRIALS;
 
 /// Compiles notation in the standard dialect. [`Options`] has the other ways.
 pub fn compile(source: &str) -> Result<Program, Error> {

@@ -1,8 +1,19 @@
 //! What a host builds on, beyond rolling: only the documented API of `dicevm` is used here.
 
+use std::io::{self, ErrorKind};
+use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
-use dicevm::{Kind, Summary, Value, compile};
+use dicevm::export::{Chart, Csv, Plot, Results, SampleWriter, SweepTable};
+use dicevm::{Error, Kind, Program, Summary, Sweep, SweepShards, Value, compile};
+
+fn code(error: Error) -> &'static str {
+    error.diagnostics()[0].code()
+}
+
+fn results(source: &str) -> Results {
+    Results::from(&compile(source).unwrap().odds().run().unwrap())
+}
 
 fn exact(source: &str) -> Summary {
     compile(source).unwrap().odds().run().unwrap().outputs()[0].summary()
@@ -58,4 +69,91 @@ fn too_few_trials_have_no_margin_and_none_have_no_values() {
     let cancelled = AtomicBool::new(true);
     let none = program.simulation().cancel_on(&cancelled).run(10).unwrap().outputs()[0].summary();
     assert_eq!((none.quantile(0.5), none.min(), none.margin_of_error()), (None, None, None));
+}
+
+#[test]
+fn the_last_input_of_a_sweep_changes_fastest() {
+    let program = compile("input @a = 0; input @b = 0; @a * 10 + @b").unwrap();
+    let sweep = Sweep::new([("@b", vec![1, 2]), ("a", vec![3, 4, 5])]).unwrap();
+    assert!(sweep.names().eq(["b", "a"]) && sweep.setting_count() == 6);
+    let mut totals = Vec::new();
+    for (program, values) in sweep.programs(&program).unwrap() {
+        totals.push(program.roller(1).total().unwrap().as_i64().unwrap());
+        assert_eq!(totals.last(), Some(&(values[1] * 10 + values[0])));
+    }
+    assert_eq!(totals, [31, 41, 51, 32, 42, 52]);
+    assert_eq!(Sweep::default().programs(&program).unwrap().len(), 1);
+}
+
+#[test]
+fn a_bad_sweep_is_refused() {
+    assert_eq!(Sweep::new([("a", 0..1000), ("b", 0..100)]).unwrap().setting_count(), 100_000);
+    assert_eq!(code(Sweep::new([("a", 0..1000), ("b", 0..101)]).unwrap_err()), "limit");
+    assert_eq!(code(Sweep::new([("a", 0..)]).unwrap_err()), "limit");
+    assert_eq!(code(Sweep::new([("a", 0..0)]).unwrap_err()), "bad-setting");
+    assert_eq!(code(Sweep::new([("a", 0..2), ("@a", 0..2)]).unwrap_err()), "bad-setting");
+
+    let (program, sweep) = (compile("d6").unwrap(), Sweep::new([("a", 0..2)]).unwrap());
+    assert_eq!(sweep.programs(&program).err().map(code), Some("unknown-name"));
+    assert_eq!(code(SampleWriter::csv(&program, &sweep).unwrap_err()), "unknown-name");
+}
+
+#[test]
+fn shards_of_different_sweeps_are_refused() {
+    let program = compile("input @a = 0; d6 + @a").unwrap();
+    let report = |a, seed| program.with_input("a", a)?.simulation().seed(seed).run(10);
+    let mixed = SweepShards::new([report(1, 7).unwrap(), report(2, 8).unwrap()]);
+    assert!(mixed.unwrap_err().to_string().contains("has another seed: 8, not 7"));
+    assert_eq!(code(SweepShards::new([]).unwrap_err()), "bad-file");
+}
+
+#[test]
+fn a_chart_has_colour_only_if_asked_and_groups_many_values() {
+    let text = |chart: Chart| {
+        let mut text = Vec::new();
+        chart.write(&results("d100"), &mut text).unwrap();
+        String::from_utf8(text).unwrap()
+    };
+    let (plain, coloured) = (text(Chart::new()), text(Chart::new().colour(true)));
+    assert_ne!(coloured, plain);
+    assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+    assert!(plain.matches(" to ").count() == 20 && plain.contains(" 6 to 10 "), "{plain}");
+}
+
+#[test]
+fn results_that_do_not_fit_a_writer_are_refused() {
+    let kind = |result: io::Result<()>| result.unwrap_err().kind();
+    assert_eq!(kind(SweepTable::new(["a"]).add(&results("d6"))), ErrorKind::InvalidInput);
+    assert_eq!(kind(Plot::new(["a"]).add(&results("d6"))), ErrorKind::InvalidInput);
+
+    let mut csv = Csv::new();
+    csv.write(&results("d6"), io::sink()).unwrap();
+    let other_columns = results("input @a = 1; d6 + @a");
+    assert_eq!(kind(csv.write(&other_columns, io::sink())), ErrorKind::InvalidInput);
+}
+
+#[test]
+fn a_failed_write_keeps_its_kind() {
+    let mut full = [0; 10];
+    let written = Csv::new().write(&results("d10000"), &mut full[..]);
+    assert_eq!(written.unwrap_err().kind(), ErrorKind::WriteZero);
+}
+
+#[test]
+fn an_array_takes_just_the_samples_that_its_header_promises() {
+    let (d1, boolean) = (compile("d1").unwrap(), compile("d6 > 3").unwrap());
+    let save = |program: &Program, trials| -> io::Result<Vec<u8>> {
+        let mut writer = SampleWriter::npy(&d1, &Sweep::default(), 3).unwrap();
+        let (mut file, mut written) = (Vec::new(), Ok(()));
+        let simulation = program.simulation().run_with_samples(trials, |samples| {
+            written = writer.write(&[], samples, &mut file);
+            ControlFlow::Continue(())
+        });
+        simulation.unwrap();
+        written.and(writer.finish(&mut file)).map(|()| file)
+    };
+    let file = save(&d1, 3).unwrap();
+    assert!(file.starts_with(b"\x93NUMPY") && file[128..] == 1i64.to_le_bytes().repeat(3));
+    assert_eq!(save(&d1, 2).unwrap_err().to_string(), "the array has 2 of its 3 rows");
+    assert_eq!(save(&boolean, 3).unwrap_err().to_string(), "the samples do not fit the columns");
 }

@@ -44,6 +44,14 @@ impl Failure {
         Self::from_diagnostic(&bad_file(path, problem))
     }
 
+    /// Adds a line below an error's report.
+    pub fn followed_by(self, line: &str) -> Self {
+        match self {
+            Self::Error(report) => Self::Error(report + line),
+            Self::Usage(_) | Self::Output(_) => self,
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
             Self::Error(report) => (report, 1),
@@ -82,14 +90,5 @@ impl From<io::Error> for Failure {
 impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
         Self::Output(error.into())
-    }
-}
-
-impl From<csv::Error> for Failure {
-    fn from(error: csv::Error) -> Self {
-        match error.into_kind() {
-            csv::ErrorKind::Io(error) => Self::Output(error),
-            other => Self::Output(io::Error::other(format!("{other:?}"))),
-        }
     }
 }

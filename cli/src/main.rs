@@ -8,7 +8,7 @@ mod failure;
 mod input;
 mod interrupt;
 mod output;
-mod report;
+mod printer;
 mod samples;
 mod sweep;
 mod terminal;

@@ -1,6 +1,6 @@
 //! The stored form of a report. `docs/cli.md` describes it; every later release has to read it.
 
-use dicevm_vm::sim::{Counts, I256, MOST_TRIALS};
+use dicevm_vm::sim::{Counts, I256, MAX_TRIALS};
 use dicevm_vm::{Kind, word};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -43,7 +43,7 @@ struct StoredOutput {
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { inputs, seed, outputs, partial, shard, release, program } = self;
+        let Self { inputs, seed, outputs, partial, shard, release, fingerprint } = self;
         let stored = Stored {
             inputs: inputs.clone(),
             seed: *seed,
@@ -53,7 +53,7 @@ impl Serialize for Report {
             shard: *shard,
             format: FORMAT,
             release: release.clone(),
-            program: program.clone(),
+            program: fingerprint.clone(),
         };
         stored.serialize(serializer)
     }
@@ -70,18 +70,18 @@ impl<'de> Deserialize<'de> for Report {
         }
         let fits = |shard: Shard| {
             let exists =
-                (1..=shard.count).contains(&shard.index) && shard.total_trials <= MOST_TRIALS;
+                (1..=shard.count).contains(&shard.index) && shard.total_trials <= MAX_TRIALS;
             exists && (shard.len() == trials || partial)
         };
         let damaged = |why: &str| de::Error::custom(format!("the report is damaged: {why}"));
-        if outputs.is_empty() || trials > MOST_TRIALS || !shard.is_none_or(fits) {
+        if outputs.is_empty() || trials > MAX_TRIALS || !shard.is_none_or(fits) {
             return Err(damaged("its outputs, its trials and its shard do not agree"));
         }
         let outputs = (1..).zip(outputs).map(|(number, output)| {
             output.restore(trials).map_err(|why| damaged(&format!("in output {number}, {why}")))
         });
         let outputs = outputs.collect::<Result<_, _>>()?;
-        Ok(Self { inputs, seed, outputs, partial, shard, release, program })
+        Ok(Self { inputs, seed, outputs, partial, shard, release, fingerprint: program })
     }
 }
 

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "serde")]
 mod json;
+mod merge;
 mod report;
 mod samples;
 
@@ -12,15 +13,16 @@ use std::sync::atomic::AtomicBool;
 use dicevm_compiler::Code;
 use dicevm_vm::Kind;
 use dicevm_vm::batch::SimdLevel;
-use dicevm_vm::sim::{self, Job, MOST_TRIALS, SampleSink};
+use dicevm_vm::sim::{self, Job, MAX_TRIALS, SampleSink};
+pub use merge::SweepShards;
 pub use report::{Histogram, Report};
 pub use samples::{Sample, Samples};
 
 use self::report::Shard;
 use crate::{Error, Program};
 
-const MOST_OUTPUTS: usize = 100_000;
-const MOST_SAMPLED_OUTPUTS: usize = 1000;
+const MAX_OUTPUTS: usize = 100_000;
+const MAX_SAMPLED_OUTPUTS: usize = 1000;
 
 /// A simulation that is being set up.
 ///
@@ -84,8 +86,8 @@ impl<'a> Simulation<'a> {
         Self { simd, ..self }
     }
 
-    /// How many of `trials` this shard runs.
-    #[doc(hidden)]
+    /// How many trials [`Simulation::run`] would run: all of `trials`, or this shard's part. It is
+    /// an error if the trials or the shard are out of range.
     pub fn share_of(&self, trials: u64) -> Result<u64, Error> {
         let shard = self.checked_shard(trials)?;
         Ok(shard.map_or(trials, Shard::len))
@@ -105,7 +107,7 @@ impl<'a> Simulation<'a> {
         mut sink: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Report, Error> {
         let outputs = self.program.code().outputs();
-        self.check_outputs(MOST_SAMPLED_OUTPUTS, "samples are kept for")?;
+        self.check_outputs(MAX_SAMPLED_OUTPUTS, "samples are kept for")?;
         self.run_job(trials, Some(&mut |columns| sink(Samples { outputs, columns })))
     }
 
@@ -144,7 +146,7 @@ impl<'a> Simulation<'a> {
     fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {
         let refuse = |message, hint| Err(Error::placeless(Code::BadSetting, message, hint));
         match self.shard {
-            _ if !(1..=MOST_TRIALS).contains(&trials) => {
+            _ if !(1..=MAX_TRIALS).contains(&trials) => {
                 refuse("the number of trials is out of range", "it is from 1 to 2^53")
             }
             Some(_) if self.seed.is_none() => {
@@ -159,7 +161,7 @@ impl<'a> Simulation<'a> {
 
     fn run_job(&self, trials: u64, samples: Option<SampleSink<'_>>) -> Result<Report, Error> {
         let shard = self.checked_shard(trials)?;
-        self.check_outputs(MOST_OUTPUTS, "a simulation counts")?;
+        self.check_outputs(MAX_OUTPUTS, "a simulation counts")?;
         let seed = self.seed.unwrap_or_else(crate::random_seed);
         let range =
             shard.map_or(0..trials, |shard| sim::shard(trials, shard.index - 1, shard.count));

@@ -1,11 +1,10 @@
-//! What a simulation counted, and how shards are joined.
+//! What a simulation counted.
 
-use dicevm_compiler::Code;
 use dicevm_vm::Kind;
 use dicevm_vm::sim::{self, Counts};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::{Error, Program, Summary, Value};
+use crate::{Program, Summary, Value};
 
 /// The counts of a simulation.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,8 +15,8 @@ pub struct Report {
     pub(super) partial: bool,
     pub(super) shard: Option<Shard>,
     pub(super) release: String,
-    /// Tells programs apart.
-    pub(super) program: String,
+    /// A hash that tells programs apart.
+    pub(super) fingerprint: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +59,7 @@ impl Report {
             outputs,
             shard,
             release: env!("CARGO_PKG_VERSION").into(),
-            program: fingerprint(program),
+            fingerprint: fingerprint(program),
         }
     }
 
@@ -92,77 +91,6 @@ impl Report {
     /// In source order; there is at least one.
     pub fn outputs(&self) -> &[Histogram] {
         &self.outputs
-    }
-
-    /// Joins all the shards of one run, in any order, into the report of the unsplit run. Shards
-    /// that are repeated, missing or partial, or are from another run, are an error.
-    pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
-        let refuse = |message: String| {
-            let hint = "run each of the shards once, to its end, with the same program, options, \
-                        trials and seed";
-            Error::placeless(Code::BadFile, message, hint)
-        };
-        let mut shards = shards.into_iter();
-        let mut merged =
-            shards.next().ok_or_else(|| refuse("there are no shards to merge".into()))?;
-        let mut seen = vec![merged.complete_shard(&merged).map_err(refuse)?];
-        let mut parts = Vec::new();
-        for shard in shards {
-            seen.push(shard.complete_shard(&merged).map_err(refuse)?);
-            parts.push(shard.outputs);
-        }
-        seen.sort_unstable();
-        let count = merged.shard.map_or(1, |shard| shard.count);
-        if let Some(pair) = seen.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(refuse(format!("shard {}/{count} is repeated", pair[0])));
-        }
-        if let Some(missing) =
-            (1..=count).find(|&index| seen.get(index as usize - 1) != Some(&index))
-        {
-            return Err(refuse(format!("shard {missing}/{count} is missing")));
-        }
-        for (index, output) in merged.outputs.iter_mut().enumerate() {
-            let others = parts.iter_mut().map(|part| std::mem::take(&mut part[index].counts));
-            output.counts =
-                Counts::merge([std::mem::take(&mut output.counts)].into_iter().chain(others));
-        }
-        Ok(Self { shard: None, ..merged })
-    }
-
-    /// The index of this shard, if it can be merged with `first`. A whole run is shard 1 of 1.
-    fn complete_shard(&self, first: &Self) -> Result<u64, String> {
-        let (index, count) = self.shard().unwrap_or((1, 1));
-        let problem = match self.differs_from(first) {
-            Some(problem) => problem,
-            None if self.inputs != first.inputs => "has other inputs".into(),
-            None if self.partial => "is partial".into(),
-            None => return Ok(index),
-        };
-        Err(format!("shard {index}/{count} {problem}"))
-    }
-
-    /// Why this cannot belong to the same sweep as another report.
-    #[doc(hidden)]
-    pub fn differs_from(&self, other: &Self) -> Option<String> {
-        let split = |report: &Self| report.shard.map(|shard| (shard.count, shard.total_trials));
-        let shape = |report: &Self| {
-            let outputs = report.outputs.iter().map(|output| (output.name.clone(), output.kind));
-            (
-                report.inputs.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>(),
-                outputs.collect::<Vec<_>>(),
-            )
-        };
-        Some(if self.release != other.release {
-            format!("is from another release: {}, not {}", self.release, other.release)
-        } else if self.program != other.program || shape(self) != shape(other) {
-            "is from another program".into()
-        } else if self.seed != other.seed {
-            format!("has another seed: {}, not {}", self.seed, other.seed)
-        } else if split(self) != split(other) {
-            "is from another split, or another number of trials".into()
-        } else {
-            return None;
-        })
     }
 }
 

@@ -19,6 +19,12 @@ impl Samples<'_> {
         self.columns[0].len()
     }
 
+    /// The type of each output.
+    #[cfg(feature = "export")]
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.outputs.iter().map(|output| output.kind)
+    }
+
     /// The outputs of one of these trials, in source order.
     ///
     /// # Panics

@@ -10,8 +10,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
 pub use self::arrange::parse;
-use self::values::{count, dialect, faces, notation, shard};
-use crate::sweep::Setting;
+pub use self::values::Assignment;
+use self::values::{assignment, count, dialect, faces, notation, shard};
 
 /// Rolls, simulates and checks dice notation.
 #[derive(Parser)]
@@ -122,8 +122,8 @@ pub struct Reading {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1000))]
     pub max_reroll: Option<u32>,
     /// Set an input. For sim and odds, VALUE may be a sweep: 10..20 or 1,3,5
-    #[arg(long, value_name = "NAME=VALUE")]
-    pub set: Vec<Setting>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<Assignment>,
 }
 
 #[derive(Args)]

@@ -1,8 +1,42 @@
 //! The values that flags take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dicevm::Dialect;
-use dicevm::unstable::MOST_TRIALS;
+use dicevm::{Dialect, MAX_TRIALS, Sweep};
+
+/// What one `--set` gives an input: a value, or several to sweep.
+#[derive(Debug, Clone)]
+pub struct Assignment {
+    pub name: String,
+    /// Never empty.
+    pub values: Vec<i64>,
+}
+
+/// A name, `=`, and a list of numbers and ranges, such as `ac=10..15,20`.
+pub fn assignment(text: &str) -> Result<Assignment, String> {
+    let (name, list) = text.split_once('=').ok_or("expected NAME=VALUE, such as ac=15")?;
+    let mut values = Vec::new();
+    for part in list.split(',') {
+        // Whoever writes `1,000` means a thousand, and not a sweep of 1 and 0.
+        let is_like_thousands = part.len() > 1 && part.starts_with('0') && !part.contains('.');
+        if list.contains(',') && is_like_thousands {
+            return Err(format!("`{list}` would be a sweep; a number has no thousands mark"));
+        }
+        let (low, high) = part.split_once("..=").or(part.split_once("..")).unwrap_or((part, part));
+        let (low, high) = (input_value(low)?, input_value(high)?);
+        if low > high {
+            return Err(format!("the range is empty; write {high}..{low}"));
+        }
+        if high.abs_diff(low) >= (Sweep::MAX_SETTINGS - values.len()) as u64 {
+            return Err(format!("a sweep has a limit of {} settings", Sweep::MAX_SETTINGS));
+        }
+        values.extend(low..=high);
+    }
+    Ok(Assignment { name: name.trim().trim_start_matches('@').into(), values })
+}
+
+fn input_value(text: &str) -> Result<i64, String> {
+    text.trim().replace('−', "-").parse().map_err(|_| format!("`{text}` is not a whole number"))
+}
 
 /// Lists the names, so that help and completions can.
 pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
@@ -26,7 +60,7 @@ pub fn count(text: &str) -> Result<u64, String> {
             10u64.checked_pow(exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?)?;
         format!("{whole}{fraction}").parse::<u64>().ok()?.checked_mul(scale)
     };
-    let in_range = number().filter(|number| (1..=MOST_TRIALS).contains(number));
+    let in_range = number().filter(|number| (1..=MAX_TRIALS).contains(number));
     in_range
         .ok_or_else(|| "expected a whole number from 1 to 2^53, such as 1000, 1_000 or 1e9".into())
 }

@@ -6,11 +6,11 @@ use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
 use crate::input::{self, Loaded};
 use crate::output::{self, OutputFile};
-use crate::sweep::Sweep;
+use crate::sweep;
 use crate::terminal::{self, Terminal};
 
 pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
-    Sweep::forbid(&args.source.reading.set)?;
+    sweep::forbid(&args.source.reading.set)?;
     let to_stdout =
         input::is_standard_stream(&args.output) || output::leads_to_stdout(&args.output);
     let refuse = |problem: &str| Err(Failure::Usage(problem.into()));
@@ -21,14 +21,14 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
         return refuse("bytecode is not text; send it to a file or a pipe, or use `dice disasm`");
     }
     if !to_stdout {
-        output::spare_source(args.source.file.as_deref(), &args.output)?;
+        output::refuse_to_overwrite(args.source.file.as_deref(), &args.output)?;
     }
     let bytes = Loaded::new(&args.source)?.program.to_bytes();
     // Whatever is written has to load again.
     dicevm::load(&bytes).map_err(|error| Failure::from_dice(error, "roll"))?;
     match to_stdout {
         true => out.write_all(&bytes)?,
-        false => OutputFile::create(&args.output)?.commit(&bytes)?,
+        false => OutputFile::create(&args.output)?.save(&bytes)?,
     }
     if args.source.max_steps.is_some() {
         terminal::note(

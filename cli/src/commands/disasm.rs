@@ -5,11 +5,11 @@ use std::io::Write;
 use crate::args::{self, Format};
 use crate::failure::Result;
 use crate::input::Loaded;
-use crate::sweep::Sweep;
+use crate::sweep;
 use crate::terminal::Terminal;
 
 pub fn run(args: &args::Disasm, out: &mut Terminal) -> Result {
-    Sweep::forbid(&args.source.reading.set)?;
+    sweep::forbid(&args.source.reading.set)?;
     let listing = Loaded::new(&args.source)?.program.disassemble();
     match args.format {
         Format::Text => Ok(write!(out, "{listing}")?),

@@ -62,7 +62,7 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
         return Ok(changed);
     }
     if changed && !args.check {
-        OutputFile::rewrite(path)?.commit(&encoding.encode(&formatted))?;
+        OutputFile::rewrite(path)?.save(&encoding.encode(&formatted))?;
     }
     match args.format {
         Format::Json => out.json(&serde_json::json!({ "file": name, "changed": changed }))?,

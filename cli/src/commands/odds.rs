@@ -1,27 +1,25 @@
 //! `dice odds`
 
-use crate::args;
 use crate::failure::Result;
 use crate::input::Loaded;
-use crate::report::Printer;
-use crate::sweep::Sweep;
+use crate::printer::Printer;
 use crate::terminal::Terminal;
+use crate::{args, sweep};
 
 pub fn run(args: &args::Odds, out: &mut Terminal) -> Result {
-    let sweep = Sweep::new(&args.source.reading.set)?;
+    let sweep = sweep::from_assignments(&args.source.reading.set)?;
     let loaded = Loaded::new(&args.source)?;
-    let mut printer = Printer::new(args.report.format, sweep.names())
-        .plotting(args.report.plot.as_deref(), args.source.file.as_deref())?;
-    if args.report.plot.is_some() {
+    let failure = |error| loaded.failure(error);
+    let mut printer = Printer::new(args.report.format, sweep.names());
+    if let Some(path) = &args.report.plot {
+        printer.plot_to(path, args.source.file.as_deref())?;
         out.outlive_reader();
     }
-    for setting in sweep.programs(&loaded.program) {
-        let (program, values) = setting.map_err(|error| loaded.failure(error))?;
+    for (program, values) in sweep.programs(&loaded.program).map_err(failure)? {
         let calculation = if args.exact { program.odds().fractions() } else { program.odds() };
-        printer.add(
-            &calculation.run().map_err(|error| sweep.blame(&values, loaded.failure(error)))?,
-            out,
-        )?;
+        let odds =
+            calculation.run().map_err(|error| sweep::blame(failure(error), &sweep, &values))?;
+        printer.add(&odds, out)?;
     }
     printer.finish(out)
 }

@@ -9,7 +9,7 @@ use dicevm::{Outcome, Replay, Roll, Roller};
 use crate::args::{self, RollFormat};
 use crate::failure::Result;
 use crate::input::Loaded;
-use crate::sweep::Sweep;
+use crate::sweep;
 use crate::terminal::{Terminal, inert};
 
 enum Dice {
@@ -18,7 +18,7 @@ enum Dice {
 }
 
 pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
-    Sweep::forbid(&args.source.reading.set)?;
+    sweep::forbid(&args.source.reading.set)?;
     let loaded = Loaded::new(&args.source)?;
     let (program, failure) = (&loaded.program, |error| loaded.failure(error));
     let d7 = (args.format == RollFormat::D7)

@@ -67,13 +67,18 @@ impl OutputFile {
         Ok(Self { file, rename: Some((temporary, target)), path: path.into() })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result {
-        self.file.write_all(bytes).map_err(|error| cannot_write(&self.path, error))
+    pub fn write_with(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result {
+        write(&mut self.file).map_err(|error| cannot_write(&self.path, error))
     }
 
-    /// Writes the rest, and puts the file in place.
-    pub fn commit(mut self, rest: &[u8]) -> Result {
-        self.write(rest)?;
+    /// Writes the whole file, and puts it in place.
+    pub fn save(mut self, bytes: &[u8]) -> Result {
+        self.write_with(|file| file.write_all(bytes))?;
+        self.commit()
+    }
+
+    /// Puts the file in place of the old one.
+    pub fn commit(self) -> Result {
         let Some((temporary, target)) = self.rename else { return Ok(()) };
         let renamed = self.file.sync_all().and_then(|()| Ok(temporary.persist(target)?));
         renamed.map_err(|error| cannot_write(&self.path, error))
@@ -106,7 +111,7 @@ pub fn leads_to_stdout(path: &Path) -> bool {
 }
 
 /// Refuses to write over the file that is being read.
-pub fn spare_source(source: Option<&Path>, output: &Path) -> Result {
+pub fn refuse_to_overwrite(source: Option<&Path>, output: &Path) -> Result {
     match (source.map(fs::canonicalize), fs::canonicalize(output)) {
         (Some(Ok(source)), Ok(target)) if source == target => Err(Failure::Usage(format!(
             "{} is the source; write to another file",

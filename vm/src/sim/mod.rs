@@ -23,7 +23,7 @@ use crate::{Program, RunError};
 pub const CHUNK: u64 = 8 * BLOCK as u64;
 
 /// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
-pub const MOST_TRIALS: u64 = 1 << 53;
+pub const MAX_TRIALS: u64 = 1 << 53;
 
 /// Takes the results of consecutive trials, as one column of words for each output.
 pub type SampleSink<'a> = &'a mut (dyn FnMut(&[Vec<Word>]) -> ControlFlow<()> + Send);

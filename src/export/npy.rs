@@ -1,8 +1,8 @@
 //! NumPy's `.npy` format: a header that is a Python literal, and then the rows.
 
-use dicevm::Value;
-use dicevm::unstable::Kind;
 use dicevm_compiler::text::visible;
+
+use crate::{Kind, Value};
 
 /// `np.load` refuses a longer header, unless it is given `max_header_size`.
 const DEFAULT_MAX_HEADER_SIZE: usize = 10_000;
@@ -11,7 +11,7 @@ const DEFAULT_MAX_HEADER_SIZE: usize = 10_000;
 const PREFIX_LEN: usize = 12;
 
 /// A plain array for one column, and a structured one for more.
-pub fn header(names: &[String], kinds: &[Kind], rows: u64) -> Vec<u8> {
+pub(super) fn header(names: &[String], kinds: &[Kind], rows: u64) -> Vec<u8> {
     let field = |(name, &kind): (&String, _)| format!("({},{})", python_string(name), dtype(kind));
     let descr = match kinds {
         &[only] => dtype(only).into(),
@@ -21,6 +21,7 @@ pub fn header(names: &[String], kinds: &[Kind], rows: u64) -> Vec<u8> {
     let fields = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({rows:20},), }}");
     // Version 3 differs only in being UTF-8, and more programs read version 2.
     let version = if fields.is_ascii() { 2 } else { 3 };
+    // Spaces and a line end pad the header, so that the rows start at a multiple of 64 bytes.
     let len = (PREFIX_LEN + fields.len() + 1).next_multiple_of(64) - PREFIX_LEN;
     let padding = " ".repeat(len - fields.len() - 1) + "\n";
     let prefix = [&b"\x93NUMPY"[..], &[version, 0], &(len as u32).to_le_bytes()].concat();
@@ -28,11 +29,11 @@ pub fn header(names: &[String], kinds: &[Kind], rows: u64) -> Vec<u8> {
 }
 
 /// The `max_header_size` to load a file with, if the default is too small.
-pub fn needed_header_size(header: &[u8]) -> Option<usize> {
+pub(super) fn needed_header_size(header: &[u8]) -> Option<usize> {
     Some(header.len() - PREFIX_LEN).filter(|&len| len > DEFAULT_MAX_HEADER_SIZE)
 }
 
-pub fn push(row: &mut Vec<u8>, value: &Value) {
+pub(super) fn push(row: &mut Vec<u8>, value: &Value) {
     match *value {
         Value::Boolean(boolean) => row.push(boolean.into()),
         Value::Real(real) => row.extend(real.to_le_bytes()),

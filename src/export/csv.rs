@@ -1,0 +1,140 @@
+//! Distributions as tidy CSV: a row for each setting, output and value.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use dicevm_compiler::text::one_line;
+
+use super::results::{Output, Results};
+
+const MAX_NAME_CHARS: usize = 200;
+
+/// Writes results as CSV, with a row for each output and value.
+///
+/// The columns are one for each input, and then:
+///
+/// | Results of | Columns |
+/// |---|---|
+/// | a simulation | `output`, `value`, `count`, `probability`, `bin_width`, `seed`, `partial` |
+/// | odds | `output`, `value`, `probability` |
+/// | odds in fractions | `output`, `value`, `probability`, `fraction` |
+#[derive(Debug, Clone, Default)]
+pub struct Csv {
+    /// `None` until they have been written.
+    headings: Option<Vec<String>>,
+}
+
+impl Csv {
+    /// A table that has no rows yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Writes the rows of one setting, after the header if they are the first. It is an error if
+    /// they need other columns than the first did.
+    pub fn write(&mut self, results: &Results, out: impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(out);
+        let headings = headings(results);
+        match &self.headings {
+            None => {
+                write_header(&mut writer, &headings)?;
+                self.headings = Some(headings);
+            }
+            Some(written) if *written != headings => {
+                let message = "these results need other columns than the first ones";
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+            }
+            Some(_) => {}
+        }
+        let titles = distinct_names(results.outputs.iter().map(|output| output.title.as_str()));
+        for (output, title) in results.outputs.iter().zip(titles) {
+            write_rows(&mut writer, results, output, &title).map_err(into_io_error)?;
+        }
+        writer.flush()
+    }
+}
+
+fn headings(results: &Results) -> Vec<String> {
+    let has_fractions = results.outputs.iter().any(|output| output.fractions.is_some());
+    let fixed: &[&str] = match results.sampling {
+        Some(_) => &["output", "value", "count", "probability", "bin_width", "seed", "partial"],
+        None if has_fractions => &["output", "value", "probability", "fraction"],
+        None => &["output", "value", "probability"],
+    };
+    // The fixed columns are named first, so that an input with one of their names is the one that
+    // is renamed. Then the inputs move to the front.
+    let inputs = results.inputs.iter().map(|(name, _)| name.as_str());
+    let mut names = distinct_names(fixed.iter().copied().chain(inputs));
+    names.rotate_left(fixed.len());
+    names
+}
+
+pub(super) fn write_header(
+    writer: &mut csv::Writer<impl Write>,
+    names: &[String],
+) -> io::Result<()> {
+    writer.write_record(names.iter().map(|name| inert_cell(name))).map_err(into_io_error)
+}
+
+fn write_rows(
+    writer: &mut csv::Writer<impl Write>,
+    results: &Results,
+    output: &Output,
+    title: &str,
+) -> csv::Result<()> {
+    let mut leading: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
+    leading.push(inert_cell(title));
+    let bin_width = output.summary.bin_width().map(|width| width.to_string()).unwrap_or_default();
+    let trailing = match results.sampling {
+        Some(sampling) => {
+            vec![bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()]
+        }
+        None => Vec::new(),
+    };
+    for (index, (value, chance)) in output.summary.pmf().iter().enumerate() {
+        leading.iter().try_for_each(|cell| writer.write_field(cell))?;
+        writer.write_field(value.to_string())?;
+        if let Some(counts) = &output.counts {
+            writer.write_field(counts[index].to_string())?;
+        }
+        // The debug format writes a tiny chance with an exponent, and not with hundreds of zeros.
+        writer.write_field(format!("{chance:?}"))?;
+        if let Some(fractions) = &output.fractions {
+            writer.write_field(&fractions[index])?;
+        }
+        // This also ends the row.
+        writer.write_record(&trailing)?;
+    }
+    Ok(())
+}
+
+/// The crate's own conversion hides the kind of a failed write, such as a closed pipe.
+fn into_io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// Text that a spreadsheet will not run as a formula.
+fn inert_cell(text: &str) -> String {
+    let text = one_line(&text.replace(['\n', '\t'], " "));
+    if text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        format!("'{text}")
+    } else {
+        text
+    }
+}
+
+/// Cuts long names short, and adds its position to any name that has been used before.
+pub(super) fn distinct_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut used = HashSet::new();
+    let make_distinct = |(name, position): (&str, usize)| {
+        let mut name: String = name.chars().take(MAX_NAME_CHARS).collect();
+        while !used.insert(name.clone()) {
+            name = format!("{name}_{position}");
+        }
+        name
+    };
+    names.into_iter().zip(1..).map(make_distinct).collect()
+}
