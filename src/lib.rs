@@ -84,6 +84,9 @@
 
 #![warn(missing_docs)]
 
+mod diagnostic;
+#[cfg(feature = "documents")]
+mod document;
 mod error;
 #[cfg(feature = "export")]
 pub mod export;
@@ -93,30 +96,36 @@ mod program;
 mod roll;
 mod roller;
 mod simulate;
+mod source_text;
 mod summary;
 mod sweep;
 
+pub use diagnostic::{Diagnostic, Fix};
 pub use dicevm_compiler::{Dialect, Order};
 pub use dicevm_vm::{Flag, Kind, Limits, Value};
-pub use error::{Diagnostic, Error, Fix};
+#[cfg(feature = "documents")]
+pub use document::DocumentKind;
+pub use error::Error;
 pub use odds::{Calculation, Distribution, Odds};
 pub use options::Options;
 pub use program::Program;
-pub use roll::{Die, Outcome, Roll, Term};
+#[cfg(feature = "serde")]
+pub use roll::d7::D7Format;
+pub use roll::{Die, Highlight, Outcome, Roll, Term};
 pub use roller::{Replay, Roller};
 pub use simulate::{Histogram, Report, Sample, Samples, Simulation, SweepShards};
+pub use source_text::SourceText;
 pub use summary::Summary;
 pub use sweep::Sweep;
 
-/// For the `dice` command and the benchmarks. None of this is promised to stay.
+/// For this project's tests and benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
+    pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
-    pub use dicevm_vm::{Kind, MAGIC};
 
-    pub use crate::roll::Highlight;
-    #[cfg(feature = "serde")]
-    pub use crate::roll::d7::D7Format;
+    #[cfg(feature = "documents")]
+    pub use crate::document::{check, format};
 }
 
 /// The most trials in one simulation: 2^53.
@@ -130,6 +139,28 @@ pub fn compile(source: &str) -> Result<Program, Error> {
 /// Loads the bytes of a `.dicec` file from this release or any earlier one.
 pub fn load(bytes: &[u8]) -> Result<Program, Error> {
     Options::new().load(bytes)
+}
+
+/// Whether the bytes start as a `.dicec` file does, and so are for [`load`] and not [`compile`].
+pub fn is_compiled(bytes: &[u8]) -> bool {
+    // The signature ends in a line break, which a transfer as text may have changed.
+    bytes.starts_with(&dicevm_vm::MAGIC[..4])
+}
+
+/// Whether a word is the name of one of the notation's own functions, such as `floor`, in any case.
+pub fn is_function(word: &str) -> bool {
+    dicevm_compiler::catalog::Function::named(word).is_some()
+}
+
+/// The character itself, or a stand-in if it would command a terminal, break a line or reorder
+/// text. Labels, descriptions and messages hold what a user typed, so pass them through this to
+/// print them. Rendered diagnostics and charts have been through it already.
+///
+/// ```
+/// assert_eq!("a\x1b[2J".chars().map(dicevm::printable).collect::<String>(), "a␛[2J");
+/// ```
+pub fn printable(c: char) -> char {
+    dicevm_compiler::text::visible(c)
 }
 
 /// A fresh seed. It is below 2^53, so that JavaScript can hold it, and is no cryptographic secret.

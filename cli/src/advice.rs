@@ -13,7 +13,7 @@ pub fn add(diagnostics: &mut [Diagnostic]) {
     }
 }
 
-pub fn reword(remedy: &str, hint: &str) -> Option<String> {
+fn reword(remedy: &str, hint: &str) -> Option<String> {
     Some(match remedy {
         "set-input" => format!("{hint}, or give it with `--set NAME=VALUE`"),
         "select-outputs" => format!("{hint} with `--only`"),
@@ -33,15 +33,4 @@ pub fn reword(remedy: &str, hint: &str) -> Option<String> {
         "use-floats" => "leave out `--exact`, or limit the extra faces, as in `e6,3`".into(),
         _ => return None,
     })
-}
-
-/// As [`add`], for the diagnostics of a document.
-pub fn add_in_document(diagnostics: &mut [dicevm_compiler::Diagnostic]) {
-    for diagnostic in diagnostics {
-        if let (Some(remedy), Some(hint)) = (diagnostic.remedy, &diagnostic.hint)
-            && let Some(reworded) = reword(remedy, hint)
-        {
-            diagnostic.hint = Some(reworded);
-        }
-    }
 }

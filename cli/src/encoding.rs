@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use dicevm_compiler::Lines;
+use dicevm::{Error, SourceText};
 
 use crate::failure::bad_file;
-use crate::input::Read;
 
 /// How a text file was saved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,48 +27,52 @@ impl Encoding {
     }
 }
 
-pub fn decode(path: &Path, bytes: &[u8]) -> Read<(String, Encoding)> {
-    let refuse =
-        |cause: &str| Box::new(bad_file(path, cause).hint("save it as plain text in UTF-8"));
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (units, []) => {
-            String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-        }
-        _ => None,
-    };
-    let (text, encoding) = match bytes {
+/// The text of the file at `path`, and how it was saved.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<(String, Encoding), Error> {
+    text_of(bytes).map_err(|problem| {
+        let mut error = bad_file(path, problem);
+        error.diagnostics_mut()[0].set_hint("save it as plain text in UTF-8");
+        error
+    })
+}
+
+/// The first bytes tell the encoding, or show that this is not a text file.
+fn text_of(bytes: &[u8]) -> Result<(String, Encoding), String> {
+    match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err(refuse("the file's encoding is UTF-32"));
+            Err("the file's encoding is UTF-32".into())
         }
-        [0xff, 0xfe, rest @ ..] => (utf16(rest, u16::from_le_bytes), Encoding::Utf16Little),
-        [0xfe, 0xff, rest @ ..] => (utf16(rest, u16::from_be_bytes), Encoding::Utf16Big),
+        [0xff, 0xfe, rest @ ..] => Ok((utf16(rest, u16::from_le_bytes)?, Encoding::Utf16Little)),
+        [0xfe, 0xff, rest @ ..] => Ok((utf16(rest, u16::from_be_bytes)?, Encoding::Utf16Big)),
         [b'P', b'K', 3, 4, ..] | [0x1f, 0x8b, ..] => {
-            return Err(refuse("this is a compressed file or a word processor's document"));
+            Err("this is a compressed file or a word processor's document".into())
         }
-        [b'{', b'\\', b'r', b't', b'f', ..] => return Err(refuse("this is rich text (RTF)")),
+        [b'{', b'\\', b'r', b't', b'f', ..] => Err("this is rich text (RTF)".into()),
         _ if bytes.iter().take(4).any(|&byte| byte == 0) => {
-            return Err(refuse(
-                "the file has zero bytes in it: its encoding may be UTF-16 with no byte order mark",
-            ));
+            Err("the file has zero bytes in it: its encoding may be UTF-16 with no byte order mark"
+                .into())
         }
-        _ => {
-            let rest = bytes.strip_prefix("\u{feff}".as_bytes());
-            let encoding = if rest.is_some() { Encoding::Utf8WithBom } else { Encoding::Utf8 };
-            let chunk = rest.unwrap_or(bytes).utf8_chunks().next();
-            let (valid, invalid) =
-                chunk.map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid()));
-            if let [byte, ..] = invalid {
-                let (line, column) = Lines::new(valid).locate(valid, valid.len());
-                let place = format!("byte {byte:#04x} at line {line}, column {column}");
-                return Err(refuse(&format!(
-                    "the file's encoding is not UTF-8 ({place}); it may be Windows-1252 or Latin-1"
-                )));
-            }
-            (Some(valid.to_owned()), encoding)
-        }
-    };
-    Ok((
-        text.ok_or_else(|| refuse("the file starts as UTF-16, and is damaged or cut short"))?,
-        encoding,
+        [0xef, 0xbb, 0xbf, rest @ ..] => Ok((utf8(rest)?, Encoding::Utf8WithBom)),
+        _ => Ok((utf8(bytes)?, Encoding::Utf8)),
+    }
+}
+
+fn utf16(bytes: &[u8], to_unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(to_unit).collect();
+    match String::from_utf16(&units) {
+        Ok(text) if odd_byte.is_empty() => Ok(text),
+        _ => Err("the file starts as UTF-16, and is damaged or cut short".into()),
+    }
+}
+
+fn utf8(bytes: &[u8]) -> Result<String, String> {
+    let Some(chunk) = bytes.utf8_chunks().next() else { return Ok(String::new()) };
+    let valid = chunk.valid();
+    let Some(byte) = chunk.invalid().first() else { return Ok(valid.into()) };
+    let (line, column) = SourceText::new("", valid).locate(valid.len());
+    Err(format!(
+        "the file's encoding is not UTF-8 (byte {byte:#04x} at line {line}, column {column}); it \
+         may be Windows-1252 or Latin-1"
     ))
 }

@@ -6,13 +6,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use dicevm_compiler::render::Renderer;
-use dicevm_compiler::text::one_line;
-use dicevm_compiler::{Code, Diagnostic};
 
 use crate::{advice, interrupt, terminal};
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// What a shell reports of a program that a closed pipe has killed.
 const CLOSED_PIPE: u8 = 141;
@@ -31,17 +28,19 @@ impl Failure {
     /// For errors that have been printed already.
     pub const SILENT: Self = Self::Error(String::new());
 
+    /// Draws an error whose source is called `name`.
     pub fn from_dice(mut error: dicevm::Error, name: &str) -> Self {
         advice::add(error.diagnostics_mut());
         Self::Error(error.render(name, terminal::colour_on_stderr()))
     }
 
-    pub fn from_diagnostic(diagnostic: &Diagnostic) -> Self {
-        Self::Error(Renderer::new("", "", terminal::colour_on_stderr()).render(diagnostic))
+    /// For an error that points into no source.
+    pub fn from_placeless(error: dicevm::Error) -> Self {
+        Self::from_dice(error, "")
     }
 
     pub fn file(path: &Path, problem: impl Display) -> Self {
-        Self::from_diagnostic(&bad_file(path, problem))
+        Self::from_placeless(bad_file(path, problem))
     }
 
     /// Adds a line below an error's report.
@@ -74,11 +73,11 @@ pub fn error_line(message: &str) -> String {
     } else {
         Style::new()
     };
-    format!("{style}error:{style:#} {}\n", one_line(message))
+    format!("{style}error:{style:#} {}\n", terminal::one_line(message))
 }
 
-pub fn bad_file(path: &Path, problem: impl Display) -> Diagnostic {
-    Diagnostic::new(Code::BadFile, None, format!("{}: {problem}", path.display()))
+pub fn bad_file(path: &Path, problem: impl Display) -> dicevm::Error {
+    dicevm::Error::bad_file(format!("{}: {problem}", path.display()))
 }
 
 impl From<io::Error> for Failure {

@@ -1,19 +1,18 @@
 //! Reading source: from arguments, from files and from standard input.
 
 use std::fs::File;
-use std::io::{self, Read as _};
+use std::io::{self, Read};
 use std::path::Path;
 
-use dicevm::unstable::MAGIC;
-use dicevm::{Limits, Options, Program};
-use dicevm_compiler::{Code, Diagnostic, document};
+use dicevm::{DocumentKind, Error, Limits, Options, Program};
 
-use crate::args::Source;
-use crate::encoding::decode;
+use crate::args::{Reading, Source};
+use crate::encoding::{Encoding, decode};
 use crate::failure::{Failure, Result, bad_file, error_line};
 use crate::terminal;
 
-pub type Read<T> = std::result::Result<T, Box<Diagnostic>>;
+/// What reports call notation that was given as arguments.
+pub const ARGUMENTS_NAME: &str = "roll";
 
 /// A program, and what to call its source in a report.
 pub struct Loaded {
@@ -24,69 +23,85 @@ pub struct Loaded {
 impl Loaded {
     /// Compiles or loads the source, and prints its warnings.
     pub fn new(source: &Source) -> Result<Self> {
-        let options = options(source);
-        let unreadable = |diagnostic: Box<Diagnostic>| Failure::from_diagnostic(&diagnostic);
-        let (name, program) = match (&source.file, &source.words[..]) {
-            (Some(path), _) if document::is_markdown(&path.to_string_lossy()) => {
-                return Err(Failure::file(
-                    path,
-                    "a Markdown file holds many rolls; `dice check` reads it, and `-f` takes a .dice file",
-                ));
-            }
-            (Some(path), _) => {
-                let bytes = read(path, Limits::default().file_bytes).map_err(unreadable)?;
-                let program = match is_compiled(path, &bytes) {
-                    true => options.load(&bytes),
-                    // One kind of line end, so that a roll's text does not depend on the editor.
-                    false => {
-                        let (text, _) = decode(path, &bytes).map_err(unreadable)?;
-                        options.compile(&text.replace("\r\n", "\n").replace('\r', "\n"))
-                    }
-                };
-                (display_name(path), program)
-            }
-            (None, [word])
-                if (word.ends_with(".dice") || word.ends_with(".dicec"))
-                    && Path::new(word).is_file() =>
-            {
-                return Err(Failure::Usage(format!("to read a file, write `-f {word}`")));
-            }
-            (None, words) => ("roll".into(), options.compile(&words.join(" "))),
+        let mut limits = Limits::default();
+        limits.steps = source.max_steps.unwrap_or(limits.steps);
+        let mut options = options(&source.reading).limits(limits);
+        for label in &source.only {
+            options = options.only(label);
+        }
+        let loaded = match &source.file {
+            Some(path) => Self::from_file(path, &options)?,
+            None => Self::from_words(source, &options)?,
         };
-        let program = program.map_err(|error| {
-            let first = error.diagnostics().iter().find(|diagnostic| diagnostic.is_error());
-            let start = first.and_then(|first| first.span()).map(|span| span.start);
-            match (&source.unknown_command, start) {
-                (Some(message), Some(start))
-                    if source.words.first().is_some_and(|word| start < word.len()) =>
-                {
-                    Failure::Error(error_line(message))
-                }
-                _ => Failure::from_dice(error, &name),
-            }
-        })?;
-        terminal::note(&program.render_warnings(&name, terminal::colour_on_stderr()));
+        terminal::note(&loaded.program.render_warnings(&loaded.name, terminal::colour_on_stderr()));
+        Ok(loaded)
+    }
+
+    fn from_file(path: &Path, options: &Options) -> Result<Self> {
+        if document_kind(path) == DocumentKind::Markdown {
+            let problem = "a Markdown file holds many rolls; `dice check` reads it, and `-f` takes a .dice file";
+            return Err(Failure::file(path, problem));
+        }
+        let name = display_name(path);
+        let program = load(path, options).map_err(|error| Failure::from_dice(error, &name))?;
         Ok(Self { program, name })
     }
 
-    pub fn failure(&self, error: dicevm::Error) -> Failure {
+    fn from_words(source: &Source, options: &Options) -> Result<Self> {
+        if let [word] = &source.words[..]
+            && (word.ends_with(".dice") || word.ends_with(".dicec"))
+            && Path::new(word).is_file()
+        {
+            return Err(Failure::Usage(format!("to read a file, write `-f {word}`")));
+        }
+        match (options.compile(&source.words.join(" ")), &source.unknown_command) {
+            (Ok(program), _) => Ok(Self { program, name: ARGUMENTS_NAME.into() }),
+            (Err(error), Some(message)) if starts_in_first_word(&error, &source.words) => {
+                Err(Failure::Error(error_line(message)))
+            }
+            (Err(error), _) => Err(Failure::from_dice(error, ARGUMENTS_NAME)),
+        }
+    }
+
+    pub fn failure(&self, error: Error) -> Failure {
         Failure::from_dice(error, &self.name)
     }
 }
 
-fn options(source: &Source) -> Options {
-    let mut limits = Limits::default();
-    limits.steps = source.max_steps.unwrap_or(limits.steps);
-    let reading = &source.reading;
-    let options = Options::new().limits(limits);
-    let options = reading.dialect.into_iter().fold(options, Options::dialect);
-    let options = reading.order.iter().cloned().fold(options, Options::order);
-    let options = reading.max_reroll.into_iter().fold(options, Options::max_reroll);
-    let options = reading
-        .set
-        .iter()
-        .fold(options, |options, setting| options.input(&setting.name, setting.values[0]));
-    source.only.iter().fold(options, |options, label| options.only(label))
+fn load(path: &Path, options: &Options) -> Result<Program, Error> {
+    let bytes = read(path, Limits::default().file_bytes)?;
+    if is_compiled(path, &bytes) {
+        return options.load(&bytes);
+    }
+    let (text, _) = decode(path, &bytes)?;
+    // All line ends become one kind, so that a roll's text does not depend on the editor.
+    options.compile(&text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn starts_in_first_word(error: &Error, words: &[String]) -> bool {
+    let first_error = error.diagnostics().iter().find(|diagnostic| diagnostic.is_error());
+    match (first_error.and_then(|diagnostic| diagnostic.span()), words.first()) {
+        (Some(span), Some(word)) => span.start < word.len(),
+        _ => false,
+    }
+}
+
+/// The options that the flags ask for. A swept input has its first value.
+pub fn options(reading: &Reading) -> Options {
+    let mut options = Options::new();
+    if let Some(dialect) = reading.dialect {
+        options = options.dialect(dialect);
+    }
+    if let Some(order) = &reading.order {
+        options = options.order(order.clone());
+    }
+    if let Some(rerolls) = reading.max_reroll {
+        options = options.max_reroll(rerolls);
+    }
+    for assignment in &reading.set {
+        options = options.input(&assignment.name, assignment.values[0]);
+    }
+    options
 }
 
 /// `-` is standard input where a file is read, and standard output where one is written.
@@ -98,28 +113,36 @@ pub fn display_name(path: &Path) -> String {
     if is_standard_stream(path) { "stdin".into() } else { path.display().to_string() }
 }
 
+pub fn document_kind(path: &Path) -> DocumentKind {
+    DocumentKind::from_file_name(&path.to_string_lossy())
+}
+
 pub fn is_compiled(path: &Path, bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC[..4])
+    dicevm::is_compiled(bytes)
         || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dicec"))
 }
 
 /// A whole file, or standard input for `-`.
-pub fn read(path: &Path, limit: usize) -> Read<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut take =
-        |reader: &mut dyn io::Read| reader.take(limit as u64 + 1).read_to_end(&mut bytes);
+pub fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>, Error> {
+    // One byte more than the limit shows that the file passes it.
+    let (mut bytes, enough) = (Vec::new(), max_bytes as u64 + 1);
     let read = if is_standard_stream(path) {
-        take(&mut io::stdin())
+        io::stdin().take(enough).read_to_end(&mut bytes)
     } else {
-        File::open(path).and_then(|mut file| take(&mut file))
+        File::open(path).and_then(|file| file.take(enough).read_to_end(&mut bytes))
     };
     match read {
-        Ok(len) if len > limit => {
-            let too_large =
-                bad_file(path, format!("the file is larger than the limit of {limit} bytes"));
-            Err(Diagnostic { code: Code::Limit, ..too_large }.into())
-        }
+        Ok(len) if len > max_bytes => Err(Error::limit(format!(
+            "{}: the file is larger than the limit of {max_bytes} bytes",
+            path.display()
+        ))),
         Ok(_) => Ok(bytes),
-        Err(error) => Err(bad_file(path, format!("cannot be read: {error}")).into()),
+        Err(error) => Err(bad_file(path, format!("cannot be read: {error}"))),
     }
+}
+
+/// As [`read`], for a file that has to be text.
+pub fn read_text(path: &Path, max_bytes: usize) -> Result<(String, Encoding)> {
+    let text = read(path, max_bytes).and_then(|bytes| decode(path, &bytes));
+    text.map_err(Failure::from_placeless)
 }

@@ -20,7 +20,7 @@ use failure::{Failure, Result};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
-    args::parse().and_then(run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    args::arrange::parse().and_then(run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Option<Command>) -> Result {
@@ -40,5 +40,6 @@ fn run(command: Option<Command>) -> Result {
         Command::Disasm(args) => commands::disasm::run(&args, out),
         Command::Merge(args) => commands::merge::run(&args, out),
     };
-    result.and(terminal.finish())
+    let finished = terminal.finish();
+    result.and(finished.map_err(Failure::Output))
 }

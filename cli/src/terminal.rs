@@ -6,11 +6,9 @@ use std::io::{self, BufWriter, Stderr, Stdout, Write};
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use dicevm_compiler::text::{self, visible};
+use dicevm::printable;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
-
-use crate::failure::Result;
 
 /// Where a command's results go. [`Terminal::finish`] says whether all of them got there.
 pub struct Terminal {
@@ -48,9 +46,9 @@ impl Terminal {
         }
     }
 
-    pub fn finish(mut self) -> Result {
+    pub fn finish(mut self) -> io::Result<()> {
         self.flush()?;
-        self.lost.map_or(Ok(()), |error| Err(error.into()))
+        self.lost.map_or(Ok(()), Err)
     }
 
     /// After [`Terminal::outlive_reader`], a closed pipe is kept for `finish` to report, and all later
@@ -81,11 +79,11 @@ impl Terminal {
     }
 
     /// One object, on a line of its own.
-    pub fn json(&mut self, value: &impl Serialize) -> Result {
+    pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.if_still_read(|out| {
             Ok(value.serialize(&mut Serializer::with_formatter(out, InertJson))?)
         })?;
-        Ok(writeln!(self)?)
+        writeln!(self)
     }
 }
 
@@ -120,7 +118,12 @@ pub fn note(text: &str) {
 
 /// Users' text, with its line breaks and tabs, and nothing that would command a terminal.
 pub fn inert(text: &str) -> String {
-    text::inert(text, &['\n', '\t'])
+    text.chars().map(|c| if matches!(c, '\n' | '\t') { c } else { printable(c) }).collect()
+}
+
+/// As [`inert`], with stand-ins for line breaks and tabs too.
+pub fn one_line(text: &str) -> String {
+    text.chars().map(printable).collect()
 }
 
 /// JSON that also escapes the characters beyond ASCII's controls that a terminal would obey.
@@ -133,7 +136,7 @@ impl Formatter for InertJson {
         text: &str,
     ) -> io::Result<()> {
         let mut done = 0;
-        for (at, c) in text.char_indices().filter(|&(_, c)| visible(c) != c) {
+        for (at, c) in text.char_indices().filter(|&(_, c)| printable(c) != c) {
             write!(out, "{}\\u{:04x}", &text[done..at], u32::from(c))?;
             done = at + c.len_utf8();
         }

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
-use dicevm_compiler::catalog::Function;
 
 use super::{Cli, Command, wildcards};
 use crate::failure::{Failure, Result};
@@ -78,7 +77,7 @@ fn put_command_first(args: &mut Vec<OsString>) -> Option<String> {
 
 /// What to say of a word such as `simulate`, `odd` or `chekc`, if it turns out to be no notation.
 fn unknown_command(word: &str) -> Option<String> {
-    if !word.chars().all(char::is_alphabetic) || Function::named(word).is_some() {
+    if !word.chars().all(char::is_alphabetic) || dicevm::is_function(word) {
         return None;
     }
     let typed = word.to_lowercase();

@@ -1,6 +1,6 @@
 //! The commands and their flags.
 
-mod arrange;
+pub mod arrange;
 mod values;
 mod wildcards;
 
@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
-pub use self::arrange::parse;
 pub use self::values::Assignment;
 use self::values::{assignment, count, dialect, faces, notation, shard};
 

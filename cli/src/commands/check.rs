@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use dicevm::Limits;
-use dicevm_compiler::render::Renderer;
-use dicevm_compiler::{Code, Diagnostic, Lines, Options, Span, document};
-use serde::Serialize;
+use dicevm::{Diagnostic, Error, Limits, SourceText};
+use dicevm_compiler::Options;
 
 use crate::args::{self, Format, Reading};
 use crate::failure::{Failure, Result, bad_file};
@@ -17,19 +15,23 @@ pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     out.outlive_reader();
     let mut failed = false;
     for path in &args.files {
-        let name = input::display_name(path);
-        let (text, diagnostics) =
-            check(path, &options).unwrap_or_else(|unreadable| (String::new(), vec![*unreadable]));
+        let (text, mut diagnostics) = match check(path, &options) {
+            Ok(checked) => checked,
+            Err(unreadable) => (String::new(), unreadable.diagnostics().to_vec()),
+        };
+        advice::add(&mut diagnostics);
         failed |= diagnostics.iter().any(|diagnostic| diagnostic.is_error() || args.deny_warnings);
+
+        let name = input::display_name(path);
+        let source = SourceText::new(&name, &text);
         match args.format {
-            Format::Text => out.write_to_stderr(
-                &Renderer::new(&name, &text, terminal::colour_on_stderr()).render_all(&diagnostics),
-            ),
+            Format::Text => {
+                out.write_to_stderr(&source.render(&diagnostics, terminal::colour_on_stderr()));
+            }
             Format::Json => {
-                let lines = Lines::new(&text);
-                diagnostics.iter().try_for_each(|diagnostic| {
-                    out.json(&Finding::new(&name, &text, &lines, diagnostic))
-                })?;
+                for diagnostic in &diagnostics {
+                    out.json(&source.object(diagnostic))?;
+                }
             }
         }
     }
@@ -50,83 +52,14 @@ pub fn options(reading: &Reading) -> Options {
     }
 }
 
-fn check(
-    path: &Path,
-    options: &Options,
-) -> std::result::Result<(String, Vec<Diagnostic>), Box<Diagnostic>> {
+/// The file's text and its diagnostics. A compiled file only has to load.
+fn check(path: &Path, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
     let bytes = input::read(path, Limits::default().file_bytes)?;
     if input::is_compiled(path, &bytes) {
-        return dicevm::load(&bytes)
-            .map(|_| Default::default())
-            .map_err(|error| bad_file(path, error).into());
+        dicevm::load(&bytes).map_err(|error| bad_file(path, error))?;
+        return Ok((String::new(), Vec::new()));
     }
     let (text, _) = encoding::decode(path, &bytes)?;
-    let is_markdown = document::is_markdown(&path.to_string_lossy());
-    let (_, mut diagnostics) = document::analyse(&text, is_markdown, options, &false.into())
-        .expect("nothing sets the flag");
-    // A name that is set may be meant for another file.
-    diagnostics
-        .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);
-    advice::add_in_document(&mut diagnostics);
+    let diagnostics = dicevm::unstable::check(options, &text, input::document_kind(path));
     Ok((text, diagnostics))
-}
-
-#[derive(Serialize)]
-struct Finding<'a> {
-    file: &'a str,
-    #[serde(flatten)]
-    place: Place,
-    severity: &'static str,
-    code: &'static str,
-    message: &'a str,
-    hint: Option<&'a str>,
-    fixes: Vec<Fix<'a>>,
-}
-
-#[derive(Serialize)]
-struct Place {
-    line: usize,
-    column: usize,
-    end_line: usize,
-    end_column: usize,
-}
-
-#[derive(Serialize)]
-struct Fix<'a> {
-    title: &'a str,
-    edits: Vec<Edit<'a>>,
-}
-
-#[derive(Serialize)]
-struct Edit<'a> {
-    #[serde(flatten)]
-    place: Place,
-    text: &'a str,
-}
-
-impl<'a> Finding<'a> {
-    fn new(file: &'a str, text: &str, lines: &Lines, diagnostic: &'a Diagnostic) -> Self {
-        let place = |span: Span| {
-            let [(line, column), (end_line, end_column)] =
-                [span.start, span.end].map(|at| lines.locate(text, at as usize));
-            Place { line, column, end_line, end_column }
-        };
-        let fix = |fix: &'a dicevm_compiler::Fix| Fix {
-            title: &fix.title,
-            edits: fix
-                .edits
-                .iter()
-                .map(|edit| Edit { place: place(edit.span), text: &edit.text })
-                .collect(),
-        };
-        Self {
-            file,
-            place: place(diagnostic.span.unwrap_or_default()),
-            severity: if diagnostic.is_error() { "error" } else { "warning" },
-            code: diagnostic.code.name(),
-            message: &diagnostic.message,
-            hint: diagnostic.hint.as_deref(),
-            fixes: diagnostic.fixes.iter().map(fix).collect(),
-        }
-    }
 }

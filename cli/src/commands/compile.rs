@@ -25,7 +25,7 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     }
     let bytes = Loaded::new(&args.source)?.program.to_bytes();
     // Whatever is written has to load again.
-    dicevm::load(&bytes).map_err(|error| Failure::from_dice(error, "roll"))?;
+    dicevm::load(&bytes).map_err(|error| Failure::from_dice(error, input::ARGUMENTS_NAME))?;
     match to_stdout {
         true => out.write_all(&bytes)?,
         false => OutputFile::create(&args.output)?.save(&bytes)?,

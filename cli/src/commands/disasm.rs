@@ -12,9 +12,10 @@ pub fn run(args: &args::Disasm, out: &mut Terminal) -> Result {
     sweep::forbid(&args.source.reading.set)?;
     let listing = Loaded::new(&args.source)?.program.disassemble();
     match args.format {
-        Format::Text => Ok(write!(out, "{listing}")?),
+        Format::Text => write!(out, "{listing}")?,
         Format::Json => {
-            out.json(&serde_json::json!({ "listing": listing.lines().collect::<Vec<_>>() }))
+            out.json(&serde_json::json!({ "listing": listing.lines().collect::<Vec<_>>() }))?;
         }
     }
+    Ok(())
 }

@@ -4,16 +4,12 @@ use std::io::Write;
 use std::path::Path;
 
 use dicevm::Limits;
-use dicevm_compiler::document::is_markdown;
-use dicevm_compiler::render::Renderer;
-use dicevm_compiler::text::one_line;
-use dicevm_lsp::{Document, features};
 
 use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
+use crate::input;
 use crate::output::OutputFile;
-use crate::terminal::{self, Terminal};
-use crate::{advice, encoding, input};
+use crate::terminal::{self, Terminal, one_line};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
     out.outlive_reader();
@@ -33,30 +29,21 @@ pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
 
 /// Returns whether the file was not yet formatted. It keeps its encoding.
 fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
-    let (name, limit) = (input::display_name(path), Limits::default().file_bytes);
-    let read = input::read(path, limit).and_then(|bytes| encoding::decode(path, &bytes));
-    let (text, encoding) = read.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
-    let mut document =
-        Document::new(&name, text, is_markdown(&name), &super::check::options(&args.reading));
-    advice::add_in_document(&mut document.diagnostics);
-    let Some(formatted) = features::formatted(&document) else {
-        let errors = document.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-        let reports =
-            Renderer::new(&name, &document.text, terminal::colour_on_stderr()).render_all(errors);
-        return Err(Failure::Error(format!(
-            "{reports}{} has errors, so it is left as it is\n",
-            one_line(&name)
-        )));
-    };
-    let most = Limits::default().source_bytes;
-    if formatted.len() > most {
-        return Err(Failure::file(
-            path,
-            format!("formatted, it would pass the limit of {most} bytes"),
-        ));
+    let (name, limits) = (input::display_name(path), Limits::default());
+    let (text, encoding) = input::read_text(path, limits.file_bytes)?;
+    let options = super::check::options(&args.reading);
+    let formatted =
+        dicevm::unstable::format(&options, &text, input::document_kind(path)).map_err(|error| {
+            let verdict = format!("{} has errors, so it is left as it is\n", one_line(&name));
+            Failure::from_dice(error, &name).followed_by(&verdict)
+        })?;
+    if formatted.len() > limits.source_bytes {
+        let problem =
+            format!("formatted, it would pass the limit of {} bytes", limits.source_bytes);
+        return Err(Failure::file(path, problem));
     }
 
-    let changed = formatted != document.text;
+    let changed = formatted != text;
     if input::is_standard_stream(path) && !args.check {
         out.write_all(&encoding.encode(&formatted))?;
         return Ok(changed);

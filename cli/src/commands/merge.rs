@@ -7,7 +7,7 @@ use dicevm::{Report, SweepShards};
 use crate::failure::{Failure, Result};
 use crate::printer::Printer;
 use crate::terminal::Terminal;
-use crate::{args, encoding, input, sweep};
+use crate::{args, input, sweep};
 
 const MAX_FILE_BYTES: usize = 1 << 30;
 
@@ -25,7 +25,7 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
     for setting in shards.into_settings() {
         let blame = if is_sweep { sweep::describe(setting[0].inputs()) } else { String::new() };
         let report = Report::merge(setting);
-        merged.push(report.map_err(|error| Failure::from_dice(error, "").followed_by(&blame))?);
+        merged.push(report.map_err(|error| Failure::from_placeless(error).followed_by(&blame))?);
     }
     for report in &merged {
         printer.add(report, out)?;
@@ -34,12 +34,10 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
 }
 
 fn read(path: &Path) -> Result<Vec<Report>> {
-    let text = input::read(path, MAX_FILE_BYTES).and_then(|bytes| encoding::decode(path, &bytes));
-    let (text, _) = text.map_err(|diagnostic| Failure::from_diagnostic(&diagnostic))?;
-    match serde_json::Deserializer::from_str(&text)
-        .into_iter()
-        .collect::<serde_json::Result<Vec<Report>>>()
-    {
+    let (text, _) = input::read_text(path, MAX_FILE_BYTES)?;
+    let reports: serde_json::Result<Vec<Report>> =
+        serde_json::Deserializer::from_str(&text).into_iter().collect();
+    match reports {
         Ok(reports) if reports.is_empty() => {
             Err(Failure::file(path, "the file is empty, so its shard is missing"))
         }

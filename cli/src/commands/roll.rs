@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
-use dicevm::unstable::{D7Format, Highlight};
-use dicevm::{Outcome, Replay, Roll, Roller};
+use dicevm::{D7Format, Highlight, Outcome, Replay, Roll, Roller};
 
 use crate::args::{self, RollFormat};
 use crate::failure::Result;
