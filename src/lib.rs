@@ -80,7 +80,19 @@
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
-//! With the `serde` feature, [`Roll`], [`Report`] and [`Odds`] serialize to the JSON of the `dice` command.
+//! # Reading results
+//!
+//! A [`Summary`] gives the quantiles and the chances of a simulation or of exact odds alike, and a
+//! [`Sweep`] runs a program with many settings of its inputs.
+//!
+//! # Features
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `threads` (default) | simulation on several threads, with rayon; the counts are the same without it |
+//! | `serde` | [`Roll`], [`Report`], [`Odds`] and diagnostics serialize to the JSON of the `dice` command; `D7Format` |
+//! | `export` | the module `export`: text charts, tables, CSV, NumPy arrays and SVG plots |
+//! | `documents` | checking and formatting, of programs and of the rolls in Markdown |
 
 #![warn(missing_docs)]
 

@@ -61,6 +61,8 @@ impl<'a> Simulation<'a> {
 
     /// The default, 0, uses rayon's current pool, or for samples as many threads as that has. 1
     /// stays on the calling thread. If the system refuses some threads, the others do their work.
+    ///
+    /// Without the feature `threads`, every simulation stays on the calling thread.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

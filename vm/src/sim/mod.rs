@@ -35,7 +35,7 @@ pub struct Job<'a> {
     pub seed: u64,
     /// The trials to run, by number. The first must start a chunk.
     pub trials: Range<u64>,
-    /// 0 for as many as rayon's current pool has.
+    /// 0 for as many as rayon's current pool has. It is ignored without the feature `threads`.
     pub threads: usize,
     /// `None` runs the scalar VM even where the batch VM could run.
     pub simd: Option<SimdLevel>,
