@@ -111,8 +111,8 @@ enum Chances {
     Fractions(odds::Distribution<Fraction>),
 }
 
-/// Reads what floats and fractions have in common.
-macro_rules! either {
+/// Evaluates one expression on the distribution, whether it holds floats or fractions.
+macro_rules! with_distribution {
     ($chances:expr, $name:ident => $value:expr) => {
         match &$chances {
             Chances::Floats($name) => $value,
@@ -129,36 +129,36 @@ impl Distribution {
 
     /// The mean.
     pub fn mean(&self) -> f64 {
-        either!(self.chances, own => own.mean)
+        with_distribution!(self.chances, own => own.mean)
     }
 
     /// The variance.
     pub fn variance(&self) -> f64 {
-        either!(self.chances, own => own.variance)
+        with_distribution!(self.chances, own => own.variance)
     }
 
     /// The lowest value that is not [truncated](Distribution::truncated).
     pub fn min(&self) -> Value {
-        either!(self.chances, own => own.kind.number(own.extremes.0))
+        with_distribution!(self.chances, own => own.kind.number(own.extremes.0))
     }
 
     /// The highest value that is not [truncated](Distribution::truncated).
     pub fn max(&self) -> Value {
-        either!(self.chances, own => own.kind.number(own.extremes.1))
+        with_distribution!(self.chances, own => own.kind.number(own.extremes.1))
     }
 
     /// The chance that is left out of endless tails: at most 1e-15.
     pub fn truncated(&self) -> f64 {
-        either!(self.chances, own => own.truncated)
+        with_distribution!(self.chances, own => own.truncated)
     }
 
     /// Each value and its chance, in ascending order, with a relative error under 1e-9. Floats leave
     /// out chances below 1e-280.
     pub fn pmf(&self) -> impl ExactSizeIterator<Item = (Value, f64)> {
-        let len = either!(self.chances, own => own.pmf.len());
+        let len = with_distribution!(self.chances, own => own.pmf.len());
         (0..len).map(|at| {
             let (key, chance) =
-                either!(self.chances, own => (own.pmf[at].0, own.pmf[at].1.to_f64()));
+                with_distribution!(self.chances, own => (own.pmf[at].0, own.pmf[at].1.to_f64()));
             (self.kind().number(key), chance)
         })
     }
@@ -176,12 +176,12 @@ impl Distribution {
 
     /// The type of the output.
     pub fn kind(&self) -> Kind {
-        either!(self.chances, own => own.kind)
+        with_distribution!(self.chances, own => own.kind)
     }
 
     /// The same chances as floats, with quantiles and the chances of ranges.
     pub fn summary(&self) -> Summary {
-        either!(self.chances, own => Summary::from_odds(own))
+        with_distribution!(self.chances, own => Summary::from_odds(own))
     }
 }
 

@@ -9,6 +9,9 @@ use crate::Value;
 
 const FORMAT: u32 = 1;
 
+/// The largest key is that of a real: 2^63 in hundredths, which is below 2^70.
+const KEY_BITS: u32 = 70;
+
 #[derive(Serialize, Deserialize)]
 struct Stored {
     #[serde(with = "tuple_vec_map")]
@@ -122,12 +125,13 @@ impl StoredOutput {
             kind: self.r#type,
             counts,
         };
-        match trials == 0 || self.summarises(&output) {
-            true => Ok(output),
-            false => Err("the counts do not give the mean, the variance and the extremes"),
+        if trials > 0 && !self.summarises(&output) {
+            return Err("the counts do not give the mean, the variance and the extremes");
         }
+        Ok(output)
     }
 
+    /// The key under which a value is counted, or `None` if the output cannot have that value.
     fn key(&self, value: &Value) -> Option<i128> {
         match (self.r#type, value) {
             (Kind::Real, _) => {
@@ -143,27 +147,28 @@ impl StoredOutput {
     fn in_bins(&self, mut counts: Counts, width: &Value) -> Option<Counts> {
         let bin_bits = self.key(width)?.checked_ilog2().filter(|&bits| bits > 0)?;
         for (edge, _) in &mut counts.bins {
-            // A huge real is printed to less than a hundredth, so take the nearest edge.
+            // A huge real has lost its hundredths in being printed, so take the nearest edge.
             *edge = (*edge + (1 << bin_bits >> 1)) >> bin_bits << bin_bits;
         }
+        // A sum of terms that each have so many bits. A larger one could overflow the variance.
         let bounded = |sum: &String, bits: u32| {
-            let most = I256::from(counts.trials) << bits;
-            sum.parse::<I256>().ok().filter(|sum| (-most..=most).contains(sum))
+            let max = I256::from(counts.trials) << bits;
+            sum.parse::<I256>().ok().filter(|sum| (-max..=max).contains(sum))
         };
         let [sum, squares] = self.sums.as_ref()?;
         let (min, max) = (self.key(self.min.as_ref()?)?, self.key(self.max.as_ref()?)?);
         let binned = Counts {
             bin_bits,
             extremes: Some((min, max)),
-            sum: bounded(sum, 70)?,
-            sum_of_squares: bounded(squares, 140)?,
+            sum: bounded(sum, KEY_BITS)?,
+            sum_of_squares: bounded(squares, 2 * KEY_BITS)?,
             bins: Vec::new(),
             trials: counts.trials,
         };
         // Each value is within one width of the edge of its bin. So the stored extremes, mean and
         // deviation have to be within one width of those that the edges give.
         let (lowest_edge, highest_edge) = counts.extremes?;
-        let slack = (1i128 << bin_bits) as f64 + rounding(min as f64, max as f64);
+        let slack = (1i128 << bin_bits) as f64 + rounding_error(min as f64, max as f64);
         let pairs = [
             (min as f64, lowest_edge as f64),
             (max as f64, highest_edge as f64),
@@ -186,12 +191,12 @@ impl StoredOutput {
             (self.variance.map(f64::sqrt), output.variance().sqrt()),
         ];
         pairs.iter().all(|&(stored, own)| {
-            stored.is_none_or(|stored| (stored - own).abs() <= rounding(min, max))
+            stored.is_none_or(|stored| (stored - own).abs() <= rounding_error(min, max))
         })
     }
 }
 
 /// A generous bound on the error that a figure in this range gains by being written and read back.
-fn rounding(min: f64, max: f64) -> f64 {
+fn rounding_error(min: f64, max: f64) -> f64 {
     min.abs().max(max.abs()) * 1e-9
 }

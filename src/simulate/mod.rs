@@ -1,4 +1,4 @@
-//! Simulation.
+//! Setting up a simulation, and running it.
 
 #[cfg(feature = "serde")]
 mod json;
@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use dicevm_compiler::Code;
 use dicevm_vm::Kind;
 use dicevm_vm::batch::SimdLevel;
-use dicevm_vm::sim::{self, Job, MAX_TRIALS, SampleSink};
+use dicevm_vm::sim::{Job, MAX_TRIALS, SampleCallback};
 pub use merge::SweepShards;
 pub use report::{Histogram, Report};
 pub use samples::{Sample, Samples};
@@ -82,7 +82,7 @@ impl<'a> Simulation<'a> {
         Self { cancel: Some(flag), ..self }
     }
 
-    /// `None` keeps to the scalar VM.
+    /// For tests and benchmarks. `None` keeps to the scalar VM.
     #[doc(hidden)]
     pub fn simd(self, simd: Option<SimdLevel>) -> Self {
         Self { simd, ..self }
@@ -101,16 +101,16 @@ impl<'a> Simulation<'a> {
         self.run_job(trials, None)
     }
 
-    /// Like [`Simulation::run`], and passes every trial to `sink`, in order, a batch at a time.
-    /// Breaking cancels the run. The sink runs on the calling thread, and may itself use rayon.
+    /// Like [`Simulation::run`], and passes every trial to `on_samples`, in order, a batch at a
+    /// time. It runs on the calling thread, and may itself use rayon. Breaking cancels the run.
     pub fn run_with_samples(
         &self,
         trials: u64,
-        mut sink: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
+        mut on_samples: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Report, Error> {
         let outputs = self.program.code().outputs();
         self.check_outputs(MAX_SAMPLED_OUTPUTS, "samples are kept for")?;
-        self.run_job(trials, Some(&mut |columns| sink(Samples { outputs, columns })))
+        self.run_job(trials, Some(&mut |columns| on_samples(Samples { outputs, columns })))
     }
 
     /// Fills a slice with the first output of as many trials. Returns how many were written, which
@@ -127,10 +127,9 @@ impl<'a> Simulation<'a> {
         if len > 0 {
             self.run_with_samples(len as u64, |batch| {
                 let filled = samples.split_off_mut(..batch.len()).unwrap_or_default();
-                filled
-                    .iter_mut()
-                    .zip(&batch.columns[0])
-                    .for_each(|(sample, &word)| *sample = T::from_word(word, kind));
+                for (sample, &word) in filled.iter_mut().zip(&batch.columns[0]) {
+                    *sample = T::from_word(word, kind);
+                }
                 ControlFlow::Continue(())
             })?;
         }
@@ -147,26 +146,24 @@ impl<'a> Simulation<'a> {
 
     fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {
         let refuse = |message, hint| Err(Error::placeless(Code::BadSetting, message, hint));
-        match self.shard {
-            _ if !(1..=MAX_TRIALS).contains(&trials) => {
-                refuse("the number of trials is out of range", "it is from 1 to 2^53")
-            }
-            Some(_) if self.seed.is_none() => {
-                refuse("a shard needs a seed", "give every shard the same one")
-            }
-            Some((index, count)) if !(1..=count).contains(&index) => {
-                refuse("there is no such shard", "they are numbered from 1")
-            }
-            shard => Ok(shard.map(|(index, count)| Shard { index, count, total_trials: trials })),
+        if !(1..=MAX_TRIALS).contains(&trials) {
+            return refuse("the number of trials is out of range", "it is from 1 to 2^53");
         }
+        let Some((index, count)) = self.shard else { return Ok(None) };
+        if self.seed.is_none() {
+            return refuse("a shard needs a seed", "give every shard the same one");
+        }
+        if !(1..=count).contains(&index) {
+            return refuse("there is no such shard", "they are numbered from 1");
+        }
+        Ok(Some(Shard { index, count, total_trials: trials }))
     }
 
-    fn run_job(&self, trials: u64, samples: Option<SampleSink<'_>>) -> Result<Report, Error> {
+    fn run_job(&self, trials: u64, samples: Option<SampleCallback<'_>>) -> Result<Report, Error> {
         let shard = self.checked_shard(trials)?;
         self.check_outputs(MAX_OUTPUTS, "a simulation counts")?;
         let seed = self.seed.unwrap_or_else(crate::random_seed);
-        let range =
-            shard.map_or(0..trials, |shard| sim::shard(trials, shard.index - 1, shard.count));
+        let range = shard.map_or(0..trials, Shard::trials);
         let job = Job {
             program: self.program.code(),
             inputs: &self.program.inputs,
@@ -176,7 +173,8 @@ impl<'a> Simulation<'a> {
             simd: self.simd,
             progress: self.progress,
             cancel: self.cancel,
-            samples: samples.map(|sink| sink as SampleSink<'_>),
+            // The cast shortens the callback's lifetime to that of the job.
+            samples: samples.map(|callback| callback as SampleCallback<'_>),
         };
         let counts = job.run().map_err(|error| self.program.run_error(error))?;
         Ok(Report::new(self.program, seed, range.end - range.start, shard, counts))

@@ -1,5 +1,7 @@
 //! What a simulation counted.
 
+use std::ops::Range;
+
 use dicevm_vm::Kind;
 use dicevm_vm::sim::{self, Counts};
 use xxhash_rust::xxh64::Xxh64;
@@ -29,8 +31,13 @@ pub(super) struct Shard {
 }
 
 impl Shard {
+    /// The numbers of the trials that it runs.
+    pub fn trials(self) -> Range<u64> {
+        sim::shard(self.total_trials, self.index - 1, self.count)
+    }
+
     pub fn len(self) -> u64 {
-        let trials = sim::shard(self.total_trials, self.index - 1, self.count);
+        let trials = self.trials();
         trials.end - trials.start
     }
 }
@@ -39,7 +46,7 @@ impl Report {
     pub(super) fn new(
         program: &Program,
         seed: u64,
-        wanted: u64,
+        wanted_trials: u64,
         shard: Option<Shard>,
         counts: Vec<Counts>,
     ) -> Self {
@@ -55,7 +62,7 @@ impl Report {
         Self {
             inputs: program.inputs().map(|(name, value)| (name.into(), value)).collect(),
             seed,
-            partial: outputs[0].counts.trials < wanted,
+            partial: outputs[0].counts.trials < wanted_trials,
             outputs,
             shard,
             release: env!("CARGO_PKG_VERSION").into(),
@@ -94,7 +101,7 @@ impl Report {
     }
 }
 
-/// Covers all that decides the counts, besides the inputs, the seed and the release.
+/// A hash of all that decides the counts, besides the inputs, the seed and the release.
 fn fingerprint(program: &Program) -> String {
     let (code, limits) = (program.code(), program.code().limits());
     let mut hash = Xxh64::new(0);

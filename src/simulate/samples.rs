@@ -14,7 +14,7 @@ pub struct Samples<'a> {
 
 impl Samples<'_> {
     /// How many trials.
-    #[expect(clippy::len_without_is_empty, reason = "a sink has no use for it")]
+    #[expect(clippy::len_without_is_empty, reason = "an empty batch needs no special care")]
     pub fn len(&self) -> usize {
         self.columns[0].len()
     }

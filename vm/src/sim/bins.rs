@@ -1,8 +1,14 @@
 //! An array of counts that takes a block of values at a time.
 //!
-//! A scattered increment costs more than most rolls do. So a narrow block is counted in vectors,
-//! eight bins a pass: each value becomes a byte with one bit set, and carry-save adders count each
-//! of the eight bits. The digits of those counts are added up only every hundred or so blocks.
+//! Adding 1 to a bin for each value costs more than most rolls do. So a block whose values lie close
+//! together is counted in vectors, with one pass for each eight bins. In a pass, a value becomes a
+//! byte in which only its bin's bit is set, or no bit if its bin is not one of the eight. The bytes
+//! are added as eight binary counters side by side, with one byte for each binary place.
+//!
+//! Say that the values 2, 5 and 2 come to the same counters. They become `00000100`, `00100000` and
+//! `00000100`. Afterwards the ones place is `00100000` and the twos place is `00000100`: bin 5 has a
+//! count of 1, and bin 2 a count of 2. A vector holds 64 such bytes. Only every hundred or so blocks
+//! are these digits turned into ordinary counts.
 
 use std::ops::RangeInclusive;
 
@@ -11,18 +17,21 @@ use fearless_simd::{dispatch, u8x64};
 
 use crate::batch::{BLOCK, Lane, SimdLevel};
 
-/// Up to this many passes beat scattered increments. Their bins also have to fit in a byte.
-const MOST_PASSES: usize = 20;
+/// With more passes than this, adding 1 for each value is faster. The passes' bins also have to be
+/// few enough to number in a byte.
+const MAX_PASSES: usize = 20;
 
 /// Only a short array is counted in vectors, which bounds the memory for digits.
-const MOST_BINS: usize = 1 << 10;
-const MOST_BINS_IN_ALL: usize = 1 << 17;
+const MAX_VECTOR_BINS: usize = 1 << 10;
+const MAX_VECTOR_BINS_IN_ALL: usize = 1 << 17;
 
+/// The binary places of a counter.
 const PLACES: usize = 12;
 
 /// The values that one tree of adders takes: 16 for each of 64 counters.
 const TREE: usize = 16 * 64;
 
+/// Each block adds at most `BLOCK / 64` to a counter.
 const BLOCKS_TO_OVERFLOW: u32 = ((1 << PLACES) / (BLOCK / 64)) as u32;
 
 /// 64 counters for each of eight bins. Bit b of `self.0[place][counter]` is a binary digit of a
@@ -35,15 +44,16 @@ pub(super) struct Bins {
     counts: Vec<u64>,
     /// What has yet to be added to `counts`, for each run of eight bins.
     digits: Vec<Digits>,
+    /// How many blocks `digits` holds.
     blocks: u32,
-    most_in_vectors: usize,
+    max_len_in_vectors: usize,
 }
 
 impl Bins {
-    /// One of this many.
+    /// One of so many `arrays`, which share the limit on memory for digits.
     pub fn new(arrays: usize) -> Self {
-        let most_in_vectors = MOST_BINS.min(MOST_BINS_IN_ALL / arrays);
-        Self { counts: Vec::new(), digits: Vec::new(), blocks: 0, most_in_vectors }
+        let max_len_in_vectors = MAX_VECTOR_BINS.min(MAX_VECTOR_BINS_IN_ALL / arrays);
+        Self { counts: Vec::new(), digits: Vec::new(), blocks: 0, max_len_in_vectors }
     }
 
     pub fn len(&self) -> usize {
@@ -56,7 +66,7 @@ impl Bins {
         self.counts.splice(..0, std::iter::repeat_n(0, before));
         self.counts.resize(len, 0);
         self.digits.resize(
-            if len <= self.most_in_vectors { len.div_ceil(8) } else { 0 },
+            if len <= self.max_len_in_vectors { len.div_ceil(8) } else { 0 },
             Digits([[0; 64]; PLACES]),
         );
     }
@@ -77,7 +87,7 @@ impl Bins {
         let passes = used.start() / 8..used.end() / 8 + 1;
         let low = base.add(L::wrap(8 * passes.start as i64));
         match (<&[L; BLOCK]>::try_from(values), self.digits.get_mut(passes)) {
-            (Ok(values), Some(digits)) if digits.len() <= MOST_PASSES => {
+            (Ok(values), Some(digits)) if digits.len() <= MAX_PASSES => {
                 dispatch!(simd.0, simd => {
                     for values in values.as_chunks().0 {
                         count_bits(simd, values, low, digits);
@@ -104,15 +114,17 @@ impl Bins {
         &self.counts
     }
 
+    /// Moves what the digits have counted into `counts`.
     #[inline(always)]
     fn flush(&mut self) {
         if std::mem::take(&mut self.blocks) == 0 {
             return;
         }
         for (counts, digits) in self.counts.chunks_mut(8).zip(&mut self.digits) {
-            for (place, digits) in
-                digits.0.iter_mut().enumerate().filter(|(_, digits)| **digits != [0; 64])
-            {
+            for (place, digits) in digits.0.iter_mut().enumerate() {
+                if *digits == [0; 64] {
+                    continue;
+                }
                 for (bin, count) in counts.iter_mut().enumerate() {
                     let mut ones = 0;
                     for &eight in digits.as_chunks().0 {
@@ -127,27 +139,30 @@ impl Bins {
     }
 }
 
+/// Counts the values into `digits`, whose first bin is that of the value `low`.
 #[inline(always)]
 fn count_bits<S: Simd, L: Lane>(simd: S, values: &[L; TREE], low: L, digits: &mut [Digits]) {
+    /// The byte for each of the eight bins of a pass. Index 8 stands for all other bins.
     const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
     let mut bytes = [0u8; TREE];
     for lane in 0..TREE {
         bytes[lane] = values[lane].sub(low).word() as u8;
     }
     let groups = bytes.as_chunks::<64>().0;
-    let (bits, past) = (u8x64::block_splat(BITS.simd_into(simd)), u8x64::splat(simd, 8));
+    let (bits, outside) = (u8x64::block_splat(BITS.simd_into(simd)), u8x64::splat(simd, 8));
 
     for (pass, Digits(digits)) in digits.iter_mut().enumerate() {
-        let mut places = [past; 4];
+        // Sixteen vectors are added to the four lowest places, which leaves one carry for the rest.
+        let mut places = [outside; 4];
         for (place, &digits) in places.iter_mut().zip(&*digits) {
             *place = u8x64::load_array(simd, digits);
         }
-        let mut fours = [past; 4];
+        let mut fours = [outside; 4];
         for (four, quad) in fours.iter_mut().zip(groups.as_chunks::<4>().0) {
-            let mut marks = [past; 4];
+            let mut marks = [outside; 4];
             for (mark, &group) in marks.iter_mut().zip(quad) {
                 *mark = bits.swizzle_dyn_within_blocks(
-                    (u8x64::load_array(simd, group) - 8 * pass as u8).min(past),
+                    (u8x64::load_array(simd, group) - 8 * pass as u8).min(outside),
                 );
             }
             *four = add_four(&mut places[..2], marks);
@@ -171,6 +186,7 @@ fn add_four<S: Simd>(places: &mut [u8x64<S>], [a, b, c, d]: [u8x64<S>; 4]) -> u8
     add_two(&mut places[1], first, second)
 }
 
+/// A full adder: adds two bits to a digit, and returns the carry.
 #[inline(always)]
 fn add_two<S: Simd>(sum: &mut u8x64<S>, a: u8x64<S>, b: u8x64<S>) -> u8x64<S> {
     let (either, before) = (a ^ b, *sum);

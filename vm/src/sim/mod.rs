@@ -2,6 +2,11 @@
 //!
 //! Random streams belong to fixed chunks of trials, not to threads. So a seed gives the same counts
 //! on any processor, any number of threads and any split into shards.
+//!
+//! A run of 40,000 trials has three chunks: two of 16,384 trials and one of 7,232. `schedule` hands
+//! them to threads. For each, a `worker` seeds its generators from the seed and the chunk's number,
+//! runs the trials, and adds each output's values to its thread's `tally`. At the end, the tallies
+//! are added together.
 
 mod bins;
 mod schedule;
@@ -13,7 +18,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 
 pub use ethnum::I256;
-pub use tally::{Counts, MOST_DISTINCT};
+pub use tally::{Counts, MAX_DISTINCT};
 
 use crate::batch::{BLOCK, SimdLevel};
 use crate::word::Word;
@@ -26,7 +31,7 @@ pub const CHUNK: u64 = 8 * BLOCK as u64;
 pub const MAX_TRIALS: u64 = 1 << 53;
 
 /// Takes the results of consecutive trials, as one column of words for each output.
-pub type SampleSink<'a> = &'a mut (dyn FnMut(&[Vec<Word>]) -> ControlFlow<()> + Send);
+pub type SampleCallback<'a> = &'a mut (dyn FnMut(&[Vec<Word>]) -> ControlFlow<()> + Send);
 
 /// One simulation.
 pub struct Job<'a> {
@@ -44,7 +49,7 @@ pub struct Job<'a> {
     /// Once set, the job ends early with what it has counted.
     pub cancel: Option<&'a AtomicBool>,
     /// Gets every trial, in order, on the calling thread. Breaking cancels the job.
-    pub samples: Option<SampleSink<'a>>,
+    pub samples: Option<SampleCallback<'a>>,
 }
 
 impl<'a> Job<'a> {

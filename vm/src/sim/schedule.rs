@@ -2,25 +2,27 @@
 //!
 //! When only counts are wanted, each thread claims the next chunks as soon as it is free. When
 //! samples are wanted too, they have to arrive in order. So helpers take the chunks in rotation, and
-//! the calling thread collects from each in turn and runs the sink.
+//! the calling thread collects from each in turn and runs the callback. With two helpers, one runs
+//! chunks 0, 2, 4 and the other 1, 3, 5.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::thread;
 
-use super::tally::{MOST_IN_ALL, Tally};
+use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
 use super::threads::Threads;
 use super::worker::{Engine, Results, too_many_values};
-use super::{CHUNK, Counts, Job, SampleSink};
+use super::{CHUNK, Counts, Job, SampleCallback};
 use crate::batch::{Plan, SimdLevel};
 use crate::word::Word;
 use crate::{Program, RunError};
 
-/// Chunks are claimed this many at a time while plenty are left, to keep the threads apart.
-const CLAIM: u64 = 32;
+/// The most chunks that a thread claims at once. The batch VM is so quick with a chunk that threads
+/// would otherwise contend for the counter. Claims shrink near the end, so that all finish together.
+const MAX_CLAIM: u64 = 32;
 
-/// A helper that may run this many chunks ahead of the sink seldom waits.
+/// A helper that may run this many chunks ahead of the callback seldom waits.
 const CHUNKS_AHEAD: usize = 4;
 
 /// With many outputs that would take much memory, so the columns that wait are limited too.
@@ -28,7 +30,8 @@ const SAMPLE_COLUMNS_AHEAD: usize = 64;
 
 pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     let plan = job.simd.and_then(|_| Plan::new(job.program, job.inputs).ok());
-    // A run this short is all in one chunk, so every split into shards decides alike.
+    // A plan is wasteful only for a run that is shorter than a chunk. Such a run cannot be split, so
+    // sharding never changes which interpreter runs it.
     let plan = plan.filter(|plan| !plan.is_wasteful_for(job.trials.end));
     let chunks = job.trials.start.div_ceil(CHUNK)..job.trials.end.div_ceil(CHUNK);
     let threads = Threads::new(job.threads, chunks.end.saturating_sub(chunks.start));
@@ -41,34 +44,35 @@ pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
         end_trial: job.trials.end,
         keeps_samples: job.samples.is_some(),
         progress: job.progress,
-        cancel: job.cancel.unwrap_or(&NEVER),
+        cancel: job.cancel.unwrap_or(&NEVER_CANCELLED),
         end_chunk: AtomicU64::new(chunks.end),
-        done: AtomicU64::new(0),
+        trials_done: AtomicU64::new(0),
         failure: Mutex::new(None),
         totals: Mutex::new(None),
     };
     match job.samples {
         None => shared.count(chunks, threads),
-        Some(sink) => shared.sample(chunks, threads.count, sink),
+        Some(on_samples) => shared.sample(chunks, threads.count, on_samples),
     }
     if let Some((_, error)) = lock(&shared.failure).take() {
         return Err(error);
     }
-    let counts: Vec<_> =
-        lock(&shared.totals).take().into_iter().flatten().map(Tally::finish).collect();
+    let totals = lock(&shared.totals).take().unwrap_or_default();
+    let counts: Vec<_> = totals.into_iter().map(Tally::finish).collect();
     // Threads check only their own share, so the whole is checked here.
-    if counts.iter().map(Counts::distinct).sum::<usize>() > MOST_IN_ALL {
+    if counts.iter().map(Counts::distinct).sum::<usize>() > MAX_DISTINCT_IN_ALL {
         Err(too_many_values())
     } else {
         Ok(counts)
     }
 }
 
-static NEVER: AtomicBool = AtomicBool::new(false);
+static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
 
 /// The samples of one chunk: a column for each output.
 type Columns = Vec<Vec<Word>>;
 
+/// What the threads of one job share.
 struct Shared<'a> {
     program: &'a Program,
     inputs: &'a [i64],
@@ -81,7 +85,8 @@ struct Shared<'a> {
     cancel: &'a AtomicBool,
     /// No chunk from here on is needed. A failure lowers it.
     end_chunk: AtomicU64,
-    done: AtomicU64,
+    trials_done: AtomicU64,
+    /// The lowest chunk that has failed, and its error.
     failure: Mutex<Option<(u64, RunError)>>,
     totals: Mutex<Option<Vec<Tally>>>,
 }
@@ -89,26 +94,26 @@ struct Shared<'a> {
 impl Shared<'_> {
     fn count(&self, chunks: Range<u64>, threads: Threads) {
         let next = AtomicU64::new(chunks.start);
-        let most = if self.plan.is_some() { CLAIM } else { 1 };
+        let max_claim = if self.plan.is_some() { MAX_CLAIM } else { 1 };
         let claim = || {
             let left = self.end_chunk.load(Relaxed).saturating_sub(next.load(Relaxed));
-            let count = (left / (8 * threads.count as u64)).clamp(1, most);
+            let count = (left / (8 * threads.count as u64)).clamp(1, max_claim);
             let start = next.fetch_add(count, Relaxed);
             start..start + count
         };
         threads.run_on_each(|| self.work(std::iter::repeat_with(claim), |_, _| {}));
     }
 
-    /// The sink runs on the calling thread with no lock held, and the helpers belong to no pool. So
-    /// it may use rayon, or run another simulation.
-    fn sample(&self, chunks: Range<u64>, threads: usize, sink: SampleSink<'_>) {
+    /// The callback runs on the calling thread with no lock held, and the helpers belong to no pool.
+    /// So it may use rayon, or run another simulation.
+    fn sample(&self, chunks: Range<u64>, threads: usize, on_samples: SampleCallback<'_>) {
         let mut deliver = |chunk: u64, columns: &Columns| {
-            if self.is_needed(chunk) && sink(columns).is_break() {
+            if self.is_needed(chunk) && on_samples(columns).is_break() {
                 self.stop_at(chunk);
             }
         };
         let chunks_ahead = CHUNKS_AHEAD.min(SAMPLE_COLUMNS_AHEAD / self.program.outputs().len());
-        // Known once the system has started as many helpers as it will.
+        // The number of helpers, which is known only once the system has started all that it will.
         let stride = OnceLock::new();
         thread::scope(|scope| {
             let start_helper = |index: usize| {
@@ -136,7 +141,7 @@ impl Shared<'_> {
     fn send_samples(&self, chunks: impl Iterator<Item = u64>, sender: mpsc::SyncSender<Columns>) {
         self.work(chunks.map(|chunk| chunk..chunk + 1), |_, columns| {
             let next = columns.iter().map(|old| Vec::with_capacity(old.len())).collect();
-            // The receiver goes only once no more chunks are needed.
+            // Sending fails only when the receiver is gone, and by then no more chunks are needed.
             _ = sender.send(std::mem::replace(columns, next));
         });
     }
@@ -167,15 +172,21 @@ impl Shared<'_> {
                 done += trials;
             }
             if let Some(progress) = self.progress {
-                progress(self.done.fetch_add(done, Relaxed) + done);
+                progress(self.trials_done.fetch_add(done, Relaxed) + done);
             }
         }
-        match &mut *lock(&self.totals) {
-            _ if lock(&self.failure).is_some() => {}
-            Some(totals) => {
-                totals.iter_mut().zip(results.tallies).for_each(|(all, own)| all.merge(own))
-            }
-            first => *first = Some(results.tallies),
+        self.add_to_totals(results.tallies);
+    }
+
+    fn add_to_totals(&self, tallies: Vec<Tally>) {
+        let mut totals = lock(&self.totals);
+        // After a failure the counts are not wanted, and merging them could take much memory.
+        if lock(&self.failure).is_some() {
+            return;
+        }
+        match &mut *totals {
+            Some(totals) => totals.iter_mut().zip(tallies).for_each(|(all, own)| all.merge(own)),
+            None => *totals = Some(tallies),
         }
     }
 
@@ -196,7 +207,7 @@ impl Shared<'_> {
     }
 }
 
-/// Ends the run for every thread if the host's sink or progress callback panics on this one.
+/// Ends the run for every thread if the host's sample or progress callback panics on this one.
 struct StopOnPanic<'a, 'b>(&'a Shared<'b>);
 
 impl Drop for StopOnPanic<'_, '_> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::tally::{MOST_IN_ALL, Tally};
+use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
 use crate::batch::{BLOCK, Collector, Lane, Plan, Runner, SimdLevel, Width};
 use crate::word::Word;
 use crate::{Fault, Machine, Op, Program, Random, RunError, Xoshiro256PlusPlus};
@@ -15,8 +15,8 @@ pub(super) struct Results {
     pub tallies: Vec<Tally>,
     /// The current chunk's words, if they are wanted.
     pub samples: Option<Vec<Vec<Word>>>,
-    /// The sum of [`Tally::scattered`].
-    scattered: usize,
+    /// The sum of [`Tally::sparse_len`].
+    sparse_len: usize,
 }
 
 impl Results {
@@ -28,23 +28,24 @@ impl Results {
                 .map(|output| Tally::new(output.kind, simd, outputs.len()))
                 .collect(),
             samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
-            scattered: 0,
+            sparse_len: 0,
         }
     }
 
     /// Counts, unless there are too many distinct values already.
     #[inline(always)]
     fn count(&mut self, output: usize, add: impl FnOnce(&mut Tally)) {
-        let tally = &mut self.tallies[output];
-        if self.scattered <= MOST_IN_ALL {
-            self.scattered -= tally.scattered();
+        if !self.is_full() {
+            let tally = &mut self.tallies[output];
+            self.sparse_len -= tally.sparse_len();
             add(tally);
-            self.scattered += tally.scattered();
+            self.sparse_len += tally.sparse_len();
         }
     }
 
+    #[inline]
     fn is_full(&self) -> bool {
-        self.scattered > MOST_IN_ALL
+        self.sparse_len > MAX_DISTINCT_IN_ALL
     }
 }
 
@@ -98,28 +99,17 @@ impl<'a> Engine<'a> {
             Self::I32(runner) => run_blocks(runner, words, trials, cancel, results),
             Self::I64(runner) => run_blocks(runner, words, trials, cancel, results),
             Self::Scalar(program, machine) => {
-                let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
-                for _ in (0..trials).take_while(|_| !cancel.load(Relaxed)) {
-                    if results.is_full() {
-                        break;
-                    }
-                    machine.run(source)?;
-                    for output in 0..results.tallies.len() {
-                        let word =
-                            machine.word(output).ok_or_else(|| empty_list(program, output))?;
-                        results.count(output, |tally| tally.add_word(word));
-                        results.samples.iter_mut().for_each(|samples| samples[output].push(word));
-                    }
-                }
-                Ok(())
+                run_trials(program, machine, words, trials, cancel, results)
             }
         }?;
         if results.is_full() { Err(too_many_values()) } else { Ok(()) }
     }
 }
 
-/// A chunk's own stretch of one SplitMix64 sequence, so that no two chunks share a state word.
+/// The words that seed a chunk's generators. Each chunk has its own stretch of one SplitMix64
+/// sequence, so no two chunks start from the same word.
 fn seed_words(seed: u64, chunk: u64) -> SplitMix64 {
+    /// What SplitMix64 adds to its state for each word, so adding a multiple skips ahead.
     const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
     const WORDS_PER_CHUNK: u64 = 64;
     let start = SplitMix64::seed_from_u64(seed).next_u64();
@@ -134,12 +124,42 @@ fn run_blocks<L: Lane>(
     results: &mut Results,
 ) -> Result<(), RunError> {
     runner.seed(words);
-    let mut starts = (0..trials).step_by(BLOCK).take_while(|_| !cancel.load(Relaxed));
-    starts.try_for_each(|start| runner.run(BLOCK.min(trials - start), results))
+    for start in (0..trials).step_by(BLOCK) {
+        if cancel.load(Relaxed) {
+            break;
+        }
+        runner.run(BLOCK.min(trials - start), results)?;
+    }
+    Ok(())
+}
+
+fn run_trials(
+    program: &Program,
+    machine: &mut Machine,
+    words: &mut SplitMix64,
+    trials: usize,
+    cancel: &AtomicBool,
+    results: &mut Results,
+) -> Result<(), RunError> {
+    let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
+    for _ in 0..trials {
+        if cancel.load(Relaxed) || results.is_full() {
+            break;
+        }
+        machine.run(source)?;
+        for output in 0..results.tallies.len() {
+            let word = machine.word(output).ok_or_else(|| empty_list(program, output))?;
+            results.count(output, |tally| tally.add_word(word));
+            if let Some(samples) = &mut results.samples {
+                samples[output].push(word);
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn too_many_values() -> RunError {
-    Fault::TooManyValues { limit: MOST_IN_ALL }.at(0)
+    Fault::TooManyValues { limit: MAX_DISTINCT_IN_ALL }.at(0)
 }
 
 fn empty_list(program: &Program, output: usize) -> RunError {
