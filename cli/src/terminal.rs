@@ -1,11 +1,9 @@
 //! Standard output and standard error, and whether they get colour.
 
-use std::fmt::Display;
 use std::io::{self, BufWriter, Stderr, Stdout, Write};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
-use anstyle::Style;
 use dicevm::printable;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
@@ -33,8 +31,8 @@ impl Terminal {
         }
     }
 
-    /// For a command that has files to write or a verdict to reach. A closed pipe, as after
-    /// `| head`, then no longer stops it.
+    /// Lets the command go on after its standard output is closed, as by `| head`. This is for one
+    /// that still has files to write, or an exit status to decide.
     pub fn outlive_reader(&mut self) {
         self.outlives_reader = true;
     }
@@ -70,10 +68,6 @@ impl Terminal {
         }
     }
 
-    pub fn paint(&self, style: Style, text: impl Display) -> String {
-        if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
-    }
-
     pub fn has_colour(&self) -> bool {
         self.colour
     }
@@ -101,8 +95,8 @@ fn wants_colour(raw: &impl RawStream) -> bool {
     AutoStream::choice(raw) != ColorChoice::Never
 }
 
-/// A stream that shows colours on any console. Text without them is never painted, so its bytes
-/// pass through untouched, as bytecode and UTF-16 have to.
+/// A stream that shows colours on any console. Where colour is not wanted, none is written, so the
+/// stream need not strip any. It passes bytes through untouched, as bytecode and UTF-16 require.
 fn stream<S: RawStream>(raw: S) -> AutoStream<S> {
     if wants_colour(&raw) { AutoStream::always(raw) } else { AutoStream::always_ansi(raw) }
 }
@@ -126,7 +120,7 @@ pub fn one_line(text: &str) -> String {
     text.chars().map(printable).collect()
 }
 
-/// JSON that also escapes the characters beyond ASCII's controls that a terminal would obey.
+/// JSON escapes only ASCII's controls. This also escapes the other characters that a terminal obeys.
 struct InertJson;
 
 impl Formatter for InertJson {

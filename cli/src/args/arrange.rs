@@ -1,26 +1,22 @@
 //! Puts the arguments as people type them into the form that clap expects.
+//!
+//! `dice --seed 7 -1d6` has no command, and its notation looks like a flag. It reaches clap as
+//! `dice roll --seed 7 " -1d6"`. Clap's own `allow_hyphen_values` would not do: it would also read a
+//! mistyped flag, and every flag after the notation, as more notation.
 
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 
-use super::{Cli, Command, wildcards};
+use super::{Check, Cli, Command, Fmt, Merge, wildcards};
 use crate::failure::{Failure, Result};
 
 /// `None` if all that was asked for is the help or the version, which has been printed.
 pub fn parse() -> Result<Option<Command>> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
-    let mistyped = put_command_first(&mut args).and_then(|word| unknown_command(&word));
-    // A space keeps `-1d6` from being read as flags.
-    for arg in args.iter_mut().skip(1) {
-        if let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-'))
-            && (rest.starts_with(|c: char| c.is_ascii_digit() || "dD({@ ".contains(c))
-                || matches!(rest, "L" | "H"))
-        {
-            *arg = format!(" -{rest}").into();
-        }
-    }
-    let mut command = match (Cli::try_parse_from(args), &mistyped) {
+    let unknown_command = put_command_first(&mut args).and_then(|word| suggest_command(&word));
+    args.iter_mut().skip(1).for_each(shield_leading_minus);
+    let mut command = match (Cli::try_parse_from(args), &unknown_command) {
         (Ok(cli), _) => cli.command,
         (Err(help), _) if !help.use_stderr() => {
             help.print()?;
@@ -30,10 +26,10 @@ pub fn parse() -> Result<Option<Command>> {
         (Err(error), None) => error.exit(),
     };
     match &mut command {
-        Command::Roll(roll) => roll.source.unknown_command = mistyped,
-        Command::Check(super::Check { files, .. })
-        | Command::Fmt(super::Fmt { files, .. })
-        | Command::Merge(super::Merge { files, .. })
+        Command::Roll(roll) => roll.source.unknown_command = unknown_command,
+        Command::Check(Check { files, .. })
+        | Command::Fmt(Fmt { files, .. })
+        | Command::Merge(Merge { files, .. })
             if cfg!(windows) =>
         {
             *files = std::mem::take(files).into_iter().flat_map(wildcards::expand).collect();
@@ -41,6 +37,17 @@ pub fn parse() -> Result<Option<Command>> {
         _ => {}
     }
     Ok(Some(command))
+}
+
+/// Puts a space before notation such as `-1d6`, so that it is not read as flags. `values::notation`
+/// takes the space off again.
+fn shield_leading_minus(arg: &mut OsString) {
+    let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-')) else { return };
+    let is_notation = rest.starts_with(|c: char| c.is_ascii_digit() || "dD({@ ".contains(c))
+        || matches!(rest, "L" | "H");
+    if is_notation {
+        *arg = format!(" -{rest}").into();
+    }
 }
 
 /// Moves the command ahead of any flags. If there is none, it supplies `roll` and returns the word
@@ -76,7 +83,7 @@ fn put_command_first(args: &mut Vec<OsString>) -> Option<String> {
 }
 
 /// What to say of a word such as `simulate`, `odd` or `chekc`, if it turns out to be no notation.
-fn unknown_command(word: &str) -> Option<String> {
+fn suggest_command(word: &str) -> Option<String> {
     if !word.chars().all(char::is_alphabetic) || dicevm::is_function(word) {
         return None;
     }

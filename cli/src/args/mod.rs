@@ -186,6 +186,7 @@ pub struct Roll {
     pub seed: Option<u64>,
     /// Roll these faces, in draw order
     #[arg(long, value_name = "4,6,6,2", conflicts_with = "seed", value_parser = faces)]
+    // With the full path, clap takes the list as one value, and not as a flag that may be repeated.
     pub faces: Option<std::vec::Vec<i64>>,
     /// Show each step, and the stack
     #[arg(long)]

@@ -43,38 +43,40 @@ pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(["standard", "rollem", "d7", "classic"]).try_map(|name| name.parse())
 }
 
-/// Takes off the space that shielded a leading minus.
+/// Takes off the space that `arrange` put before a leading minus.
 pub fn notation(word: &str) -> Result<String, String> {
-    Ok(word.strip_prefix(' ').filter(|rest| rest.starts_with('-')).unwrap_or(word).into())
+    Ok(if word.starts_with(" -") { &word[1..] } else { word }.into())
 }
 
 /// A whole number from 1, such as `1000`, `1_000`, `1e9` or `2.5e6`.
 pub fn count(text: &str) -> Result<u64, String> {
-    let text = text.trim().replace('_', "").to_lowercase();
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let (whole, fraction) =
-        mantissa.split_once('.').filter(|_| text.contains('e')).unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let number = || {
-        let scale =
-            10u64.checked_pow(exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?)?;
-        format!("{whole}{fraction}").parse::<u64>().ok()?.checked_mul(scale)
-    };
-    let in_range = number().filter(|number| (1..=MAX_TRIALS).contains(number));
-    in_range
-        .ok_or_else(|| "expected a whole number from 1 to 2^53, such as 1000, 1_000 or 1e9".into())
+    match whole_number(&text.trim().replace('_', "").to_lowercase()) {
+        Some(number @ 1..=MAX_TRIALS) => Ok(number),
+        _ => Err("expected a whole number from 1 to 2^53, such as 1000, 1_000 or 1e9".into()),
+    }
 }
 
+/// Reads `2.5e6` as 25 with five zeros. A float would round a large number, or hide a fraction.
+fn whole_number(text: &str) -> Option<u64> {
+    // Without an exponent a point is refused, since `1.000` may mean a thousand.
+    let Some((mantissa, exponent)) = text.split_once('e') else { return text.parse().ok() };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
+    format!("{whole}{fraction}").parse::<u64>().ok()?.checked_mul(10u64.checked_pow(zeros)?)
+}
+
+/// Such as `4,6,6,2`, or `[4, 6, 6, 2]` as JSON has it.
 pub fn faces(list: &str) -> Result<Vec<i64>, String> {
     let list = list.trim().trim_start_matches('[').trim_end_matches(']');
-    let faces = list.split(',').filter(|_| !list.is_empty());
-    faces
-        .map(|face| {
-            face.trim().parse().map_err(|_| format!("`{}` is not a whole number", face.trim()))
-        })
-        .collect()
+    if list.is_empty() {
+        return Ok(Vec::new());
+    }
+    let faces = list.split(',').map(str::trim);
+    faces.map(|face| face.parse().map_err(|_| format!("`{face}` is not a whole number"))).collect()
 }
 
+/// Such as `2/8`: the shard's index, from 1, and the number of shards.
 pub fn shard(text: &str) -> Result<(u64, u64), String> {
     let parsed = text
         .split_once('/')

@@ -24,11 +24,12 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
         output::refuse_to_overwrite(args.source.file.as_deref(), &args.output)?;
     }
     let bytes = Loaded::new(&args.source)?.program.to_bytes();
-    // Whatever is written has to load again.
+    // A file that could not be loaded, such as one past the limit on size, is not written.
     dicevm::load(&bytes).map_err(|error| Failure::from_dice(error, input::ARGUMENTS_NAME))?;
-    match to_stdout {
-        true => out.write_all(&bytes)?,
-        false => OutputFile::create(&args.output)?.save(&bytes)?,
+    if to_stdout {
+        out.write_all(&bytes)?;
+    } else {
+        OutputFile::create(&args.output)?.save(&bytes)?;
     }
     if args.source.max_steps.is_some() {
         terminal::note(

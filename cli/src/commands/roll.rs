@@ -1,9 +1,9 @@
 //! `dice roll`
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use dicevm::{D7Format, Highlight, Outcome, Replay, Roll, Roller};
+use dicevm::{D7Format, Error, Highlight, Outcome, Replay, Roll, Roller};
 
 use crate::args::{self, RollFormat};
 use crate::failure::Result;
@@ -16,64 +16,83 @@ enum Dice {
     Given(Replay),
 }
 
+enum Layout {
+    Text,
+    Json,
+    D7(Box<D7Format>),
+}
+
 pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
     sweep::forbid(&args.source.reading.set)?;
     let loaded = Loaded::new(&args.source)?;
     let (program, failure) = (&loaded.program, |error| loaded.failure(error));
-    let d7 = (args.format == RollFormat::D7)
-        .then(|| D7Format::new(program))
-        .transpose()
-        .map_err(failure)?;
+    let layout = match args.format {
+        RollFormat::Text => Layout::Text,
+        RollFormat::Json => Layout::Json,
+        RollFormat::D7 => Layout::D7(D7Format::new(program).map_err(failure)?.into()),
+    };
     let mut dice = match &args.faces {
         Some(faces) => Dice::Given(program.replay(faces.clone())),
         None => Dice::Random(program.roller(args.seed.unwrap_or_else(dicevm::random_seed))),
     };
-    for left in (0..args.times).rev() {
-        let mut traced = Ok(());
-        // Standard output holds nothing but JSON when that is asked for.
-        let step = |line: &str| match args.format {
-            RollFormat::Text if traced.is_ok() => traced = writeln!(out, "{line}"),
-            RollFormat::Text => {}
-            _ => out.write_to_stderr(&format!("{line}\n")),
-        };
-        let roll = match (&mut dice, args.trace) {
-            (Dice::Random(roller), false) => roller.roll(),
-            (Dice::Random(roller), true) => roller.trace(step),
-            (Dice::Given(replay), false) => replay.roll(),
-            (Dice::Given(replay), true) => replay.trace(step),
-        };
-        traced?;
+    for number in 1..=args.times {
+        let is_last = number == args.times;
+        let roll = if args.trace { dice.trace(args.format, out)? } else { dice.roll() };
         let roll = roll.map_err(failure)?;
-        if let (Dice::Given(replay), 0) = (&dice, left) {
+        if is_last && let Dice::Given(replay) = &dice {
             replay.finish().map_err(failure)?;
         }
-        match (&d7, args.format) {
-            (Some(d7), _) => {
-                writeln!(out, "{}", inert(&serde_json::to_string_pretty(&d7.object(&roll))?))?
+        match &layout {
+            Layout::Text => print_text(&roll, is_last, out)?,
+            Layout::Json => out.json(&roll)?,
+            Layout::D7(d7) => {
+                writeln!(out, "{}", inert(&serde_json::to_string_pretty(&d7.object(&roll))?))?;
             }
-            (_, RollFormat::Json) => out.json(&roll)?,
-            _ => print_text(&roll, left > 0, out)?,
         }
     }
     Ok(())
 }
 
-fn print_text(roll: &Roll, more: bool, out: &mut Terminal) -> Result {
+impl Dice {
+    fn roll(&mut self) -> Result<Roll, Error> {
+        match self {
+            Self::Random(roller) => roller.roll(),
+            Self::Given(replay) => replay.roll(),
+        }
+    }
+
+    /// Rolls, and prints each step. The outer error is a failure to print.
+    fn trace(&mut self, format: RollFormat, out: &mut Terminal) -> io::Result<Result<Roll, Error>> {
+        let mut printed = Ok(());
+        let print_step = |line: &str| {
+            if format != RollFormat::Text {
+                // Standard output holds nothing but JSON when that is asked for.
+                out.write_to_stderr(&format!("{line}\n"));
+            } else if printed.is_ok() {
+                printed = writeln!(out, "{line}");
+            }
+        };
+        let roll = match self {
+            Self::Random(roller) => roller.trace(print_step),
+            Self::Given(replay) => replay.trace(print_step),
+        };
+        printed.map(|()| roll)
+    }
+}
+
+/// A blank line parts rolls that take more than one line each.
+fn print_text(roll: &Roll, is_last: bool, out: &mut Terminal) -> Result {
     let lines = roll.lines();
     for line in &lines {
-        writeln!(
-            out,
-            "{}",
-            if out.has_colour() { painted(line, out) } else { inert(line.text()) }
-        )?;
+        writeln!(out, "{}", if out.has_colour() { painted(line) } else { inert(line.text()) })?;
     }
-    if more && lines.len() > 1 {
+    if !is_last && lines.len() > 1 {
         writeln!(out)?;
     }
     Ok(())
 }
 
-fn painted(line: &Outcome, out: &Terminal) -> String {
+fn painted(line: &Outcome) -> String {
     let (mut painted, mut done) = (String::new(), 0);
     for (range, highlight) in line.highlights() {
         let style = match highlight {
@@ -85,7 +104,7 @@ fn painted(line: &Outcome, out: &Terminal) -> String {
             Highlight::Total => Style::new().bold(),
         };
         painted += &inert(&line.text()[done..range.start]);
-        painted += &out.paint(style, &line.text()[range.clone()]);
+        painted += &format!("{style}{}{style:#}", &line.text()[range.clone()]);
         done = range.end;
     }
     painted + &inert(&line.text()[done..])

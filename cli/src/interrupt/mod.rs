@@ -51,8 +51,8 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Has to be called before any other thread starts. If it cannot listen, a signal still ends the
-/// program, and still spares the old file.
+/// This has to be called before any other thread starts. If it fails, a signal still ends the
+/// program and leaves the old file whole, but the temporary file stays behind.
 fn listen() {
     static LISTENING: Once = Once::new();
     LISTENING.call_once(|| system::listen(on_signal));
@@ -64,6 +64,7 @@ fn on_signal(number: u8) {
     let is_first = STATUS.set(status).is_ok();
     INTERRUPTED.store(true, SeqCst);
     if !(is_first && WINDS_DOWN.load(SeqCst)) {
+        // The lock is held until the exit, so that no new file can be started.
         let unfinished = unfinished();
         unfinished.iter().for_each(|path| _ = std::fs::remove_file(path));
         std::process::exit(status.into());

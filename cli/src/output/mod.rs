@@ -44,13 +44,14 @@ impl OutputFile {
         Self::beside(target, path).map_err(|error| cannot_write(path, error))
     }
 
+    /// Starts a temporary file in the folder of `target`, with the old file's owner and permissions.
     fn beside(target: PathBuf, path: &Path) -> io::Result<Self> {
         let old = fs::metadata(&target).ok();
         if let Some(old) = &old {
             if old.permissions().readonly() {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
             }
-            // Renaming asks only the folder's permission, so ask the file's too.
+            // A rename needs only permission for the folder, so check that the file may be written.
             File::options().write(true).open(&target)?;
         }
         let create = || {
@@ -97,7 +98,7 @@ fn keep_owner(file: &File, old: &Metadata) {
 fn keep_owner(_: &File, _: &Metadata) {}
 
 fn cannot_write(path: &Path, error: io::Error) -> Failure {
-    // The system's own words may name the temporary file.
+    // The message may end with the temporary file's name, which would mean nothing to the user.
     let cause = error.to_string();
     Failure::file(
         path,
