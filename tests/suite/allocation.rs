@@ -1,3 +1,5 @@
+//! Rolling and simulating take no more memory as they go on.
+
 use crate::common::*;
 
 #[test]

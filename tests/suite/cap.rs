@@ -47,7 +47,7 @@ fn a_simulation_stops_at_the_cap() {
         ("d1i", -999.0),
         ("2d1aro", 2002.0),
     ];
-    // The last face stands: any of ten, and two of 1 to 3 beside 1, 2 and 3.
+    // At the cap the last face stands. So `1d10r>0` is a plain d10, and `5d3u` is 1 + 2 + 3 and 2d3.
     let on_average = [("1d10r>0", 5.5), ("5d3u", 10.0), ("1d10!>0", 5505.5)];
     for engine in engines() {
         let run = |source| {

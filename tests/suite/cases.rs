@@ -22,7 +22,7 @@ fn same(value: &Value, expected: &Json) -> bool {
 }
 
 /// What is wrong with a case that has faces, if anything.
-fn replay_fault(case: &Json) -> Option<String> {
+fn replay_problem(case: &Json) -> Option<String> {
     let check = || {
         let faces: Vec<i64> = serde_json::from_value(case["faces"].clone()).unwrap();
         let program = options(case).compile(text(case, "notation"))?;
@@ -40,8 +40,8 @@ fn replay_fault(case: &Json) -> Option<String> {
             (!right).then(|| format!("{:.200}, with {:?}", outcome.text(), program.warnings())),
         )
     };
-    let fault = check().unwrap_or_else(|error| Some(error.to_string()))?;
-    Some(format!("{} {}: {fault}", case["notation"], case["total"]))
+    let problem = check().unwrap_or_else(|error| Some(error.to_string()))?;
+    Some(format!("{} {}: {problem}", case["notation"], case["total"]))
 }
 
 /// The cases that come with faces and a total.
@@ -62,8 +62,8 @@ fn the_batch_vm_fits_the_odds_of_the_replayed_cases() {
 
 #[test]
 fn every_replay_gives_its_total_and_text() {
-    let faults: Vec<_> = replays().filter_map(|case| replay_fault(&case)).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let problems: Vec<_> = replays().filter_map(|case| replay_problem(&case)).collect();
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
 #[test]
@@ -80,6 +80,7 @@ fn every_invalid_case_is_refused_for_its_cause() {
     insta::assert_snapshot!(lines.collect::<String>());
 }
 
+/// The known chances of a case, by hundredths.
 pub fn pmf(case: &Json) -> BTreeMap<i128, f64> {
     let entries = case["pmf"].as_object().unwrap().iter();
     entries

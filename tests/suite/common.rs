@@ -1,16 +1,18 @@
-//! The body of cases, the engines, and the statistics that judge them.
+//! What the tests share: reading the cases, compiling and replaying, and judging counts.
 
 use std::collections::BTreeMap;
 
-use dicevm::unstable::SimdLevel;
 use dicevm::{Histogram, Options, Program, Value};
 use dicevm_harness::statistics::{MIN_EXPECTED, SIGNIFICANCE, p_value};
+use dicevm_vm::batch::SimdLevel;
 use serde_json::Value as Json;
 
+/// A file of the repository.
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// Each line of a file in `tests/cases/`.
 pub fn cases(name: &str) -> Vec<Json> {
     let cases: Vec<Json> = read(&format!("tests/cases/{name}.jsonl"))
         .lines()
@@ -38,6 +40,7 @@ pub fn options(case: &Json) -> Options {
     options
 }
 
+/// Compiles a source with the inputs of a case in `jobs.jsonl`.
 pub fn job(case: &Json, source: &str) -> Program {
     options(case).compile(source).unwrap()
 }
@@ -62,11 +65,17 @@ pub fn engines() -> Vec<Option<SimdLevel>> {
     [None].into_iter().chain(SimdLevel::available().into_iter().map(Some)).collect()
 }
 
+/// The batch VM at the best level that this machine has.
+pub fn batch_vm() -> Option<SimdLevel> {
+    Some(SimdLevel::best())
+}
+
+/// An exact key for a total, whether it is whole or has two decimals.
 pub fn hundredths(value: &Value) -> i128 {
-    value.as_i64().map_or_else(
-        || (value.as_f64().unwrap() * 100.0).round() as i128,
-        |whole| i128::from(whole) * 100,
-    )
+    match value.as_i64() {
+        Some(whole) => i128::from(whole) * 100,
+        None => (value.as_f64().unwrap() * 100.0).round() as i128,
+    }
 }
 
 pub fn counts(histogram: &Histogram) -> BTreeMap<i128, f64> {

@@ -58,9 +58,9 @@ fn file_size() {
     assert!(load(bytes.len()).is_ok());
     assert_eq!(load(bytes.len() - 1).unwrap_err().diagnostics()[0].code(), "limit");
     let padded = |len: usize| {
-        dicevm::load(&[&bytes[..], &vec![0; len - bytes.len()]].concat()).unwrap_err().diagnostics()
-            [0]
-        .code()
+        let mut bytes = bytes.clone();
+        bytes.resize(len, 0);
+        dicevm::load(&bytes).unwrap_err().diagnostics()[0].code()
     };
     assert_eq!([padded(16 << 20), padded((16 << 20) + 1)], ["bad-file", "limit"]);
 }
@@ -192,7 +192,7 @@ fn outputs_of_a_simulation() {
 
 #[test]
 fn distinct_values_of_a_simulation() {
-    // So many sides that this seed repeats no value.
+    // The dice have so many sides that no value comes up twice with this seed.
     let program = compile(&"d2000000000*4294967295+d4294967295;".repeat(100));
     let simulate = |trials| program.simulation().seed(1).threads(2).run(trials);
     assert_eq!(simulate(40_000).unwrap().outputs()[99].counts().len(), 40_000);
@@ -210,5 +210,5 @@ fn one_heavy_trial_does_not_pay_for_a_block() {
     let program = compile("sum(repeat(100000, floor(sin(d6))))");
     let run = |engine| program.simulation().seed(1).simd(engine).run(1).unwrap();
     assert!(program.engine().starts_with("vectorised"));
-    assert_eq!(run(engines()[1]), run(None));
+    assert_eq!(run(batch_vm()), run(None));
 }

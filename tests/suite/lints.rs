@@ -15,13 +15,14 @@ fn totals(program: &Program) -> Vec<i64> {
     (0..ROLLS).map(|_| roller.total().unwrap().as_i64().unwrap()).collect()
 }
 
-fn assert_is_true(source: &str, warning: &Diagnostic) {
+/// Returns false for a kind of warning that makes no claim about the dice.
+fn check_claim(source: &str, warning: &Diagnostic) -> bool {
     let (settings, term) = source.split_once(';').unwrap();
     let is_true = match warning.code() {
         "nothing-left" if warning.message().contains("dropped") => {
             totals(&compile(&format!("{settings}; count({term})"))) == [0; ROLLS]
         }
-        // Every die has one value just after the second bound.
+        // The other form says that `min` and `max` leave every die with the same value.
         "nothing-left" => {
             let term = &source[settings.len() + 1..warning.span().unwrap().end];
             let mut roller = compile(&format!("{settings};{term}")).roller(1);
@@ -41,9 +42,10 @@ fn assert_is_true(source: &str, warning: &Diagnostic) {
             let mut roller = compile(source).roller(1);
             (0..ROLLS).any(|_| roller.roll().unwrap().is_capped())
         }
-        _ => return,
+        _ => return false,
     };
     assert!(is_true, "{source}: {}", warning.message());
+    true
 }
 
 #[test]
@@ -56,8 +58,9 @@ fn no_warning_is_false_for_any_three_modifiers() {
                     let source = format!("order written; {dice}{first}{second}{third}");
                     // Two modifiers of one kind are an error.
                     let Ok(program) = dicevm::compile(&source) else { continue };
-                    program.warnings().iter().for_each(|warning| assert_is_true(&source, warning));
-                    checked += program.warnings().len();
+                    for warning in program.warnings() {
+                        checked += usize::from(check_claim(&source, warning));
+                    }
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::common::*;
 
-const CHUNK: usize = 16_384;
+const CHUNK: usize = dicevm_vm::sim::CHUNK as usize;
 
 fn assert_independent(what: &str, sides: i64, pairs: impl Iterator<Item = (i64, i64)>) {
     let mut counts = vec![0.0; (sides * sides) as usize];

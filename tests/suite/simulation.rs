@@ -140,7 +140,7 @@ fn the_batch_vm_agrees_with_the_scalar_vm() {
         let program = compile(source);
         assert!(program.engine().starts_with("vectorised"), "{source}: {}", program.engine());
         let trials = if source.contains("r>0") { 3000 } else { 150_000 };
-        let [scalar, batch] = [None, engines()[1]].map(|engine| {
+        let [scalar, batch] = [None, batch_vm()].map(|engine| {
             counts(&program.simulation().seed(3).simd(engine).run(trials).unwrap().outputs()[0])
         });
         let mut both = scalar.clone();

@@ -40,6 +40,22 @@ fn body(program: &dicevm::Program) -> Vec<u8> {
     bytes[16..bytes.len() - 4].into()
 }
 
+/// A modifier that rolls its own number cannot move, since such numbers are rolled in written order.
+/// Nor can a target, since a bare `r` before it would take its compare point.
+fn can_move(modifier: &str) -> bool {
+    !modifier.contains("(d")
+        && !modifier.starts_with(['<', '>', '='])
+        && !modifier.starts_with("!=")
+}
+
+/// A seeded roll of one term, unless it fails.
+fn dice_and_total(source: &str) -> Option<(Vec<dicevm::Die>, dicevm::Value)> {
+    let program = dicevm::Options::new().limits(tight_limits()).compile(source).unwrap();
+    let roll = program.roller(1).roll().ok()?;
+    let outcome = &roll.outputs()[0];
+    Some((outcome.terms()[0].dice().to_vec(), outcome.total().clone()))
+}
+
 #[test]
 fn formatting_and_saving_keep_the_code() {
     Survey::run(550, |choices| {
@@ -73,22 +89,18 @@ proptest! {
     fn the_written_order_of_modifiers_does_not_matter(choices in choices(), turns in 1..9usize) {
         let mut generator = Generator::new(&choices, Size::Full);
         let (settings, mut modifiers) = (generator.settings(), generator.modifiers(2));
-        // Numbers are rolled in written order, and a bare `r` would take `>3` or `!=3` for its own.
-        let is_point = |modifier: &str| modifier.starts_with(['<', '>', '=']) || modifier.starts_with("!=");
-        modifiers.retain(|modifier| !modifier.contains("(d") && !is_point(modifier));
+        modifiers.retain(|modifier| can_move(modifier));
         prop_assume!(modifiers.len() > 1 && !settings.contains("written"));
-        let roll = |target: &str, modifiers: &[String], last: &str| {
-            let source = format!("{settings}5d6{target}{}{last}", modifiers.concat());
-            let roll = dicevm::Options::new().limits(tight_limits()).compile(&source).unwrap().roller(1).roll();
-            roll.ok().map(|roll| (roll.outputs()[0].terms()[0].dice().to_vec(), roll.outputs()[0].total().clone()))
-        };
+
         let target = if settings.contains("rollem") { "" } else { ">=3f1" };
-        let expected = roll(target, &modifiers, "");
+        let expected = dice_and_total(&format!("{settings}5d6{target}{}", modifiers.concat()));
+
         let len = modifiers.len();
         modifiers.rotate_left(turns % len);
         modifiers[..turns.min(len)].reverse();
-        let open = takes_a_point(&modifiers[len - 1]);
-        prop_assert_eq!(if open { roll(target, &modifiers, "") } else { roll("", &modifiers, target) }, expected);
+        let place = if takes_a_point(&modifiers[len - 1]) { 0 } else { len };
+        modifiers.insert(place, target.into());
+        prop_assert_eq!(dice_and_total(&format!("{settings}5d6{}", modifiers.concat())), expected);
     }
 
     #[test]

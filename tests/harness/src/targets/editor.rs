@@ -1,8 +1,9 @@
 //! Any edits and cursor positions, against every editor feature.
 //!
-//! The input is a text and then some edits, parted by `|`. An edit is four characters, which give
-//! the line and column of its start and of its end as distances from `0`, and then its new text.
-//! The cursor goes to the start of the last edit. A text with a backtick is Markdown.
+//! The input is a text and then some edits, separated by `|`. An edit starts with four digits: the
+//! line and column of its start, and of its end. Its new text follows, so `2d6|0203%` changes `2d6`
+//! to `2d%`. Any other character is a digit too, worth its distance from `0`. The cursor goes to the
+//! start of the last edit. A text with a backtick is Markdown.
 
 use std::sync::atomic::AtomicBool;
 
@@ -36,7 +37,7 @@ pub fn check_with(bytes: &[u8], odds: Odds) -> usize {
     let text = edited(original, &changes, unit);
     assert_eq!(
         text,
-        changes.iter().fold(original.into(), |text, change| naively(text, change, unit))
+        changes.iter().fold(original.into(), |text, change| apply_naively(text, change, unit))
     );
 
     let place = changes.last().and_then(|change| change.range).unwrap_or_default()[0];
@@ -49,8 +50,8 @@ pub fn check_with(bytes: &[u8], odds: Odds) -> usize {
     ask_everything(&document, cursor, odds)
 }
 
-/// One change, placed by the line index that the features use, and made in UTF-16 if it counts so.
-fn naively(mut text: String, change: &Change, unit: Unit) -> String {
+/// Makes one change in the plainest way. If columns count UTF-16 units, the text is cut as UTF-16.
+fn apply_naively(mut text: String, change: &Change, unit: Unit) -> String {
     let (lines, [start, end]) = (Lines::new(&text), change.range.unwrap_or_default());
     let ends = [start, end.max(start)];
     if unit != Unit::Utf16 {
@@ -88,9 +89,9 @@ fn ask_everything(document: &Document, cursor: usize, odds: Odds) -> usize {
         spans.extend(diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span));
     }
     if let Some(hover) = features::hover(document, cursor, cancel) {
-        [false, true]
-            .into_iter()
-            .for_each(|markdown| assert_inert(&Block::join(&hover.blocks, markdown)));
+        for markdown in [false, true] {
+            assert_inert(&Block::join(&hover.blocks, markdown));
+        }
         spans.push(hover.span);
     }
     let completions = features::complete(document, cursor);

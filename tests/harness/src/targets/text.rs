@@ -18,6 +18,7 @@ pub fn check(bytes: &[u8]) {
             check_report(source, program.warnings(), &program.render_warnings("a", false));
             face_for_face_as_shown(&program, Singly::seeded(1));
             _ = program.roller(1).trace(assert_inert);
+            // A simulation is slow, so only some inputs get one.
             if bytes.len().is_multiple_of(7) {
                 check_simulation(&Subject::of(&program));
             }
@@ -36,7 +37,7 @@ fn check_report(source: &str, diagnostics: &[Diagnostic], drawn: &str) {
     }
 }
 
-/// Nothing in it would command a terminal.
+/// The text has no control character that a terminal would obey.
 pub(super) fn assert_inert(text: &str) {
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
 }
