@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dicevm_compiler::{Options, document};
+use dicevm::DocumentKind;
+use dicevm_compiler::Options;
 use futures_util::future::join_all;
 use tokio::sync::RwLock;
 use tower_lsp::jsonrpc::Result;
@@ -66,7 +67,8 @@ impl Backend {
 
     pub async fn open(&self, item: TextDocumentItem) {
         let TextDocumentItem { uri, language_id, version, text } = item;
-        let is_markdown = language_id == "markdown" || document::is_markdown(&uri::file_name(&uri));
+        let is_markdown = language_id == "markdown"
+            || DocumentKind::from_file_name(&uri::file_name(&uri)) == DocumentKind::Markdown;
         let had_large_expansion = Arc::default();
         let item = Item { uri, version, text: text.into(), is_markdown, had_large_expansion };
         self.publish(self.store(item)).await;
