@@ -281,7 +281,7 @@ impl<'a> Emitter<'a> {
 
     fn steps(&mut self, steps: &[Step], node: &Node) {
         for step in steps {
-            self.push_at(step.effect.into(), step.span, node.ty.kind());
+            self.push_at(step.modifier.into(), step.span, node.ty.kind());
         }
     }
 
@@ -308,7 +308,9 @@ impl<'a> Emitter<'a> {
             Binding::SelectAcross { ref pools, ref rules, span } => {
                 let shelves: Box<[Shelf]> = pools.iter().map(|&(shelf, _)| shelf).collect();
                 self.push_at(Op::Join(shelves.clone()), span, Kind::Integer);
-                rules.iter().for_each(|&rule| self.push_at(Op::Select(rule), span, Kind::Integer));
+                rules.iter().for_each(|&rule| {
+                    self.push_at(Modifier::Select(rule).into(), span, Kind::Integer)
+                });
                 self.push_at(Op::Split(shelves), span, Kind::Integer);
                 pools.iter().for_each(|&(shelf, expr)| self.mark(Some(expr), Role::Shelf(shelf)));
             }

@@ -1,6 +1,6 @@
 //! A line in plain words for each step of a roll.
 
-use dicevm_compiler::ir::{Arg, Binary, Query, Unary};
+use dicevm_compiler::ir::{Arg, Binary, Modifier, Query, Unary};
 use dicevm_compiler::text::one_line;
 use dicevm_vm::{History, Moment, Op};
 
@@ -68,11 +68,7 @@ impl<'a, 't> Tracer<'a, 't> {
             (Op::Output(_), [value]) => format!("output {value}"),
             (Op::OutputList(_), _) => format!("output {}", tray()),
             (
-                Op::Unary(Unary::ToReal | Unary::ToWhole)
-                | Op::Widen
-                | Op::Else
-                | Op::EndIf
-                | Op::Rounds(_),
+                Op::Unary(Unary::ToReal | Unary::ToWhole) | Op::Else | Op::EndIf | Op::Rounds(_),
                 _,
             ) => return None,
             (Op::Unary(op), [value]) => {
@@ -107,8 +103,13 @@ impl<'a, 't> Tracer<'a, 't> {
             (Op::Split(_), _) => return None,
             (Op::Query(Query::Total), _) => format!("total {top}"),
             (Op::Query(_), _) => format!("{source} = {top}"),
-            (Op::Sort(_), _) => format!("sort: {}", tray()),
-            (Op::Adjust(..), _) => format!("change each entry: {}", tray()),
+            (Op::Modify(modifier), _) if **modifier == Modifier::Widen => return None,
+            (Op::Modify(modifier), _) if matches!(**modifier, Modifier::Sort(_)) => {
+                format!("sort: {}", tray())
+            }
+            (Op::Modify(modifier), _) if matches!(**modifier, Modifier::Adjust(..)) => {
+                format!("change each entry: {}", tray())
+            }
             _ => format!("{} {source}: {}", op.mnemonic(), tray()),
         })
     }

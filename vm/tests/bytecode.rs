@@ -22,7 +22,7 @@ fn the_verifier_refuses_each_flaw() {
     let roll = || Roll(Arg::Integer(2), Die::Numbered(Arg::Integer(6)));
     let total = || Query(rules::Query::Total);
     let test = Test { compare: arithmetic::Compare::Greater, against: Arg::Integer(0) };
-    let reroll = |cap| Reroll(Box::new(Redraw { test, cap: Arg::Integer(cap) }));
+    let reroll = |cap| Op::from(Modifier::Reroll(Redraw { test, cap: Arg::Integer(cap) }));
     let cases = [
         (vec![roll(), reroll(1000), total(), Output(0)], None),
         (vec![roll(), reroll(1001), total(), Output(0)], Some(Flaw::Cap(1000))),

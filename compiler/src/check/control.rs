@@ -99,7 +99,11 @@ impl Checker<'_> {
             Type::List(_) => Type::List(Kind::Real),
             _ => return pool,
         };
-        self.ir.add(NodeKind::Modify(pool, vec![Step { effect: Effect::Widen, span }]), ty, span)
+        self.ir.add(
+            NodeKind::Modify(pool, vec![Step { modifier: Modifier::Widen, span }]),
+            ty,
+            span,
+        )
     }
 
     pub(super) fn repeat(&mut self, id: ExprId, count_expr: ExprId, body: ExprId) -> NodeId {

@@ -5,7 +5,7 @@ use super::term::Ends;
 use super::{Checker, INVALID};
 use crate::diagnostic::quote;
 use crate::ir::*;
-use crate::syntax::{ExprId, Modifier, Rule};
+use crate::syntax::{self, ExprId, Rule};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
@@ -13,7 +13,7 @@ impl Checker<'_> {
         &mut self,
         id: ExprId,
         members: &[ExprId],
-        modifiers: &[Modifier],
+        modifiers: &[syntax::Modifier],
     ) -> NodeId {
         let span = self.tree[id].span;
         let mut bindings = Vec::new();
@@ -33,7 +33,7 @@ impl Checker<'_> {
                     .map(|one| self.effect(&one, ends, false, &mut bindings))
                     .collect();
                 let rules = effects.into_iter().filter_map(|effect| {
-                    if let Some(Effect::Select(rule)) = effect { Some(rule) } else { None }
+                    if let Some(Modifier::Select(rule)) = effect { Some(rule) } else { None }
                 });
                 vec![self.select_across(only, rules.collect(), at)]
             }
@@ -50,11 +50,11 @@ impl Checker<'_> {
         let mut steps = Vec::new();
         for one in &evaluated {
             let effect = self.effect(one, ends, real, &mut bindings);
-            steps.extend(effect.map(|effect| Step { effect, span: one.modifier.span }));
+            steps.extend(effect.map(|effect| Step { modifier: effect, span: one.modifier.span }));
         }
         self.lint_selections(&steps, Some(members.len()), "member");
 
-        let scored = if steps.iter().any(|step| matches!(step.effect, Effect::Target(_))) {
+        let scored = if steps.iter().any(|step| matches!(step.modifier, Modifier::Target(_))) {
             Scored::Yes
         } else {
             Scored::No
@@ -68,8 +68,8 @@ impl Checker<'_> {
         self.block(bindings, node, span)
     }
 
-    fn check_group_modifiers(&mut self, modifiers: &[Modifier]) -> bool {
-        let allowed = |modifier: &&Modifier| {
+    fn check_group_modifiers(&mut self, modifiers: &[syntax::Modifier]) -> bool {
+        let allowed = |modifier: &&syntax::Modifier| {
             matches!(modifier.rule, Rule::Select { .. } | Rule::Target { .. } | Rule::Sort(_))
         };
         let Some(wrong) = modifiers.iter().find(|modifier| !allowed(modifier)) else { return true };

@@ -64,22 +64,15 @@ fn band(test: Test) -> Option<Band> {
     Some(Band::new(test.compare, test.against.constant()?))
 }
 
-fn redraws(effect: Effect) -> bool {
-    matches!(
-        effect,
-        Effect::Explode(_) | Effect::Implode(_) | Effect::Reroll(_) | Effect::Unique(_)
-    )
-}
-
 impl Checker<'_> {
     pub(super) fn lint(&mut self, term: &Term, dice: &Dice) {
-        let is_real = term.steps.first().is_some_and(|step| step.effect == Effect::Widen);
+        let is_real = term.steps.first().is_some_and(|step| step.modifier == Modifier::Widen);
         let count = term.count.constant().map(|count| count as usize);
         if count == Some(0) || dice.modifiers.is_empty() {
             return;
         }
         let extra_dice =
-            |step: &Step| matches!(step.effect, Effect::Explode(rule) if !rule.compound);
+            |step: &Step| matches!(step.modifier, Modifier::Explode(rule) if !rule.compound);
         let grows = term.rounds.is_some() || term.steps.iter().any(extra_dice);
         self.lint_selections(&term.steps, count.filter(|_| !grows), "die");
         if let Some(explode) = term.steps.iter().position(extra_dice) {
@@ -105,9 +98,9 @@ impl Checker<'_> {
             reach = self
                 .lint_step(step, &reach, &faces, live, &mut other_bound, dice)
                 .unwrap_or(Reach::ANYTHING);
-            if matches!(step.effect, Effect::Select(_)) {
+            if matches!(step.modifier, Modifier::Select(_)) {
                 live = None;
-            } else if redraws(step.effect) {
+            } else if step.modifier.draws() {
                 // A new face need not keep to an earlier bound.
                 other_bound = None;
             }
@@ -126,11 +119,11 @@ impl Checker<'_> {
     ) -> Option<Reach> {
         let (span, (low, high)) = (step.span, reach.ends());
         let (face_low, face_high) = faces.ends();
-        Some(match step.effect {
-            Effect::Min(bound) | Effect::Max(bound) => {
+        Some(match step.modifier {
+            Modifier::Min(bound) | Modifier::Max(bound) => {
                 let (bound, raises) = (
                     bound.constant()?.clamp(i64::MIN / 2, i64::MAX / 2),
-                    matches!(step.effect, Effect::Min(_)),
+                    matches!(step.modifier, Modifier::Min(_)),
                 );
                 match other_bound.replace((bound, span)) {
                     Some((other, at)) if if raises { bound > other } else { bound < other } => {
@@ -150,20 +143,20 @@ impl Checker<'_> {
                 let clamp = |value: i64| if raises { value.max(bound) } else { value.min(bound) };
                 Reach::Between(clamp(low), clamp(high))
             }
-            Effect::Explode(rule) if self.lint_redraw(rule.redraw, reach, faces, span)? => {
+            Modifier::Explode(rule) if self.lint_redraw(rule.redraw, reach, faces, span)? => {
                 let reach = reach.spanning((face_low - i64::from(rule.penetrate), face_high));
                 reach.unbounded(
                     rule.compound && face_high > 0,
                     rule.compound && face_low - i64::from(rule.penetrate) < 0,
                 )
             }
-            Effect::Implode(rule) if self.lint_redraw(rule, reach, faces, span)? => {
+            Modifier::Implode(rule) if self.lint_redraw(rule, reach, faces, span)? => {
                 reach.unbounded(face_low < 0, face_high > 0)
             }
-            Effect::Reroll(rule) if self.lint_redraw(rule, reach, faces, span)? => {
+            Modifier::Reroll(rule) if self.lint_redraw(rule, reach, faces, span)? => {
                 reach.spanning(faces.ends())
             }
-            Effect::Unique(rule) => {
+            Modifier::Unique(rule) => {
                 let band = band(rule.test)?;
                 let all_tested =
                     faces.count(band) == faces.len() && reach.count(band) == reach.len();
@@ -185,11 +178,13 @@ impl Checker<'_> {
                 }
                 reach.spanning(faces.ends())
             }
-            Effect::Target(rule) => {
+            Modifier::Target(rule) => {
                 self.lint_target(rule, reach, span, dice);
                 reach.clone()
             }
-            Effect::Critical(_, test) if band(test).is_some_and(|band| reach.count(band) == 0) => {
+            Modifier::Critical(_, test)
+                if band(test).is_some_and(|band| reach.count(band) == 0) =>
+            {
                 self.no_effect(span, "no die can match");
                 reach.clone()
             }
@@ -246,28 +241,33 @@ impl Checker<'_> {
 
     /// `len` is how many dice or members there are, if that is fixed.
     pub(super) fn lint_selections(&mut self, steps: &[Step], len: Option<usize>, noun: &str) {
-        let mut dropped = [0, 0];
-        let mut culprits: Option<Span> = None;
+        // With no fixed number, only a keep or drop of none is sure of its effect.
+        const ENDLESS: usize = 1 << 61;
+        let whole = Window::after(len.unwrap_or(ENDLESS), []);
+        let (mut window, mut culprits) = (whole, None::<Span>);
         for step in steps {
-            let Effect::Select(rule) = step.effect else {
+            let Modifier::Select(rule) = step.modifier else {
                 // The ranking may change, and then a later step can drop the same dice again.
-                (dropped, culprits) = ([0, 0], None);
+                (window, culprits) = (whole, None);
                 continue;
             };
-            let Some(count) = rule.count.constant().map(|count| count as usize) else { continue };
-            let len = len.unwrap_or(usize::MAX / 2);
-            let goes = rule.dropped(count, len);
-            if goes == 0 {
+            let Some(count) = rule.count.constant() else { continue };
+            let rule = Select { count, keep: rule.keep, end: rule.end, ranking: rule.ranking };
+            if Window::after(whole.size as usize, [rule]) == whole && (len.is_some() || !rule.keep)
+            {
                 self.no_effect(step.span, &format!("it keeps every {noun}"));
                 continue;
             }
-            let end = &mut dropped[rule.dropped_end() as usize];
-            *end = goes.max(*end);
+            window.select(&mut Numbers, rule);
             let span =
                 *culprits.insert(culprits.map_or(step.span, |earlier| earlier.to(step.span)));
-            if dropped[0] + dropped[1] >= len && (len < usize::MAX / 2 || count == 0) {
-                let hint =
-                    "each keep and drop ranks the whole list, and what any of them drops is gone";
+            if window.ranks().is_empty() && (len.is_some() || count == 0) {
+                let hint = match rule.ranking.among {
+                    Among::All => {
+                        "each keep and drop ranks the whole list, and what any of them drops is gone"
+                    }
+                    Among::Kept => "each keep and drop ranks what those before it have left",
+                };
                 return self.report(
                     Diagnostic::new(Code::NothingLeft, span, format!("every {noun} is dropped"))
                         .hint(hint),
@@ -278,7 +278,10 @@ impl Checker<'_> {
 
     fn lint_keep_after_explode(&mut self, steps: &[Step]) {
         let keeps_one = |step: &&Step| {
-            matches!(step.effect, Effect::Select(Select { keep: true, count: Arg::Integer(1), .. }))
+            matches!(
+                step.modifier,
+                Modifier::Select(Select { keep: true, count: Arg::Integer(1), .. })
+            )
         };
         if let Some(keep) = steps.iter().find(keeps_one) {
             let bang = steps[0].span;

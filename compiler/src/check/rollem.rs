@@ -90,7 +90,7 @@ impl Checker<'_> {
         for &(operator, by) in &part.adjustments {
             let mut by = self.load(by, span);
             if !real && (self.is_real(by) || operator == Operator::Divide) {
-                steps.push(Effect::Widen);
+                steps.push(Modifier::Widen);
                 real = true;
             }
             by = if real { self.real(by) } else { by };
@@ -100,10 +100,10 @@ impl Checker<'_> {
                 Operator::Multiply => [Binary::Multiply, Binary::MultiplyReal],
                 _ => [Binary::DivideReal; 2],
             };
-            steps.push(Effect::Adjust(forms[usize::from(real)], self.arg(by, &mut bindings)));
+            steps.push(Modifier::Adjust(forms[usize::from(real)], self.arg(by, &mut bindings)));
         }
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, Scored::No);
-        let steps = steps.into_iter().map(|effect| Step { effect, span }).collect();
+        let steps = steps.into_iter().map(|effect| Step { modifier: effect, span }).collect();
         let adjusted = self.ir.add(NodeKind::Modify(pool, steps), ty, span);
         self.block(bindings, adjusted, span)
     }

@@ -5,7 +5,7 @@ use dicevm_vm::word::{from_real, to_real};
 
 use super::{Checker, INVALID};
 use crate::ir::*;
-use crate::syntax::{Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
+use crate::syntax::{self, Dice, ExprId, ExprKind, Point, Rule, Sides};
 use crate::{Code, Diagnostic, Dialect, Span};
 
 /// A number of a step, before it is known whether the pool holds reals.
@@ -29,7 +29,7 @@ impl Operand {
 
 /// A modifier whose numbers have been evaluated.
 pub(super) struct Evaluated {
-    pub modifier: Modifier,
+    pub modifier: syntax::Modifier,
     numbers: [Option<Operand>; 2],
 }
 
@@ -68,10 +68,12 @@ impl Checker<'_> {
 
         let steps = Vec::with_capacity(modifiers.len());
         let mut term = Term { count, die, head: dice.head, steps, rounds: None };
-        term.steps.extend(real.then_some(Step { effect: Effect::Widen, span }));
+        term.steps.extend(real.then_some(Step { modifier: Modifier::Widen, span }));
         for evaluated in &modifiers {
             match self.effect(evaluated, ends, real, &mut bindings) {
-                Some(effect) => term.steps.push(Step { effect, span: evaluated.modifier.span }),
+                Some(effect) => {
+                    term.steps.push(Step { modifier: effect, span: evaluated.modifier.span })
+                }
                 None if matches!(evaluated.modifier.rule, Rule::RollOver) => {
                     term.rounds = Some((term.steps.len(), Cap(limits.iterations)));
                 }
@@ -123,8 +125,8 @@ impl Checker<'_> {
             Sides::Listed(faces) if self.spend_expansion(faces.len() / 2, span) => {
                 Die::Listed(faces[..].into())
             }
-            Sides::Listed(_) | Sides::Digits => Die::Digits,
-            Sides::Checked => Die::Checked,
+            Sides::Listed(_) | Sides::Digits => Die::Weighted(Weights::Digits),
+            Sides::Checked => Die::Weighted(Weights::SumAndCheckDigit),
         };
         let ends = match (&die, die.listed_values().as_deref()) {
             (_, Some(values @ [bottom, ..])) => {
@@ -137,7 +139,7 @@ impl Checker<'_> {
     }
 
     fn check_die(&mut self, dice: &Dice, count: Arg) -> bool {
-        let thresholds = |modifier: &&Modifier| {
+        let thresholds = |modifier: &&syntax::Modifier| {
             matches!(modifier.rule, Rule::Threshold { .. } | Rule::Implode { .. })
         };
         match (&dice.sides, dice.modifiers.iter().find(thresholds)) {
@@ -177,11 +179,11 @@ impl Checker<'_> {
     /// Evaluates the numbers of modifiers, in written order.
     pub(super) fn evaluate(
         &mut self,
-        modifiers: &[Modifier],
+        modifiers: &[syntax::Modifier],
         bindings: &mut Vec<Binding>,
     ) -> Vec<Evaluated> {
         let limits = self.options.limits;
-        let evaluate = |&modifier: &Modifier| {
+        let evaluate = |&modifier: &syntax::Modifier| {
             self.spend_expansion(2, modifier.span);
             let mut numbers = [None; 2];
             for (index, id) in modifier.rule.arguments().enumerate() {
@@ -246,12 +248,17 @@ impl Checker<'_> {
         ends: Ends,
         real: bool,
         bindings: &mut Vec<Binding>,
-    ) -> Option<Effect> {
-        let Evaluated { modifier: Modifier { rule, span }, numbers: [first, second] } = *evaluated;
+    ) -> Option<Modifier> {
+        let Evaluated { modifier: syntax::Modifier { rule, span }, numbers: [first, second] } =
+            *evaluated;
         let iterations = self.options.limits.iterations;
         let dialect_rerolls = if self.tree.dialect == Dialect::D7 { 5 } else { iterations };
         let rerolls = self.options.max_reroll.unwrap_or(dialect_rerolls);
-        let spare_earlier = self.tree.dialect == Dialect::D7;
+        let ties = if self.tree.dialect == Dialect::D7 {
+            Ties::EarlierStays
+        } else {
+            Ties::EarlierIsLower
+        };
         let cap =
             |once: bool, cap: u32| Arg::Integer(if once { 1 } else { cap }.min(iterations).into());
         let own_cap = second.map_or(cap(false, iterations), |cap| cap.arg);
@@ -266,63 +273,68 @@ impl Checker<'_> {
         };
         let written = |point: Option<Point>, default| point.map_or(default, |point| point.compare);
         Some(match rule {
-            Rule::Min(_) => Effect::Min(test(Compare::Equal, first, ends.bottom).against),
-            Rule::Max(_) => Effect::Max(test(Compare::Equal, first, ends.top).against),
+            Rule::Min(_) => Modifier::Min(test(Compare::Equal, first, ends.bottom).against),
+            Rule::Max(_) => Modifier::Max(test(Compare::Equal, first, ends.top).against),
             Rule::Explode { compound, penetrate, point } => {
                 let redraw = Redraw {
                     test: test(written(point, Compare::Equal), first, ends.top),
                     cap: own_cap,
                 };
-                Effect::Explode(Explode { redraw, compound, penetrate, reroll: None })
+                Modifier::Explode(Explode { redraw, compound, penetrate, reroll: None })
             }
             Rule::Threshold { .. } => {
                 let redraw = Redraw { test: test(Compare::AtLeast, first, ends.top), cap: own_cap };
-                Effect::Explode(Explode { redraw, compound: true, penetrate: false, reroll: None })
+                Modifier::Explode(Explode {
+                    redraw,
+                    compound: true,
+                    penetrate: false,
+                    reroll: None,
+                })
             }
-            Rule::Implode { .. } => Effect::Implode(Redraw {
+            Rule::Implode { .. } => Modifier::Implode(Redraw {
                 test: test(Compare::AtMost, first, Arg::Integer(1)),
                 cap: own_cap,
             }),
-            Rule::Reroll { once, point } => Effect::Reroll(Redraw {
+            Rule::Reroll { once, point } => Modifier::Reroll(Redraw {
                 test: test(written(point, Compare::Equal), first, ends.bottom),
                 cap: cap(once, rerolls),
             }),
             Rule::Unique { once, point } => {
                 let test = test(written(point, Compare::AtLeast), first, Arg::Integer(i64::MIN));
-                Effect::Unique(Redraw { test, cap: cap(once, iterations) })
+                Modifier::Unique(Redraw { test, cap: cap(once, iterations) })
             }
-            Rule::Select { keep, end, .. } => Effect::Select(Select {
+            Rule::Select { keep, end, .. } => Modifier::Select(Select {
                 keep,
                 end,
                 count: first.map_or(Arg::Integer(1), |count| count.arg),
-                spare_earlier,
+                ranking: Ranking { among: Among::All, ties },
             }),
-            Rule::Target { success, failure } => Effect::Target(Target {
+            Rule::Target { success, failure } => Modifier::Target(Target {
                 success: test(success.compare, first, ends.top),
                 failure: failure.map(|failure| test(failure.compare, second, ends.bottom)),
             }),
             Rule::Critical { end, point } => {
                 let default = if end == End::Highest { ends.top } else { ends.bottom };
-                Effect::Critical(end, test(written(point, Compare::Equal), first, default))
+                Modifier::Critical(end, test(written(point, Compare::Equal), first, default))
             }
-            Rule::Botch => Effect::Critical(End::Lowest, test(Compare::Equal, None, ends.bottom)),
-            Rule::Sort(first) => Effect::Sort(first?),
+            Rule::Botch => Modifier::Critical(End::Lowest, test(Compare::Equal, None, ends.bottom)),
+            Rule::Sort(first) => Modifier::Sort(first?),
             Rule::RollOver => return None,
         })
     }
 
     fn follow_dialect(&self, term: &mut Term, dice: &Dice) {
         let keeps_order =
-            |modifier: &Modifier| matches!(modifier.rule, Rule::Sort(_) | Rule::RollOver);
+            |modifier: &syntax::Modifier| matches!(modifier.rule, Rule::Sort(_) | Rule::RollOver);
         if self.tree.dialect == Dialect::Rollem && !dice.modifiers.iter().any(keeps_order) {
             term.steps.reserve_exact(1);
-            term.steps.push(Step { effect: Effect::Sort(End::Highest), span: dice.head });
+            term.steps.push(Step { modifier: Modifier::Sort(End::Highest), span: dice.head });
         }
         let mut earlier_reroll = None;
         for step in term.steps.iter_mut().filter(|_| self.tree.dialect == Dialect::D7) {
-            match &mut step.effect {
-                Effect::Reroll(reroll) => earlier_reroll = Some(*reroll),
-                Effect::Explode(explode) => explode.reroll = earlier_reroll,
+            match &mut step.modifier {
+                Modifier::Reroll(reroll) => earlier_reroll = Some(*reroll),
+                Modifier::Explode(explode) => explode.reroll = earlier_reroll,
                 _ => {}
             }
         }
@@ -330,10 +342,9 @@ impl Checker<'_> {
 }
 
 fn scored(term: &Term) -> Scored {
-    let effects = || term.steps.iter().map(|step| step.effect);
-    let grows = term.rounds.is_some()
-        || effects().any(|effect| matches!(effect, Effect::Explode(rule) if !rule.compound));
-    match effects().any(|effect| matches!(effect, Effect::Target(_))) {
+    let effects = || term.steps.iter().map(|step| step.modifier);
+    let grows = term.rounds.is_some() || effects().any(|effect| effect.adds_dice());
+    match effects().any(|effect| matches!(effect, Modifier::Target(_))) {
         false => Scored::No,
         true if term.count == Arg::Integer(1) && !grows => Scored::OneDie,
         true => Scored::Yes,

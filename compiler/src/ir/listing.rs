@@ -120,7 +120,7 @@ impl Listing<'_, '_> {
     }
 
     fn steps(&mut self, depth: usize, steps: &[Step]) -> fmt::Result {
-        steps.iter().try_for_each(|step| self.line(depth, Op::from(step.effect)))
+        steps.iter().try_for_each(|step| self.line(depth, Op::from(step.modifier)))
     }
 
     fn binding(&mut self, depth: usize, binding: &Binding) -> fmt::Result {
@@ -138,7 +138,7 @@ impl Listing<'_, '_> {
                 self.line(depth, Op::Join(pools.iter().map(|&(shelf, _)| shelf).collect()))?;
                 rules
                     .iter()
-                    .try_for_each(|&rule| self.line(depth + 1, Op::from(Effect::Select(rule))))
+                    .try_for_each(|&rule| self.line(depth + 1, Op::from(Modifier::Select(rule))))
             }
         }
     }

@@ -6,7 +6,6 @@
 
 mod listing;
 
-use dicevm_vm::Op;
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
 pub use dicevm_vm::word::{Word, encode, from_real};
@@ -178,63 +177,8 @@ pub struct Term {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
-    pub effect: Effect,
+    pub modifier: Modifier,
     pub span: Span,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    Widen,
-    Min(Arg),
-    Max(Arg),
-    Explode(Explode),
-    Implode(Redraw),
-    Reroll(Redraw),
-    Unique(Redraw),
-    Select(Select),
-    Target(Target),
-    Critical(End, Test),
-    Sort(End),
-    Adjust(Binary, Arg),
-}
-
-impl From<Effect> for Op {
-    fn from(effect: Effect) -> Self {
-        match effect {
-            Effect::Widen => Op::Widen,
-            Effect::Min(floor) => Op::Min(floor),
-            Effect::Max(ceiling) => Op::Max(ceiling),
-            Effect::Explode(rule) => Op::Explode(rule.into()),
-            Effect::Implode(rule) => Op::Implode(rule.into()),
-            Effect::Reroll(rule) => Op::Reroll(rule.into()),
-            Effect::Unique(rule) => Op::Unique(rule.into()),
-            Effect::Select(rule) => Op::Select(rule),
-            Effect::Target(rule) => Op::Target(rule.into()),
-            Effect::Critical(end, test) => Op::Critical(end, test),
-            Effect::Sort(first) => Op::Sort(first),
-            Effect::Adjust(op, by) => Op::Adjust(op, by),
-        }
-    }
-}
-
-impl Effect {
-    /// The step's numbers.
-    pub fn args(self) -> impl Iterator<Item = Arg> {
-        let redraw = |redraw: Redraw| [redraw.test.against, redraw.cap];
-        let none = Arg::Integer(0);
-        let ([a, b], more) = match self {
-            Self::Min(arg) | Self::Max(arg) | Self::Adjust(_, arg) => ([arg, none], None),
-            Self::Explode(rule) => (redraw(rule.redraw), rule.reroll.map(redraw)),
-            Self::Implode(rule) | Self::Reroll(rule) | Self::Unique(rule) => (redraw(rule), None),
-            Self::Select(rule) => ([rule.count, none], None),
-            Self::Target(rule) => {
-                ([rule.success.against, rule.failure.map_or(none, |f| f.against)], None)
-            }
-            Self::Critical(_, test) => ([test.against, none], None),
-            Self::Widen | Self::Sort(_) => ([none, none], None),
-        };
-        [a, b].into_iter().chain(more.into_iter().flatten())
-    }
 }
 
 impl Ir {

@@ -54,7 +54,7 @@ impl Selection {
             true => self.keep[end] = self.keep[end].min(count),
             false => self.drop[end] = self.drop[end].max(count),
         }
-        Self { spare_earlier: rule.spare_earlier, ..self }
+        Self { spare_earlier: rule.ranking.ties == Ties::EarlierStays, ..self }
     }
 
     /// The ranks, from the lowest, that are kept out of `len`.

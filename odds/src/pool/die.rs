@@ -13,7 +13,7 @@ pub(super) struct Loop {
     pub cap: u32,
 }
 
-/// An [`Effect`] whose numbers are known.
+/// An [`Modifier`] whose numbers are known.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Rule {
     Widen,
@@ -29,7 +29,7 @@ pub(super) enum Rule {
 impl Rule {
     /// Joins each run of keeps and drops, and leaves out what changes no result.
     pub fn resolve(
-        effects: impl Iterator<Item = Effect>,
+        effects: impl Iterator<Item = Modifier>,
         limits: &Limits,
         word: Resolve<'_>,
     ) -> std::result::Result<Vec<Self>, Fault> {
@@ -40,20 +40,22 @@ impl Rule {
         let mut rules = Vec::new();
         for effect in effects {
             let rule = match effect {
-                Effect::Widen => Self::Widen,
-                Effect::Min(floor) => Self::Apply(Binary::Max, word(floor)),
-                Effect::Max(ceiling) => Self::Apply(Binary::Min, word(ceiling)),
-                Effect::Adjust(op, by) => Self::Apply(op, word(by)),
-                Effect::Explode(Explode { redraw, compound, penetrate, reroll }) => Self::Explode {
-                    again: again(redraw)?,
-                    compound,
-                    penetrate,
-                    reroll: reroll.map(again).transpose()?,
-                },
-                Effect::Implode(redraw) => Self::Implode(again(redraw)?),
-                Effect::Reroll(redraw) => Self::Reroll(again(redraw)?),
-                Effect::Unique(redraw) => Self::Unique(again(redraw)?),
-                Effect::Select(select) => {
+                Modifier::Widen => Self::Widen,
+                Modifier::Min(floor) => Self::Apply(Binary::Max, word(floor)),
+                Modifier::Max(ceiling) => Self::Apply(Binary::Min, word(ceiling)),
+                Modifier::Adjust(op, by) => Self::Apply(op, word(by)),
+                Modifier::Explode(Explode { redraw, compound, penetrate, reroll }) => {
+                    Self::Explode {
+                        again: again(redraw)?,
+                        compound,
+                        penetrate,
+                        reroll: reroll.map(again).transpose()?,
+                    }
+                }
+                Modifier::Implode(redraw) => Self::Implode(again(redraw)?),
+                Modifier::Reroll(redraw) => Self::Reroll(again(redraw)?),
+                Modifier::Unique(redraw) => Self::Unique(again(redraw)?),
+                Modifier::Select(select) => {
                     let earlier = rules.pop_if(|rule| matches!(rule, Self::Select(_)));
                     let earlier = if let Some(Self::Select(earlier)) = earlier {
                         earlier
@@ -62,11 +64,11 @@ impl Rule {
                     };
                     Self::Select(earlier.and(select, Fault::unless_negative(word(select.count))?))
                 }
-                Effect::Target(target) => Self::Target(Scoring {
+                Modifier::Target(target) => Self::Target(Scoring {
                     success: band(target.success),
                     failure: target.failure.map_or(Band::EMPTY, band),
                 }),
-                Effect::Critical(..) | Effect::Sort(_) => continue,
+                Modifier::Critical(..) | Modifier::Sort(_) => continue,
             };
             rules.push(rule);
         }

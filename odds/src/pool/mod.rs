@@ -47,7 +47,7 @@ pub(crate) struct Asking {
 
 impl Asking {
     pub fn new(
-        steps: &[Effect],
+        steps: &[Modifier],
         questions: &Questions,
         word: Resolve<'_>,
     ) -> std::result::Result<Self, Fault> {

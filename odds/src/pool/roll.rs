@@ -70,10 +70,10 @@ impl Roll {
             Die::Numbered(sides) => Err(limits.check_sides(word(sides))?),
             _ => Ok(term.die.listed_values().unwrap_or_default()),
         };
-        let real = term.steps.first().is_some_and(|step| step.effect == Effect::Widen);
+        let real = term.steps.first().is_some_and(|step| step.modifier == Modifier::Widen);
         let resolve = |steps: &[Step]| {
             Rule::resolve(
-                steps.iter().map(|step| step.effect).filter(|effect| *effect != Effect::Widen),
+                steps.iter().map(|step| step.modifier).filter(|effect| *effect != Modifier::Widen),
                 limits,
                 word,
             )

@@ -107,11 +107,11 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// `steps` and `questions` apply if the node is a pool.
-    fn build(&mut self, id: NodeId, steps: &[Effect], questions: Questions) -> Result<Id> {
+    fn build(&mut self, id: NodeId, steps: &[Modifier], questions: Questions) -> Result<Id> {
         recurse(|| self.build_here(id, steps, questions))
     }
 
-    fn build_here(&mut self, id: NodeId, steps: &[Effect], questions: Questions) -> Result<Id> {
+    fn build_here(&mut self, id: NodeId, steps: &[Modifier], questions: Questions) -> Result<Id> {
         let node = &self.cx.ir[id];
         let (span, real) = (node.span, node.ty.kind() == Kind::Real);
         let (source, children) = match node.kind {
@@ -153,7 +153,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
             NodeKind::Modify(pool, ref own) => {
                 let steps: Vec<_> =
-                    own.iter().map(|step| step.effect).chain(steps.iter().copied()).collect();
+                    own.iter().map(|step| step.modifier).chain(steps.iter().copied()).collect();
                 return self.build(pool, &steps, questions);
             }
             NodeKind::Fetch(shelf) if self.set_aside.contains_key(&shelf) => {
@@ -225,17 +225,20 @@ impl<'a, 'c> Builder<'a, 'c> {
         &mut self,
         source: Source,
         children: &[Id],
-        steps: &[Effect],
+        steps: &[Modifier],
         questions: Questions,
         span: Span,
     ) -> Result<Id> {
-        let question_args = questions.iter().flatten().filter_map(|question| match *question {
-            Question::Query(Query::CountWhere(test)) => Some(test.against),
-            Question::Query(Query::Best(_, count) | Query::Nth(count)) => Some(count),
-            _ => None,
-        });
-        let mut locals =
-            self.computed(question_args.chain(steps.iter().flat_map(|step| step.args())));
+        let mut args = Vec::new();
+        for question in questions.iter().flatten() {
+            if let Question::Query(query) = question {
+                query.for_each_arg(|arg, _| args.push(arg));
+            }
+        }
+        for step in steps {
+            step.for_each_arg(|arg, _| args.push(arg));
+        }
+        let mut locals = self.computed(args.into_iter());
         let mut risky = !locals.is_empty();
         let mut own = Vec::new();
         let ir = self.cx.ir;
@@ -253,15 +256,12 @@ impl<'a, 'c> Builder<'a, 'c> {
                     return Err(Refusal::Invalid);
                 };
                 let sides = if let Die::Numbered(sides) = term.die { Some(sides) } else { None };
-                let args = || {
-                    term.steps
-                        .iter()
-                        .flat_map(|step| step.effect.args())
-                        .chain([term.count])
-                        .chain(sides)
-                };
-                risky |= args().any(|arg| arg.constant().is_none());
-                locals.extend(self.computed(args()));
+                let mut args: Vec<_> = [term.count].into_iter().chain(sides).collect();
+                for step in &term.steps {
+                    step.modifier.for_each_arg(|arg, _| args.push(arg));
+                }
+                risky |= args.iter().any(|arg| arg.constant().is_none());
+                locals.extend(self.computed(args.into_iter()));
             }
             _ => {}
         }

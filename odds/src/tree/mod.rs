@@ -56,7 +56,7 @@ pub(crate) enum Expr {
     /// Questions put to a pool, after some steps. Several answers come as one interned word.
     Ask {
         source: Source,
-        steps: Vec<Effect>,
+        steps: Vec<Modifier>,
         questions: Questions,
     },
     Across {

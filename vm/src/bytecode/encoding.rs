@@ -98,6 +98,24 @@ impl Operand for bool {
     }
 }
 
+/// One byte: its place in [`RANKINGS`].
+impl Operand for Ranking {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push(RANKINGS.iter().take_while(|other| *other != self).count() as u8);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        RANKINGS.get(usize::from(reader.byte()?)).copied().ok_or(Malformed)
+    }
+}
+
+const RANKINGS: [Ranking; 4] = [
+    Ranking { among: Among::All, ties: Ties::EarlierIsLower },
+    Ranking { among: Among::All, ties: Ties::EarlierStays },
+    Ranking { among: Among::Kept, ties: Ties::EarlierIsLower },
+    Ranking { among: Among::Kept, ties: Ties::EarlierStays },
+];
+
 impl Operand for String {
     fn encode(&self, out: &mut Vec<u8>) {
         encode_section(self.as_bytes(), out);
@@ -111,7 +129,9 @@ impl Operand for String {
 impl<T: Operand> Operand for Option<T> {
     fn encode(&self, out: &mut Vec<u8>) {
         self.is_some().encode(out);
-        self.iter().for_each(|value| value.encode(out));
+        if let Some(value) = self {
+            value.encode(out);
+        }
     }
 
     fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
@@ -119,7 +139,9 @@ impl<T: Operand> Operand for Option<T> {
     }
 
     fn visit(&self, visitor: &mut impl Visitor) {
-        self.iter().for_each(|value| value.visit(visitor));
+        if let Some(value) = self {
+            value.visit(visitor);
+        }
     }
 }
 
@@ -180,7 +202,7 @@ records! {
     Sides { 0 };
     Test { compare, against };
     Explode { redraw, compound, penetrate, reroll };
-    Select { keep, end, count, spare_earlier };
+    Select { keep, end, count, ranking };
     Target { success, failure };
     Input { name, default };
     Output { name, kind, list };
@@ -221,10 +243,16 @@ macro_rules! variants {
 
 variants! {
     Arg { 0 Integer(word), 1 Real(word), 2 Local(local) }
-    Die { 0 Numbered(sides), 1 Listed(faces), 2 Digits, 3 Checked }
+    Die { 0 Numbered(sides), 1 Listed(faces), 2 Weighted(weights) }
+    Weights { 0 Digits, 1 SumAndCheckDigit }
     End { 0 Lowest, 1 Highest }
     Entries { 0 Integers, 1 Reals }
     Kind { 0 Integer, 1 Real, 2 Boolean }
+    Modifier {
+        0x40 Widen, 0x41 Min(floor), 0x42 Max(ceiling), 0x43 Explode(rule), 0x44 Implode(rule),
+        0x45 Reroll(rule), 0x46 Unique(rule), 0x47 Select(rule), 0x48 Target(rule),
+        0x49 Critical(end, test), 0x4a Sort(first), 0x4b Adjust(op, by)
+    }
     Query { 0 Total, 1 Sum, 2 Count, 3 CountWhere(test), 4 Best(end, count), 5 Nth(rank) }
     Compare { 0 Equal, 1 NotEqual, 2 Less, 3 AtMost, 4 Greater, 5 AtLeast }
     Unary {

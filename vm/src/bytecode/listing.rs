@@ -46,8 +46,7 @@ listed! {
     Die => |die| match die {
         Die::Numbered(sides) => format!("d{}", sides.listed()),
         Die::Listed(faces) => format!("d{{{}}}", faces.listed()),
-        Die::Digits => "digits".into(),
-        Die::Checked => "checked".into(),
+        Die::Weighted(weights) => snake_case(weights),
     };
     Test => |test| format!("{}{}", test.compare.symbol(), test.against.listed());
     Redraw => |redraw| format!("{} cap {}", redraw.test.listed(), redraw.cap.listed());
@@ -59,19 +58,53 @@ listed! {
         suffix(" reroll ", explode.reroll),
     );
     Select => |select| format!(
-        "{} {} {}{}",
+        "{} {} {}{}{}",
         if select.keep { "keep" } else { "drop" },
         select.end.listed(),
         select.count.listed(),
-        if select.spare_earlier { " spare_earlier" } else { "" },
+        if select.ranking.among == Among::Kept { " of_kept" } else { "" },
+        if select.ranking.ties == Ties::EarlierStays { " spare_earlier" } else { "" },
     );
     Target => |target| target.success.listed() + &suffix(" failure ", target.failure);
     Query => |query| match query {
         Query::CountWhere(test) => format!("count {}", test.listed()),
         Query::Best(end, count) => format!("{} {}", end.listed(), count.listed()),
         Query::Nth(rank) => format!("nth {}", rank.listed()),
-        _ => snake_case(query),
+        Query::Total | Query::Sum | Query::Count => snake_case(query),
     };
+    Modifier => |modifier| {
+        let operands = match modifier {
+            Modifier::Widen => return modifier.mnemonic().into(),
+            Modifier::Min(bound) | Modifier::Max(bound) => bound.listed(),
+            Modifier::Explode(rule) => rule.listed(),
+            Modifier::Implode(rule) | Modifier::Reroll(rule) | Modifier::Unique(rule) => rule.listed(),
+            Modifier::Select(rule) => rule.listed(),
+            Modifier::Target(rule) => rule.listed(),
+            Modifier::Critical(end, test) => format!("{} {}", end.listed(), test.listed()),
+            Modifier::Sort(first) => first.listed(),
+            Modifier::Adjust(op, by) => format!("{} {}", op.listed(), by.listed()),
+        };
+        format!("{} {operands}", modifier.mnemonic())
+    };
+}
+
+impl Modifier {
+    pub fn mnemonic(&self) -> &'static str {
+        match self {
+            Self::Widen => "widen",
+            Self::Min(_) => "min",
+            Self::Max(_) => "max",
+            Self::Explode(_) => "explode",
+            Self::Implode(_) => "implode",
+            Self::Reroll(_) => "reroll",
+            Self::Unique(_) => "unique",
+            Self::Select(_) => "select",
+            Self::Target(_) => "target",
+            Self::Critical(..) => "critical",
+            Self::Sort(_) => "sort",
+            Self::Adjust(..) => "adjust",
+        }
+    }
 }
 
 impl<T: Listed> Listed for [T] {
@@ -98,13 +131,13 @@ fn snake_case(variant: &impl fmt::Debug) -> String {
 /// One instruction a line, after its byte offset.
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const DEEPEST_INDENT: usize = 32;
+        const MAX_INDENT: usize = 32;
         let mut code = Vec::new();
         let mut depth = 0;
         for op in self.ops() {
             depth -=
                 usize::from(matches!(op, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds));
-            let indent = DEEPEST_INDENT.min(2 * depth);
+            let indent = MAX_INDENT.min(2 * depth);
             write!(f, "{:04}  {:indent$}{op}", code.len(), "")?;
             let name = match *op {
                 Op::Input(index) => Some(&self.inputs()[index as usize].name),

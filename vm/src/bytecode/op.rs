@@ -14,7 +14,9 @@
 //! rounds … end_rounds     follows a roll, and holds only modifiers
 //! ```
 //!
-//! Opcode bytes are stored in `.dicec` files: add new ones, and never renumber.
+//! Each row of the table gives an opcode byte, a mnemonic, the operands, the words popped and
+//! pushed, and the effect on the tray. The bytes from 0x40 up are [modifiers](Modifier): there the
+//! opcode is the tag that `encoding` gives the variant.
 
 use std::fmt;
 
@@ -31,23 +33,46 @@ pub struct StackEffect {
     pub pushes: usize,
 }
 
+/// What an instruction needs to find in the tray, and what it leaves there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum TrayEffect {
+    Ignores,
+    /// Leaves it undefined.
+    Clobbers,
+    /// Leaves dice, whose kind can be drawn again.
+    Rolls,
+    /// Leaves entries that have no kind of die.
+    Fills,
+    /// Needs entries, and leaves them there.
+    Uses,
+    /// Needs dice, and leaves them there.
+    Redraws,
+    /// Needs entries, and leaves it undefined.
+    Consumes,
+}
+
+const FIRST_MODIFIER: u8 = 0x40;
+
 macro_rules! opcodes {
     ($(
         $(#[$doc:meta])*
         $byte:literal $mnemonic:literal $name:ident $(($($operand:ident: $type:ty),+))?
-        [$pops:expr => $pushes:expr]
+        [$pops:expr => $pushes:expr] $tray:ident
     )+) => {
         /// One decoded instruction.
         #[derive(Debug, Clone, PartialEq, Eq)]
         #[repr(u8)]
         pub enum Op {
             $($(#[$doc])* $name $(($($type),+))?,)+
+            /// Changes the tray in place.
+            Modify(Box<Modifier>),
         }
 
         impl Op {
             pub fn mnemonic(&self) -> &'static str {
                 match self {
                     $(Self::$name { .. } => $mnemonic,)+
+                    Self::Modify(modifier) => modifier.mnemonic(),
                 }
             }
 
@@ -57,6 +82,15 @@ macro_rules! opcodes {
                     $(Self::$name $(($($operand),+))? => {
                         StackEffect { pops: $pops, pushes: $pushes }
                     })+
+                    Self::Modify(_) => StackEffect { pops: 0, pushes: 0 },
+                }
+            }
+
+            pub(super) fn tray_effect(&self) -> TrayEffect {
+                match self {
+                    $(Self::$name { .. } => TrayEffect::$tray,)+
+                    Self::Modify(modifier) if modifier.draws() => TrayEffect::Redraws,
+                    Self::Modify(_) => TrayEffect::Uses,
                 }
             }
         }
@@ -68,10 +102,14 @@ macro_rules! opcodes {
                         out.push($byte);
                         $($($operand.encode(out);)+)?
                     })+
+                    Self::Modify(modifier) => modifier.encode(out),
                 }
             }
 
             fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+                if reader.0.first().is_some_and(|&opcode| opcode >= FIRST_MODIFIER) {
+                    return Operand::decode(reader).map(Self::Modify);
+                }
                 match reader.byte()? {
                     $($byte => Ok(Self::$name $(($(<$type>::decode(reader)?),+))?),)+
                     _ => Err(Malformed),
@@ -81,19 +119,21 @@ macro_rules! opcodes {
             fn visit(&self, visitor: &mut impl Visitor) {
                 match self {
                     $(Self::$name $(($($operand),+))? => { $($($operand.visit(visitor);)+)? })+
+                    Self::Modify(modifier) => modifier.visit(visitor),
                 }
             }
         }
 
         impl fmt::Display for Op {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(self.mnemonic())?;
                 match self {
                     $(Self::$name $(($($operand),+))? => {
+                        f.write_str($mnemonic)?;
                         $($(write!(f, " {}", $operand.listed())?;)+)?
+                        Ok(())
                     })+
+                    Self::Modify(modifier) => f.write_str(&modifier.listed()),
                 }
-                Ok(())
             }
         }
     };
@@ -101,88 +141,54 @@ macro_rules! opcodes {
 
 opcodes! {
     /// Pushes a constant or a local.
-    0x01 "push"        Push(arg: Arg)                          [0 => 1]
+    0x01 "push"        Push(arg: Arg)                          [0 => 1] Ignores
     /// Pushes the value of an input.
-    0x02 "input"       Input(index: u32)                       [0 => 1]
+    0x02 "input"       Input(index: u32)                       [0 => 1] Ignores
     /// Pops into a local.
-    0x03 "store"       Store(local: Local)                     [1 => 0]
+    0x03 "store"       Store(local: Local)                     [1 => 0] Ignores
     /// Pops into the next output.
-    0x04 "output"      Output(index: u32)                      [1 => 0]
+    0x04 "output"      Output(index: u32)                      [1 => 0] Ignores
     /// Makes the tray's entries the next output.
-    0x05 "output_list" OutputList(index: u32)                  [0 => 0]
+    0x05 "output_list" OutputList(index: u32)                  [0 => 0] Consumes
 
     /// Replaces the top word.
-    0x10 "apply"       Unary(op: Unary)                        [1 => 1]
+    0x10 "apply"       Unary(op: Unary)                        [1 => 1] Ignores
     /// Replaces the top two words; the top one is the right operand.
-    0x11 "apply"       Binary(op: Binary)                      [2 => 1]
+    0x11 "apply"       Binary(op: Binary)                      [2 => 1] Ignores
     /// Adds a constant to the top integer.
-    0x12 "offset"      Offset(by: Word)                        [1 => 1]
+    0x12 "offset"      Offset(by: Word)                        [1 => 1] Ignores
 
     /// Runs the first arm unless the popped word is zero.
-    0x20 "if"          If                                      [1 => 0]
-    0x21 "else"        Else                                    [0 => 0]
-    0x22 "end_if"      EndIf                                   [0 => 0]
+    0x20 "if"          If                                      [1 => 0] Clobbers
+    0x21 "else"        Else                                    [0 => 0] Ignores
+    0x22 "end_if"      EndIf                                   [0 => 0] Ignores
     /// Runs its body as many times as the popped word says, to make a list of these entries.
-    0x23 "repeat"      Repeat(entries: Entries)                [1 => 0]
-    0x24 "end_repeat"  EndRepeat                               [1 => 0]
+    0x23 "repeat"      Repeat(entries: Entries)                [1 => 0] Clobbers
+    0x24 "end_repeat"  EndRepeat                               [1 => 0] Fills
     /// Rolls over: while a round's faces are all equal, adds another round, at most `cap` more.
-    0x25 "rounds"      Rounds(cap: Cap)                        [0 => 0]
-    0x26 "end_rounds"  EndRounds                               [0 => 0]
+    0x25 "rounds"      Rounds(cap: Cap)                        [0 => 0] Ignores
+    0x26 "end_rounds"  EndRounds                               [0 => 0] Ignores
 
     /// Fills the tray with new dice.
-    0x30 "roll"        Roll(count: Arg, die: Die)              [0 => 0]
-    /// `roll` and `query total` in one, for plain `NdS`. It leaves the tray undefined.
-    0x31 "roll_sum"    RollSum(count: u32, sides: Sides)       [0 => 1]
+    0x30 "roll"        Roll(count: Arg, die: Die)              [0 => 0] Rolls
+    /// `roll` and `query total` in one, for plain `NdS`.
+    0x31 "roll_sum"    RollSum(count: u32, sides: Sides)       [0 => 1] Clobbers
     /// Pops `len` words into the tray, the deepest first.
-    0x32 "gather"      Gather(len: u32, entries: Entries)      [*len as usize => 0]
+    0x32 "gather"      Gather(len: u32, entries: Entries)      [*len as usize => 0] Fills
     /// Copies the tray to a shelf.
-    0x33 "shelve"      Shelve(shelf: Shelf)                    [0 => 0]
+    0x33 "shelve"      Shelve(shelf: Shelf)                    [0 => 0] Uses
     /// Copies a shelf to the tray.
-    0x34 "fetch"       Fetch(shelf: Shelf)                     [0 => 0]
+    0x34 "fetch"       Fetch(shelf: Shelf)                     [0 => 0] Fills
     /// Lines up the entries of several shelves in the tray.
-    0x35 "join"        Join(shelves: Box<[Shelf]>)             [0 => 0]
+    0x35 "join"        Join(shelves: Box<[Shelf]>)             [0 => 0] Fills
     /// Undoes a `join`: what was dropped in the tray is dropped on its shelf.
-    0x36 "split"       Split(shelves: Box<[Shelf]>)            [0 => 0]
-    /// Pushes a number read from the tray. It leaves the tray undefined.
-    0x37 "query"       Query(query: Query)                     [0 => 1]
-
-    /// Turns the tray's integers into reals.
-    0x40 "widen"       Widen                                   [0 => 0]
-    /// Raises values below `floor` to it.
-    0x41 "min"         Min(floor: Arg)                         [0 => 0]
-    /// Lowers values above `ceiling` to it.
-    0x42 "max"         Max(ceiling: Arg)                       [0 => 0]
-    /// Draws an extra face for as long as the newest one passes.
-    0x43 "explode"     Explode(rule: Box<Explode>)             [0 => 0]
-    /// Subtracts an extra face for as long as the newest one passes. Skips exploded dice.
-    0x44 "implode"     Implode(rule: Box<Redraw>)              [0 => 0]
-    /// Replaces a value for as long as it passes.
-    0x45 "reroll"      Reroll(rule: Box<Redraw>)               [0 => 0]
-    /// Replaces a value for as long as it passes and equals one to its left.
-    0x46 "unique"      Unique(rule: Box<Redraw>)               [0 => 0]
-    /// Keeps or drops by rank.
-    0x47 "select"      Select(rule: Select)                    [0 => 0]
-    /// Makes `query total` count successes.
-    0x48 "target"      Target(rule: Box<Target>)               [0 => 0]
-    /// Flags critical successes (`highest`) or failures (`lowest`). It changes no result.
-    0x49 "critical"    Critical(end: End, test: Test)          [0 => 0]
-    /// Sorts for display, with this end first. It changes no result.
-    0x4a "sort"        Sort(first: End)                        [0 => 0]
-    /// Applies an operator to every value, with `by` on the right.
-    0x4b "adjust"      Adjust(op: Binary, by: Arg)             [0 => 0]
+    0x36 "split"       Split(shelves: Box<[Shelf]>)            [0 => 0] Consumes
+    /// Pushes a number read from the tray.
+    0x37 "query"       Query(query: Query)                     [0 => 1] Consumes
 }
 
-impl Op {
-    /// Whether the instruction changes the tray in place, and nothing else.
-    pub fn is_modifier(&self) -> bool {
-        use Op::*;
-        matches!(self, Widen | Min(_) | Max(_) | Adjust(..) | Select(_) | Target(_))
-            || matches!(self, Critical(..) | Sort(_))
-            || self.redraws()
-    }
-
-    /// Whether the instruction is a modifier that draws from the tray's kind of die.
-    pub fn redraws(&self) -> bool {
-        matches!(self, Self::Explode(_) | Self::Implode(_) | Self::Reroll(_) | Self::Unique(_))
+impl From<Modifier> for Op {
+    fn from(modifier: Modifier) -> Self {
+        Self::Modify(Box::new(modifier))
     }
 }

@@ -1,6 +1,17 @@
 //! The verifier: one pass that proves a program safe to run.
+//!
+//! It follows the code from top to bottom as the machine would, with a depth in place of the stack
+//! and a [`Tray`] in place of the pool. In `roll 4 d6; select …; query total; output 0`, the `roll`
+//! leaves dice, the `select` finds them, the `query` uses them up and makes the depth 1, and the
+//! `output` brings it back to 0. The opcode table gives each of these effects.
+//!
+//! Nothing jumps, except between the brackets of a block, and every loop has a count or a cap. So
+//! code that passes always ends.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use super::encoding::{Operand, Visitor};
+use super::op::TrayEffect;
 use super::{Op, Output};
 use crate::Limits;
 use crate::rules::{Arg, Die, Local, Shelf};
@@ -71,6 +82,7 @@ pub(super) fn verify(
     verifier.finish().map_err(|flaw| VerifyError { flaw, at: ops.len() })
 }
 
+/// What the tray is sure to hold. Each variant will also do where an earlier one is needed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tray {
     Undefined,
@@ -84,11 +96,20 @@ struct Block {
     start: usize,
     /// The body may not pop below this depth.
     floor: usize,
-    visible: (usize, usize),
-    /// In an `else`: the depth and the tray that the first arm left.
-    first_arm: (usize, Tray),
+    /// How many locals and shelves were visible where it opened.
+    visible_locals: usize,
+    visible_shelves: usize,
+    /// In an `else`, what the first arm left.
+    first_arm: Option<ArmEnd>,
 }
 
+#[derive(Clone, Copy)]
+struct ArmEnd {
+    depth: usize,
+    tray: Tray,
+}
+
+/// The locals, or the shelves.
 #[derive(Default)]
 struct Slots {
     /// `None` until a slot is stored, then whether it is still visible.
@@ -97,9 +118,9 @@ struct Slots {
 }
 
 impl Slots {
-    fn store(&mut self, slot: u32, most: usize) -> Result<(), Flaw> {
+    fn store(&mut self, slot: u32, limit: usize) -> Result<(), Flaw> {
         let index = slot as usize;
-        require(index < most, Flaw::Slot)?;
+        require(index < limit, Flaw::Slot)?;
         self.states.resize(self.states.len().max(index + 1), None);
         self.visible.push(slot);
         require(self.states[index].replace(true).is_none(), Flaw::Slot)
@@ -134,22 +155,54 @@ struct Verifier<'a> {
 impl Verifier<'_> {
     fn check(&mut self, at: usize) -> Result<(), Flaw> {
         let op = &self.ops[at];
-        match *op {
-            Op::Store(local) => self.locals.store(local.0, self.ops.len())?,
-            Op::Shelve(shelf) => self.shelves.store(shelf.0, self.ops.len())?,
-            _ => op.visit(self),
-        }
-        self.operand_flaw.map_or(Ok(()), Err)?;
+        self.check_operands(op)?;
         self.check_stack(op)?;
         self.check_tray(op)?;
-        self.check_blocks(at)?;
+        if self.innermost(|opener| matches!(opener, Op::Rounds(_))) {
+            require(matches!(op, Op::Modify(_) | Op::EndRounds), Flaw::Blocks)?;
+        }
         match *op {
             Op::Input(index) => require((index as usize) < self.inputs, Flaw::Slot),
             Op::Output(index) => self.check_output(index, false),
             Op::OutputList(index) => self.check_output(index, true),
             Op::Roll(_, Die::Listed(ref faces)) => require(!faces.is_empty(), Flaw::NoFaces),
-            _ => Ok(()),
+            Op::Rounds(_) if !matches!(self.ops[..at], [.., Op::Roll(..)]) => Err(Flaw::Blocks),
+            Op::If | Op::Repeat(_) | Op::Rounds(_) => {
+                self.open(at, None);
+                Ok(())
+            }
+            Op::Else => self.begin_second_arm(at),
+            Op::EndIf => self.end_if(at),
+            Op::EndRepeat => self.end_loop(at, |opener| matches!(opener, Op::Repeat(_))),
+            Op::EndRounds => self.end_loop(at, |opener| matches!(opener, Op::Rounds(_))),
+            Op::Push(_)
+            | Op::Store(_)
+            | Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Offset(_)
+            | Op::Roll(..)
+            | Op::RollSum(..)
+            | Op::Gather(..)
+            | Op::Shelve(_)
+            | Op::Fetch(_)
+            | Op::Join(_)
+            | Op::Split(_)
+            | Op::Query(_)
+            | Op::Modify(_) => Ok(()),
         }
+    }
+
+    fn check_operands(&mut self, op: &Op) -> Result<(), Flaw> {
+        // It takes an instruction to store a slot, which bounds the room that a machine needs.
+        let max_slots = self.ops.len();
+        if let Op::Store(local) = op {
+            return self.locals.store(local.0, max_slots);
+        }
+        if let Op::Shelve(shelf) = op {
+            return self.shelves.store(shelf.0, max_slots);
+        }
+        op.visit(self);
+        self.operand_flaw.map_or(Ok(()), Err)
     }
 
     fn check_stack(&mut self, op: &Op) -> Result<(), Flaw> {
@@ -162,62 +215,61 @@ impl Verifier<'_> {
     }
 
     fn check_tray(&mut self, op: &Op) -> Result<(), Flaw> {
-        let (needs, leaves) = match op {
-            Op::Roll(..) => (Tray::Undefined, Tray::Dice),
-            Op::Gather(..) | Op::Fetch(_) | Op::Join(_) | Op::EndRepeat => {
-                (Tray::Undefined, Tray::Entries)
-            }
-            Op::RollSum(..) | Op::If | Op::Repeat(_) => (Tray::Undefined, Tray::Undefined),
-            Op::Query(_) | Op::Split(_) | Op::OutputList(_) => (Tray::Entries, Tray::Undefined),
-            Op::Shelve(_) => (Tray::Entries, Tray::Entries),
-            _ if op.redraws() => (Tray::Dice, Tray::Dice),
-            _ if op.is_modifier() => (Tray::Entries, self.tray),
-            _ => (Tray::Undefined, self.tray),
+        let (needs, leaves) = match op.tray_effect() {
+            TrayEffect::Ignores => (Tray::Undefined, self.tray),
+            TrayEffect::Clobbers => (Tray::Undefined, Tray::Undefined),
+            TrayEffect::Rolls => (Tray::Undefined, Tray::Dice),
+            TrayEffect::Fills => (Tray::Undefined, Tray::Entries),
+            TrayEffect::Uses => (Tray::Entries, self.tray),
+            TrayEffect::Redraws => (Tray::Dice, self.tray),
+            TrayEffect::Consumes => (Tray::Entries, Tray::Undefined),
         };
         require(std::mem::replace(&mut self.tray, leaves) >= needs, Flaw::Tray)
     }
 
-    fn check_blocks(&mut self, at: usize) -> Result<(), Flaw> {
-        let op = &self.ops[at];
-        let opener = self.blocks.last().map(|block| &self.ops[block.start]);
-        match (opener, op) {
-            (Some(Op::Rounds(_)), Op::EndRounds) | (Some(Op::Repeat(_)), Op::EndRepeat) => {
-                let block = self.close(at)?;
-                self.partners[at] = block.start as u32;
-                require(self.depth == block.floor, Flaw::Stack)?;
-            }
-            (Some(Op::Rounds(_)), _) => require(op.is_modifier(), Flaw::Blocks)?,
-            (Some(Op::If), Op::Else) => {
-                let first_arm = (self.depth, self.tray);
-                self.depth = self.close(at)?.floor;
-                self.tray = Tray::Undefined;
-                self.open(at, first_arm);
-            }
-            (Some(Op::Else), Op::EndIf) => {
-                let (depth, tray) = self.close(at)?.first_arm;
-                self.tray = self.tray.min(tray).min(Tray::Entries);
-                require(self.depth == depth, Flaw::Stack)?;
-            }
-            (_, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds) => return Err(Flaw::Blocks),
-            (_, Op::Rounds(_)) if !matches!(self.ops[..at], [.., Op::Roll(..)]) => {
-                return Err(Flaw::Blocks);
-            }
-            (_, Op::If | Op::Repeat(_) | Op::Rounds(_)) => self.open(at, (0, Tray::Undefined)),
-            _ => {}
-        }
+    /// Whether there is an open block, and its first instruction is of some kind.
+    fn innermost(&self, is_wanted: impl Fn(&Op) -> bool) -> bool {
+        self.blocks.last().is_some_and(|block| is_wanted(&self.ops[block.start]))
+    }
+
+    fn begin_second_arm(&mut self, at: usize) -> Result<(), Flaw> {
+        let first_arm = ArmEnd { depth: self.depth, tray: self.tray };
+        self.depth = self.close(at, |opener| *opener == Op::If)?.floor;
+        self.tray = Tray::Undefined;
+        self.open(at, Some(first_arm));
         Ok(())
     }
 
-    fn open(&mut self, start: usize, first_arm: (usize, Tray)) {
-        let visible = (self.locals.visible.len(), self.shelves.visible.len());
-        self.blocks.push(Block { start, floor: self.depth, visible, first_arm });
+    fn end_if(&mut self, at: usize) -> Result<(), Flaw> {
+        let first_arm =
+            self.close(at, |opener| *opener == Op::Else)?.first_arm.ok_or(Flaw::Blocks)?;
+        // The arms may have rolled different kinds of die, so neither can be drawn again.
+        self.tray = self.tray.min(first_arm.tray).min(Tray::Entries);
+        require(self.depth == first_arm.depth, Flaw::Stack)
     }
 
-    fn close(&mut self, at: usize) -> Result<Block, Flaw> {
-        let block = self.blocks.pop().ok_or(Flaw::Blocks)?;
+    fn end_loop(&mut self, at: usize, is_opener: impl Fn(&Op) -> bool) -> Result<(), Flaw> {
+        let block = self.close(at, is_opener)?;
+        self.partners[at] = block.start as u32;
+        require(self.depth == block.floor, Flaw::Stack)
+    }
+
+    fn open(&mut self, start: usize, first_arm: Option<ArmEnd>) {
+        self.blocks.push(Block {
+            start,
+            floor: self.depth,
+            visible_locals: self.locals.visible.len(),
+            visible_shelves: self.shelves.visible.len(),
+            first_arm,
+        });
+    }
+
+    fn close(&mut self, at: usize, is_opener: impl Fn(&Op) -> bool) -> Result<Block, Flaw> {
+        let block = self.blocks.pop_if(|block| is_opener(&self.ops[block.start]));
+        let block = block.ok_or(Flaw::Blocks)?;
         self.partners[block.start] = at as u32;
-        self.locals.hide_from(block.visible.0);
-        self.shelves.hide_from(block.visible.1);
+        self.locals.hide_from(block.visible_locals);
+        self.shelves.hide_from(block.visible_shelves);
         Ok(block)
     }
 

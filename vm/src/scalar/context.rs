@@ -1,7 +1,7 @@
 //! What the instructions of one trial share: locals, the face source and the work budget.
 
 use super::{Entry, Note};
-use crate::rules::{Arg, Band, Die, Redraw, Test};
+use crate::rules::{Arg, Die, Weights};
 use crate::source::{FaceSource, Faces};
 use crate::word::Word;
 use crate::{Fault, Limits};
@@ -10,15 +10,7 @@ use crate::{Fault, Limits};
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Shape<'a> {
     Single(Faces<'a>),
-    /// Several d6 draws, summed with these weights.
-    Weighted(&'static [i64]),
-}
-
-/// A [`Redraw`] whose numbers are known.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Loop {
-    pub band: Band,
-    pub cap: u32,
+    Weighted(Weights),
 }
 
 pub(super) struct Context<'a, S> {
@@ -41,27 +33,13 @@ impl<'a, S: FaceSource> Context<'a, S> {
     }
 
     #[inline(always)]
-    pub fn band(&self, test: Test) -> Band {
-        Band::new(test.compare, self.word(test.against))
-    }
-
-    #[inline(always)]
-    pub fn redraw(&self, redraw: &Redraw) -> Result<Loop, Fault> {
-        Ok(Loop {
-            band: self.band(redraw.test),
-            cap: self.limits.check_cap(self.word(redraw.cap))?,
-        })
-    }
-
-    #[inline(always)]
     pub fn shape_of(&self, die: &'a Die) -> Result<Shape<'a>, Fault> {
         Ok(match die {
             Die::Numbered(sides) => {
                 Shape::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
             }
             Die::Listed(faces) => Shape::Single(Faces::Listed(faces)),
-            // One arm, which keeps this match from becoming a jump table.
-            _ => Shape::Weighted(if *die == Die::Digits { &[10, 1] } else { &[1, 1, 0] }),
+            Die::Weighted(weights) => Shape::Weighted(*weights),
         })
     }
 
@@ -136,13 +114,13 @@ impl<'a, S: FaceSource> Context<'a, S> {
     #[cold]
     fn draw_weighted<N: Note>(
         &mut self,
-        weights: &[i64],
+        weights: Weights,
         dice: &mut [Entry<N>],
     ) -> Result<(), Fault> {
-        let mut drawn = 0;
-        self.source.draw(Faces::Numbered(6), dice.len() * weights.len(), |face| {
-            let die = &mut dice[drawn / weights.len()];
-            die.value += face * weights[drawn % weights.len()];
+        let (factors, mut drawn) = (weights.factors(), 0);
+        self.source.draw(Faces::Numbered(Weights::SIDES), dice.len() * factors.len(), |face| {
+            let die = &mut dice[drawn / factors.len()];
+            die.value += face * factors[drawn % factors.len()];
             die.note.drew(face);
             drawn += 1;
         })

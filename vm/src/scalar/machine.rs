@@ -4,7 +4,7 @@ use super::context::{Context, Shape};
 use super::state::State;
 use super::{Moment, Note, Recorder};
 use crate::rules::Query;
-use crate::source::FaceSource;
+use crate::source::{FaceSource, Faces};
 use crate::word::Word;
 use crate::{Fault, Kind, Op, Program, RunError, Value};
 
@@ -88,13 +88,13 @@ impl<N: Note> Machine<N> {
     fn write_any_total(&self, output: usize, total: &mut Value) {
         let crate::Output { kind, list, .. } = self.program.outputs()[output];
         let entries = || self.lists[output].iter().map(|&word| kind.total(word));
-        match total {
-            _ if !list => *total = kind.total(self.outputs[output]),
-            Value::List(reused) => {
-                reused.clear();
-                reused.extend(entries());
-            }
-            _ => *total = Value::List(entries().collect()),
+        if !list {
+            *total = kind.total(self.outputs[output]);
+        } else if let Value::List(reused) = total {
+            reused.clear();
+            reused.extend(entries());
+        } else {
+            *total = Value::List(entries().collect());
         }
     }
 
@@ -132,7 +132,7 @@ impl<N: Note> Machine<N> {
             locals: &mut self.locals,
             limits,
             source,
-            shape: Shape::Weighted(&[]),
+            shape: Shape::Single(Faces::Numbered(1)),
             steps_left: limits.steps,
             capped: false,
         };
@@ -199,13 +199,13 @@ impl<N: Note> Machine<N> {
                     depth -= len as usize;
                     state.gather(&stack[depth..][..len as usize], entries, cx)?;
                 }
+                Op::Shelve(shelf) => state.shelve(shelf, cx)?,
+                Op::Fetch(shelf) => state.fetch(shelf, cx)?,
+                Op::Join(ref shelves) => state.join(shelves, cx)?,
+                Op::Split(ref shelves) => state.split(shelves, cx)?,
                 Op::Query(Query::Total) => push!(state.total(cx)?),
                 Op::Query(ref query) => push!(state.query(query, cx)?),
-                Op::Select(rule) => state.tray.select(rule, cx)?,
-                Op::Target(ref rule) => state.tray.target(rule, cx)?,
-                Op::Explode(ref rule) => state.tray.ready(cx)?.explode(rule, cx)?,
-                Op::Reroll(ref rule) => state.tray.ready(cx)?.reroll(rule, cx)?,
-                _ => state.run_seldom(op, cx)?,
+                Op::Modify(ref modifier) => state.tray.modify(modifier, cx)?,
             }
             let (stack, tray, shelves) = (&stack[..depth], &state.tray.pool, &state.shelves);
             recorder.record(Moment { at: *at, next, stack, locals: cx.locals, tray, shelves });

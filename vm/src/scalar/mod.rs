@@ -1,5 +1,7 @@
 //! The scalar interpreter: one trial at a time, in draw order.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod context;
 mod machine;
 mod modifiers;

@@ -4,11 +4,11 @@ use std::mem;
 
 use foldhash::HashSet;
 
-use super::context::{Context, Loop};
+use super::context::Context;
 use super::{Entry, Flag, Note, Pool, ranking};
 use crate::Fault;
 use crate::arithmetic::Binary;
-use crate::rules::{Band, End, Explode, Redraw, Scoring, Select, Target, Test};
+use crate::rules::{Band, End, Explode, Modifier, Redraw};
 use crate::source::FaceSource;
 use crate::word::{Word, encode};
 
@@ -21,21 +21,46 @@ pub(super) struct Tray<N> {
 }
 
 impl<N: Note> Tray<N> {
-    /// Gets ready for a modifier that rewrites values.
+    /// Runs one modifier. Each costs a step for every entry, besides what it draws.
     #[inline(always)]
-    pub fn ready(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<&mut Self, Fault> {
+    pub fn modify(
+        &mut self,
+        modifier: &Modifier,
+        cx: &mut Context<'_, impl FaceSource>,
+    ) -> Result<(), Fault> {
         cx.spend(self.pool.entries.len())?;
-        self.pool.settle(&mut self.ranks);
-        Ok(self)
+        match modifier.resolve(cx.limits, |arg| cx.word(arg))? {
+            Modifier::Widen => self.settled().pool.widen()?,
+            Modifier::Min(floor) => self.settled().map(Binary::Max, floor, Some(Flag::Raised))?,
+            Modifier::Max(ceiling) => {
+                self.settled().map(Binary::Min, ceiling, Some(Flag::Lowered))?
+            }
+            Modifier::Adjust(op, by) => self.settled().map(op, by, None)?,
+            Modifier::Explode(rule) if rule.compound => self.settled().compound(&rule, cx)?,
+            Modifier::Explode(rule) => self.settled().explode(&rule, cx)?,
+            Modifier::Implode(rule) => self.settled().implode(rule, cx)?,
+            Modifier::Reroll(rule) => self.settled().reroll(rule, cx)?,
+            Modifier::Unique(rule) => self.settled().unique(rule, cx)?,
+            Modifier::Select(rule) => self.pool.select(rule, &mut self.ranks),
+            Modifier::Target(rule) => self.pool.scoring = Some(rule.scoring()),
+            Modifier::Critical(end, test) => self.flag_criticals(end, test.band()),
+            Modifier::Sort(first) => self.sort(first),
+        }
+        if N::DETAILED {
+            self.flag_scores();
+        }
+        Ok(())
     }
 
+    /// Gets ready for a modifier that changes values.
     #[inline(always)]
-    pub fn map(
-        &mut self,
-        op: Binary,
-        by: Word,
-        flag_if_changed: Option<Flag>,
-    ) -> Result<(), Fault> {
+    fn settled(&mut self) -> &mut Self {
+        self.pool.settle(&mut self.ranks);
+        self
+    }
+
+    #[inline(never)]
+    fn map(&mut self, op: Binary, by: Word, flag_if_changed: Option<Flag>) -> Result<(), Fault> {
         for entry in &mut self.pool.entries {
             let new = op.apply(entry.value, by)?;
             if mem::replace(&mut entry.value, new) != new
@@ -47,16 +72,13 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    pub fn explode(
+    fn explode(
         &mut self,
-        rule: &Explode,
+        rule: &Explode<Word>,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        if rule.compound {
-            return self.compound(rule, cx);
-        }
-        let Loop { band, cap } = cx.redraw(&rule.redraw)?;
-        let reroll = rule.reroll.as_ref().map(|reroll| cx.redraw(reroll)).transpose()?;
+        let (band, cap) = rule.redraw.band_and_cap();
+        let reroll = rule.reroll.map(Redraw::band_and_cap);
         let flag = if rule.penetrate { Flag::Penetrated } else { Flag::Exploded };
         let real = self.pool.real;
         let dice = &mut self.pool.entries;
@@ -89,11 +111,11 @@ impl<N: Note> Tray<N> {
 
     fn compound(
         &mut self,
-        rule: &Explode,
+        rule: &Explode<Word>,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let Loop { band, cap } = cx.redraw(&rule.redraw)?;
-        let reroll = rule.reroll.as_ref().map(|reroll| cx.redraw(reroll)).transpose()?;
+        let (band, cap) = rule.redraw.band_and_cap();
+        let reroll = rule.reroll.map(Redraw::band_and_cap);
         let flag = if rule.penetrate { Flag::CompoundedPenetrated } else { Flag::Compounded };
         let real = self.pool.real;
         let add = if real { Binary::AddReal } else { Binary::Add };
@@ -111,12 +133,13 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    pub fn implode(
+    #[inline(never)]
+    fn implode(
         &mut self,
-        rule: &Redraw,
+        rule: Redraw<Word>,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let Loop { band, cap } = cx.redraw(rule)?;
+        let (band, cap) = rule.band_and_cap();
         let real = self.pool.real;
         let subtract = if real { Binary::SubtractReal } else { Binary::Subtract };
         for die in self.pool.entries.iter_mut().filter(|die| !die.dropped && !die.chained) {
@@ -131,12 +154,12 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    pub fn reroll(
+    fn reroll(
         &mut self,
-        rule: &Redraw,
+        rule: Redraw<Word>,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let Loop { band, cap } = cx.redraw(rule)?;
+        let (band, cap) = rule.band_and_cap();
         let flag = if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled };
         let real = self.pool.real;
         for die in
@@ -147,14 +170,15 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    pub fn unique(
+    #[inline(never)]
+    fn unique(
         &mut self,
-        rule: &Redraw,
+        rule: Redraw<Word>,
         cx: &mut Context<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         /// Up to here, looking at each die to the left beats hashing.
         const FEW: usize = 32;
-        let Loop { band, cap } = cx.redraw(rule)?;
+        let (band, cap) = rule.band_and_cap();
         let flag = if cap == 1 { Flag::UniqueOnce } else { Flag::Unique };
         let (real, len) = (self.pool.real, self.pool.entries.len());
         if len > FEW {
@@ -179,67 +203,37 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn select(
-        &mut self,
-        rule: Select,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
-        let len = self.pool.entries.len();
-        cx.spend(len)?;
-        let count = Fault::unless_negative(cx.word(rule.count))?;
-        self.pool.window.drop(rule.dropped_end(), rule.dropped(count, len));
-        self.pool.window.spare_earlier = rule.spare_earlier;
-        if N::DETAILED {
-            self.pool.mark_drops(&mut self.ranks);
+    /// Shows what the target makes of the values as they stand now.
+    fn flag_scores(&mut self) {
+        let Some(scoring) = self.pool.scoring else { return };
+        for entry in &mut self.pool.entries {
+            for (flag, score) in [(Flag::Success, 1), (Flag::Failure, -1)] {
+                if scoring.score(entry.value) == score {
+                    entry.note.flag(flag);
+                } else {
+                    entry.note.unflag(flag);
+                }
+            }
         }
-        Ok(())
     }
 
     #[inline(always)]
-    pub fn target(
-        &mut self,
-        rule: &Target,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
-        cx.spend(self.pool.entries.len())?;
-        let failure = rule.failure.map_or(Band::EMPTY, |test| cx.band(test));
-        let scoring = Scoring { success: cx.band(rule.success), failure };
-        self.pool.scoring = Some(scoring);
-        self.flag_where(Flag::Success, |value| scoring.score(value) > 0);
-        self.flag_where(Flag::Failure, |value| scoring.score(value) < 0);
-        Ok(())
-    }
-
-    pub fn critical(
-        &mut self,
-        end: End,
-        test: Test,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
-        cx.spend(self.pool.entries.len())?;
-        let band = cx.band(test);
+    fn flag_criticals(&mut self, end: End, band: Band) {
         let flag = if end == End::Highest { Flag::CriticalSuccess } else { Flag::CriticalFailure };
-        self.flag_where(flag, |value| band.contains(value));
-        Ok(())
+        if N::DETAILED {
+            for entry in self.pool.entries.iter_mut().filter(|entry| band.contains(entry.value)) {
+                entry.note.flag(flag);
+            }
+        }
     }
 
     /// Equals keep their order, so no later tie is decided differently.
-    pub fn sort(&mut self, first: End, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
-        cx.spend(self.pool.entries.len())?;
+    #[inline(never)]
+    fn sort(&mut self, first: End) {
         // Reals are summed in list order, so their order has to be the same in every kind of roll.
         if N::DETAILED || self.pool.real {
-            let flip = if first == End::Highest { -1 } else { 0 };
+            let flip = ranking::flip(first);
             self.pool.entries.sort_by_key(|entry| entry.value ^ flip);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn flag_where(&mut self, flag: Flag, earns: impl Fn(Word) -> bool) {
-        if N::DETAILED {
-            let earners = self.pool.entries.iter_mut().filter(|entry| earns(entry.value));
-            earners.for_each(|entry| entry.note.flag(flag));
         }
     }
 }
@@ -247,14 +241,14 @@ impl<N: Note> Tray<N> {
 /// Draws the next face of an explosion: what is tested, and what it is worth.
 #[inline(always)]
 fn extra_face<N: Note>(
-    rule: &Explode,
-    reroll: Option<Loop>,
+    rule: &Explode<Word>,
+    reroll: Option<(Band, u32)>,
     real: bool,
     note: &mut N,
     cx: &mut Context<'_, impl FaceSource>,
 ) -> Result<(Word, Word), Fault> {
     let mut face = cx.draw_one(note)?;
-    if let Some(Loop { band, cap }) = reroll {
+    if let Some((band, cap)) = reroll {
         let mut drawn = 0;
         while band.contains(encode(face, real)) && cx.may_iterate(drawn, cap) {
             drawn += 1;

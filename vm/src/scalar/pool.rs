@@ -1,9 +1,9 @@
 //! A pool of dice, group members or list entries, and the numbers that can be read from it.
 
-use super::ranking::{self, Window};
+use super::ranking;
 use super::{Flag, Note};
 use crate::arithmetic::{Binary, Unary};
-use crate::rules::{Band, End, Entries, Scoring};
+use crate::rules::{Among, Band, Entries, Numbers, Ranking, Scoring, Select, Slice, Window};
 use crate::word::{Word, encode};
 use crate::{Fault, Kind};
 
@@ -32,12 +32,19 @@ pub struct Pool<N> {
     pub(super) entries: Vec<Entry<N>>,
     pub(super) real: bool,
     /// Drops that are decided and not yet marked: a total seldom needs to know which die went.
-    pub(super) window: Window,
+    run: Option<Run>,
     /// Whether any entry may be marked as dropped.
     pub(super) marked: bool,
     /// Extra dice wait at the end of the list: a total seldom needs them in their places.
     pub(super) shuffled: bool,
     pub(super) scoring: Option<Scoring>,
+}
+
+/// A run of keeps and drops.
+#[derive(Debug, Clone, Copy)]
+struct Run {
+    window: Window,
+    ranking: Ranking,
 }
 
 impl<N: Note> Pool<N> {
@@ -55,7 +62,7 @@ impl<N: Note> Pool<N> {
     #[inline(always)]
     pub(super) fn reset(&mut self, entries: Entries) {
         self.real = entries == Entries::Reals;
-        self.window = Window::default();
+        self.run = None;
         self.marked = false;
         self.shuffled = false;
         self.scoring = None;
@@ -99,16 +106,46 @@ impl<N: Note> Pool<N> {
 
     #[inline(always)]
     fn settle_drops(&mut self, scratch: &mut ranking::Scratch) {
-        if !self.window.is_whole() {
+        if self.run.is_some() {
             self.mark_drops(scratch);
-            self.window = Window::default();
+            self.run = None;
         }
     }
 
-    pub(super) fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
+    #[inline(always)]
+    pub(super) fn select(&mut self, rule: Select<Word>, scratch: &mut ranking::Scratch) {
+        let ranking = rule.ranking;
+        match &mut self.run {
+            Some(run) if ranking.continues_run(run.ranking) => {
+                run.window.select(&mut Numbers, rule)
+            }
+            Some(_) | None => {
+                self.settle_drops(scratch);
+                let ranked = match ranking.among {
+                    Among::All => self.entries.len(),
+                    Among::Kept => self.kept().count(),
+                };
+                self.run = Some(Run { window: Window::after(ranked, [rule]), ranking });
+            }
+        }
+        // A reader sees the drops after each step. The run stays open, so that they come out as a
+        // total's do.
+        if N::DETAILED {
+            self.mark_drops(scratch);
+            self.run.take_if(|run| run.ranking.among == Among::Kept);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
+        let Some(Run { window, ranking: Ranking { among, ties } }) = self.run else { return };
         self.put_in_order();
         self.marked = true;
-        for &(_, index) in ranking::losers(&self.entries, self.window, scratch) {
+        let ranked =
+            self.entries.iter().zip(0..).filter(|(entry, _)| among == Among::All || !entry.dropped);
+        scratch.clear();
+        scratch.extend(ranked.map(|(entry, index)| (entry.value, index)));
+        for &(_, index) in ranking::outside(scratch, window, ties) {
             self.entries[index as usize].dropped = true;
             self.entries[index as usize].note.flag(Flag::Dropped);
         }
@@ -140,7 +177,11 @@ impl<N: Note> Pool<N> {
             self.settle(scratch);
             return self.marked_sum();
         }
-        ranking::sum(&self.entries, self.window, scratch).try_into().map_err(|_| Fault::Overflow)
+        let sum = match self.run {
+            Some(run) => ranking::sum(&self.entries, run.window, scratch),
+            None => ranking::sum_of_all(&self.entries),
+        };
+        sum.try_into().map_err(|_| Fault::Overflow)
     }
 
     pub(super) fn count(&mut self, band: Option<Band>, scratch: &mut ranking::Scratch) -> Word {
@@ -148,21 +189,19 @@ impl<N: Note> Pool<N> {
         self.kept().filter(|&value| band.is_none_or(|band| band.contains(value))).count() as Word
     }
 
-    /// The sum of `take` kept entries, after skipping `skip` from one end.
+    /// The sum of a slice of the kept entries. It uses the pool up.
     pub(super) fn slice_sum(
         &mut self,
-        end: End,
-        skip: usize,
-        take: usize,
+        slice: Slice,
         scratch: &mut ranking::Scratch,
     ) -> Result<Word, Fault> {
         self.settle(scratch);
         if std::mem::take(&mut self.marked) {
             self.entries.retain(|entry| !entry.dropped);
         }
-        let len = self.entries.len();
-        self.window.drop(end, skip.min(len));
-        self.window.drop(end.opposite(), len.saturating_sub(skip.saturating_add(take)));
+        let mut window = Window::after(self.entries.len(), []);
+        window.slice(&mut Numbers, slice);
+        self.run = Some(Run { window, ranking: Ranking::default() });
         self.sum(scratch)
     }
 }

@@ -1,80 +1,72 @@
-//! Keep and drop in linear time.
+//! Which entries lie outside a [`Window`], and what those inside add up to, in linear time.
+//!
+//! A total needs no sorting. For `4d6kh3` on 5, 1, 4, 6 it is the sum of all four, 16, less the
+//! lowest one, which a running minimum finds. For `4d6kh1` it is cheaper to find the highest.
 
 use super::Entry;
-use crate::rules::End;
+use crate::rules::{End, Ties, Window};
 use crate::word::Word;
 
 /// Values paired with their places in the list, reused between calls.
 pub(super) type Scratch = Vec<(Word, u32)>;
 
-/// How many entries go from each end of the ranking. Every keep and drop ranks the whole list,
-/// so any run of them comes down to this.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Window {
-    low: usize,
-    high: usize,
-    pub spare_earlier: bool,
-}
-
-impl Window {
-    #[inline(always)]
-    pub fn is_whole(self) -> bool {
-        self.low | self.high == 0
-    }
-
-    #[inline(always)]
-    pub fn drop(&mut self, end: End, count: usize) {
-        match end {
-            End::Lowest => self.low = self.low.max(count),
-            End::Highest => self.high = self.high.max(count),
-        }
-    }
-}
-
-/// The entries outside the window, as values and indices.
-pub(super) fn losers<'a, N>(
-    entries: &[Entry<N>],
-    window: Window,
-    scratch: &'a mut Scratch,
-) -> &'a [(Word, u32)] {
-    load(entries, scratch);
-    let Window { low, high, spare_earlier } = window;
-    if low + high >= scratch.len() {
-        return scratch;
+/// Moves the ranked entries that are outside the window to the front, and gives them.
+pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[(Word, u32)] {
+    let (low, high) = dropped(window);
+    if low + high >= ranked.len() {
+        return ranked;
     }
     if low > 0 {
-        let tie = |index: u32| if spare_earlier { !index } else { index };
-        scratch.select_nth_unstable_by_key(low, |&(value, index)| (value, tie(index)));
+        let tie = |index: u32| match ties {
+            Ties::EarlierIsLower => index,
+            Ties::EarlierStays => !index,
+        };
+        ranked.select_nth_unstable_by_key(low, |&(value, index)| (value, tie(index)));
     }
     if high > 0 {
-        scratch[low..].select_nth_unstable_by(high, |a, b| b.cmp(a));
+        ranked[low..].select_nth_unstable_by(high, |a, b| b.cmp(a));
     }
-    &scratch[..low + high]
+    &ranked[..low + high]
+}
+
+/// How many entries have gone from the low end, and from the high end.
+#[inline(always)]
+fn dropped(window: Window) -> (usize, usize) {
+    (window.dropped(End::Lowest) as usize, window.dropped(End::Highest) as usize)
+}
+
+#[inline(always)]
+pub(super) fn sum_of_all<N>(entries: &[Entry<N>]) -> i128 {
+    entries.iter().map(|entry| i128::from(entry.value)).sum()
 }
 
 /// The sum of the values inside the window.
 #[inline(always)]
 pub(super) fn sum<N>(entries: &[Entry<N>], window: Window, scratch: &mut Scratch) -> i128 {
     let len = entries.len();
-    let total = || entries.iter().map(|entry| i128::from(entry.value)).sum::<i128>();
-    match (window.low, window.high) {
-        (0, 0) => total(),
+    match dropped(window) {
         (low, high) if low + high >= len => 0,
         (low, 0) if len - low < low => best(entries, End::Highest, len - low, scratch),
         (0, high) if len - high < high => best(entries, End::Lowest, len - high, scratch),
         (low, high) => {
-            total()
+            sum_of_all(entries)
                 - best(entries, End::Lowest, low, scratch)
                 - best(entries, End::Highest, high, scratch)
         }
     }
 }
 
+/// What to XOR values with, so that those at this end become the lowest. Complementing turns `x`
+/// into `-x - 1`, which reverses the order and cannot overflow.
+#[inline(always)]
+pub(super) fn flip(end: End) -> Word {
+    if end == End::Highest { -1 } else { 0 }
+}
+
 /// The sum of `count` values from one end, where `count` is less than the length.
 #[inline(always)]
 fn best<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) -> i128 {
-    // Complementing reverses the order and cannot overflow, so one routine serves both ends.
-    let flip = if end == End::Highest { -1 } else { 0 };
+    let flip = flip(end);
     let values = entries.iter().map(|entry| entry.value ^ flip);
     let sum = match count {
         0 => 0,
@@ -119,9 +111,4 @@ fn lowest_many(
         excess += wanted;
     }
     i128::from(min) * count as i128 + i128::from(excess)
-}
-
-fn load<N>(entries: &[Entry<N>], scratch: &mut Scratch) {
-    scratch.clear();
-    scratch.extend(entries.iter().zip(0..).map(|(entry, index)| (entry.value, index)));
 }

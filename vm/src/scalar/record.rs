@@ -77,6 +77,8 @@ pub trait Note: Clone + Default {
     fn extra(generation: u32) -> Self;
     fn drew(&mut self, face: i64);
     fn flag(&mut self, flag: Flag);
+    /// Takes back a flag that no longer holds.
+    fn unflag(&mut self, flag: Flag);
 }
 
 impl Note for () {
@@ -85,6 +87,7 @@ impl Note for () {
     fn extra(_: u32) {}
     fn drew(&mut self, _: i64) {}
     fn flag(&mut self, _: Flag) {}
+    fn unflag(&mut self, _: Flag) {}
 }
 
 /// Everything that happened to a die.
@@ -113,6 +116,10 @@ impl Note for History {
         if !self.flags.contains(&flag) {
             self.flags.push(flag);
         }
+    }
+
+    fn unflag(&mut self, flag: Flag) {
+        self.flags.retain(|other| *other != flag);
     }
 }
 

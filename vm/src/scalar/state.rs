@@ -3,8 +3,7 @@
 use super::context::{Context, Shape};
 use super::modifiers::Tray;
 use super::{Entry, Flag, Note, Pool};
-use crate::arithmetic::Binary;
-use crate::rules::{Arg, Die, End, Entries, Query, Shelf};
+use crate::rules::{Arg, Die, Entries, Numbers, Query, Shelf, Slice};
 use crate::source::{FaceSource, Faces};
 use crate::word::{Word, encode};
 use crate::{Fault, Op};
@@ -38,33 +37,6 @@ const MOST_SHELVED: usize = 1 << 23;
 impl<N: Note> State<N> {
     pub fn new(shelves: usize) -> Self {
         Self { shelves: vec![Pool::default(); shelves], ..Self::default() }
-    }
-
-    /// The instructions that ordinary rolls do without. Keeping them out of line keeps the loop small.
-    #[inline(never)]
-    pub fn run_seldom(
-        &mut self,
-        op: &Op,
-        cx: &mut Context<'_, impl FaceSource>,
-    ) -> Result<(), Fault> {
-        let tray = &mut self.tray;
-        match *op {
-            Op::Shelve(shelf) => self.shelve(shelf, cx),
-            Op::Fetch(shelf) => self.fetch(shelf, cx),
-            Op::Join(ref shelves) => self.join(shelves, cx),
-            Op::Split(ref shelves) => self.split(shelves, cx),
-            Op::Widen => tray.ready(cx)?.pool.widen(),
-            Op::Min(floor) => tray.ready(cx)?.map(Binary::Max, cx.word(floor), Some(Flag::Raised)),
-            Op::Max(ceiling) => {
-                tray.ready(cx)?.map(Binary::Min, cx.word(ceiling), Some(Flag::Lowered))
-            }
-            Op::Adjust(op, by) => tray.ready(cx)?.map(op, cx.word(by), None),
-            Op::Implode(ref rule) => tray.ready(cx)?.implode(rule, cx),
-            Op::Unique(ref rule) => tray.ready(cx)?.unique(rule, cx),
-            Op::Critical(end, test) => tray.critical(end, test, cx),
-            Op::Sort(first) => tray.sort(first, cx),
-            _ => unreachable!("the loop runs `{op}` itself"),
-        }
     }
 
     #[inline(never)]
@@ -133,18 +105,13 @@ impl<N: Note> State<N> {
     ) -> Result<Word, Fault> {
         let Tray { pool, ranks, .. } = &mut self.tray;
         cx.spend(pool.entries.len())?;
-        match *query {
+        match query.resolve(cx.limits, |arg| cx.word(arg))? {
             Query::Total => pool.total(ranks),
             Query::Sum => pool.sum(ranks),
             Query::Count => Ok(pool.count(None, ranks)),
-            Query::CountWhere(test) => Ok(pool.count(Some(cx.band(test)), ranks)),
-            Query::Best(end, count) => {
-                pool.slice_sum(end, 0, Fault::unless_negative(cx.word(count))?, ranks)
-            }
-            Query::Nth(rank) => match Fault::unless_negative(cx.word(rank)) {
-                Ok(rank @ 1..) => pool.slice_sum(End::Highest, rank - 1, 1, ranks),
-                _ => Ok(0),
-            },
+            Query::CountWhere(test) => Ok(pool.count(Some(test.band()), ranks)),
+            Query::Best(end, count) => pool.slice_sum(Slice::best(&mut Numbers, end, count), ranks),
+            Query::Nth(rank) => pool.slice_sum(Slice::nth(&mut Numbers, rank), ranks),
         }
     }
 
@@ -159,7 +126,12 @@ impl<N: Note> State<N> {
         cx.spend(list.len())
     }
 
-    fn shelve(&mut self, shelf: Shelf, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
+    #[inline(never)]
+    pub fn shelve(
+        &mut self,
+        shelf: Shelf,
+        cx: &mut Context<'_, impl FaceSource>,
+    ) -> Result<(), Fault> {
         cx.spend(self.tray.pool.entries.len())?;
         self.tray.pool.settle(&mut self.tray.ranks);
         let shelved = &mut self.shelves[shelf.0 as usize];
@@ -169,14 +141,20 @@ impl<N: Note> State<N> {
         Ok(())
     }
 
-    fn fetch(&mut self, shelf: Shelf, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
+    #[inline(never)]
+    pub fn fetch(
+        &mut self,
+        shelf: Shelf,
+        cx: &mut Context<'_, impl FaceSource>,
+    ) -> Result<(), Fault> {
         let shelved = &self.shelves[shelf.0 as usize];
         cx.spend(shelved.entries.len())?;
         self.tray.pool.copy_from(shelved);
         Ok(())
     }
 
-    fn join(
+    #[inline(never)]
+    pub fn join(
         &mut self,
         shelves: &[Shelf],
         cx: &mut Context<'_, impl FaceSource>,
@@ -196,7 +174,8 @@ impl<N: Note> State<N> {
         Ok(())
     }
 
-    fn split(
+    #[inline(never)]
+    pub fn split(
         &mut self,
         shelves: &[Shelf],
         cx: &mut Context<'_, impl FaceSource>,

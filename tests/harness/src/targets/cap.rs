@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use dicevm::{Limits, Options};
-use dicevm_vm::rules::{Arg, Band, Redraw};
+use dicevm_vm::rules::{Arg, Band, Modifier, Redraw};
 use dicevm_vm::word::{Word, encode};
 use dicevm_vm::{
     FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
@@ -104,37 +104,43 @@ impl Recorder<History> for Umpire<'_> {
         let drawn: Vec<_> =
             faces().zip(&self.before).map(|(now, before)| now.abs_diff(*before)).collect();
         let cap = |rule: &Redraw| word(rule.cap, &moment) as usize;
-        match &self.ops[moment.at] {
-            Op::Explode(rule) if !rule.compound => {
+        match modifier(self.ops.get(moment.at)) {
+            Some(Modifier::Explode(rule)) if !rule.compound => {
                 let chains = dice.chunk_by(|_, next| next.note.generation > 0);
                 self.judge(chains.map(|chain| chain.len() - 1), cap(&rule.redraw));
                 let mut extra = dice.iter().filter(|die| die.note.generation > 0);
                 assert!(extra.all(|die| die.note.faces.len() <= 1 + CAP), "{}", self.source);
             }
             // The faces of a die's rerolls and of its explosions are mixed, and the reference parts them.
-            Op::Explode(rule) if rule.reroll.is_some() => {}
-            Op::Explode(rule) => self.judge(drawn, cap(&rule.redraw)),
-            Op::Implode(rule) | Op::Reroll(rule) | Op::Unique(rule) => self.judge(drawn, cap(rule)),
-            Op::EndRounds if moment.next <= moment.at => self.rounds += 1,
-            Op::EndRounds => self.judge([self.rounds], CAP),
-            _ => {}
+            Some(Modifier::Explode(rule)) if rule.reroll.is_some() => {}
+            Some(Modifier::Explode(rule)) => self.judge(drawn, cap(&rule.redraw)),
+            Some(Modifier::Implode(rule) | Modifier::Reroll(rule) | Modifier::Unique(rule)) => {
+                self.judge(drawn, cap(rule))
+            }
+            _ if self.ops[moment.at] != Op::EndRounds => {}
+            _ if moment.next <= moment.at => self.rounds += 1,
+            _ => self.judge([self.rounds], CAP),
         }
         self.before = faces().collect();
 
         let band = |rule: &Redraw| Band::new(rule.test.compare, word(rule.test.against, &moment));
-        let bands = match (self.ops.get(moment.next), dice) {
-            (Some(Op::Explode(rule)), _) => {
+        let bands = match (modifier(self.ops.get(moment.next)), dice) {
+            (Some(Modifier::Explode(rule)), _) => {
                 [rule.redraw].iter().chain(&rule.reroll).map(band).collect()
             }
-            (Some(Op::Implode(rule) | Op::Reroll(rule)), _) => vec![band(rule)],
-            (Some(Op::Unique(rule)), [first, ..]) if band(rule).contains(first.value) => {
+            (Some(Modifier::Implode(rule) | Modifier::Reroll(rule)), _) => vec![band(rule)],
+            (Some(Modifier::Unique(rule)), [first, ..]) if band(rule).contains(first.value) => {
                 vec![Band { low: first.value, high: first.value, outside: false }]
             }
-            (Some(Op::Unique(rule)), _) => vec![Band::EMPTY, band(rule)],
+            (Some(Modifier::Unique(rule)), _) => vec![Band::EMPTY, band(rule)],
             _ => Vec::new(),
         };
         self.wish.replace(Wish { bands, real: moment.tray.kind() == Kind::Real, granted: true });
     }
+}
+
+fn modifier(op: Option<&Op>) -> Option<&Modifier> {
+    if let Op::Modify(modifier) = op? { Some(modifier) } else { None }
 }
 
 impl Umpire<'_> {

@@ -4,6 +4,7 @@ use super::range::Range;
 use super::{ColumnId, Guard, Operand, Sinks, Step};
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
+use crate::rules::RankArithmetic;
 use crate::word::Word;
 
 /// A value of the plan, and the range that it has in every live lane.
@@ -114,30 +115,12 @@ impl Builder {
         result
     }
 
-    pub fn add(&mut self, a: Val, b: Val) -> Val {
-        self.binary(Binary::Add, a, b)
-    }
-
     pub fn sub(&mut self, a: Val, b: Val) -> Val {
         self.binary(Binary::Subtract, a, b)
     }
 
-    pub fn min(&mut self, a: Val, b: Val) -> Val {
-        self.binary(Binary::Min, a, b)
-    }
-
-    pub fn max(&mut self, a: Val, b: Val) -> Val {
-        self.binary(Binary::Max, a, b)
-    }
-
     pub fn compare(&mut self, a: Val, compare: Compare, b: Val) -> Val {
         self.binary(Binary::Compare(compare), a, b)
-    }
-
-    /// `a - b`, or 0 if that is negative.
-    pub fn excess(&mut self, a: Val, b: Val) -> Val {
-        let difference = self.sub(a, b);
-        self.max(difference, Val::ZERO)
     }
 
     pub fn choose(&mut self, condition: Val, then: Val, otherwise: Val) -> Val {
@@ -160,5 +143,34 @@ impl Builder {
             self.steps.push(Step::Require { value, least, fault, guard });
         }
         self.max(value, Val::constant(least))
+    }
+}
+
+impl RankArithmetic for Builder {
+    type Count = Val;
+
+    fn constant(count: Word) -> Val {
+        Val::constant(count)
+    }
+
+    fn upper_bound(count: Val) -> Val {
+        Val::constant(count.range.high)
+    }
+
+    fn add(&mut self, a: Val, b: Val) -> Val {
+        self.binary(Binary::Add, a, b)
+    }
+
+    fn min(&mut self, a: Val, b: Val) -> Val {
+        self.binary(Binary::Min, a, b)
+    }
+
+    fn max(&mut self, a: Val, b: Val) -> Val {
+        self.binary(Binary::Max, a, b)
+    }
+
+    fn excess(&mut self, a: Val, b: Val) -> Val {
+        let difference = self.sub(a, b);
+        self.max(difference, Val::ZERO)
     }
 }

@@ -7,26 +7,10 @@ use super::builder::{Builder, Val};
 use super::range::Range;
 use super::{Operand, Sink, Step, Unsupported};
 use crate::arithmetic::{Binary, Compare};
-use crate::rules::End;
+use crate::rules::{Among, Cut, End, RankArithmetic, Ranking, Select, Target, Test, Ties, Window};
 
 /// The most entries that a running top-k may hold.
 const DEEPEST: i64 = 256;
-
-/// A place in a ranking. The two counts add up to the size; each is kept for its own range.
-#[derive(Debug, Clone, Copy)]
-struct Cut {
-    above: Val,
-    below: Val,
-}
-
-/// The entries between two cuts.
-#[derive(Debug, Clone, Copy)]
-struct Window {
-    top: Cut,
-    bottom: Cut,
-}
-
-pub(super) type Condition = (Compare, Val);
 
 /// What the planner knows of a pool.
 #[derive(Debug, Clone, Copy)]
@@ -34,17 +18,36 @@ pub(super) struct Pool {
     pub id: usize,
     /// Columns numbered below this exist before the pool does, so its sinks can read them.
     older_columns: u32,
-    size: Val,
     values: Range,
-    kept: Window,
-    pub target: Option<(Condition, Option<Condition>)>,
-    /// Its drops break ties in a way that no cut describes.
-    pub irregular_ties: bool,
+    pub kept: Window<Val>,
+    pub target: Option<Target<Val>>,
+    drops: Drops,
+}
+
+/// How the keeps and drops so far have chosen among equal entries. A window says how many of them
+/// have gone, and not which, but a later ranking that includes dropped entries has to know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Drops {
+    None,
+    /// The entries that have gone are exactly those outside the window.
+    ByRank,
+    /// They come from one run with this ranking, which more of the same may continue.
+    OneRun(Ranking),
+    Irregular,
 }
 
 impl Pool {
     pub fn most_entries(&self) -> i64 {
-        self.size.range.high
+        self.size().range.high
+    }
+
+    fn size(&self) -> Val {
+        self.kept.size
+    }
+
+    /// Whether it can be ranked together with other pools.
+    pub fn can_be_joined(&self) -> bool {
+        matches!(self.drops, Drops::None | Drops::ByRank)
     }
 }
 
@@ -67,12 +70,9 @@ impl Builder {
     ) -> Pool {
         self.steps.push(Step::Close { pool: id });
         let size = size.unwrap_or_else(|range| self.sink(id, Sink::Size, 0, range));
-        let kept = Window {
-            top: Cut { above: Val::ZERO, below: size },
-            bottom: Cut { above: size, below: Val::ZERO },
-        };
+        let kept = Window::whole(self, size);
         self.fit(values);
-        Pool { id, older_columns, size, values, kept, target: None, irregular_ties: false }
+        Pool { id, older_columns, values, kept, target: None, drops: Drops::None }
     }
 
     /// The `nth` sink of this sort, which is added if it is the next one.
@@ -87,56 +87,37 @@ impl Builder {
     }
 
     pub fn first_entry(&mut self, pool: &Pool) -> Val {
-        self.require(pool.size, 1, |_| crate::Fault::EmptyList);
+        self.require(pool.size(), 1, |_| crate::Fault::EmptyList);
         self.sink(pool.id, Sink::First, 0, pool.values)
     }
 
-    /// The cut that has `count` entries on its `end` side, or all of them if there are fewer.
-    fn cut(&mut self, pool: &Pool, end: End, count: Val) -> Cut {
-        let (near, far) = (self.min(count, pool.size), self.excess(pool.size, count));
-        match end {
-            End::Highest => Cut { above: near, below: far },
-            End::Lowest => Cut { above: far, below: near },
-        }
-    }
-
-    fn lower(&mut self, a: Cut, b: Cut) -> Cut {
-        Cut { above: self.max(a.above, b.above), below: self.min(a.below, b.below) }
-    }
-
-    fn higher(&mut self, a: Cut, b: Cut) -> Cut {
-        Cut { above: self.min(a.above, b.above), below: self.max(a.below, b.below) }
-    }
-
-    /// Drops what lies on the `end` side of a cut.
-    fn drop_beyond(&mut self, pool: &mut Pool, end: End, cut: Cut) {
-        let Window { top, bottom } = pool.kept;
-        // Keep the new cut inside the window, so that an empty window has no negative width.
-        let cut = self.lower(cut, top);
-        let cut = self.higher(cut, bottom);
-        match end {
-            End::Highest => pool.kept.top = cut,
-            End::Lowest => pool.kept.bottom = cut,
-        }
-    }
-
-    /// Keeps or drops `count` entries at one end of the whole ranking.
-    pub fn select(&mut self, pool: &mut Pool, keep: bool, end: End, count: Val) {
-        let cut = self.cut(pool, end, count);
-        self.drop_beyond(pool, if keep { end.opposite() } else { end }, cut);
+    /// Keeps or drops, by a count that is not negative.
+    pub fn select(&mut self, pool: &mut Pool, rule: Select<Val>) -> Planned<()> {
+        let ranking = rule.ranking;
+        pool.drops = match (pool.drops, ranking.ties) {
+            (Drops::None | Drops::ByRank, Ties::EarlierIsLower) => Drops::ByRank,
+            (Drops::None, Ties::EarlierStays) => Drops::OneRun(ranking),
+            (Drops::OneRun(earlier), _) if ranking.continues_run(earlier) => pool.drops,
+            _ if ranking.among == Among::Kept => Drops::Irregular,
+            _ => return Err(Unsupported::Combination),
+        };
+        pool.kept.select(self, rule);
+        Ok(())
     }
 
     /// [`Builder::select`] across several pools, in which an earlier pool's equals rank lower.
-    pub fn select_across(
-        &mut self,
-        pools: &mut [Pool],
-        keep: bool,
-        end: End,
-        count: Val,
-    ) -> Planned<()> {
+    pub fn select_across(&mut self, pools: &mut [Pool], rule: Select<Val>) -> Planned<()> {
+        let Select { end, count, ranking, .. } = rule;
+        let ranks_every_entry =
+            ranking.among == Among::All || pools.iter().all(|pool| pool.drops == Drops::None);
+        if ranking.ties != Ties::EarlierIsLower {
+            return Err(Unsupported::Combination);
+        }
         if let [only] = pools {
-            self.select(only, keep, end, count);
-            return Ok(());
+            return self.select(only, rule);
+        }
+        if !ranks_every_entry {
+            return Err(Unsupported::Combination);
         }
         let whole = pools.to_vec();
         for (index, pool) in pools.iter_mut().enumerate() {
@@ -150,31 +131,18 @@ impl Builder {
                         self.add(nearer, if end == End::Highest { cut.above } else { cut.below });
                 }
                 let is_chosen = self.compare(nearer, Compare::Less, count);
-                let exists = self.compare(pool.size, Compare::Greater, Val::constant(place));
+                let exists = self.compare(pool.size(), Compare::Greater, Val::constant(place));
                 let is_chosen = self.min(is_chosen, exists);
                 chosen = self.add(chosen, is_chosen);
             }
-            self.select(pool, keep, end, chosen);
+            self.select(pool, Select { count: chosen, ..rule })?;
         }
         Ok(())
     }
 
-    /// Narrows a pool to `take` of its kept entries, after skipping `skip` from one end.
-    pub fn slice(&mut self, pool: &mut Pool, end: End, skip: Val, take: Val) {
-        let most = Val::constant(pool.size.range.high);
-        let (skip, take) = (self.min(skip, most), self.min(take, most));
-        let start = match end {
-            End::Highest => self.add(pool.kept.top.above, skip),
-            End::Lowest => self.add(pool.kept.bottom.below, skip),
-        };
-        let stop = self.add(start, take);
-        self.select(pool, false, end, start);
-        self.select(pool, true, end, stop);
-    }
-
     /// Up to `depth` entries from one end. Those past the size of a lane's pool mean nothing.
     fn ranked(&mut self, pool: &Pool, end: End, depth: i64) -> Planned<Vec<Val>> {
-        let depth = depth.min(pool.size.range.high);
+        let depth = depth.min(pool.size().range.high);
         if depth > DEEPEST || self.steps.len() > super::allocate::MOST_STEPS {
             return Err(Unsupported::TooLarge);
         }
@@ -184,13 +152,13 @@ impl Builder {
     }
 
     /// The cut below the entries that reach a threshold.
-    fn threshold(&mut self, pool: &Pool, threshold: Val, strictly: bool) -> Planned<Cut> {
+    fn threshold(&mut self, pool: &Pool, threshold: Val, strictly: bool) -> Planned<Cut<Val>> {
         let compare = if strictly { Compare::Greater } else { Compare::AtLeast };
         let verdict = pool.values.binary(Binary::Compare(compare), threshold.range);
-        let sizes = Range::new(0, pool.size.range.high);
+        let sizes = Range::new(0, pool.size().range.high);
         let above = match (verdict.map(|verdict| (verdict.low, verdict.high)), threshold.operand) {
-            (Some((0, 0)), _) => return Ok(Cut { above: Val::ZERO, below: pool.size }),
-            (Some((1, 1)), _) => return Ok(Cut { above: pool.size, below: Val::ZERO }),
+            (Some((0, 0)), _) => return Ok(Cut { above: Val::ZERO, below: pool.size() }),
+            (Some((1, 1)), _) => return Ok(Cut { above: pool.size(), below: Val::ZERO }),
             (_, Operand::Constant(word)) => {
                 let threshold = Operand::Constant(word + i64::from(strictly));
                 self.sink(pool.id, Sink::Reaching { threshold, strictly: false }, 0, sizes)
@@ -207,23 +175,24 @@ impl Builder {
                     let reaches = self.compare(entry, compare, threshold);
                     self.add(count, reaches)
                 });
-                self.min(reached, pool.size)
+                self.min(reached, pool.size())
             }
         };
         if self.pools[pool.id].len() > 4 * DEEPEST as usize {
             return Err(Unsupported::TooLarge);
         }
-        Ok(Cut { above, below: self.sub(pool.size, above).within(sizes) })
+        Ok(Cut { above, below: self.sub(pool.size(), above).within(sizes) })
     }
 
     /// How many kept entries meet all the conditions.
-    pub fn count(&mut self, pool: &Pool, conditions: &[Condition]) -> Planned {
-        let Some((&(compare, against), rest)) = conditions.split_first() else {
+    pub fn count(&mut self, pool: &Pool, conditions: &[Test<Val>]) -> Planned {
+        let Some((&Test { compare, against }, rest)) = conditions.split_first() else {
             return Ok(self.width(pool));
         };
         if compare == Compare::NotEqual {
             let all = self.count(pool, rest)?;
-            let equal = self.count(pool, &[&[(Compare::Equal, against)], rest].concat())?;
+            let equal =
+                self.count(pool, &[&[Test { compare: Compare::Equal, against }], rest].concat())?;
             return Ok(self.excess(all, equal));
         }
         let mut narrowed = *pool;
@@ -238,18 +207,18 @@ impl Builder {
         self.count(&narrowed, rest)
     }
 
-    /// [`Builder::drop_beyond`], in no steps at all if nothing has been dropped yet.
-    fn narrow(&mut self, pool: &mut Pool, end: End, cut: Cut) {
+    /// [`Window::drop_beyond`], in no steps at all if nothing has been dropped yet.
+    fn narrow(&mut self, pool: &mut Pool, end: End, cut: Cut<Val>) {
         let whole = pool.kept.top.above == Val::ZERO && pool.kept.bottom.below == Val::ZERO;
         match end {
             End::Highest if whole => pool.kept.top = cut,
             End::Lowest if whole => pool.kept.bottom = cut,
-            _ => self.drop_beyond(pool, end, cut),
+            End::Highest | End::Lowest => pool.kept.drop_beyond(self, end, cut),
         }
     }
 
     fn width(&mut self, pool: &Pool) -> Val {
-        let Window { top, bottom } = pool.kept;
+        let Window { top, bottom, .. } = pool.kept;
         let width = match bottom.below {
             Val::ZERO => top.below,
             _ => self.sub(bottom.above, top.above),
@@ -258,7 +227,7 @@ impl Builder {
     }
 
     pub fn total(&mut self, pool: &Pool) -> Planned {
-        let Some((success, failure)) = pool.target else { return self.sum(pool) };
+        let Some(Target { success, failure }) = pool.target else { return self.sum(pool) };
         let successes = self.count(pool, &[success])?;
         let Some(failure) = failure else { return Ok(successes) };
         let (failures, both) =
@@ -269,12 +238,12 @@ impl Builder {
 
     /// The sum of the kept entries.
     pub fn sum(&mut self, pool: &Pool) -> Planned {
-        let Window { top, bottom } = pool.kept;
+        let Window { top, bottom, .. } = pool.kept;
         let fits = |count: Range| pool.values.sum_of(count).ok_or(Unsupported::NearLimit);
         let depth = |count: Val| count.range.high;
         let from_ends = depth(top.above) + depth(bottom.below);
         let (whole, outer, inner) = if from_ends < depth(bottom.above).min(depth(top.below)) {
-            let all = self.sink(pool.id, Sink::Sum, 0, fits(pool.size.range)?);
+            let all = self.sink(pool.id, Sink::Sum, 0, fits(pool.size().range)?);
             (
                 all,
                 self.best(pool, End::Highest, top.above)?,

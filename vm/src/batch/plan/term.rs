@@ -2,13 +2,16 @@
 //!
 //! A chain rarer than 2^-128 is taken to be impossible. That is what gives `d6!` a range.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use super::builder::Val;
 use super::faces::{FaceMap, Values};
 use super::range::Range;
 use super::{Operand, Unsupported};
+use crate::Limits;
 use crate::arithmetic::Binary;
-use crate::rules::{Arg, Band, Die, Explode, Redraw};
-use crate::{Limits, Op};
+use crate::rules::{ArgRole, Band, Die, Explode, Modifier, Redraw};
+use crate::word::Word;
 
 /// ln(2^128)
 const IMPOSSIBLE: f64 = 128.0 * std::f64::consts::LN_2;
@@ -118,38 +121,43 @@ impl Fused {
         }
     }
 
-    /// Takes in the next instruction, or returns `false` if that is no part of the kernel.
+    /// Takes in the next modifier, or returns `false` if that is no part of the kernel.
     pub fn absorb(
         &mut self,
-        op: &Op,
-        value: impl Fn(Arg) -> Val,
+        modifier: Modifier<Val>,
         limits: &Limits,
     ) -> Result<bool, Unsupported> {
-        let known = |arg| value(arg).known().ok_or(Unsupported::VaryingModifier);
-        let resolve = |redraw: &Redraw| {
-            let cap = limits.check_cap(known(redraw.cap)?).map_err(|_| Unsupported::NearLimit)?;
-            Ok((Band::new(redraw.test.compare, known(redraw.test.against)?), cap))
+        if modifier.draws() {
+            self.require_fixed_sides()?;
+        }
+        // A kernel is made for fixed numbers.
+        let known = |value: Val| value.known().ok_or(Unsupported::VaryingModifier);
+        let fixed = |value: Val, role: ArgRole| {
+            role.check(known(value)?, limits).map_err(|_| Unsupported::NearLimit)
         };
-        if self.term.sides.is_some() && (op.redraws() || matches!(op, Op::Rounds(_))) {
-            return Err(Unsupported::VaryingModifier);
-        }
-        match op {
-            Op::Min(floor) => self.clamp(Range::new(known(*floor)?, i64::MAX)),
-            Op::Max(ceiling) => self.clamp(Range::new(i64::MIN, known(*ceiling)?)),
-            Op::Reroll(rule) => self.reroll(resolve(rule)?),
-            Op::Unique(rule) => self.unique(resolve(rule)?)?,
-            Op::Implode(rule) => self.implode(resolve(rule)?)?,
-            Op::Explode(rule) => {
-                let reroll = rule.reroll.as_ref().map(resolve).transpose()?;
-                self.explode(rule, resolve(&rule.redraw)?, reroll)?;
+        match modifier {
+            Modifier::Min(floor) => self.clamp(Range::new(known(floor)?, i64::MAX)),
+            Modifier::Max(ceiling) => self.clamp(Range::new(i64::MIN, known(ceiling)?)),
+            Modifier::Reroll(rule) => self.reroll(rule.try_map(fixed)?.band_and_cap()),
+            Modifier::Unique(rule) => self.unique(rule.try_map(fixed)?.band_and_cap())?,
+            Modifier::Implode(rule) => self.implode(rule.try_map(fixed)?.band_and_cap())?,
+            Modifier::Explode(rule) => self.explode(rule.try_map(fixed)?)?,
+            Modifier::Critical(..) | Modifier::Sort(_) => {}
+            Modifier::Widen | Modifier::Adjust(..) | Modifier::Select(_) | Modifier::Target(_) => {
+                return Ok(false);
             }
-            Op::Rounds(cap) => self.roll_over(cap.0)?,
-            Op::EndRounds | Op::Critical(..) | Op::Sort(_) => {}
-            _ => return Ok(false),
         }
+        Ok(true)
+    }
+
+    /// Accounts for one more instruction that goes through all the dice.
+    pub fn visit_dice(&mut self) {
         self.passing = self.passing.union(self.values).union(self.dice);
         self.work += self.dice.high as f64;
-        Ok(true)
+    }
+
+    fn require_fixed_sides(&self) -> Result<(), Unsupported> {
+        if self.term.sides.is_some() { Err(Unsupported::VaryingModifier) } else { Ok(()) }
     }
 
     fn has(&self, wanted: impl Fn(&Stage) -> bool) -> bool {
@@ -216,12 +224,9 @@ impl Fused {
         Ok(())
     }
 
-    fn explode(
-        &mut self,
-        rule: &Explode,
-        (band, cap): (Band, u32),
-        reroll: Option<(Band, u32)>,
-    ) -> Result<(), Unsupported> {
+    fn explode(&mut self, rule: Explode<Word>) -> Result<(), Unsupported> {
+        let (band, cap) = rule.redraw.band_and_cap();
+        let reroll = rule.reroll.map(Redraw::band_and_cap);
         if self.has(Stage::is_explosion) {
             return Err(Unsupported::Combination);
         }
@@ -269,7 +274,8 @@ impl Fused {
         Ok(())
     }
 
-    fn roll_over(&mut self, cap: u32) -> Result<(), Unsupported> {
+    pub fn roll_over(&mut self, cap: u32) -> Result<(), Unsupported> {
+        self.require_fixed_sides()?;
         if self.dice.low != self.dice.high {
             return Err(Unsupported::VaryingModifier);
         }

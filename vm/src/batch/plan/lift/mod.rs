@@ -1,15 +1,16 @@
 //! Walks the bytecode once, with values of the plan in place of words.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod tray;
 
 use self::tray::Tray;
 use super::allocate::MOST_STEPS;
 use super::builder::{Builder, Val};
-use super::queries::Condition;
 use super::range::Range;
 use super::{Step, Unsupported};
 use crate::arithmetic::{Binary, Compare, Unary};
-use crate::rules::{Arg, Die, Entries, Query, Test};
+use crate::rules::{Arg, Die, Entries, Query, RankArithmetic};
 use crate::{Fault, Op, Program};
 
 /// An arm of an `if` with more work than this is skipped when no lane of a block takes it.
@@ -118,21 +119,13 @@ impl Lifter<'_> {
             Op::Join(ref shelves) => self.join(shelves)?,
             Op::Split(ref shelves) => self.split(shelves)?,
             Op::Query(query) => self.query(query)?,
-            Op::Select(rule) => self.select(rule)?,
-            Op::Target(ref rule) => {
-                let target =
-                    (self.condition(rule.success), rule.failure.map(|f| self.condition(f)));
-                self.visit_tray();
-                let Tray::One(pool, _) = &mut self.tray else {
-                    return Err(Unsupported::Combination);
-                };
-                pool.target = Some(target);
-            }
-            Op::Critical(..) | Op::Sort(_) => self.visit_tray(),
-            Op::Widen | Op::Repeat(Entries::Reals) | Op::Gather(_, Entries::Reals) => {
+            Op::Modify(ref modifier) => self.modify(modifier.map(|arg, _| self.value(arg)))?,
+            Op::Repeat(Entries::Reals) | Op::Gather(_, Entries::Reals) => {
                 return Err(Unsupported::RealPool);
             }
-            _ => return Err(Unsupported::Combination),
+            // A roll-over gets here only if the term's kernel could not take all of it.
+            Op::Rounds(_) | Op::EndRounds => return Err(Unsupported::Combination),
+            Op::Else | Op::EndIf | Op::EndRepeat => unreachable!("a block ends before its bracket"),
         }
         Ok(at + 1)
     }
@@ -147,11 +140,10 @@ impl Lifter<'_> {
     }
 
     fn value(&self, arg: Arg) -> Val {
-        value(&self.locals, arg)
-    }
-
-    fn condition(&self, test: Test) -> Condition {
-        (test.compare, self.value(test.against))
+        match arg {
+            Arg::Integer(word) | Arg::Real(word) => Val::constant(word),
+            Arg::Local(local) => self.locals[local.0 as usize],
+        }
     }
 
     fn output(&mut self, index: u32, value: Val) {
@@ -242,12 +234,5 @@ impl Lifter<'_> {
         let list = self.out.close(opened, Ok(count), entry.range);
         self.hold(list);
         Ok(end + 1)
-    }
-}
-
-fn value(locals: &[Val], arg: Arg) -> Val {
-    match arg {
-        Arg::Integer(word) | Arg::Real(word) => Val::constant(word),
-        Arg::Local(local) => locals[local.0 as usize],
     }
 }

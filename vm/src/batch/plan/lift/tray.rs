@@ -1,13 +1,13 @@
 //! The instructions that fill the tray, change it and read it.
 
-use super::{Lifter, Planned, value};
-use crate::Fault;
+use super::{Lifter, Planned};
 use crate::batch::plan::builder::{Builder, Val};
 use crate::batch::plan::queries::Pool;
 use crate::batch::plan::range::Range;
 use crate::batch::plan::term::Fused;
 use crate::batch::plan::{Step, Unsupported};
-use crate::rules::{Die, End, Query, Select, Shelf};
+use crate::rules::{Die, Modifier, Query, RankArithmetic, Select, Shelf, Slice};
+use crate::{Fault, Op};
 
 /// The most pools that a chain of `if`s may choose between.
 const MOST_ALTERNATIVES: usize = 16;
@@ -80,7 +80,7 @@ impl Lifter<'_> {
         let count = self.count(count)?;
         let sides = match *die {
             Die::Numbered(sides) => Some(self.out.require(self.value(sides), 1, Fault::NoSides)),
-            _ => None,
+            Die::Listed(_) | Die::Weighted(_) => None,
         };
         let most = sides.map_or(1, |sides| sides.range.high);
         self.program.limits().check_sides(most).map_err(|_| Unsupported::NearLimit)?;
@@ -91,9 +91,17 @@ impl Lifter<'_> {
         let (count, mut fused) = self.fuse(count, die, at)?;
         let (ops, limits) = (self.program.ops(), self.program.limits());
         let mut next = at + 1;
-        while let Some(op) = ops.get(next)
-            && fused.absorb(op, |arg| value(&self.locals, arg), limits)?
-        {
+        while let Some(op) = ops.get(next) {
+            if let Op::Modify(modifier) = op {
+                if !fused.absorb(modifier.map(|arg, _| self.value(arg)), limits)? {
+                    break;
+                }
+            } else if let Op::Rounds(cap) = op {
+                fused.roll_over(cap.0)?;
+            } else if *op != Op::EndRounds {
+                break;
+            }
+            fused.visit_dice();
             limits.check_count(fused.dice.high).map_err(|_| Unsupported::NearLimit)?;
             next += 1;
         }
@@ -111,29 +119,48 @@ impl Lifter<'_> {
         self.hold(dice);
     }
 
-    pub(super) fn select(&mut self, rule: Select) -> Planned {
+    /// A modifier that is not part of a term's kernel.
+    pub(super) fn modify(&mut self, modifier: Modifier<Val>) -> Planned {
         self.visit_tray();
-        let count = self.out.require(self.value(rule.count), 0, Fault::NegativeCount);
-        match &mut self.tray {
-            // Which of two equals goes shows in a total only when pools are joined.
-            Tray::One(pool, _) => {
-                pool.irregular_ties |= rule.spare_earlier;
-                self.out.select(pool, rule.keep, rule.end, count);
+        match modifier {
+            Modifier::Select(rule) => self.select(rule),
+            Modifier::Target(rule) => {
+                let Tray::One(pool, _) = &mut self.tray else {
+                    return Err(Unsupported::Combination);
+                };
+                pool.target = Some(rule);
                 Ok(())
             }
-            Tray::Joined(_, pools) if !rule.spare_earlier => {
-                self.out.select_across(pools, rule.keep, rule.end, count)
-            }
-            _ => Err(Unsupported::Combination),
+            Modifier::Critical(..) | Modifier::Sort(_) => Ok(()),
+            Modifier::Widen => Err(Unsupported::RealPool),
+            // The entries have already gone to the sinks, so their values cannot change.
+            Modifier::Min(_)
+            | Modifier::Max(_)
+            | Modifier::Adjust(..)
+            | Modifier::Explode(_)
+            | Modifier::Implode(_)
+            | Modifier::Reroll(_)
+            | Modifier::Unique(_) => Err(Unsupported::Combination),
+        }
+    }
+
+    fn select(&mut self, rule: Select<Val>) -> Planned {
+        let rule = Select { count: self.out.require(rule.count, 0, Fault::NegativeCount), ..rule };
+        match &mut self.tray {
+            Tray::One(pool, _) => self.out.select(pool, rule),
+            Tray::Joined(_, pools) => self.out.select_across(pools, rule),
+            Tray::Unknown | Tray::Either(_) => Err(Unsupported::Combination),
         }
     }
 
     pub(super) fn join(&mut self, shelves: &[Shelf]) -> Planned {
         let pool = |shelf: &Shelf| match &self.shelves[shelf.0 as usize] {
-            Tray::One(pool, nesting) if *nesting == self.nesting && !pool.irregular_ties => {
+            Tray::One(pool, nesting) if *nesting == self.nesting && pool.can_be_joined() => {
                 Ok(**pool)
             }
-            _ => Err(Unsupported::Combination),
+            Tray::Unknown | Tray::One(..) | Tray::Either(_) | Tray::Joined(..) => {
+                Err(Unsupported::Combination)
+            }
         };
         self.tray = Tray::Joined(shelves.into(), shelves.iter().map(pool).collect::<Planned<_>>()?);
         self.visit_tray();
@@ -149,37 +176,37 @@ impl Lifter<'_> {
                 }
                 Ok(())
             }
-            _ => Err(Unsupported::Combination),
+            Tray::Unknown | Tray::One(..) | Tray::Either(_) | Tray::Joined(..) => {
+                Err(Unsupported::Combination)
+            }
         }
     }
 
     pub(super) fn query(&mut self, query: Query) -> Planned {
-        let slice_sum = |end, skip, take| {
-            move |out: &mut Builder, mut pool: Pool| {
-                out.slice(&mut pool, end, skip, take);
-                out.sum(&pool)
-            }
-        };
-        let answer = match query {
+        let answer = match query.map(|arg, _| self.value(arg)) {
             Query::Total => self.ask(|out, pool| out.total(&pool)),
             Query::Sum => self.ask(|out, pool| out.sum(&pool)),
             Query::Count => self.ask(|out, pool| out.count(&pool, &[])),
-            Query::CountWhere(test) => {
-                let condition = self.condition(test);
-                self.ask(|out, pool| out.count(&pool, &[condition]))
-            }
+            Query::CountWhere(test) => self.ask(|out, pool| out.count(&pool, &[test])),
             Query::Best(end, count) => {
-                let count = self.out.require(self.value(count), 0, Fault::NegativeCount);
-                self.ask(slice_sum(end, Val::ZERO, count))
+                let count = self.out.require(count, 0, Fault::NegativeCount);
+                let slice = Slice::best(&mut self.out, end, count);
+                self.slice_sum(slice)
             }
             Query::Nth(rank) => {
-                let rank = self.out.max(self.value(rank), Val::ZERO);
-                let (skip, take) = (self.out.excess(rank, Val::ONE), self.out.min(rank, Val::ONE));
-                self.ask(slice_sum(End::Highest, skip, take))
+                let slice = Slice::nth(&mut self.out, rank);
+                self.slice_sum(slice)
             }
         }?;
         self.stack.push(answer);
         Ok(())
+    }
+
+    fn slice_sum(&mut self, slice: Slice<Val>) -> Planned<Val> {
+        self.ask(|out, mut pool| {
+            pool.kept.slice(out, slice);
+            out.sum(&pool)
+        })
     }
 
     /// Puts a question to whichever pool is in the tray.
