@@ -3,6 +3,8 @@
 use dicevm_vm::arithmetic::Unary;
 use dicevm_vm::rules::End;
 
+pub use crate::dialect::DIALECT_DOCS;
+
 /// What a reader is told about a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Doc {
@@ -146,7 +148,7 @@ pub static KEYWORDS: &[Doc] = &[
         "A whole number that can be set at run time, with its default.",
         "input @ac = 15; d20 >= @ac",
     ),
-    doc("dialect", "Chooses standard, rollem, d7 or classic for the file.", "dialect classic; d66"),
+    doc("dialect", "Chooses whose notation the file is in.", "dialect classic; d66"),
     doc("order", "Changes the order in which modifiers run.", "order reroll, explode; 3d6r!"),
     doc(
         "if",
@@ -167,29 +169,6 @@ pub static KEYWORDS: &[Doc] = &[
         "d20 > 10 or d6 > 3",
     ),
     doc("not", "The opposite of a condition.", "not d20 == 1"),
-];
-
-pub static DIALECT_DOCS: &[Doc] = &[
-    doc(
-        "standard",
-        "The notation of rpg-dice-roller, and every spelling that has one meaning.",
-        "dialect standard; 5d10>=8",
-    ),
-    doc(
-        "rollem",
-        "The Rollem bot: comparisons test the total, and `++` adds to each die.",
-        "dialect rollem; 4d6++2",
-    ),
-    doc(
-        "d7",
-        "The Python package d7: rerolls come first, and `/` rounds down.",
-        "dialect d7; 4d6rr1kh3/2",
-    ),
-    doc(
-        "classic",
-        "Printed rulebooks: `d66` reads digits, and `x` always multiplies.",
-        "dialect classic; 5xd66",
-    ),
 ];
 
 pub static ORDER_DOCS: &[Doc] = &[
@@ -214,4 +193,17 @@ pub static ORDER_DOCS: &[Doc] = &[
 /// The doc of a word in one of the tables above.
 pub fn find(table: &'static [Doc], word: &str) -> Option<&'static Doc> {
     table.iter().find(|doc| doc.word.eq_ignore_ascii_case(word))
+}
+
+/// The value of a word in a table, or a message that lists the words.
+pub(crate) fn look_up<T: Copy>(table: &[(&str, T)], what: &str, word: &str) -> Result<T, String> {
+    let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+    found.map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<&str> = table.iter().map(|&(name, _)| name).collect();
+        format!(
+            "unknown {what} {}; choose from {}",
+            crate::diagnostic::quote(word),
+            names.join(", ")
+        )
+    })
 }

@@ -5,6 +5,7 @@
 pub mod catalog;
 mod check;
 mod diagnostic;
+mod dialect;
 #[cfg(feature = "markdown")]
 pub mod document;
 mod emit;
@@ -14,6 +15,7 @@ pub mod format;
 pub mod ir;
 mod lines;
 mod options;
+mod order;
 pub mod render;
 mod resolve;
 mod span;
@@ -23,9 +25,11 @@ pub mod text;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
+pub use dialect::{DIALECT_DOCS, Dialect, DialectRules, Division, Sequence};
 pub use emit::{Compiled, Mark, Role, Site, emit};
 pub use lines::{Lines, Position, Unit};
-pub use options::{Dialect, ModifierKind, Options, Order};
+pub use options::Options;
+pub use order::Order;
 pub use resolve::{Names, Symbol, SymbolId, SymbolKind};
 pub use span::Span;
 

@@ -5,7 +5,7 @@ use dicevm_compiler::syntax::{ExprId, ExprKind, Operator, Rule, Sides, Tree};
 use dicevm_compiler::{Code, Diagnostic, Span};
 use serde::Serialize;
 
-use crate::{Dialect, Error, Flag, Program, Roll, Value};
+use crate::{Error, Flag, Program, Roll, Value};
 
 /// A program that d7 can express.
 #[derive(Debug)]
@@ -69,13 +69,17 @@ impl D7Format {
         let (Some((_, expr)), extra) = (rolls.next(), rolls.next()) else {
             return Err(refuse(None));
         };
-        if tree.dialect != Dialect::D7 || tree.order.is_some() || extra.is_some() {
+        if !tree.rules.d7_format || tree.order.is_some() || extra.is_some() {
             return Err(refuse(extra.map(|(span, _)| span)));
         }
         Ok(Self {
             args: args(tree, expr).map_err(|span| refuse(Some(span)))?,
             expression: tree[expr].span.text(&unit.source).into(),
-            max_reroll: unit.options.max_reroll.unwrap_or(5),
+            max_reroll: unit
+                .options
+                .max_reroll
+                .or(tree.rules.reroll_cap)
+                .unwrap_or(unit.options.limits.iterations),
         })
     }
 

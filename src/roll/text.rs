@@ -13,7 +13,7 @@ use super::detailed::MOST_DETAIL;
 use super::log::{Event, Record};
 use super::{Die, Highlight, Outcome, Term};
 use crate::program::Unit;
-use crate::{Dialect, Flag, Value};
+use crate::{Flag, Value};
 
 /// The outputs and the `let`s, or `None` if they are too large.
 pub(super) fn outcomes(unit: &Unit, mut record: Record) -> Option<(Vec<Outcome>, Vec<Outcome>)> {
@@ -268,8 +268,8 @@ impl Writer<'_> {
     }
 
     fn dice(&mut self, dice: &[Die], sides: Option<&Sides>) -> Option<()> {
-        let signs = self.unit.analysis.tree.dialect == Dialect::Rollem
-            && matches!(sides, Some(Sides::Fudge(_)));
+        let signs =
+            self.unit.analysis.tree.rules.fudge_signs && matches!(sides, Some(Sides::Fudge(_)));
         self.separated(["[", ", ", "]"], dice, |this, die| {
             this.highlighted(highlight(die.flags()), |this| {
                 match (die.value.as_i64(), die.history()) {

@@ -3,7 +3,7 @@
 use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix, Rank};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, DialectRules, Division, Span};
 
 impl Checker<'_> {
     pub(super) fn number(&mut self, id: ExprId) -> NodeId {
@@ -50,8 +50,11 @@ impl Checker<'_> {
 
     pub(super) fn arithmetic_operand(&mut self, value: NodeId, span: Span) -> NodeId {
         let value = self.numeric_at(value, span);
-        if self.tree.dialect == Dialect::Rollem && self.ty(value) == Type::BOOLEAN {
-            let message = "in `rollem`, a comparison cannot be an operand of arithmetic";
+        if !self.tree.rules.boolean_arithmetic && self.ty(value) == Type::BOOLEAN {
+            let message = format!(
+                "in `{}`, a comparison cannot be an operand of arithmetic",
+                self.tree.rules.name
+            );
             return self.refuse(
                 Diagnostic::new(Code::NotInDialect, span, message)
                     .hint("`if … then 1 else 0` makes it a number"),
@@ -147,7 +150,7 @@ impl Checker<'_> {
         span: Span,
     ) -> NodeId {
         let forms = match operator {
-            Operator::Divide if self.tree.dialect == Dialect::D7 => {
+            Operator::Divide if self.tree.rules.division == Division::RoundedDown => {
                 return self.rounded_quotient(Unary::Floor, left, right, span);
             }
             Operator::DivideUp => return self.rounded_quotient(Unary::Ceil, left, right, span),
@@ -193,7 +196,7 @@ impl Checker<'_> {
             && let [before @ .., last] = &links[..]
             && last.operator == Operator::Divide
             && rounding != Unary::Round
-            && self.tree.dialect != Dialect::D7
+            && self.tree.rules.division == Division::Exact
         {
             let (left, right) = (self.arithmetic(*first, before), self.operand(last.operand));
             return self.rounded_quotient(rounding, left, right, chain.span);
@@ -264,7 +267,10 @@ impl Checker<'_> {
                     link.span.to(operand),
                     "the second sign belongs to the number, so this adds it once",
                 )
-                .hint("`dialect rollem` applies it to each die")
+                .hint(format!(
+                    "`dialect {}` applies it to each die",
+                    DialectRules::name_of_one_with(|rules| rules.per_die_arithmetic)
+                ))
                 .fix("if that is meant", &[(link.span.after(), " ")]),
             );
         }

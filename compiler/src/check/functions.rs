@@ -5,7 +5,7 @@ use super::{Checker, INVALID};
 use crate::catalog::{Builtin, Function};
 use crate::ir::*;
 use crate::syntax::{ExprId, ExprKind};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, function: &Function, arguments: &[ExprId], span: Span) -> NodeId {
@@ -147,7 +147,7 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> NodeId {
-        if self.tree.dialect == Dialect::Rollem {
+        if self.tree.rules.per_die_arithmetic {
             return self.tally_entries(left, compare, right, span);
         }
         let pool = self.pool(left, if compare == Compare::AtLeast { "`>>`" } else { "`<<`" });

@@ -2,8 +2,9 @@
 
 use super::Checker;
 use crate::diagnostic::quote;
+use crate::order::ModifierKind;
 use crate::syntax::{Modifier, Rule};
-use crate::{Code, Diagnostic, Dialect, ModifierKind, Span};
+use crate::{Code, Diagnostic, Sequence, Span};
 
 impl Rule {
     /// Implode and roll-over move with explode.
@@ -57,8 +58,14 @@ impl Rule {
 impl crate::syntax::Tree {
     /// Sorts a term's modifiers into the order in which they run. `written` is all of them.
     pub fn sort_to_run<T>(&self, written: &[Modifier], items: &mut [T], rule: impl Fn(&T) -> Rule) {
-        let default = self.dialect.default_order();
-        let kinds = self.order.as_ref().map_or(Some(default), |order| order.apply(default));
+        let default = match self.rules.sequence {
+            Sequence::OneOfEach(kinds) => kinds,
+            Sequence::AsWritten => Sequence::USUAL_ORDER,
+        };
+        let kinds = self
+            .order
+            .as_ref()
+            .map_or(Some(default), |order| (!order.is_written()).then(|| order.apply(default)));
         let written_at = |wanted: &dyn Fn(Rule) -> bool| {
             written.iter().position(|modifier| wanted(modifier.rule))
         };
@@ -99,7 +106,7 @@ impl Checker<'_> {
         }
         let find =
             |wanted: fn(Rule) -> bool| modifiers.iter().find(|modifier| wanted(modifier.rule));
-        if self.tree.dialect == Dialect::Rollem
+        if !self.tree.rules.critical_with_keep
             && let Some(critical) =
                 find(|rule| matches!(rule, Rule::Critical { end: crate::ir::End::Highest, .. }))
             && let Some(select) = find(|rule| matches!(rule, Rule::Select { .. }))
@@ -108,7 +115,10 @@ impl Checker<'_> {
                 Diagnostic::new(
                     Code::NotInDialect,
                     critical.span,
-                    "in `rollem`, a critical range cannot stand beside keep or drop",
+                    format!(
+                        "in `{}`, a critical range cannot stand beside keep or drop",
+                        self.tree.rules.name
+                    ),
                 )
                 .related(select.span, "the keep or drop is")
                 .fix("remove it", &[(critical.span, "")]),
@@ -120,7 +130,7 @@ impl Checker<'_> {
 
     /// Warns of the written orders that people most often expect to be followed.
     pub(super) fn warn_of_order(&mut self, modifiers: &[Modifier]) {
-        if self.tree.order.is_some() || self.tree.dialect == Dialect::D7 {
+        if self.tree.order.is_some() || !self.tree.rules.warns_of_order {
             return;
         }
         for (index, late) in modifiers.iter().enumerate() {

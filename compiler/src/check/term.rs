@@ -6,7 +6,7 @@ use dicevm_vm::word::{from_real, to_real};
 use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, Dice, ExprId, ExprKind, Point, Rule, Sides};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, Span};
 
 /// A number of a step, before it is known whether the pool holds reals.
 #[derive(Debug, Clone, Copy)]
@@ -252,13 +252,8 @@ impl Checker<'_> {
         let Evaluated { modifier: syntax::Modifier { rule, span }, numbers: [first, second] } =
             *evaluated;
         let iterations = self.options.limits.iterations;
-        let dialect_rerolls = if self.tree.dialect == Dialect::D7 { 5 } else { iterations };
-        let rerolls = self.options.max_reroll.unwrap_or(dialect_rerolls);
-        let ties = if self.tree.dialect == Dialect::D7 {
-            Ties::EarlierStays
-        } else {
-            Ties::EarlierIsLower
-        };
+        let rerolls = self.options.max_reroll.or(self.tree.rules.reroll_cap).unwrap_or(iterations);
+        let ranking = self.tree.rules.ranking;
         let cap =
             |once: bool, cap: u32| Arg::Integer(if once { 1 } else { cap }.min(iterations).into());
         let own_cap = second.map_or(cap(false, iterations), |cap| cap.arg);
@@ -307,7 +302,7 @@ impl Checker<'_> {
                 keep,
                 end,
                 count: first.map_or(Arg::Integer(1), |count| count.arg),
-                ranking: Ranking { among: Among::All, ties },
+                ranking,
             }),
             Rule::Target { success, failure } => Modifier::Target(Target {
                 success: test(success.compare, first, ends.top),
@@ -326,12 +321,17 @@ impl Checker<'_> {
     fn follow_dialect(&self, term: &mut Term, dice: &Dice) {
         let keeps_order =
             |modifier: &syntax::Modifier| matches!(modifier.rule, Rule::Sort(_) | Rule::RollOver);
-        if self.tree.dialect == Dialect::Rollem && !dice.modifiers.iter().any(keeps_order) {
+        if let Some(first) = self.tree.rules.default_sort
+            && !dice.modifiers.iter().any(keeps_order)
+        {
             term.steps.reserve_exact(1);
-            term.steps.push(Step { modifier: Modifier::Sort(End::Highest), span: dice.head });
+            term.steps.push(Step { modifier: Modifier::Sort(first), span: dice.head });
+        }
+        if !self.tree.rules.rerolls_extra_faces {
+            return;
         }
         let mut earlier_reroll = None;
-        for step in term.steps.iter_mut().filter(|_| self.tree.dialect == Dialect::D7) {
+        for step in &mut term.steps {
             match &mut step.modifier {
                 Modifier::Reroll(reroll) => earlier_reroll = Some(*reroll),
                 Modifier::Explode(explode) => explode.reroll = earlier_reroll,

@@ -4,6 +4,8 @@ use dicevm_vm::arithmetic::Compare;
 use dicevm_vm::rules::End;
 use logos::{Lexer, Logos};
 
+use crate::DialectRules;
+
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Token {
     #[regex(r"[ \t\x0B\x0C\u{85}\u{A0}\u{1680}\u{2000}-\u{200A}\u{2028}\u{2029}\u{202F}\u{205F}\u{3000}]+")]
@@ -78,14 +80,15 @@ pub(super) enum Token {
     End,
 }
 
+/// The standard spellings. A dialect's own are translated to these.
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum ModifierWord {
     #[regex("(?i-u)min?")]
     Min,
     #[regex("(?i-u)max")]
     Max,
-    #[regex("(?i-u)!!?p?")]
-    Explode,
+    #[regex("(?i-u)!!?p?", explosion)]
+    Explode(Explosion),
     #[regex("(?i-u)e")]
     Threshold,
     #[regex("(?i-u)i")]
@@ -102,12 +105,18 @@ pub(super) enum ModifierWord {
     #[regex("(?i-u)kh?", |_| End::Highest)]
     #[regex("(?i-u)kl", |_| End::Lowest)]
     Keep(End),
-    #[regex("(?i-u)dl?", |_| End::Lowest)]
+    #[regex("(?i-u)dl", |_| End::Lowest)]
     #[regex("(?i-u)dh", |_| End::Highest)]
     Drop(End),
+    /// A lone `d`, which needs a count to be told from a die.
+    #[regex("(?i-u)d")]
+    DropCounted,
     #[regex("(?i-u)f")]
     Failure,
-    #[regex("(?i-u)cs?", |_| End::Highest)]
+    /// A lone `c`, after which a bare number is the least critical face.
+    #[regex("(?i-u)c")]
+    CriticalFrom,
+    #[regex("(?i-u)cs", |_| End::Highest)]
     #[regex("(?i-u)cf", |_| End::Lowest)]
     Critical(End),
     /// The end that comes first.
@@ -116,6 +125,17 @@ pub(super) enum ModifierWord {
     Sort(End),
     #[regex("(?i-u)ns")]
     NoSort,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Explosion {
+    pub compound: bool,
+    pub penetrate: bool,
+}
+
+fn explosion(lexer: &mut Lexer<'_, ModifierWord>) -> Explosion {
+    let word = lexer.slice();
+    Explosion { compound: word.starts_with("!!"), penetrate: !word.ends_with('!') }
 }
 
 /// The token at the start of `text`, and its length.
@@ -132,17 +152,31 @@ pub(super) fn token(text: &str) -> (Token, usize) {
 }
 
 /// The modifier word at the start of `text`, and its length.
-pub(super) fn modifier_word(text: &str) -> Option<(ModifierWord, usize)> {
+pub(super) fn modifier_word(text: &str, rules: &DialectRules) -> Option<(ModifierWord, usize)> {
+    let mut longest = standard_word(text);
+    for (own, standard) in rules.respellings {
+        let fits = text.get(..own.len()).is_some_and(|start| start.eq_ignore_ascii_case(own));
+        if fits && longest.is_none_or(|(_, len)| len <= own.len()) {
+            longest = standard_word(standard).map(|(word, _)| (word, own.len()));
+        }
+    }
+    longest
+}
+
+fn standard_word(text: &str) -> Option<(ModifierWord, usize)> {
     let mut lexer = ModifierWord::lexer(text);
     Some((lexer.next()?.ok()?, lexer.span().end))
 }
 
 /// How far the letters at the start of `text` go, if they all read as modifiers or end in the `x`
 /// of a product.
-pub(super) fn modifier_run(text: &str) -> Option<usize> {
+pub(super) fn modifier_run(text: &str, rules: &DialectRules) -> Option<usize> {
     let mut len = 0;
-    while text[len..].starts_with(|c: char| c.is_alphabetic() && !matches!(c, 'x' | 'X')) {
-        len += modifier_word(&text[len..])?.1;
+    while text[len..].starts_with(char::is_alphabetic) {
+        match modifier_word(&text[len..], rules) {
+            Some((_, word)) => len += word,
+            None => return text[len..].starts_with(['x', 'X']).then_some(len),
+        }
     }
     Some(len)
 }

@@ -5,12 +5,13 @@ use dicevm_vm::rules::End;
 
 use super::{Classified, Dice, Modifier, Sides};
 use crate::catalog::Function;
-use crate::{Dialect, Order, Span};
+use crate::{Dialect, DialectRules, Order, Span};
 
 #[derive(Debug, Default)]
 pub struct Tree {
     /// The source's own setting, or else the options'.
     pub dialect: Dialect,
+    pub rules: &'static DialectRules,
     pub order: Option<Order>,
     pub statements: Vec<Statement>,
     /// Children come before their parents.

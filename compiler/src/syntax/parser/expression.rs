@@ -7,7 +7,7 @@ use crate::catalog::Function;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Link, Name, Operator, Prefix, Rank};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, Span};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> ExprId {
@@ -74,9 +74,7 @@ impl Parser<'_> {
         let after = self.cursor.text_after(self.cursor.next);
         let times = || {
             let second = self.cursor.second();
-            second.gap != Gap::Line
-                && self.tree.dialect != Dialect::Classic
-                && self.is_times(second)
+            second.gap != Gap::Line && self.tree.rules.x_repeats && self.is_times(second)
         };
         after.starts_with('#') || (!after.starts_with(['d', '+', '-', ')']) && times())
     }
@@ -119,7 +117,7 @@ impl Parser<'_> {
         operand.is_some_and(|operand| {
             let die = operand
                 .strip_prefix(['d', 'D'])
-                .is_some_and(|rest| lexer::modifier_run(rest).is_some());
+                .is_some_and(|rest| self.modifier_run(rest).is_some());
             die || matches!(operand, "" | "s" | "S" | "B" | "G" | "W")
                 || Function::named(operand).is_some()
         })
@@ -129,7 +127,7 @@ impl Parser<'_> {
     fn infix(&self) -> Option<(Operator, usize)> {
         let next = self.cursor.next;
         let doubled = |sign| {
-            self.tree.dialect == Dialect::Rollem
+            self.tree.rules.per_die_arithmetic
                 && lexer::token(self.cursor.text_after(next)).0 == sign
         };
         let with_twin = || self.text().len() + lexer::token(self.cursor.text_after(next)).1;

@@ -156,11 +156,11 @@ impl Parser<'_> {
     /// Whether the next token starts what would be a modifier, if it touched a term.
     pub(super) fn at_modifier(&self) -> bool {
         let rest = self.cursor.text_from(self.cursor.next);
-        lexer::modifier_word(rest).is_some_and(|(_, len)| {
+        self.modifier_word(rest).is_some_and(|(_, len)| {
             let numbered =
                 |run| rest[run..].starts_with(|c: char| c.is_ascii_digit() || "!<>=".contains(c));
             !rest[len..].starts_with(char::is_alphabetic)
-                || lexer::modifier_run(rest).is_some_and(numbered)
+                || self.modifier_run(rest).is_some_and(numbered)
         })
     }
 

@@ -9,10 +9,10 @@ mod statement;
 mod term;
 
 use super::cursor::{Cursor, Gap, Narrowed};
-use super::lexer::Token;
+use super::lexer::{self, ModifierWord, Token};
 use super::{Class, Expr, ExprId, ExprKind, Tree};
 use crate::diagnostic::Diagnostics;
-use crate::{Code, Diagnostic, Options, Span};
+use crate::{Code, Diagnostic, DialectRules, Options, Span};
 
 pub(crate) fn parse(source: &str, options: &Options, diagnostics: &mut Diagnostics) -> Tree {
     let limit = options.limits.source_bytes.min(u32::MAX as usize / 2);
@@ -68,6 +68,7 @@ impl<'a> Parser<'a> {
             diagnostics,
             tree: Tree {
                 dialect: options.dialect,
+                rules: options.custom_rules.unwrap_or(DialectRules::of(options.dialect)),
                 order: options.order.clone(),
                 exprs,
                 ..Tree::default()
@@ -80,6 +81,15 @@ impl<'a> Parser<'a> {
             last_operand: None,
             reads_comments: true,
         }
+    }
+
+    /// The modifier word at the start of some text, in this dialect, and its length.
+    fn modifier_word(&self, text: &str) -> Option<(ModifierWord, usize)> {
+        lexer::modifier_word(text, self.tree.rules)
+    }
+
+    fn modifier_run(&self, text: &str) -> Option<usize> {
+        lexer::modifier_run(text, self.tree.rules)
     }
 
     fn token(&self) -> Token {

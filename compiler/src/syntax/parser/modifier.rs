@@ -6,9 +6,9 @@ use dicevm_vm::rules::End;
 use super::{Enclosure, Parser};
 use crate::catalog::MODIFIERS;
 use crate::diagnostic::quote;
-use crate::syntax::lexer::{self, ModifierWord, Token};
+use crate::syntax::lexer::{self, Explosion, ModifierWord, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Modifier, Point, Rule, Sides};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, Span};
 
 /// A modifier that could not be read. It has been reported.
 struct Broken;
@@ -39,7 +39,7 @@ impl Parser<'_> {
         while !self.recovering {
             let rest = self.cursor.rest();
             if rest.len() <= letters_checked_to {
-                let Some(len) = lexer::modifier_run(rest) else {
+                let Some(len) = self.modifier_run(rest) else {
                     self.unknown_modifier(rest);
                     break;
                 };
@@ -77,13 +77,12 @@ impl Parser<'_> {
             return Ok(rule);
         }
         let rest = self.cursor.rest();
-        let Some((word, len)) = lexer::modifier_word(rest) else { return self.target() };
+        let Some((word, len)) = self.modifier_word(rest) else { return self.target() };
         let (text, span) = (&rest[..len], self.cursor.eat(len, Class::Modifier));
         Ok(Some(match word {
             ModifierWord::Min => Rule::Min(self.bound(text, span)?),
             ModifierWord::Max => Rule::Max(self.bound(text, span)?),
-            ModifierWord::Explode => {
-                let (compound, penetrate) = (text.starts_with("!!"), !text.ends_with('!'));
+            ModifierWord::Explode(Explosion { compound, penetrate }) => {
                 Rule::Explode { compound, penetrate, point: self.explode_point(sides, span)? }
             }
             ModifierWord::Threshold => {
@@ -102,15 +101,22 @@ impl Parser<'_> {
                 Rule::Unique { once, point: self.point_or_face(Compare::Equal)? }
             }
             ModifierWord::Critical(end) => {
-                let bare = if len == 1 { Compare::AtLeast } else { Compare::Equal };
-                Rule::Critical { end, point: self.point_or_face(bare)? }
+                Rule::Critical { end, point: self.point_or_face(Compare::Equal)? }
+            }
+            ModifierWord::CriticalFrom => {
+                Rule::Critical { end: End::Highest, point: self.point_or_face(Compare::AtLeast)? }
             }
             ModifierWord::Keep(end) => {
                 Rule::Select { keep: true, end, count: self.whole_number(Class::Modifier) }
             }
             ModifierWord::Drop(end) => {
-                Rule::Select { keep: false, end, count: self.drop_count(span, len, previous)? }
+                Rule::Select { keep: false, end, count: self.whole_number(Class::Modifier) }
             }
+            ModifierWord::DropCounted => Rule::Select {
+                keep: false,
+                end: End::Lowest,
+                count: self.drop_count(span, previous)?,
+            },
             ModifierWord::Sort(first) => Rule::Sort(Some(first)),
             ModifierWord::NoSort => Rule::Sort(None),
             ModifierWord::Failure => {
@@ -126,18 +132,23 @@ impl Parser<'_> {
     /// Whether `(k3)` or the like touches.
     pub(super) fn at_bracketed_selection(&mut self) -> bool {
         let Some(inside) = self.cursor.rest().strip_prefix('(') else { return false };
-        match lexer::modifier_word(inside) {
-            Some((ModifierWord::Keep(_), len) | (ModifierWord::Drop(_), len @ 2)) => {
+        match self.modifier_word(inside) {
+            Some((ModifierWord::Keep(_) | ModifierWord::Drop(_), len)) => {
                 inside[len..].trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(')')
             }
             _ => false,
         }
     }
 
+    fn next_modifier_word(&mut self) -> Option<(ModifierWord, usize)> {
+        let rest = self.cursor.rest();
+        self.modifier_word(rest)
+    }
+
     fn target(&mut self) -> Read<Option<Rule>> {
         let Some(success) = self.point(true)? else { return Ok(None) };
         let mut failure = None;
-        if let Some((ModifierWord::Failure, len)) = lexer::modifier_word(self.cursor.rest()) {
+        if let Some((ModifierWord::Failure, len)) = self.next_modifier_word() {
             let span = self.cursor.eat(len, Class::Modifier);
             failure = self.point_or_face(Compare::Equal)?;
             if failure.is_none() {
@@ -162,15 +173,9 @@ impl Parser<'_> {
         }
     }
 
-    fn drop_count(
-        &mut self,
-        span: Span,
-        word_len: usize,
-        previous: Option<&Modifier>,
-    ) -> Read<Option<ExprId>> {
+    fn drop_count(&mut self, span: Span, previous: Option<&Modifier>) -> Read<Option<ExprId>> {
         let count = self.whole_number(Class::Modifier);
         match (count, previous.map(|modifier| modifier.rule)) {
-            _ if word_len > 1 => {}
             (None, _) => {
                 let incomplete = Diagnostic::new(
                     Code::IncompleteModifier,
@@ -227,13 +232,12 @@ impl Parser<'_> {
 
     fn explode_point(&mut self, sides: Option<&Sides>, bang: Span) -> Read<Option<Point>> {
         let Some(face) = self.whole_number(Class::Modifier) else {
-            return self.point(self.tree.dialect == Dialect::Rollem);
+            return self.point(true);
         };
-        let compare = match self.tree.dialect {
-            Dialect::Rollem => Compare::AtLeast,
-            Dialect::D7 => Compare::Equal,
-            _ if sides.is_none_or(|sides| self.is_top(face, sides)) => Compare::Equal,
-            _ => {
+        let compare = match self.tree.rules.bare_explosion {
+            Some(compare) => compare,
+            None if sides.is_none_or(|sides| self.is_top(face, sides)) => Compare::Equal,
+            None => {
                 let span = bang.to(self.tree[face].span);
                 return self.broken(
                     Diagnostic::new(
@@ -277,12 +281,12 @@ impl Parser<'_> {
         let (Token::Compare(compare), len) = lexer::token(self.cursor.rest()) else {
             return Ok(None);
         };
-        if self.tree.dialect == Dialect::Rollem {
+        if !self.tree.rules.compare_points {
+            let message = format!("`{}` has no compare points", self.tree.rules.name);
             let operator = self.cursor.span_ahead(0, len);
-            let refusal =
-                Diagnostic::new(Code::NotInDialect, operator, "`rollem` has no compare points")
-                    .hint("a bare number, as in `r1`, names one face")
-                    .fix_around("to compare the total", " ", operator, " ");
+            let refusal = Diagnostic::new(Code::NotInDialect, operator, message)
+                .hint("a bare number, as in `r1`, names one face")
+                .fix_around("to compare the total", " ", operator, " ");
             return if may_be_total { Ok(None) } else { self.broken(refusal) };
         }
         let operator = self.cursor.eat(len, Class::Modifier);

@@ -3,11 +3,13 @@
 use dicevm_vm::arithmetic::Compare;
 
 use super::Parser;
-use crate::options::{DIALECTS, KINDS, look_up};
+use crate::catalog::look_up;
+use crate::dialect::DIALECTS;
+use crate::order::KINDS;
 use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, ExprId, Name, Statement, StatementKind, Tree};
-use crate::{Code, Diagnostic, Dialect, Order, Span};
+use crate::{Code, Diagnostic, DialectRules, Order, Span};
 
 impl Parser<'_> {
     pub(super) fn file(mut self) -> Tree {
@@ -89,7 +91,9 @@ impl Parser<'_> {
         }
 
         if word == "dialect" {
-            self.tree.dialect = self.choice(&DIALECTS, "dialect").unwrap_or(self.tree.dialect);
+            if let Some(dialect) = self.choice(DIALECTS, "dialect") {
+                (self.tree.dialect, self.tree.rules) = (dialect, DialectRules::of(dialect));
+            }
         } else if self.at_word("written") {
             self.cursor.bump(Class::Setting);
             self.tree.order = Some(Order(Vec::new()));
@@ -209,7 +213,7 @@ impl Parser<'_> {
         }
     }
 
-    /// In `rollem`, words after a roll and a space describe it.
+    /// In some dialects, words after a roll and a space describe it.
     fn trailing_words(&mut self) {
         let not_words =
             matches!(self.token(), Token::CloseParen | Token::CloseBrace | Token::Description(_))
@@ -222,7 +226,7 @@ impl Parser<'_> {
                 );
         let spaced = self.cursor.next.gap == Gap::Space;
         let Some(operand) = self.last_operand else { return };
-        if self.tree.dialect != Dialect::Rollem
+        if !self.tree.rules.trailing_words
             || !spaced
             || not_words
             || self.recovering

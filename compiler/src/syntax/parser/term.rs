@@ -5,7 +5,7 @@ use dicevm_vm::arithmetic::Compare;
 use super::{Enclosure, Parser};
 use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
-use crate::{Code, Diagnostic, Dialect, Span};
+use crate::{Code, Diagnostic, DialectRules, Span};
 
 /// Whether the text starts with something that a term takes as a number.
 fn starts_number(text: &str) -> bool {
@@ -18,7 +18,7 @@ impl Parser<'_> {
         let (word, after) = (self.text(), self.cursor.text_after(self.cursor.next));
         match word.as_bytes() {
             [b'B' | b'G' | b'W' | b's' | b'S'] => starts_number(after),
-            [b'd' | b'D', ..] => !self.at_word("def") && lexer::modifier_run(&word[1..]).is_some(),
+            [b'd' | b'D', ..] => !self.at_word("def") && self.modifier_run(&word[1..]).is_some(),
             _ => false,
         }
     }
@@ -108,16 +108,19 @@ impl Parser<'_> {
 
     fn written_sides(&mut self, id: ExprId) -> Sides {
         let span = self.tree[id].span;
-        match (&self.tree[id].kind, self.tree.dialect) {
-            (ExprKind::Integer(66), Dialect::Classic) => return Sides::Digits,
-            (ExprKind::Integer(666), Dialect::Classic) => return Sides::Checked,
+        match (&self.tree[id].kind, self.tree.rules.digit_dice) {
+            (ExprKind::Integer(66), true) => return Sides::Digits,
+            (ExprKind::Integer(666), true) => return Sides::Checked,
             (ExprKind::Integer(sides @ (66 | 666)), _) => self.report(
                 Diagnostic::new(
                     Code::DigitDice,
                     span,
                     format!("this is one die with {sides} sides"),
                 )
-                .hint("`dialect classic` reads it as six-sided dice, digit by digit")
+                .hint(format!(
+                    "`dialect {}` reads it as six-sided dice, digit by digit",
+                    DialectRules::name_of_one_with(|rules| rules.digit_dice)
+                ))
                 .fix_around("to mean one large die", "(", span, ")"),
             ),
             _ => {}
