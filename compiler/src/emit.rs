@@ -116,6 +116,9 @@ struct Emitter<'a> {
     marks: Vec<Mark>,
     /// Whether anything looks at the entries of each shelf.
     fetched: Vec<bool>,
+    /// The slots in use: those of the IR, and then the emitter's own.
+    locals: u32,
+    shelves: u32,
 }
 
 impl<'a> Emitter<'a> {
@@ -133,6 +136,8 @@ impl<'a> Emitter<'a> {
             sites: Vec::with_capacity(room),
             marks: Vec::new(),
             fetched,
+            locals: ir.locals,
+            shelves: ir.shelves,
         }
     }
 
@@ -197,7 +202,8 @@ impl<'a> Emitter<'a> {
             }
             NodeKind::Modify(pool, ref steps) => {
                 self.node(pool);
-                self.steps(steps, node);
+                self.steps(steps.iter().filter(|step| !is_sort(step)), node);
+                self.steps(steps.iter().filter(is_sort), node);
             }
         }
         self.mark(
@@ -248,7 +254,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn query(&mut self, pool: NodeId, query: Query, node: &Node) {
+    fn query(&mut self, pool: NodeId, query: Query<NodeId>, node: &Node) {
         let dice = &self.ir[pool];
         if let (NodeKind::Dice(term), Query::Total) = (&dice.kind, query)
             && let Term {
@@ -264,22 +270,46 @@ impl<'a> Emitter<'a> {
             self.push(Op::RollSum(count, Sides(sides)), dice);
             return self.mark(dice.shows, Role::Tray);
         }
-        self.node(pool);
+        let (query, arguments) = self.ir.bind_arguments(query, || {
+            self.locals += 1;
+            Local(self.locals - 1)
+        });
+        if arguments.is_empty() || self.is_shelved(pool) {
+            arguments.iter().for_each(|argument| self.binding(argument));
+            self.node(pool);
+        } else {
+            // An argument may roll dice of its own, so the pool has to make way in the tray.
+            let shelf = Shelf(self.shelves);
+            self.shelves += 1;
+            self.node(pool);
+            self.push(Op::Shelve(shelf), dice);
+            arguments.iter().for_each(|argument| self.binding(argument));
+            self.push(Op::Fetch(shelf), dice);
+        }
         self.push(Op::Query(query), node);
+    }
+
+    /// Whether a pool comes from a shelf, and so draws nothing.
+    fn is_shelved(&self, mut pool: NodeId) -> bool {
+        while let NodeKind::Modify(inner, _) = self.ir[pool].kind {
+            pool = inner;
+        }
+        matches!(self.ir[pool].kind, NodeKind::Fetch(_))
     }
 
     fn term(&mut self, term: &Term, node: &Node) {
         self.push_at(Op::Roll(term.count, term.die.clone()), term.head, Kind::Integer);
-        let (repeated, rest) = term.steps.split_at(term.rounds.map_or(0, |(len, _)| len));
+        let (each_round, rest) = term.steps.split_at(term.rounds.map_or(0, |(len, _)| len));
         if let Some((_, cap)) = term.rounds {
             self.push(Op::Rounds(cap), node);
-            self.steps(repeated, node);
+            self.steps(each_round.iter().filter(|step| !is_sort(step)), node);
             self.push(Op::EndRounds, node);
         }
-        self.steps(rest, node);
+        self.steps(rest.iter().filter(|step| !is_sort(step)), node);
+        self.steps(term.steps.iter().filter(is_sort), node);
     }
 
-    fn steps(&mut self, steps: &[Step], node: &Node) {
+    fn steps<'s>(&mut self, steps: impl Iterator<Item = &'s Step>, node: &Node) {
         for step in steps {
             self.push_at(step.modifier.into(), step.span, node.ty.kind());
         }
@@ -316,6 +346,12 @@ impl<'a> Emitter<'a> {
             }
         }
     }
+}
+
+/// A sort is only for display, and a total skips it. So it runs last, where it cannot change which
+/// die a later step draws for first.
+fn is_sort(step: &&Step) -> bool {
+    matches!(step.modifier, Modifier::Sort(_))
 }
 
 fn kind_after_unary(op: Unary, operand: Kind) -> Kind {

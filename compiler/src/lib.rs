@@ -4,6 +4,7 @@
 
 pub mod catalog;
 mod check;
+pub mod desugar;
 mod diagnostic;
 mod dialect;
 #[cfg(feature = "markdown")]

@@ -1,6 +1,8 @@
 //! The built-in functions, and `>>` and `<<`.
 
-use super::names::Bound;
+use dicevm_vm::word::to_real;
+
+use super::arguments::test_on_integers;
 use super::{Checker, INVALID};
 use crate::catalog::{Builtin, Function};
 use crate::ir::*;
@@ -34,24 +36,35 @@ impl Checker<'_> {
                 }
                 value
             }
-            builtin => {
-                let pool = self.pool(first, &format!("`{}`", function.doc.word));
-                match (builtin, second) {
-                    (Builtin::Count, Some(test)) => self.count_with_test(pool, test, span),
-                    (Builtin::Count, None) => self.query(pool, Query::Count, span),
-                    (Builtin::Best(end), None) => {
-                        self.query(pool, Query::Best(end, Arg::Integer(1)), span)
-                    }
-                    (Builtin::Best(end), Some(count)) => {
-                        self.ranked(pool, count, |count| Query::Best(end, count), span)
-                    }
-                    (Builtin::Nth, Some(rank)) => self.ranked(pool, rank, Query::Nth, span),
-                    _ => self.query(pool, Query::Sum, span),
+            Builtin::Sum => {
+                let pool = self.pool(first, function.doc.word);
+                self.query(pool, Query::Sum, span)
+            }
+            Builtin::Count => {
+                let pool = self.pool(first, function.doc.word);
+                match second {
+                    Some(test) => self.count_with_test(pool, test, span),
+                    None => self.query(pool, Query::Count, span),
                 }
             }
+            Builtin::Best(end) => {
+                let pool = self.pool(first, function.doc.word);
+                let count = match second {
+                    Some(count) => self.whole(count),
+                    None => self.integer(1, span),
+                };
+                self.query(pool, Query::Best(end, count), span)
+            }
+            Builtin::Nth => {
+                let pool = self.pool(first, function.doc.word);
+                let rank = self.whole(arguments[1]);
+                self.query(pool, Query::Nth(rank), span)
+            }
+            Builtin::Repeat => unreachable!("the parser makes a repeat of this call"),
         }
     }
 
+    /// The argument of `user`, which has to be a pool or a list.
     fn pool(&mut self, id: ExprId, user: &str) -> NodeId {
         let (value, span) = (self.lower(id), self.tree[id].span);
         if let Type::Number(_) = self.ty(value) {
@@ -61,7 +74,7 @@ impl Checker<'_> {
                 Diagnostic::new(
                     Code::WrongType,
                     span,
-                    format!("{user} needs a pool, and this is a number"),
+                    format!("`{user}` needs a pool, and this is a number"),
                 )
                 .hint(hint),
             );
@@ -69,45 +82,12 @@ impl Checker<'_> {
         value
     }
 
-    pub(super) fn query(&mut self, pool: NodeId, query: Query, span: Span) -> NodeId {
-        let ty = match query {
-            _ if self.ty(pool) == Type::Unknown => return INVALID,
-            Query::Count | Query::CountWhere(_) => Type::INTEGER,
-            _ if self.is_real(pool) => Type::REAL,
-            _ => Type::INTEGER,
-        };
-        self.ir.add(NodeKind::Query(pool, query), ty, span)
-    }
-
-    /// Shelves the pool if a later argument has to be computed, which needs the tray.
-    fn set_aside(&mut self, pool: NodeId, argument: NodeId, bindings: &mut Vec<Binding>) -> NodeId {
-        let ready = |node| {
-            matches!(
-                self.ir[node].kind,
-                NodeKind::Constant(_) | NodeKind::Load(_) | NodeKind::Fetch(_) | NodeKind::Invalid
-            )
-        };
-        if ready(pool) || (ready(argument) && self.is_real(pool) == self.is_real(argument)) {
-            return pool;
+    pub(super) fn query(&mut self, pool: NodeId, query: Query<NodeId>, span: Span) -> NodeId {
+        if self.ty(pool) == Type::Unknown {
+            return INVALID;
         }
-        let (shelf, binding) = self.shelve(pool, false);
-        bindings.push(binding);
-        self.load(Bound::Pool(shelf, self.ty(pool)), self.ir[pool].span)
-    }
-
-    fn ranked(
-        &mut self,
-        pool: NodeId,
-        count: ExprId,
-        query: impl FnOnce(Arg) -> Query,
-        span: Span,
-    ) -> NodeId {
-        let mut bindings = Vec::new();
-        let count = self.whole(count);
-        let pool = self.set_aside(pool, count, &mut bindings);
-        let query = query(self.arg(count, &mut bindings));
-        let answer = self.query(pool, query, span);
-        self.block(bindings, answer, span)
+        let ty = if self.is_real(pool) && !query.counts() { Type::REAL } else { Type::INTEGER };
+        self.ir.add(NodeKind::Query(pool, query), ty, span)
     }
 
     fn count_with_test(&mut self, pool: NodeId, test: ExprId, span: Span) -> NodeId {
@@ -131,13 +111,16 @@ impl Checker<'_> {
         against: NodeId,
         span: Span,
     ) -> NodeId {
-        let mut bindings = Vec::new();
-        let pool = self.set_aside(pool, against, &mut bindings);
-        let against = self.operand_of_step(against, &mut bindings);
-        let pool = if against.needs_reals() { self.widened(pool) } else { pool };
-        let test = self.test(compare, against, self.is_real(pool), &mut bindings);
-        let count = self.query(pool, Query::CountWhere(test), span);
-        self.block(bindings, count, span)
+        let (pool, test) =
+            match (self.is_real(pool), self.is_real(against), self.ir.constant(against)) {
+                (false, false, _) => (pool, Test { compare, against }),
+                (false, true, Some(word)) => {
+                    let Test { compare, against: whole } = test_on_integers(compare, to_real(word));
+                    (pool, Test { compare, against: self.integer(whole, self.ir[against].span) })
+                }
+                _ => (self.widened(pool), Test { compare, against: self.real(against) }),
+            };
+        self.query(pool, Query::CountWhere(test), span)
     }
 
     pub(super) fn tally(
@@ -150,7 +133,7 @@ impl Checker<'_> {
         if self.tree.rules.per_die_arithmetic {
             return self.tally_entries(left, compare, right, span);
         }
-        let pool = self.pool(left, if compare == Compare::AtLeast { "`>>`" } else { "`<<`" });
+        let pool = self.pool(left, if compare == Compare::AtLeast { ">>" } else { "<<" });
         let against = self.number(right);
         self.count_where(pool, compare, against, span)
     }

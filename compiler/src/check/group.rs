@@ -1,8 +1,8 @@
 //! Groups. Their sort changes no value, so it is left to the text.
 
 use super::spill::Spill;
-use super::term::Ends;
 use super::{Checker, INVALID};
+use crate::desugar::Steps;
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{self, ExprId, Rule};
@@ -17,48 +17,45 @@ impl Checker<'_> {
     ) -> NodeId {
         let span = self.tree[id].span;
         let mut bindings = Vec::new();
-        let mut evaluated = self.evaluate(modifiers, &mut bindings);
+        let evaluated = self.evaluate(modifiers, &mut bindings);
         let sound = self.check_group_modifiers(modifiers) && self.check_together(modifiers);
-        evaluated.retain(|one| sound && !matches!(one.modifier.rule, Rule::Sort(_)));
-        evaluated.sort_by_key(|one| matches!(one.modifier.rule, Rule::Target { .. }));
-        let ends = Ends { bottom: Arg::Integer(0), top: Arg::Integer(0) };
+        let mut written =
+            Steps::of_group(if sound { modifiers } else { &[] }, self.tree, self.options).list;
+        written.retain(|step| !matches!(step.modifier, Modifier::Sort(_)));
 
-        let selections =
-            evaluated.iter().filter(|one| matches!(one.modifier.rule, Rule::Select { .. })).count();
-        let mut values = match members {
-            &[only] if selections > 0 => {
-                let at = evaluated[0].modifier.span;
-                let effects: Vec<_> = evaluated
-                    .drain(..selections)
-                    .map(|one| self.effect(&one, ends, false, &mut bindings))
-                    .collect();
-                let rules = effects.into_iter().filter_map(|effect| {
-                    if let Some(Modifier::Select(rule)) = effect { Some(rule) } else { None }
-                });
-                vec![self.select_across(only, rules.collect(), at)]
+        // The keeps and drops of a group with one member rank the dice inside it.
+        let selections = written.iter().take_while(|step| !step.is_target()).count();
+        let mut values = match *members {
+            [only] if selections > 0 => {
+                let at = written[0].span;
+                let mut rules = Vec::new();
+                for step in written.drain(..selections) {
+                    if let Modifier::Select(rule) =
+                        self.step(step, &evaluated, false, &mut bindings).modifier
+                    {
+                        rules.push(rule);
+                    }
+                }
+                vec![self.select_across(only, rules, at)]
             }
             _ => members.iter().map(|&member| self.number(member)).collect(),
         };
         if !sound || values.iter().any(|&value| self.ty(value) == Type::Unknown) {
             return INVALID;
         }
-        let real = values.iter().any(|&value| self.is_real(value))
-            || evaluated.iter().any(|one| one.needs_reals());
-        for value in values.iter_mut().filter(|_| real) {
-            *value = self.real(*value);
+        let real = evaluated.needs_reals || values.iter().any(|&value| self.is_real(value));
+        if real {
+            for value in &mut values {
+                *value = self.real(*value);
+            }
         }
-        let mut steps = Vec::new();
-        for one in &evaluated {
-            let effect = self.effect(one, ends, real, &mut bindings);
-            steps.extend(effect.map(|effect| Step { modifier: effect, span: one.modifier.span }));
-        }
+        let steps: Vec<_> = written
+            .into_iter()
+            .map(|step| self.step(step, &evaluated, real, &mut bindings))
+            .collect();
         self.lint_selections(&steps, Some(members.len()), "member");
 
-        let scored = if steps.iter().any(|step| matches!(step.modifier, Modifier::Target(_))) {
-            Scored::Yes
-        } else {
-            Scored::No
-        };
+        let scored = if steps.iter().any(Step::is_target) { Scored::Yes } else { Scored::No };
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, scored);
         let mut node = self.ir.add(NodeKind::Members(values), ty, span);
         if !steps.is_empty() {

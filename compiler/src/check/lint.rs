@@ -71,11 +71,9 @@ impl Checker<'_> {
         if count == Some(0) || dice.modifiers.is_empty() {
             return;
         }
-        let extra_dice =
-            |step: &Step| matches!(step.modifier, Modifier::Explode(rule) if !rule.compound);
-        let grows = term.rounds.is_some() || term.steps.iter().any(extra_dice);
+        let grows = term.can_grow();
         self.lint_selections(&term.steps, count.filter(|_| !grows), "die");
-        if let Some(explode) = term.steps.iter().position(extra_dice) {
+        if let Some(explode) = term.steps.iter().position(|step| step.modifier.adds_dice()) {
             self.lint_keep_after_explode(&term.steps[explode..]);
         }
         let Some(faces) = Reach::of(&term.die).filter(|_| !is_real) else { return };

@@ -1,13 +1,14 @@
 //! The checker: from the syntax tree to typed IR, with type errors and warnings.
 
+mod arguments;
 mod arithmetic;
 mod budget;
+mod clash;
 mod control;
 mod functions;
 mod group;
 mod lint;
 mod names;
-mod order;
 mod rollem;
 mod spill;
 mod term;

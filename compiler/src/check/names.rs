@@ -76,16 +76,11 @@ impl Checker<'_> {
 
     /// A number as the operand of a step, bound first if it has to be computed.
     pub(super) fn arg(&mut self, number: NodeId, bindings: &mut Vec<Binding>) -> Arg {
-        match self.ir[number].kind {
-            NodeKind::Constant(word) if self.is_real(number) => Arg::Real(word),
-            NodeKind::Constant(word) => Arg::Integer(word),
-            NodeKind::Load(local) => Arg::Local(local),
-            _ => {
-                let local = self.new_local();
-                bindings.push(Binding::Number(local, number));
-                Arg::Local(local)
-            }
-        }
+        self.ir.as_arg(number).unwrap_or_else(|| {
+            let local = self.new_local();
+            bindings.push(Binding::Number(local, number));
+            Arg::Local(local)
+        })
     }
 
     pub(super) fn let_in(

@@ -112,7 +112,8 @@ impl Checker<'_> {
                 if link.operator.rank() == Rank::Sum && self.has_room(expr.span) =>
             {
                 let pool = self.load(Bound::Pool(term.shelf, self.ty(term.value)), expr.span);
-                let value = self.query(pool, Query::Best(end, Arg::Integer(1)), expr.span);
+                let one = self.integer(1, expr.span);
+                let value = self.query(pool, Query::Best(end, one), expr.span);
                 self.showing(value, link.operand)
             }
             _ => self.operand(link.operand),

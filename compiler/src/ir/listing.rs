@@ -61,7 +61,7 @@ impl Listing<'_, '_> {
             NodeKind::Chain(..) => "chain".into(),
             NodeKind::If { .. } => "if".into(),
             NodeKind::Block(..) => "block".into(),
-            NodeKind::Query(_, query) => Op::Query(query).to_string(),
+            NodeKind::Query(_, query) => Op::Query(self.bind_arguments(query).0).to_string(),
             NodeKind::Dice(ref term) => Op::Roll(term.count, term.die.clone()).to_string(),
             NodeKind::Members(_) => "group".into(),
             NodeKind::Repeat { .. } => "repeat".into(),
@@ -87,7 +87,11 @@ impl Listing<'_, '_> {
                 bindings.iter().try_for_each(|binding| self.binding(depth, binding))?;
                 self.node(depth, body)
             }
-            NodeKind::Query(pool, _) => self.node(depth, pool),
+            NodeKind::Query(pool, query) => {
+                self.node(depth, pool)?;
+                let (_, computed) = self.bind_arguments(query);
+                computed.iter().try_for_each(|binding| self.binding(depth, binding))
+            }
             NodeKind::Dice(ref term) => self.term(depth, term),
             NodeKind::Members(ref members) => self.nodes(depth, members),
             NodeKind::Repeat { count, body } => self.nodes(depth, &[count, body]),
@@ -96,6 +100,11 @@ impl Listing<'_, '_> {
                 self.steps(depth, steps)
             }
         }
+    }
+
+    /// A computed argument is shown in a local that the IR itself does not use.
+    fn bind_arguments(&self, query: Query<NodeId>) -> (Query, Vec<Binding>) {
+        self.ir.bind_arguments(query, || Local(self.ir.locals))
     }
 
     fn nodes(&mut self, depth: usize, nodes: &[NodeId]) -> fmt::Result {

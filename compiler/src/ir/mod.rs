@@ -119,7 +119,8 @@ pub enum NodeKind {
         otherwise: NodeId,
     },
     Block(Vec<Binding>, NodeId),
-    Query(NodeId, Query),
+    /// The pool is evaluated first, and then the argument.
+    Query(NodeId, Query<NodeId>),
 
     Dice(Box<Term>),
     Members(Vec<NodeId>),
@@ -176,9 +177,22 @@ pub struct Term {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Step {
-    pub modifier: Modifier,
+pub struct Step<A = Arg> {
+    pub modifier: Modifier<A>,
     pub span: Span,
+}
+
+impl<A> Step<A> {
+    pub fn is_target(&self) -> bool {
+        matches!(self.modifier, Modifier::Target(_))
+    }
+}
+
+impl Term {
+    /// Whether it can end with more dice than its count.
+    pub fn can_grow(&self) -> bool {
+        self.rounds.is_some() || self.steps.iter().any(|step| step.modifier.adds_dice())
+    }
 }
 
 impl Ir {
@@ -190,6 +204,33 @@ impl Ir {
 
     pub fn constant(&self, id: NodeId) -> Option<Word> {
         if let NodeKind::Constant(word) = self[id].kind { Some(word) } else { None }
+    }
+
+    /// A number as the argument of an instruction, unless it has to be computed.
+    pub fn as_arg(&self, id: NodeId) -> Option<Arg> {
+        if let NodeKind::Load(local) = self[id].kind {
+            return Some(Arg::Local(local));
+        }
+        let word = self.constant(id)?;
+        Some(if self[id].ty.kind() == Kind::Real { Arg::Real(word) } else { Arg::Integer(word) })
+    }
+
+    /// A query as an instruction takes it, and the bindings of the arguments that have to be
+    /// computed. `new_local` supplies a local for each of those.
+    pub fn bind_arguments(
+        &self,
+        query: Query<NodeId>,
+        mut new_local: impl FnMut() -> Local,
+    ) -> (Query, Vec<Binding>) {
+        let mut bindings = Vec::new();
+        let query = query.map(|node, _| {
+            self.as_arg(node).unwrap_or_else(|| {
+                let local = new_local();
+                bindings.push(Binding::Number(local, node));
+                Arg::Local(local)
+            })
+        });
+        (query, bindings)
     }
 
     pub(crate) fn add(&mut self, kind: NodeKind, ty: Type, span: Span) -> NodeId {

@@ -1,7 +1,7 @@
 //! Dice terms and modifiers, as they are written.
 
 use dicevm_vm::arithmetic::Compare;
-use dicevm_vm::rules::End;
+use dicevm_vm::rules::{Arg, ArgRole, Die, End, Weights};
 
 use super::ExprId;
 use crate::Span;
@@ -29,6 +29,31 @@ pub enum Sides {
     Digits,
     /// `d666` in `classic`.
     Checked,
+}
+
+impl Sides {
+    /// The die, unless its sides are written and have to be evaluated.
+    pub fn fixed_die(&self) -> Option<Die> {
+        Some(match self {
+            Self::Written(_) => return None,
+            Self::Implied(sides) => Die::Numbered(Arg::Integer((*sides).into())),
+            Self::Fudge(1) => Die::Listed([-1, 0, 0, 0, 0, 1].into()),
+            Self::Fudge(_) => Die::Listed([-1, 0, 1].into()),
+            Self::Listed(faces) => Die::Listed(faces[..].into()),
+            Self::Digits => Die::Weighted(Weights::Digits),
+            Self::Checked => Die::Weighted(Weights::SumAndCheckDigit),
+        })
+    }
+
+    /// The lowest and the highest face of a [fixed die](Sides::fixed_die).
+    pub fn extreme_faces(&self) -> Option<(i64, i64)> {
+        let die = self.fixed_die()?;
+        if let Die::Numbered(sides) = die {
+            return Some((1, sides.constant()?));
+        }
+        let values = die.listed_values()?;
+        Some((*values.first()?, *values.last()?))
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -95,14 +120,22 @@ pub struct Point {
 impl Rule {
     /// The modifier's numbers, in written order.
     pub fn arguments(self) -> impl Iterator<Item = ExprId> {
-        let value = |point: Option<Point>| point.map(|point| point.value);
+        self.arguments_with_roles().map(|(id, _)| id)
+    }
+
+    pub fn arguments_with_roles(self) -> impl Iterator<Item = (ExprId, ArgRole)> {
+        let with_role = |id: Option<ExprId>, role| id.map(|id| (id, role));
+        let value = |id| with_role(id, ArgRole::Value);
+        let compared = |point: Option<Point>| value(point.map(|point| point.value));
         let arguments = match self {
-            Self::Min(bound) | Self::Max(bound) => [Some(bound), None],
-            Self::Explode { point, .. } | Self::Reroll { point, .. } => [value(point), None],
-            Self::Unique { point, .. } | Self::Critical { point, .. } => [value(point), None],
-            Self::Threshold { from: face, cap } | Self::Implode { up_to: face, cap } => [face, cap],
-            Self::Select { count, .. } => [count, None],
-            Self::Target { success, failure } => [Some(success.value), value(failure)],
+            Self::Min(bound) | Self::Max(bound) => [value(Some(bound)), None],
+            Self::Explode { point, .. } | Self::Reroll { point, .. } => [compared(point), None],
+            Self::Unique { point, .. } | Self::Critical { point, .. } => [compared(point), None],
+            Self::Threshold { from: face, cap } | Self::Implode { up_to: face, cap } => {
+                [value(face), with_role(cap, ArgRole::Cap)]
+            }
+            Self::Select { count, .. } => [with_role(count, ArgRole::Count), None],
+            Self::Target { success, failure } => [compared(Some(success)), compared(failure)],
             Self::RollOver | Self::Botch | Self::Sort(_) => [None, None],
         };
         arguments.into_iter().flatten()

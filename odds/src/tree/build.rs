@@ -20,13 +20,15 @@ pub(super) struct Builder<'a, 'c> {
     /// Locals of blocks that hold the total of a shelf.
     totals: HashMap<Local, Shelf>,
     selected: HashMap<Shelf, Source>,
-    set_aside: HashMap<Shelf, NodeId>,
+    /// The locals in use: those of the IR, and then one for each computed argument of a query.
+    locals: u32,
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
     pub fn new(cx: &'a mut Context<'c>, statements: &'a Statements<'a>) -> Self {
-        let (totals, selected, set_aside) = Default::default();
-        Self { cx, statements, tree: Tree::default(), totals, selected, set_aside }
+        let (totals, selected) = Default::default();
+        let locals = cx.ir.locals;
+        Self { cx, statements, tree: Tree::default(), totals, selected, locals }
     }
 
     /// Notes what a body has to know of its bindings, which are built after it.
@@ -134,30 +136,23 @@ impl<'a, 'c> Builder<'a, 'c> {
                 return self.add(Expr::If, &children, [], span);
             }
             NodeKind::Block(ref bindings, body) => {
-                let mut bindings: Vec<_> = bindings.iter().collect();
-                // A pool that is only set aside while an argument is rolled can be asked directly.
-                if let [Binding::Pool { shelf, total: None, value }, Binding::Number(..)] =
-                    bindings[..]
-                    && let NodeKind::Query(pool, _) = self.cx.ir[body].kind
-                    && matches!(self.cx.ir[pool].kind, NodeKind::Fetch(fetched) if fetched == *shelf)
-                {
-                    self.set_aside.insert(*shelf, *value);
-                    bindings.remove(0);
-                }
+                let bindings: Vec<_> = bindings.iter().collect();
                 self.declare(&bindings)?;
                 let body = self.build(body, steps, questions)?;
                 return self.bind_all(&bindings, body, true);
             }
             NodeKind::Query(pool, query) => {
-                return self.build(pool, &[], Some(vec![Question::Query(query)]));
+                let (query, arguments) = self.cx.ir.bind_arguments(query, || {
+                    self.locals += 1;
+                    Local(self.locals - 1)
+                });
+                let answer = self.build(pool, &[], Some(vec![Question::Query(query)]))?;
+                return self.bind_all(&arguments.iter().collect::<Vec<_>>(), answer, true);
             }
             NodeKind::Modify(pool, ref own) => {
                 let steps: Vec<_> =
                     own.iter().map(|step| step.modifier).chain(steps.iter().copied()).collect();
                 return self.build(pool, &steps, questions);
-            }
-            NodeKind::Fetch(shelf) if self.set_aside.contains_key(&shelf) => {
-                return self.build(self.set_aside[&shelf], steps, questions);
             }
             NodeKind::Dice(_) => (Source::Dice(id), Vec::new()),
             NodeKind::Members(ref members) => (

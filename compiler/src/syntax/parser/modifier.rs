@@ -15,8 +15,8 @@ struct Broken;
 
 type Read<T> = Result<T, Broken>;
 
-/// More than there are kinds, so that the checker still finds one twice.
-const MOST_KEPT: usize = 32;
+/// The most modifiers on one term or group.
+const MAX_MODIFIERS: usize = 256;
 
 /// Words that people guess, and the modifiers that they mean.
 const GUESSES: [(&str, &str); 10] = [
@@ -47,9 +47,18 @@ impl Parser<'_> {
             }
             let start = self.cursor.span_ahead(0, 0);
             match self.modifier(sides, list.last()) {
-                Ok(Some(_)) if list.len() == MOST_KEPT => {}
+                Ok(Some(_)) if list.len() == MAX_MODIFIERS => {
+                    let message =
+                        format!("this passes the limit of {MAX_MODIFIERS} modifiers in a row");
+                    let span = start.to(self.cursor.previous);
+                    self.fail(|_| {
+                        Diagnostic::new(Code::Limit, span, message)
+                            .hint("one compare point can cover several faces, as in `r<=2`")
+                    });
+                }
                 Ok(Some(rule)) => {
-                    list.reserve_exact(1);
+                    // Most terms have one modifier, and a large source has very many terms.
+                    list.reserve_exact(usize::from(list.is_empty()));
                     list.push(Modifier { rule, span: start.to(self.cursor.previous) })
                 }
                 Ok(None) => return self.end_of_term(list.last()),
@@ -257,12 +266,8 @@ impl Parser<'_> {
         let literal =
             |id: ExprId| if let ExprKind::Integer(n) = self.tree[id].kind { Some(n) } else { None };
         let top = match sides {
-            Sides::Implied(sides) => Some((*sides).into()),
             Sides::Written(sides) => literal(*sides),
-            Sides::Fudge(_) => Some(1),
-            Sides::Listed(faces) => faces.iter().copied().max(),
-            Sides::Digits => Some(66),
-            Sides::Checked => Some(12),
+            _ => sides.extreme_faces().map(|(_, top)| top),
         };
         top.is_some() && top == literal(face)
     }
