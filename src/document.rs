@@ -2,9 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::{self as compiler, Code, document, format};
+use dicevm_compiler::{Code, document, format};
 
-use crate::{Diagnostic, Error};
+use crate::{Diagnostic, Error, Options};
 
 /// What a text holds. This needs the feature `documents`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,24 +23,45 @@ impl DocumentKind {
     }
 }
 
-/// Every error and warning of a document, in source order.
-pub fn check(options: &compiler::Options, text: &str, kind: DocumentKind) -> Vec<Diagnostic> {
-    let is_markdown = kind == DocumentKind::Markdown;
-    let (_, mut diagnostics) =
-        document::analyse(text, is_markdown, options, &AtomicBool::new(false))
-            .expect("nothing sets the flag");
-    // An unknown name that has no place in the text comes from the options.
-    diagnostics
-        .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);
-    diagnostics.into_iter().map(Diagnostic).collect()
-}
+impl Options {
+    /// Every error and warning of a document, in source order. [`SourceText`](crate::SourceText)
+    /// shows them. This needs the feature `documents`.
+    ///
+    /// The same options may serve many documents. So an input or an output that they name, and that
+    /// this document lacks, is not reported.
+    ///
+    /// ```
+    /// use dicevm::{DocumentKind, Options};
+    ///
+    /// let text = "Roll `dice: d20 + @str` to hit, and `dice: 4d6 kh3` for a score.";
+    /// let found = Options::new().input("str", 3).check(text, DocumentKind::Markdown);
+    /// assert_eq!(found.len(), 1);
+    /// assert_eq!(found[0].code(), "misplaced-modifier");
+    /// assert!(found[0].fixes().next().unwrap().apply(text).contains("`dice: 4d6kh3`"));
+    /// ```
+    pub fn check(&self, text: &str, kind: DocumentKind) -> Vec<Diagnostic> {
+        let (is_markdown, cancel) = (kind == DocumentKind::Markdown, AtomicBool::new(false));
+        let (_, mut diagnostics) =
+            document::analyse(text, is_markdown, &self.for_compiler(), &cancel)
+                .expect("nothing sets the flag");
+        // An unknown name that has no place in the text comes from the options.
+        diagnostics
+            .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);
+        diagnostics.into_iter().map(Diagnostic).collect()
+    }
 
-/// The document with the usual spacing in its programs.
-pub fn format(
-    options: &compiler::Options,
-    text: &str,
-    kind: DocumentKind,
-) -> Result<String, Error> {
-    format::formatted(text, kind == DocumentKind::Markdown, options)
-        .map_err(|errors| Error::new(&text.into(), errors))
+    /// The document with even spacing in its programs. Comments, line breaks and the meaning are
+    /// kept. A document that has errors cannot be formatted. This needs the feature `documents`.
+    ///
+    /// ```
+    /// use dicevm::{DocumentKind, Options};
+    ///
+    /// assert_eq!(Options::new().format("3d6>=4+ 1", DocumentKind::Program)?, "3d6>=4 + 1\n");
+    /// assert!(Options::new().format("3d6 +", DocumentKind::Program).is_err());
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn format(&self, text: &str, kind: DocumentKind) -> Result<String, Error> {
+        format::formatted(text, kind == DocumentKind::Markdown, &self.for_compiler())
+            .map_err(|errors| Error::new(&text.into(), errors))
+    }
 }

@@ -60,10 +60,11 @@ impl Options {
 
     /// Compiles a roll or a whole program.
     pub fn compile(&self, source: &str) -> Result<Program, Error> {
-        Program::compile(
-            source,
-            compiler::Options { dialect: self.dialect.unwrap_or_default(), ..self.rest.clone() },
-        )
+        Program::compile(source, self.for_compiler())
+    }
+
+    pub(crate) fn for_compiler(&self) -> compiler::Options {
+        compiler::Options { dialect: self.dialect.unwrap_or_default(), ..self.rest.clone() }
     }
 
     /// Loads the bytes of a `.dicec` file. Inputs, limits and [`Options::only`] apply. The dialect,

@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
 use dicevm::export::{Chart, Csv, Plot, Results, SampleWriter, SweepTable};
-use dicevm::{Error, Kind, Program, Summary, Sweep, SweepShards, Value, compile};
+use dicevm::{
+    Dialect, DocumentKind, Error, Kind, Options, Program, SourceText, Summary, Sweep, SweepShards,
+    Value, compile,
+};
 
 fn code(error: Error) -> &'static str {
     error.diagnostics()[0].code()
@@ -156,4 +159,25 @@ fn an_array_takes_just_the_samples_that_its_header_promises() {
     assert!(file.starts_with(b"\x93NUMPY") && file[128..] == 1i64.to_le_bytes().repeat(3));
     assert_eq!(save(&d1, 2).unwrap_err().to_string(), "the array has 2 of its 3 rows");
     assert_eq!(save(&boolean, 3).unwrap_err().to_string(), "the samples do not fit the columns");
+}
+
+#[test]
+fn a_document_is_checked_with_the_options_that_compile() {
+    let check = |options: Options| options.check("4d6++2", DocumentKind::Program).len();
+    assert_eq!(check(Options::new()), 1);
+    assert_eq!(check(Options::new().dialect(Dialect::Rollem).input("elsewhere", 1)), 0);
+}
+
+#[test]
+fn a_diagnostic_is_data_with_its_place_in_the_document() {
+    let text = "# Rules\n\né `dice: d20 + @str`\n";
+    let found = Options::new().check(text, DocumentKind::from_file_name("rules.MD"));
+    assert_eq!(found[0].remedy(), Some("set-input"));
+    let source = SourceText::new("rules.MD", text);
+    let expected = serde_json::json!({
+        "file": "rules.MD", "line": 3, "column": 16, "end_line": 3, "end_column": 20,
+        "severity": "error", "code": "unknown-name", "message": found[0].message(),
+        "hint": found[0].hint(), "fixes": [],
+    });
+    assert_eq!(serde_json::to_value(source.object(&found[0])).unwrap(), expected);
 }

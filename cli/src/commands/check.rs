@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use dicevm::{Diagnostic, Error, Limits, SourceText};
-use dicevm_compiler::Options;
+use dicevm::{Diagnostic, Error, Limits, Options, SourceText};
 
-use crate::args::{self, Format, Reading};
+use crate::args::{self, Format};
 use crate::failure::{Failure, Result, bad_file};
 use crate::terminal::{self, Terminal};
 use crate::{advice, encoding, input};
 
 pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
-    let options = options(&args.reading);
+    let options = input::options(&args.reading);
     out.outlive_reader();
     let mut failed = false;
     for path in &args.files {
@@ -38,20 +37,6 @@ pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     if failed { Err(Failure::SILENT) } else { Ok(()) }
 }
 
-pub fn options(reading: &Reading) -> Options {
-    Options {
-        dialect: reading.dialect.unwrap_or_default(),
-        order: reading.order.clone(),
-        max_reroll: reading.max_reroll,
-        inputs: reading
-            .set
-            .iter()
-            .map(|setting| (setting.name.clone(), setting.values[0]))
-            .collect(),
-        ..Options::default()
-    }
-}
-
 /// The file's text and its diagnostics. A compiled file only has to load.
 fn check(path: &Path, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
     let bytes = input::read(path, Limits::default().file_bytes)?;
@@ -60,6 +45,6 @@ fn check(path: &Path, options: &Options) -> Result<(String, Vec<Diagnostic>), Er
         return Ok((String::new(), Vec::new()));
     }
     let (text, _) = encoding::decode(path, &bytes)?;
-    let diagnostics = dicevm::unstable::check(options, &text, input::document_kind(path));
+    let diagnostics = options.check(&text, input::document_kind(path));
     Ok((text, diagnostics))
 }

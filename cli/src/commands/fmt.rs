@@ -31,12 +31,11 @@ pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
 fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (name, limits) = (input::display_name(path), Limits::default());
     let (text, encoding) = input::read_text(path, limits.file_bytes)?;
-    let options = super::check::options(&args.reading);
-    let formatted =
-        dicevm::unstable::format(&options, &text, input::document_kind(path)).map_err(|error| {
-            let verdict = format!("{} has errors, so it is left as it is\n", one_line(&name));
-            Failure::from_dice(error, &name).followed_by(&verdict)
-        })?;
+    let options = input::options(&args.reading);
+    let formatted = options.format(&text, input::document_kind(path)).map_err(|error| {
+        let verdict = format!("{} has errors, so it is left as it is\n", one_line(&name));
+        Failure::from_dice(error, &name).followed_by(&verdict)
+    })?;
     if formatted.len() > limits.source_bytes {
         let problem =
             format!("formatted, it would pass the limit of {} bytes", limits.source_bytes);
