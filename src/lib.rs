@@ -96,6 +96,7 @@
 
 #![warn(missing_docs)]
 
+mod compilation;
 mod diagnostic;
 #[cfg(feature = "documents")]
 mod document;

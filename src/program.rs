@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use dicevm_compiler::{self as compiler, Analysis, Compiled};
+use dicevm_compiler::{self as compiler, Analysis};
 use dicevm_vm::batch::Plan;
 use dicevm_vm::rand_core::Rng;
 use dicevm_vm::{Container, Kind, Origin, Random, RunError};
 
+use crate::compilation::Compilation;
 use crate::{Calculation, Diagnostic, Error, Replay, Roller, Simulation, options};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
@@ -17,26 +18,13 @@ pub struct Program {
     pub(crate) inputs: Vec<i64>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Unit {
-    pub source: Arc<str>,
-    pub options: compiler::Options,
-    pub analysis: Analysis,
-    pub compiled: Compiled,
-    warnings: Vec<Diagnostic>,
-}
+pub(crate) type Unit = Compilation;
 
 impl Program {
     pub(crate) fn compile(source: &str, options: compiler::Options) -> Result<Self, Error> {
-        let mut analysis = Analysis::new(source, &options);
-        let source = Arc::from(source);
-        if analysis.has_errors() {
-            return Err(Error::new(&source, analysis.diagnostics));
-        }
-        let compiled = compiler::emit(&analysis).map_err(|error| Error::new(&source, [*error]))?;
-        let warnings = analysis.diagnostics.drain(..).map(Diagnostic).collect();
-        let inputs = compiled.program.default_inputs();
-        Ok(Self { unit: Arc::new(Unit { source, options, analysis, compiled, warnings }), inputs })
+        let compilation = Compilation::new(source.into(), options)?;
+        let inputs = compilation.compiled.program.default_inputs();
+        Ok(Self { unit: Arc::new(compilation), inputs })
     }
 
     /// The text that was compiled.
@@ -114,7 +102,7 @@ impl Program {
 
     /// The typed IR that the bytecode was made from. The text is for people, and may change.
     pub fn disassemble_ir(&self) -> Result<String, Error> {
-        Ok(self.ir()?.to_string())
+        Ok(self.compilation()?.analysis.ir.to_string())
     }
 
     /// The steps that a simulation would run on columns of trials, or why it has none. The text is
@@ -124,9 +112,8 @@ impl Program {
         format!("{}; sim: {}\n", steps.unwrap_or_default(), self.engine())
     }
 
-    /// Use this, and never the analysis itself, which a loaded program may not have.
-    pub(crate) fn ir(&self) -> Result<&compiler::ir::Ir, Error> {
-        Ok(&self.unit.analysis.ir)
+    pub(crate) fn compilation(&self) -> Result<&Arc<Compilation>, Error> {
+        Ok(&self.unit)
     }
 
     #[doc(hidden)]
