@@ -113,7 +113,11 @@ impl Checker<'_> {
             arguments.into_iter().flatten().map(|&argument| self.lower(argument)).collect();
         let Some(symbol) = self.names.symbol_of(name) else { return INVALID };
         if let SymbolKind::Def { statement } = self.names[symbol].kind {
-            return self.expand(statement, values, span);
+            let value = self.expand(statement, values, span);
+            if value != INVALID && self.ir.constant(value).is_none() {
+                self.ir.calls.push(Call { expr: id, value });
+            }
+            return value;
         }
         if arguments.is_some() {
             let message = format!("{} is not a `def`, so it takes no arguments", quote(&name.text));
@@ -131,7 +135,9 @@ impl Checker<'_> {
     /// Checks a body on its own, so that a `def` which is never used gets its errors too.
     pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
         let slots = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
+        let calls = self.ir.calls.len();
         self.preview(self.options.tokens && parameters.is_empty(), |this| _ = this.lower(body));
+        self.ir.calls.truncate(calls);
         if !self.options.tokens {
             (self.ir.locals, self.ir.shelves) = (slots.0, slots.1);
             self.totals.truncate(slots.1 as usize);

@@ -25,6 +25,8 @@ pub struct Ir {
     /// What each expression outside a `def` became, if the options ask for tokens. A `def` with
     /// no parameters has its body's entry too.
     pub lowered: Vec<Option<NodeId>>,
+    /// The uses of `def`s, each after the uses inside it. Those that fold to a constant are left out.
+    pub calls: Vec<Call>,
     pub limits: Limits,
     /// The code of these nodes takes at least this many bytes.
     pub(crate) least_code: usize,
@@ -41,6 +43,15 @@ impl std::ops::Index<NodeId> for Ir {
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
     }
+}
+
+/// A use of a `def`, and the node that it expanded to. The text of a roll shows the two together.
+///
+/// This is not a kind of node, so that a `def` is optimised exactly as its body would be.
+#[derive(Debug, Clone, Copy)]
+pub struct Call {
+    pub expr: ExprId,
+    pub value: NodeId,
 }
 
 #[derive(Debug)]
