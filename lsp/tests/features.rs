@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::{Options, Span};
+use dicevm_compiler::ir::{Among, Ranking, Ties};
+use dicevm_compiler::{DialectRules, Edit, Options, Sequence, Span};
 use dicevm_lsp::Document;
 use dicevm_lsp::features::{self, Block};
 
@@ -70,6 +71,69 @@ fn hover() {
             format!("on {}\n{}", hover.span.text(&document.text), Block::join(&hover.blocks, false))
         })
     }));
+}
+
+/// Rules that a row of the table of dialects can have, and that no dialect has yet.
+static UNUSUAL: DialectRules = DialectRules {
+    respellings: &[("b", "kh"), ("r", "ro")],
+    sequence: Sequence::AsWritten,
+    ranking: Ranking { among: Among::Kept, ties: Ties::EarlierIsLower },
+    reroll_cap: Some(7),
+    ..DialectRules::USUAL
+};
+
+fn unusual_document(text: &str) -> Document {
+    let options = Options { custom_rules: Some(&UNUSUAL), ..Options::default() };
+    Document::new("a", text.into(), false, &options)
+}
+
+/// What the hover on the first group, or on the first die in upper case, says in words.
+fn in_words(document: &Document) -> String {
+    let offset = document.text.find(['{', 'D', 'S']).unwrap();
+    let hover = features::hover(document, offset, &AtomicBool::new(true)).unwrap();
+    let text = Block::join(&hover.blocks, false);
+    text.lines().find_map(|line| line.strip_prefix("In words: ")).unwrap().into()
+}
+
+#[test]
+fn the_steps_of_terms_in_words() {
+    let fixtures = [
+        "4D6cs>5sa>3f1kh2ur1!max5min2",
+        "2D6kh1aro!",
+        "3D100e95,3i5",
+        "4DFr!!pcf",
+        "2S6ns",
+        "dialect rollem; 4D6!5d1",
+        "dialect d7; 4D6!rr<3",
+        "order written; 4D6kh3!uo1",
+        "def @_f(@x) = 4D(@x)r!kh(@x)",
+        "4D6r1kh(@undefined) + (",
+        "{d6, d8, 4}>3dl1kh2",
+        "{4d6}kh2sd",
+    ];
+    let lines = fixtures.map(|text| format!("{text}\n    {}\n", in_words(&document(text))));
+    insta::assert_snapshot!(lines.concat());
+}
+
+#[test]
+fn a_hover_follows_the_rules_of_the_dialect() {
+    assert_eq!(
+        in_words(&unusual_document("4D6b3r1rr2")),
+        "4 dice with 6 sides (keeps the highest 3 of the dice still kept; \
+         then rerolls 1s, once; then rerolls 2s, up to 7 times)."
+    );
+}
+
+#[test]
+fn completions_have_the_respellings_of_the_dialect() {
+    let items = features::complete(&unusual_document("4d6"), 3);
+    let docs_of = |word: &str| -> Vec<String> {
+        let offered = items.iter().filter(|item| item.text == word);
+        offered.map(|item| Block::join(&item.docs, false)).collect()
+    };
+    assert!(matches!(&docs_of("b")[..], [docs] if docs.contains("Keeps the highest")));
+    assert!(matches!(&docs_of("r")[..], [docs] if docs.contains("Rerolls a matching die once")));
+    assert_eq!(docs_of("kh").len(), 1);
 }
 
 #[test]
@@ -206,7 +270,7 @@ fn whole_documents() {
 }
 
 fn formatted(text: &str) -> Option<String> {
-    features::formatted(&document(text))
+    Some(Edit::apply_all(text, features::format(&document(text))?))
 }
 
 #[test]

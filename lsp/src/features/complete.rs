@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use dicevm_compiler::catalog::{
-    COMPARISONS, DIALECT_DOCS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
+    self, COMPARISONS, DIALECT_DOCS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
 };
 use dicevm_compiler::syntax::{Class, Rank, StatementKind};
 use dicevm_compiler::{Analysis, Code, Diagnostic, Options, Span};
@@ -112,14 +112,29 @@ impl Completer<'_> {
             && ["let", "def", "input"].iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
     }
 
+    /// The standard words, and then the dialect's own. A word that it respells is offered once.
     fn modifiers(&mut self) {
+        let respellings = self.program.analysis.tree.rules.respellings;
         for doc in MODIFIERS {
-            let needs_number = matches!(doc.word, "min" | "max" | "f");
-            let tail = if needs_number { "1" } else { "" };
-            let fits = |class| class == Class::Modifier;
-            if let Some(typed) = self.probe.typed_part(Candidate { word: doc.word, tail, fits }) {
-                self.offer(doc.word, CompletionKind::Modifier, typed, Block::of_doc(doc));
+            if !respellings.iter().any(|(own, _)| own.eq_ignore_ascii_case(doc.word)) {
+                self.modifier(doc.word, doc.word, Block::of_doc(doc));
             }
+        }
+        for &(own, standard) in respellings {
+            let mut docs = vec![Block::Docs(format!("`{own}` stands for `{standard}` here."))];
+            docs.extend(
+                catalog::find(MODIFIERS, standard).map(|doc| Block::Docs(doc.summary.into())),
+            );
+            self.modifier(own, standard, docs);
+        }
+    }
+
+    fn modifier(&mut self, word: &str, standard_word: &str, docs: Vec<Block>) {
+        let needs_number = matches!(standard_word, "min" | "max" | "f");
+        let tail = if needs_number { "1" } else { "" };
+        let candidate = Candidate { word, tail, fits: |class| class == Class::Modifier };
+        if let Some(typed) = self.probe.typed_part(candidate) {
+            self.offer(word, CompletionKind::Modifier, typed, docs);
         }
     }
 
@@ -190,7 +205,8 @@ impl Probe {
             earlier.is_some_and(|one| !matches!(one.kind, StatementKind::Setting));
         let lead = if is_past_settings { "0;" } else { "" };
         let text = format!("{lead}{}", &program.source()[start..cursor]);
-        let options = Options { dialect: program.analysis.tree.dialect, ..options.clone() };
+        let options =
+            Options { custom_rules: Some(program.analysis.tree.rules), ..options.clone() };
         (text.len() <= MAX_STATEMENT_BYTES).then_some(Self { text, options })
     }
 
@@ -223,8 +239,10 @@ impl Probe {
     /// No space marks where one starts, so each start that fits is tried, the longest first.
     fn typed_part(&self, candidate: Candidate<'_>) -> Option<usize> {
         let text = self.text.to_ascii_lowercase();
-        (0..=candidate.word.len()).rev().find(|&typed| {
-            text.ends_with(&candidate.word[..typed]) && self.accepts(candidate, typed)
+        let word = candidate.word.to_ascii_lowercase();
+        (0..=word.len()).rev().find(|&typed| {
+            word.get(..typed).is_some_and(|start| text.ends_with(start))
+                && self.accepts(candidate, typed)
         })
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::atomic::AtomicBool;
 
 use dicevm::Summary;
-use dicevm_compiler::catalog::{self, COMPARISONS, Function, KEYWORDS, MODIFIERS};
+use dicevm_compiler::catalog::{self, COMPARISONS, Doc, Function, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
 use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
 use dicevm_compiler::text::title;
-use dicevm_compiler::{Span, Symbol, SymbolKind};
+use dicevm_compiler::{Options, Span, Symbol, SymbolKind};
 
 use super::block::Block;
+use super::explain::{in_words, steps_in_words};
 use super::figures::{chart, headline, number};
 use super::odds::{Odds, odds_of};
 use crate::Document;
@@ -32,7 +33,8 @@ pub fn hover(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<
     let mut blocks: Vec<_> =
         diagnostics.iter().map(|diagnostic| Block::Figure(document.render(diagnostic))).collect();
     if let Some((program, offset)) = document.program_at(offset)
-        && let Some(subject) = (Cursor { program, offset, cancel }).hover()
+        && let Some(subject) =
+            (Cursor { program, offset, options: &document.options, cancel }).hover()
     {
         blocks.extend(subject.blocks);
         return Some(Hover { span: program.in_document(subject.span), blocks });
@@ -44,6 +46,7 @@ pub fn hover(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<
 struct Cursor<'a> {
     program: &'a Program,
     offset: usize,
+    options: &'a Options,
     cancel: &'a AtomicBool,
 }
 
@@ -107,35 +110,31 @@ impl Cursor<'_> {
     fn on_modifier(&self) -> Option<Hover> {
         self.enclosing().find_map(|(id, term)| {
             let modifier = *term.modifiers().iter().rfind(|one| one.span.contains(self.offset))?;
-            let mut blocks = self.about_modifier(modifier, term);
+            let mut blocks = self.about_modifier(modifier, term)?;
             blocks.extend(self.about_odds(id));
             Some(Hover { span: modifier.span, blocks })
         })
     }
 
-    fn about_modifier(&self, modifier: Modifier, term: &Expr) -> Vec<Block> {
-        let order = self.program.in_run_order(term);
-        let place = order.iter().position(|other| other.span == modifier.span).unwrap_or(0) + 1;
-        let steps: Vec<_> = order.iter().map(|step| self.program.title(step.span)).collect();
-        let noun = if matches!(&term.kind, ExprKind::Group { members, .. } if members.len() > 1) {
-            "members"
+    fn about_modifier(&self, modifier: Modifier, term: &Expr) -> Option<Vec<Block>> {
+        let steps = steps_in_words(self.program, self.options, term);
+        let index = steps.iter().position(|step| step.span == modifier.span)?;
+        let when = if steps.len() == 1 {
+            "It is the only step, and runs once the dice are rolled.".into()
         } else {
-            "dice"
+            let order: Vec<_> = steps.iter().map(|step| self.program.title(step.span)).collect();
+            let (place, len, order) = (index + 1, steps.len(), order.join(", "));
+            format!("It runs as step {place} of {len}, in the order {order}.")
         };
-        let doc = catalog::find(MODIFIERS, modifier.rule.word())
-            .or(catalog::find(COMPARISONS, modifier.rule.word()));
-        let mut blocks = vec![Block::Words(format!(
-            "Here it {}.",
-            self.program.does(modifier.rule, term, noun)
-        ))];
-        blocks.push(Block::Words(match order.len() {
-            1 => "It is the only step, and runs once the dice are rolled.".into(),
-            len => format!("It runs as step {place} of {len}, in the order {}.", steps.join(", ")),
-        }));
-        blocks.extend(doc.map(|doc| {
-            Block::Docs(format!("`{}`: {} For example `{}`.", doc.word, doc.summary, doc.example))
-        }));
-        blocks
+        let mut blocks =
+            vec![Block::Words(format!("Here it {}.", steps[index].does)), Block::Words(when)];
+        let word = modifier.rule.word();
+        if let Some(Doc { word, summary, example }) =
+            catalog::find(MODIFIERS, word).or(catalog::find(COMPARISONS, word))
+        {
+            blocks.push(Block::Docs(format!("`{word}`: {summary} For example `{example}`.")));
+        }
+        Some(blocks)
     }
 
     fn about_name(&self, symbol: &Symbol) -> Vec<Block> {
@@ -164,7 +163,7 @@ impl Cursor<'_> {
     fn about_roll(&self, id: ExprId) -> Vec<Block> {
         let mut blocks = vec![
             Block::Notation(self.program.title(self.program.analysis.tree[id].span)),
-            Block::Words(format!("In words: {}.", self.program.in_words(id))),
+            Block::Words(format!("In words: {}.", in_words(self.program, self.options, id))),
         ];
         blocks.extend(self.about_odds(id));
         blocks
