@@ -2,7 +2,6 @@
 //! disagree.
 
 use dicevm::{Flag, Program, Roll, Value};
-use dicevm_compiler::Options;
 use dicevm_vm::{FaceSource, Faces, Fault, History, Logged, Machine, Note, Random};
 
 use crate::reference::{self, Stop, Trial};
@@ -85,18 +84,14 @@ fn compare_with_reference(
     let total_only = Run::new::<()>(&subject.code, source.clone());
     assert_eq!(Run::new::<History>(&subject.code, source.clone()), total_only, "{subject}");
 
-    // Without folding, a program may be too long, or have other types, and so not compile.
-    let unfolded = Options { fold: false, ..subject.options.clone() };
-    let unfolded = Subject::compile(&subject.source, unfolded).ok();
     let mut runs = vec![total_only];
-    runs.extend(unfolded.map(|unfolded| Run::new::<()>(&unfolded.code, source.clone())));
+    runs.extend(subject.unfolded().map(|unfolded| Run::new::<()>(&unfolded.code, source.clone())));
     if runs.iter().any(Run::passed_limit) {
         return Err(Verdict::PassedLimit);
     }
 
     let mut log = Logged::new(&mut source);
-    let cap = subject.options.limits.iterations;
-    let expected = reference::run(&subject.analysis.tree, cap, &mut log);
+    let expected = reference::run(subject, &mut log);
     for run in runs {
         let agrees = match (&expected, &run.totals) {
             (Ok(expected), Ok(totals)) => run.faces == log.faces && rounds_to(expected, totals),

@@ -7,6 +7,8 @@
 
 use arbitrary::Unstructured;
 
+use crate::FreeRules;
+
 type Shapes = &'static [&'static str];
 
 /// `$N`. Each is an operand as it stands.
@@ -80,7 +82,7 @@ const QUESTIONS: Shapes = &[
     "{$S}$Z",
 ];
 
-/// The modifiers that draw again. A term has at most one of each row.
+/// The modifiers that draw again. In a dialect, a term has at most one of each row.
 const LOOPS: [Shapes; 5] = [
     &["!", "!!", "!p", "!!p", "!$C$K", "!!$C$K", "!p$C$K", "!!p$C$K", "e", "e$K", "e$K,$W"],
     &["i", "i$K", "i$K,$W"],
@@ -99,6 +101,11 @@ const OTHER_MODIFIERS: [Shapes; 8] = [
     &["sa", "sd"],
 ];
 const TARGETS: Shapes = &["$C$K", "$C$Kf$C$K"];
+
+/// Under free rules, half of all modifiers are these, since they differ most from a dialect's.
+const KEEPS: Shapes = &["kh$W", "kh2", "kh3", "kl$W", "kl2", "dl$W", "dl1", "dh$W", "dh1"];
+/// Modifiers that do next to nothing, for making a list long.
+const PADDING: Shapes = &["dl0", "min(-9)", "cf=1", "sa", "kh99", "ro=77"];
 
 const ORDERS: Shapes = &[
     "",
@@ -145,6 +152,8 @@ pub struct Generator<'a> {
     choices: Unstructured<'a>,
     size: Size,
     dialect: &'static str,
+    /// Rules that take the place of the dialect's.
+    free_rules: Option<FreeRules>,
     depth_left: usize,
     /// Whether a number in a term may itself be rolled.
     nests_dice: bool,
@@ -164,6 +173,7 @@ impl<'a> Generator<'a> {
         let dialects = ["standard", "standard", "standard", "d7", "rollem", "classic"];
         Self {
             dialect: choices.choose(&dialects).unwrap(),
+            free_rules: None,
             choices,
             size,
             depth_left: if size == Size::Full { 4 } else { 2 },
@@ -173,6 +183,30 @@ impl<'a> Generator<'a> {
             pools: Vec::new(),
             calls: Vec::new(),
         }
+    }
+
+    /// Makes terms that are any list of modifiers. They compile under [`Generator::free_rules`].
+    pub fn in_free_rules(choices: &'a [u8], size: Size) -> Self {
+        let mut this = Self { dialect: "standard", ..Self::new(choices, size) };
+        let mut rankings = [FreeRules::RANKINGS[this.below(4)]; 4];
+        if this.once_in(2) {
+            rankings = rankings.map(|_| FreeRules::RANKINGS[this.below(4)]);
+        }
+        this.free_rules = Some(FreeRules { rankings, rerolls_extra_faces: this.once_in(3) });
+        this
+    }
+
+    /// Uses free rules for one input in three, and otherwise a dialect.
+    pub fn in_any_rules(choices: &'a [u8], size: Size) -> Self {
+        if choices.len() % 3 == 2 {
+            Self::in_free_rules(choices, size)
+        } else {
+            Self::new(choices, size)
+        }
+    }
+
+    pub fn free_rules(&self) -> Option<FreeRules> {
+        self.free_rules
     }
 
     /// Settings, a few definitions, and outputs.
@@ -197,6 +231,9 @@ impl<'a> Generator<'a> {
 
     /// The `dialect` and `order` lines.
     pub fn settings(&mut self) -> String {
+        if self.free_rules.is_some() {
+            return String::new();
+        }
         format!("dialect {}\n", self.dialect) + &self.one_of(&[ORDERS])
     }
 
@@ -208,8 +245,47 @@ impl<'a> Generator<'a> {
         head + &self.modifiers(2).concat()
     }
 
-    /// Each loop is present once in `loop_rarity` times, and any target comes last.
+    /// The higher `loop_rarity` is, the fewer of the modifiers draw again.
     pub fn modifiers(&mut self, loop_rarity: usize) -> Vec<String> {
+        if self.free_rules.is_some() {
+            self.any_list(loop_rarity)
+        } else {
+            self.one_of_each(loop_rarity)
+        }
+    }
+
+    /// Up to five modifiers of any kinds, now and then after forty that do next to nothing.
+    fn any_list(&mut self, loop_rarity: usize) -> Vec<String> {
+        let mut modifiers: Vec<String> = Vec::new();
+        if self.once_in(12) {
+            let padding = [self.one_of(&[PADDING]), self.one_of(&[PADDING])];
+            modifiers.extend(padding.into_iter().cycle().take(40));
+        }
+        for _ in 0..self.below(6) {
+            let row = if self.below(loop_rarity + 3) >= loop_rarity {
+                // The row of explosions comes up twice as often as each other one.
+                LOOPS[self.below(LOOPS.len() + 1) % LOOPS.len()]
+            } else if self.once_in(2) {
+                KEEPS
+            } else if self.once_in(3) {
+                TARGETS
+            } else {
+                OTHER_MODIFIERS[self.below(OTHER_MODIFIERS.len())]
+            };
+            let modifier = self.one_of(&[row]);
+            let last = modifiers.last().map_or("", String::as_str);
+            let is_misread = (row == TARGETS && takes_a_point(last))
+                || (last == "r" && modifier.starts_with("ro"));
+            let is_second_roll_over = modifier == "aro" && modifiers.contains(&modifier);
+            if !is_misread && !is_second_roll_over {
+                modifiers.push(modifier);
+            }
+        }
+        modifiers
+    }
+
+    /// Each loop is present once in `loop_rarity` times, and any target comes last.
+    fn one_of_each(&mut self, loop_rarity: usize) -> Vec<String> {
         let mut modifiers = Vec::new();
         let loops = LOOPS.map(|row| (row, loop_rarity));
         for (row, rarity) in loops.into_iter().chain(OTHER_MODIFIERS.map(|row| (row, 8))) {
@@ -326,7 +402,10 @@ impl<'a> Generator<'a> {
                 let targets = only_if(!is_rollem, &["$C$K", "dh1$C$Kf$C$K"]);
                 self.one_of(&[&["", "dh$W", "sd"], targets])
             }
-            // A keep or a drop.
+            // A keep or a drop, or under free rules several.
+            "Z" if self.free_rules.is_some() => {
+                (0..=self.below(3)).map(|_| self.one_of(&[KEEPS])).collect()
+            }
             "Z" => self.one_of(&[&["kh$W", "kl$W", "dl$W"]]),
             _ => unreachable!("no part is called ${letter}"),
         }

@@ -4,6 +4,7 @@
 pub mod agreement;
 pub mod distributions;
 pub mod drawing;
+mod free_rules;
 pub mod generate;
 pub mod reference;
 mod sequences;
@@ -12,5 +13,6 @@ mod subject;
 mod survey;
 pub mod targets;
 
+pub use free_rules::FreeRules;
 pub use subject::Subject;
 pub use survey::{Survey, Verdict, choices, config};

@@ -26,6 +26,8 @@ pub enum Verdict {
     /// A trial passed a limit that the other engine knows nothing of.
     PassedLimit,
     ReferenceAbstained,
+    /// No loop ran for long enough to test the iteration cap.
+    StoppedBeforeCap,
 }
 
 /// How often each verdict was given.

@@ -3,7 +3,7 @@
 use dicevm_harness::agreement::save_then_load;
 use dicevm_harness::generate::{Generator, Size, takes_a_point};
 use dicevm_harness::targets::*;
-use dicevm_harness::{Survey, Verdict, choices, config};
+use dicevm_harness::{Subject, Survey, Verdict, choices, config};
 use proptest::prelude::*;
 
 #[test]
@@ -11,7 +11,7 @@ fn every_seed_and_finding_passes() {
     let targets = [
         ("text", text::check as fn(&[u8])),
         ("programs", programs::check),
-        ("cap", cap::check),
+        ("cap", |choices| _ = cap::check(choices)),
         ("dicec", dicec::check),
         ("editor", editor::check),
     ];
@@ -30,8 +30,18 @@ fn every_seed_and_finding_passes() {
 #[test]
 fn each_loop_reaches_exactly_the_cap() {
     for source in ["2d6!", "2d6!!", "2d6!p", "2d6!!p", "2d6e", "2d6i6", "2d6r6", "2d6u", "2d6aro"] {
-        assert_eq!(cap::run(source, 10_000_000, 5), 1000, "{source}");
+        let subject = Subject::compile(source, cap::options(10_000_000)).unwrap();
+        assert_eq!(cap::run(&subject, 5), 1000, "{source}");
     }
+}
+
+#[test]
+fn no_loop_passes_the_cap() {
+    Survey::run(750, |choices| match cap::check(choices) {
+        1000 => Verdict::Agreed,
+        _ => Verdict::StoppedBeforeCap,
+    })
+    .assert_at_least(30, &[Verdict::Agreed]);
 }
 
 /// The part of a compiled file that its checksum covers, less the header.
@@ -104,8 +114,8 @@ proptest! {
     }
 
     #[test]
-    fn no_loop_passes_the_cap(choices in choices()) {
-        cap::check(&choices);
+    fn the_fuzzers_check_of_programs_passes(choices in choices()) {
+        programs::check(&choices);
     }
 
     #[test]

@@ -1,19 +1,22 @@
 //! A naive evaluator of the syntax tree, written from the manual. It shares only the parser with
 //! the engines that it checks: every number is a float, and every pool is a list that gets sorted.
 
+mod order;
 mod pool;
 mod rollem;
+mod rules;
 mod term;
 
 use std::collections::HashMap;
 
-use dicevm_compiler::Dialect;
 use dicevm_compiler::catalog::Function;
 use dicevm_compiler::ir::End;
 use dicevm_compiler::syntax::*;
 use dicevm_vm::FaceSource;
 
 use self::pool::{Pool, best};
+use self::rules::Rules;
+use crate::Subject;
 
 /// Why a trial has no result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,11 +36,13 @@ pub struct Trial {
     pub dice: Vec<(f64, bool)>,
 }
 
-/// Runs one trial of a program that compiles, with `cap` as the iteration cap.
-pub fn run(tree: &Tree, cap: u32, source: &mut impl FaceSource) -> Result<Trial> {
+/// Runs one trial.
+pub fn run(subject: &Subject, source: &mut impl FaceSource) -> Result<Trial> {
+    let tree = &subject.analysis.tree;
     let mut walker = Walker {
         tree,
-        cap,
+        rules: subject.free_rules.map_or_else(|| Rules::of_dialect(tree.dialect), Rules::free),
+        cap: subject.options.limits.iterations,
         source,
         scope: Vec::new(),
         rolled_ahead: HashMap::new(),
@@ -72,8 +77,8 @@ struct Value {
     total: f64,
     entries: Vec<f64>,
     shape: Shape,
-    /// It came through an `if`, whose other arm has a say in its type.
-    chosen: bool,
+    /// It came from one arm of an `if`. Its type then depends on the other arm too.
+    from_if: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,13 +90,15 @@ enum Shape {
 }
 
 fn number(total: f64) -> Result<Value> {
-    Ok(Value { total: checked(total)?, entries: Vec::new(), shape: Shape::Number, chosen: false })
+    Ok(Value { total: checked(total)?, entries: Vec::new(), shape: Shape::Number, from_if: false })
 }
 
+/// Refuses what is no number, and what is too large for floats to compute exactly.
 fn checked(number: f64) -> Result<f64> {
     match number.abs() {
         size if size.is_nan() => Err(Stop::Fails),
         size if size > 2f64.powi(36) => Err(Stop::Abstains),
+        // Adding 0 turns -0 into 0.
         _ => Ok(number + 0.0),
     }
 }
@@ -108,6 +115,8 @@ enum Meaning<'a> {
 
 struct Walker<'a, S> {
     tree: &'a Tree,
+    rules: Rules,
+    /// The iteration cap.
     cap: u32,
     source: &'a mut S,
     scope: Vec<(&'a str, Meaning<'a>)>,
@@ -124,10 +133,10 @@ impl<S: FaceSource> Walker<'_, S> {
     }
 
     fn value(&mut self, id: ExprId) -> Result<Value> {
-        dicevm_compiler::recurse(|| self.value_here(id))
+        dicevm_compiler::recurse(|| self.evaluate(id))
     }
 
-    fn value_here(&mut self, id: ExprId) -> Result<Value> {
+    fn evaluate(&mut self, id: ExprId) -> Result<Value> {
         match &self.tree[id].kind {
             ExprKind::Error(_) | ExprKind::Test(..) => unreachable!("the program compiles"),
             ExprKind::Integer(integer) => number(*integer as f64),
@@ -149,21 +158,21 @@ impl<S: FaceSource> Walker<'_, S> {
                 self.group(members, modifiers)
             }
             ExprKind::Group { members, modifiers } => {
-                self.apart(|this| this.group(members, modifiers))
+                self.in_own_scope(|this| this.group(members, modifiers))
             }
             ExprKind::Name { name, arguments } => {
-                self.apart(|this| this.name(name, arguments.as_deref().unwrap_or_default()))
+                self.in_own_scope(|this| this.name(name, arguments.as_deref().unwrap_or_default()))
             }
-            ExprKind::If { condition, then, otherwise } => self.apart(|this| {
+            ExprKind::If { condition, then, otherwise } => self.in_own_scope(|this| {
                 let arm = if this.total(*condition)? > 0.0 { then } else { otherwise };
-                Ok(Value { chosen: true, ..this.value(*arm)? })
+                Ok(Value { from_if: true, ..this.value(*arm)? })
             }),
-            ExprKind::Let { name, value, body } => self.apart(|this| {
+            ExprKind::Let { name, value, body } => self.in_own_scope(|this| {
                 let value = this.value(*value)?;
                 this.scope.push((&name.text, Meaning::Value(value)));
                 this.value(*body)
             }),
-            ExprKind::Repeat { count: turns, body } => self.apart(|this| {
+            ExprKind::Repeat { count: turns, body } => self.in_own_scope(|this| {
                 let turns = count(this.total(*turns)?)?;
                 let entries = (0..turns).map(|_| this.total(*body)).collect::<Result<_>>()?;
                 Ok(Value { entries, shape: Shape::List, ..number(0.0)? })
@@ -172,7 +181,7 @@ impl<S: FaceSource> Walker<'_, S> {
     }
 
     /// Evaluates a part whose names and whose dice are not seen from outside.
-    fn apart<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+    fn in_own_scope<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.scope.clone(), self.latest_term.clone());
         let result = evaluate(self);
         (self.scope, self.latest_term) = outer;
@@ -196,7 +205,7 @@ impl<S: FaceSource> Walker<'_, S> {
     fn chain(&mut self, id: ExprId, first: ExprId, links: &[Link]) -> Result<Value> {
         use Operator::*;
         match links[0].operator {
-            And | Or => self.apart(|this| {
+            And | Or => self.in_own_scope(|this| {
                 let decisive = links[0].operator == Or;
                 for operand in [first].into_iter().chain(links.iter().map(|link| link.operand)) {
                     if (this.total(operand)? > 0.0) == decisive {
@@ -206,9 +215,10 @@ impl<S: FaceSource> Walker<'_, S> {
                 number((!decisive).into())
             }),
             Tally(compare) => {
-                let entries = match self.tree.dialect {
-                    Dialect::Rollem => self.carried(first)?.values(),
-                    _ => self.value(first)?.entries,
+                let entries = if self.rules.carries_entries {
+                    self.carried(first)?.values()
+                } else {
+                    self.value(first)?.entries
                 };
                 let against = self.total(links[0].operand)?;
                 number(entries.iter().filter(|&&entry| compare.holds(entry, against)).count() as f64)
@@ -235,7 +245,7 @@ impl<S: FaceSource> Walker<'_, S> {
             Add | AddToEach => a + b,
             Subtract | SubtractFromEach => a - b,
             Multiply => a * b,
-            Divide if self.tree.dialect == Dialect::D7 => (a / b).floor(),
+            Divide if self.rules.division_rounds_down => (a / b).floor(),
             Divide => a / b,
             DivideUp => (a / b).ceil(),
             Remainder => a - b * (a / b).floor(),
@@ -281,8 +291,11 @@ impl<S: FaceSource> Walker<'_, S> {
             "nth" => {
                 let mut ranked = entries;
                 ranked.sort_by(|a, b| b.total_cmp(a));
-                let index = count(second.abs())?.checked_sub(1).filter(|_| second > 0.0);
-                index.and_then(|index| ranked.get(index).copied()).unwrap_or(0.0)
+                // A rank must be whole. One that no entry has gives 0.
+                match count(second.abs())? {
+                    rank if second > 0.0 && rank <= ranked.len() => ranked[rank - 1],
+                    _ => 0.0,
+                }
             }
             word => unreachable!("the reference lacks `{word}`"),
         })

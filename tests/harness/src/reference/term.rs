@@ -1,44 +1,15 @@
-//! Dice terms and groups, a modifier at a time.
+//! Dice terms and groups, one modifier at a time.
 
-use dicevm_compiler::Dialect;
-use dicevm_compiler::ir::{Compare, End};
-use dicevm_compiler::syntax::*;
+use dicevm_compiler::ir::{Compare, End, Select};
+use dicevm_compiler::syntax::{Dice, ExprId, ExprKind, Modifier, Rule, Sides};
 use dicevm_vm::{FaceSource, Faces};
 
-use super::pool::{Die, Pool, Test, select};
+use super::order::{Step, in_run_order};
+use super::pool::{Die, Pool, Run, Target, Test};
 use super::{Result, Stop, Value, Walker, checked, count};
 
-/// A modifier, and its numbers in written order.
-struct Step(Rule, Vec<f64>);
-
-impl Step {
-    /// Its `nth` compare point, or else the default.
-    fn test(&self, point: Option<Point>, nth: usize, default: Test) -> Test {
-        point.map_or(default, |point| Test(point.compare, self.1[nth]))
-    }
-
-    fn first_or(&self, default: f64) -> f64 {
-        self.1.first().copied().unwrap_or(default)
-    }
-
-    /// Its kind, and its place among modifiers of that kind.
-    fn kind(&self) -> (&'static str, usize) {
-        match self.0 {
-            Rule::Min(_) => ("min", 0),
-            Rule::Max(_) => ("max", 0),
-            Rule::Explode { .. } | Rule::Threshold { .. } => ("explode", 0),
-            Rule::Implode { .. } => ("explode", 1),
-            Rule::RollOver => ("explode", 2),
-            Rule::Reroll { .. } => ("reroll", 0),
-            Rule::Unique { .. } => ("unique", 0),
-            Rule::Select { keep, .. } => (if keep { "keep" } else { "drop" }, 0),
-            _ => ("last", 0),
-        }
-    }
-}
-
-/// A kind of die: the sum of some draws, each with a weight.
-struct Kind<'a> {
+/// A kind of die. Its value is the sum of some draws, each times its weight.
+struct DieKind<'a> {
     faces: Faces<'a>,
     weights: &'static [i64],
     bottom: f64,
@@ -48,36 +19,48 @@ struct Kind<'a> {
 impl<'a, S: FaceSource> Walker<'a, S> {
     pub(super) fn roll(&mut self, term: &'a Dice) -> Result<Pool> {
         let len = count(term.count.map_or(Ok(1.0), |id| self.total(id))?)?;
-        let kind = self.kind(&term.sides)?;
+        let kind = self.die_kind(&term.sides)?;
         let mut steps = self.steps(&term.modifiers)?;
-        self.put_in_run_order(&mut steps);
-        let roll_over = steps.iter().position(|step| matches!(step.0, Rule::RollOver));
+        if let Some(usual) = self.rules.order {
+            let setting = self.tree.order.as_ref().map(ToString::to_string).unwrap_or_default();
+            steps = in_run_order(steps, usual, &setting);
+        }
 
+        // A roll-over rolls the term again, with the steps before it, while all the dice are equal.
+        let roll_over = steps.iter().position(|step| matches!(step.rule, Rule::RollOver));
+        let (each_round, extra_rounds) = roll_over.map_or((0, 0), |at| (at, self.cap));
         let mut pool = Pool::default();
-        for _ in 0..=roll_over.map_or(0, |_| self.cap) {
+        for _ in 0..=extra_rounds {
             let dice: Vec<_> =
                 (0..len).map(|_| self.draw(&kind).map(Die::new)).collect::<Result<_>>()?;
             let all_equal = len >= 2 && dice.iter().all(|die| die.value == dice[0].value);
-            let mut round = Pool { dice, target: None };
-            for done in 0..roll_over.unwrap_or(0) {
-                self.modify(&mut round, &steps[..=done], &kind)?;
+            let mut round = Pool::of(dice);
+            for at in 0..each_round {
+                self.modify(&mut round, &steps[at], &steps[..at], &kind)?;
             }
             pool.dice.extend(round.dice);
+            pool.target = round.target;
             if !all_equal {
                 break;
             }
         }
-        for done in roll_over.unwrap_or(0)..steps.len() {
-            self.modify(&mut pool, &steps[..=done], &kind)?;
+        for at in each_round..steps.len() {
+            self.modify(&mut pool, &steps[at], &steps[..at], &kind)?;
         }
-        let keeps_order = |step: &Step| matches!(step.0, Rule::Sort(_) | Rule::RollOver);
-        if self.tree.dialect == Dialect::Rollem && !steps.iter().any(keeps_order) {
-            pool.dice.sort_by(|a, b| b.value.total_cmp(&a.value));
+
+        let has_sort = steps.iter().any(|step| matches!(step.rule, Rule::Sort(_)));
+        if self.rules.sorts_highest_first && !has_sort && roll_over.is_none() {
+            pool.sort(End::Highest);
+        }
+        for step in &steps {
+            if let Rule::Sort(Some(first)) = step.rule {
+                pool.sort(first);
+            }
         }
         Ok(pool)
     }
 
-    fn kind(&mut self, sides: &'a Sides) -> Result<Kind<'a>> {
+    fn die_kind(&mut self, sides: &'a Sides) -> Result<DieKind<'a>> {
         let numbered = |sides: u32| (Faces::Numbered(sides), &[1][..], 1, sides.into());
         let listed = |faces: &'a [i64]| {
             let (bottom, top) = (faces.iter().min().unwrap(), faces.iter().max().unwrap());
@@ -95,10 +78,10 @@ impl<'a, S: FaceSource> Walker<'a, S> {
             Sides::Digits => (Faces::Numbered(6), &[10, 1][..], 11, 66),
             Sides::Checked => (Faces::Numbered(6), &[1, 1, 0][..], 2, 12),
         };
-        Ok(Kind { faces, weights, bottom: checked(bottom as f64)?, top: checked(top as f64)? })
+        Ok(DieKind { faces, weights, bottom: checked(bottom as f64)?, top: checked(top as f64)? })
     }
 
-    fn draw(&mut self, kind: &Kind<'_>) -> Result<f64> {
+    fn draw(&mut self, kind: &DieKind<'_>) -> Result<f64> {
         let mut sum = 0;
         for weight in kind.weights {
             self.source
@@ -109,98 +92,60 @@ impl<'a, S: FaceSource> Walker<'a, S> {
     }
 
     fn steps(&mut self, modifiers: &[Modifier]) -> Result<Vec<Step>> {
-        let selections = modifiers.iter().filter(|one| matches!(one.rule, Rule::Select { .. }));
-        // The manual does not say how two of them share equal dice there.
-        if self.tree.dialect == Dialect::D7 && selections.count() > 1 {
-            return Err(Stop::Abstains);
-        }
         let step = |&Modifier { rule, .. }| {
-            Ok(Step(rule, rule.arguments().map(|id| self.total(id)).collect::<Result<_>>()?))
+            let numbers = rule.arguments().map(|id| self.total(id)).collect::<Result<_>>()?;
+            Ok(Step { rule, numbers })
         };
         modifiers.iter().map(step).collect()
     }
 
-    fn put_in_run_order(&self, steps: &mut Vec<Step>) {
-        let setting = self.tree.order.as_ref().map(ToString::to_string).unwrap_or_default();
-        let usual = match self.tree.dialect {
-            Dialect::D7 => ["reroll", "explode", "min", "max", "unique", "keep", "drop", "last"],
-            _ => ["min", "max", "explode", "reroll", "unique", "keep", "drop", "last"],
-        };
-        let mut named = setting.split(',');
-        let order =
-            usual.map(|kind| if setting.contains(kind) { named.next() } else { Some(kind) });
-        let find = |wanted: &dyn Fn(&Step) -> bool| steps.iter().position(wanted);
-        let explosion = find(&|step| step.kind() == ("explode", 0))
-            .or(find(&|step| step.kind().0 == "explode"));
-
-        let mut placed: Vec<_> = steps.drain(..).enumerate().collect();
-        placed.sort_by_key(|(written, step)| {
-            let place = match (step.kind().0, setting == "written") {
-                ("last", _) => Some(usize::MAX),
-                ("explode", true) => explosion,
-                (_, true) => Some(*written),
-                (kind, false) => order.iter().position(|other| *other == Some(kind)),
-            };
-            (place, step.kind().1)
-        });
-        steps.extend(placed.into_iter().map(|(_, step)| step));
-    }
-
-    /// Runs the last of the steps so far.
-    fn modify(&mut self, pool: &mut Pool, so_far: &[Step], kind: &Kind<'_>) -> Result<()> {
-        let step = so_far.last().unwrap();
+    fn modify(
+        &mut self,
+        pool: &mut Pool,
+        step: &Step,
+        earlier: &[Step],
+        kind: &DieKind<'_>,
+    ) -> Result<()> {
         let dice = &mut pool.dice;
-        match step.0 {
-            Rule::Min(_) => dice.iter_mut().for_each(|die| die.value = die.value.max(step.1[0])),
-            Rule::Max(_) => dice.iter_mut().for_each(|die| die.value = die.value.min(step.1[0])),
-            Rule::Explode { .. } | Rule::Threshold { .. } => self.explode(dice, so_far, kind)?,
-            Rule::Implode { .. } => {
-                let (up_to, cap) = (step.first_or(1.0), self.own_cap(step)?);
-                for die in dice.iter_mut().filter(|die| !die.dropped && !die.chained) {
-                    let mut newest = die.value;
-                    for _ in 0..cap {
-                        if newest <= up_to {
-                            newest = self.draw(kind)?;
-                            die.value = checked(die.value - newest)?;
-                        }
-                    }
-                }
+        match step.rule {
+            Rule::Min(_) => {
+                dice.iter_mut().for_each(|die| die.value = die.value.max(step.numbers[0]))
             }
+            Rule::Max(_) => {
+                dice.iter_mut().for_each(|die| die.value = die.value.min(step.numbers[0]))
+            }
+            Rule::Explode { .. } | Rule::Threshold { .. } => {
+                self.explode(dice, step, earlier, kind)?
+            }
+            Rule::Implode { .. } => self.implode(dice, step, kind)?,
             Rule::Reroll { .. } => {
                 for die in dice.iter_mut().filter(|die| !die.dropped) {
                     die.value = self.reroll(die.value, step, kind)?;
                 }
             }
             Rule::Unique { once, point } => {
-                let test = step.test(point, 0, Test(Compare::AtLeast, f64::MIN));
-                for index in 0..dice.len() {
-                    for _ in 0..self.cap.min(if once { 1 } else { u32::MAX }) {
-                        let Die { value, dropped, .. } = dice[index];
-                        let repeats = || dice[..index].iter().any(|left| left.value == value);
-                        if dropped || !test.passes(value) || !repeats() {
-                            break;
-                        }
-                        dice[index].value = self.draw(kind)?;
-                    }
-                }
+                let test = step.test_or(point, Test(Compare::AtLeast, f64::MIN));
+                self.unique(dice, test, if once { self.cap.min(1) } else { self.cap }, kind)?;
             }
-            Rule::Sort(Some(End::Lowest)) => dice.sort_by(|a, b| a.value.total_cmp(&b.value)),
-            Rule::Sort(Some(End::Highest)) => dice.sort_by(|a, b| b.value.total_cmp(&a.value)),
-            _ => self.select_or_score(pool, step)?,
+            Rule::Select { .. } | Rule::Target { .. } => return self.select_or_score(pool, step),
+            // Flags change no result, and `roll` sees to sorts and the roll-over.
+            Rule::Critical { .. } | Rule::Botch | Rule::Sort(_) | Rule::RollOver => return Ok(()),
         }
+        // Values may have changed, so the next keep or drop starts afresh.
+        pool.run = Run::default();
         Ok(())
     }
 
+    /// The second number of `e` or `i`, or else the iteration cap.
     fn own_cap(&self, step: &Step) -> Result<usize> {
-        let cap = step.1.get(1).map_or(Ok(self.cap as usize), |&cap| count(cap))?;
+        let cap = step.numbers.get(1).map_or(Ok(self.cap as usize), |&cap| count(cap))?;
         if cap <= self.cap as usize { Ok(cap) } else { Err(Stop::Fails) }
     }
 
-    fn reroll(&mut self, mut value: f64, step: &Step, kind: &Kind<'_>) -> Result<f64> {
-        let Rule::Reroll { once, point } = step.0 else { return Ok(value) };
-        let test = step.test(point, 0, Test(Compare::Equal, kind.bottom));
-        let again = if self.tree.dialect == Dialect::D7 { 5 } else { u32::MAX };
-        for _ in 0..self.cap.min(if once { 1 } else { again }) {
+    fn reroll(&mut self, mut value: f64, step: &Step, kind: &DieKind<'_>) -> Result<f64> {
+        let Rule::Reroll { once, point } = step.rule else { unreachable!("this is no reroll") };
+        let test = step.test_or(point, Test(Compare::Equal, kind.bottom));
+        for _ in 0..self.cap.min(if once { 1 } else { self.rules.max_rerolls }) {
             if !test.passes(value) {
                 break;
             }
@@ -209,66 +154,117 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         Ok(value)
     }
 
-    fn explode(&mut self, dice: &mut Vec<Die>, so_far: &[Step], kind: &Kind<'_>) -> Result<()> {
-        let step = so_far.last().unwrap();
-        let (compound, penetrate, test) = match step.0 {
+    fn unique(&mut self, dice: &mut [Die], test: Test, cap: u32, kind: &DieKind<'_>) -> Result<()> {
+        for index in 0..dice.len() {
+            for _ in 0..cap {
+                let Die { value, dropped, .. } = dice[index];
+                let repeats = || dice[..index].iter().any(|left| left.value == value);
+                if dropped || !test.passes(value) || !repeats() {
+                    break;
+                }
+                dice[index].value = self.draw(kind)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn implode(&mut self, dice: &mut [Die], step: &Step, kind: &DieKind<'_>) -> Result<()> {
+        let (up_to, cap) = (step.first_or(1.0), self.own_cap(step)?);
+        for die in dice.iter_mut().filter(|die| !die.dropped && !die.exploded) {
+            let mut newest = die.value;
+            for _ in 0..cap {
+                if newest > up_to {
+                    break;
+                }
+                newest = self.draw(kind)?;
+                die.value = checked(die.value - newest)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn explode(
+        &mut self,
+        dice: &mut Vec<Die>,
+        step: &Step,
+        earlier: &[Step],
+        kind: &DieKind<'_>,
+    ) -> Result<()> {
+        let (compound, penetrate, test) = match step.rule {
             Rule::Explode { compound, penetrate, point } => {
-                (compound, penetrate, step.test(point, 0, Test(Compare::Equal, kind.top)))
+                (compound, penetrate, step.test_or(point, Test(Compare::Equal, kind.top)))
             }
             _ => (true, false, Test(Compare::AtLeast, step.first_or(kind.top))),
         };
         let cap = self.own_cap(step)?;
-        for die in std::mem::take(dice) {
-            let (mut chain, mut tested) = (vec![die], die.value);
-            while !die.dropped && test.passes(tested) && chain.len() <= cap {
+        let last_reroll = earlier.iter().rfind(|step| matches!(step.rule, Rule::Reroll { .. }));
+        for mut die in std::mem::take(dice) {
+            let (mut extras, mut tested) = (Vec::new(), die.value);
+            while !die.dropped && test.passes(tested) && extras.len() < cap {
                 tested = self.draw(kind)?;
-                for earlier in so_far.iter().filter(|_| self.tree.dialect == Dialect::D7) {
-                    tested = self.reroll(tested, earlier, kind)?;
+                if self.rules.rerolls_extra_faces
+                    && let Some(reroll) = last_reroll
+                {
+                    tested = self.reroll(tested, reroll, kind)?;
                 }
-                chain.push(Die::new(tested - f64::from(penetrate)));
+                extras.push(tested - f64::from(penetrate));
+                die.exploded = true;
             }
-            let chained = chain.len() > 1;
             if compound {
-                chain =
-                    vec![Die { value: checked(chain.iter().map(|die| die.value).sum())?, ..die }];
+                die.value = checked(extras.drain(..).fold(die.value, |sum, extra| sum + extra))?;
             }
-            dice.extend(chain.into_iter().map(|die| Die { chained, ..die }));
+            dice.push(die);
+            dice.extend(extras.into_iter().map(|value| Die { value, ..die }));
         }
         Ok(())
     }
 
     fn select_or_score(&self, pool: &mut Pool, step: &Step) -> Result<()> {
-        if let Rule::Target { success, failure } = step.0 {
-            let failure = failure.map(|failure| Test(failure.compare, step.1[1]));
-            pool.target = Some((Test(success.compare, step.1[0]), failure));
+        if let Rule::Target { success, failure } = step.rule {
+            pool.target = Some(Target {
+                success: Test(success.compare, step.numbers[0]),
+                failure: failure.map(|failure| Test(failure.compare, step.numbers[1])),
+            });
         }
-        self.select(&mut pool.dice, step)
+        self.select(&mut pool.run, &mut pool.dice, step)
     }
 
-    fn select<'d>(&self, dice: impl IntoIterator<Item = &'d mut Die>, step: &Step) -> Result<()> {
-        if let Rule::Select { keep, end, .. } = step.0 {
-            select(dice, (keep, end, count(step.first_or(1.0))?), self.tree.dialect == Dialect::D7);
+    fn select<'d>(
+        &self,
+        run: &mut Run,
+        dice: impl IntoIterator<Item = &'d mut Die>,
+        step: &Step,
+    ) -> Result<()> {
+        if let Rule::Select { keep, end, .. } = step.rule {
+            let (count, ranking) = (count(step.first_or(1.0))?, self.rules.ranking(keep, end));
+            run.select(dice, Select { keep, end, count, ranking });
         }
         Ok(())
     }
 
     pub(super) fn group(&mut self, members: &[ExprId], modifiers: &[Modifier]) -> Result<Value> {
         let mut steps = self.steps(modifiers)?;
-        let selects = |step: &Step| matches!(step.0, Rule::Select { .. });
+        let selects = |step: &Step| matches!(step.rule, Rule::Select { .. });
+        // The keeps and drops of a group with one member rank all the dice inside that member.
         if members.len() == 1 && steps.iter().any(selects) {
-            let mut terms = Vec::new();
+            let (mut terms, mut run) = (Vec::new(), Run::default());
             self.roll_ahead(members[0], &mut terms)?;
             for step in steps.extract_if(.., |step| selects(step)) {
-                self.select(terms.iter_mut().flat_map(|(_, pool)| &mut pool.dice), &step)?;
+                self.select(
+                    &mut run,
+                    terms.iter_mut().flat_map(|(_, pool)| &mut pool.dice),
+                    &step,
+                )?;
             }
             self.rolled_ahead.extend(terms);
         }
         let dice = members.iter().map(|&id| self.total(id).map(Die::new)).collect::<Result<_>>()?;
-        let mut pool = Pool { dice, target: None };
+        let mut pool = Pool::of(dice);
         steps.iter().try_for_each(|step| self.select_or_score(&mut pool, step))?;
         pool.value()
     }
 
+    /// Rolls every term in an expression, from the left.
     fn roll_ahead(&mut self, id: ExprId, terms: &mut Vec<(ExprId, Pool)>) -> Result<()> {
         if let ExprKind::Dice(term) = &self.tree[id].kind {
             terms.push((id, self.roll(term)?));

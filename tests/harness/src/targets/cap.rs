@@ -1,68 +1,88 @@
 //! The iteration cap: generated stacks of modifiers, against faces that keep every loop going.
+//!
+//! An *adversary* supplies the faces, and a *monitor* watches the scalar VM. Before the reroll of
+//! `2d6r<3`, the monitor asks the adversary for faces below 3. Afterwards it checks that each die
+//! was rerolled either not at all or exactly 1000 times.
 
 use std::cell::RefCell;
 
-use dicevm::{Limits, Options};
-use dicevm_vm::rules::{Arg, Band, Modifier, Redraw};
+use dicevm::Limits;
+use dicevm_compiler::Options;
+use dicevm_vm::rules::{Arg, Band, Explode, Modifier, Redraw};
+use dicevm_vm::sim::Job;
 use dicevm_vm::word::{Word, encode};
 use dicevm_vm::{
-    FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
+    Entry, FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
 };
 
-use crate::agreement::face_for_face_as_shown;
+use crate::Subject;
+use crate::agreement::{face_for_face, face_for_face_as_shown};
 use crate::generate::{Generator, Size};
 
+/// The manual's number, written out so that a change to the default shows.
 const CAP: usize = 1000;
 
-pub fn check(choices: &[u8]) {
-    let mut generator = Generator::new(choices, Size::Full);
+/// Returns the most iterations of any loop on any die.
+pub fn check(choices: &[u8]) -> usize {
+    let mut generator = Generator::in_any_rules(choices, Size::Full);
     let (steps, first_face) = ([30_000, 4000, 500][generator.below(3)], generator.below(6));
-    run(&(generator.settings() + &generator.looping_term()), steps, first_face);
+    let source = generator.settings() + &generator.looping_term();
+    let subject = Subject::under(generator.free_rules(), &source, options(steps));
+    run(&subject.expect(&source), first_face)
+}
+
+/// The default options, with this limit on work.
+pub fn options(steps: u64) -> Options {
+    let mut limits = Limits::default();
+    limits.steps = steps;
+    Options { limits, ..Options::default() }
 }
 
 /// Every initial die shows the face at index `first_face`, which keeps a roll-over going. Returns
 /// the most iterations of any loop on any die.
-pub fn run(source: &str, steps: u64, first_face: usize) -> usize {
-    let mut limits = Limits::default();
-    limits.steps = steps;
-    let program = Options::new().limits(limits).compile(source).unwrap();
-    let wish = RefCell::new(Wish::default());
-    let mut adversary = Adversary { wish: &wish, first_face };
+pub fn run(subject: &Subject, first_face: usize) -> usize {
+    let (code, limits) = (&subject.code, subject.options.limits);
+    let request = &RefCell::new(Request::default());
+    let mut adversary = Adversary { request, first_face };
     let mut log = Logged::new(&mut adversary);
-    let mut umpire = Umpire {
-        source,
-        ops: program.code().ops(),
-        wish: &wish,
-        before: vec![],
-        rounds: 0,
-        most: 0,
-    };
-    let ran = Machine::<History>::new(program.code()).run_recorded(&mut log, &mut umpire);
+    let mut monitor = Monitor { subject, request, before: Vec::new(), rounds: 0, longest_loop: 0 };
+    let ran = Machine::<History>::new(code).run_recorded(&mut log, &mut monitor);
+    assert!(log.faces.len() as u64 <= limits.steps, "{subject}\ndrew {} faces", log.faces.len());
+    assert_ended_or_ran_out_of_work(subject, ran);
 
-    assert!(log.faces.len() as u64 <= steps, "{source} drew {} faces", log.faces.len());
-    assert!(matches!(ran.map_err(|error| error.fault), Ok(()) | Err(Fault::TooMuchWork { .. })));
-    // The reference has its own count of 1000, which no compiler has had a hand in.
-    face_for_face_as_shown(&program, Replay::new(log.faces));
+    // The reference counts its iterations itself, so it also checks the caps in the bytecode.
+    let faces = Replay::new(log.faces);
+    if subject.free_rules.is_some() {
+        face_for_face(subject, faces);
+    } else {
+        let program = dicevm::Options::new().limits(limits).compile(&subject.source).unwrap();
+        face_for_face_as_shown(&program, faces);
+    }
     // A simulation has no adversary, so once for each program is enough.
     if first_face == 0 {
-        let simulated = program.simulation().seed(1).threads(1).run(2);
-        assert!(simulated.err().is_none_or(|error| error.to_string().contains("work limit")));
+        let simulated = Job { threads: 1, ..Job::new(code, &[], 1, 2) }.run();
+        assert_ended_or_ran_out_of_work(subject, simulated.map(drop));
     }
-    umpire.most
+    monitor.longest_loop
+}
+
+fn assert_ended_or_ran_out_of_work(subject: &Subject, ran: Result<(), dicevm_vm::RunError>) {
+    let ran = ran.map_err(|error| error.fault);
+    assert!(matches!(ran, Ok(()) | Err(Fault::TooMuchWork { .. })), "{subject}\n{ran:?}");
 }
 
 /// What a face has to be, to keep the running instruction's loops going.
 #[derive(Default)]
-struct Wish {
-    /// The outermost loop first.
+struct Request {
+    /// One for each loop, the outermost first.
     bands: Vec<Band>,
     real: bool,
-    /// Whether every face so far has kept the outermost loop going.
-    granted: bool,
+    /// Set if the die had no face that would keep the outermost loop going.
+    denied: bool,
 }
 
 struct Adversary<'a> {
-    wish: &'a RefCell<Wish>,
+    request: &'a RefCell<Request>,
     first_face: usize,
 }
 
@@ -72,91 +92,135 @@ impl FaceSource for Adversary<'_> {
             Faces::Numbered(sides) => (1..=sides.into()).collect(),
             Faces::Listed(list) => list.into(),
         };
-        let Wish { bands, real, granted } = &mut *self.wish.borrow_mut();
+        let Request { bands, real, denied } = &mut *self.request.borrow_mut();
         for (depth, band) in bands.iter().enumerate() {
             let goes_on = |&face: &i64| band.contains(encode(face, *real));
             if faces.iter().any(goes_on) {
                 faces.retain(goes_on);
-            } else {
-                *granted &= depth > 0;
+            } else if depth == 0 {
+                *denied = true;
             }
         }
-        (0..count).for_each(|_| each(faces[self.first_face % faces.len()]));
+        for _ in 0..count {
+            each(faces[self.first_face % faces.len()]);
+        }
         Ok(())
     }
 }
 
-/// Counts each loop's iterations, and tells the adversary what the next one wants.
-struct Umpire<'a> {
-    source: &'a str,
-    ops: &'a [Op],
-    wish: &'a RefCell<Wish>,
-    /// How many faces each die had before the instruction.
-    before: Vec<usize>,
+/// Counts each loop's iterations, and tells the adversary what the next loop needs.
+struct Monitor<'a> {
+    subject: &'a Subject,
+    request: &'a RefCell<Request>,
+    /// The dice before the instruction.
+    before: Vec<Snapshot>,
+    /// The extra rounds of the roll-over so far.
     rounds: usize,
-    most: usize,
+    longest_loop: usize,
 }
 
-impl Recorder<History> for Umpire<'_> {
-    fn record(&mut self, moment: Moment<'_, History>) {
-        let dice = moment.tray.entries();
-        let faces = || dice.iter().map(|die| die.note.faces.len());
-        let drawn: Vec<_> =
-            faces().zip(&self.before).map(|(now, before)| now.abs_diff(*before)).collect();
-        let cap = |rule: &Redraw| word(rule.cap, &moment) as usize;
-        match modifier(self.ops.get(moment.at)) {
-            Some(Modifier::Explode(rule)) if !rule.compound => {
-                let chains = dice.chunk_by(|_, next| next.note.generation > 0);
-                self.judge(chains.map(|chain| chain.len() - 1), cap(&rule.redraw));
-                let mut extra = dice.iter().filter(|die| die.note.generation > 0);
-                assert!(extra.all(|die| die.note.faces.len() <= 1 + CAP), "{}", self.source);
-            }
-            // The faces of a die's rerolls and of its explosions are mixed, and the reference parts them.
-            Some(Modifier::Explode(rule)) if rule.reroll.is_some() => {}
-            Some(Modifier::Explode(rule)) => self.judge(drawn, cap(&rule.redraw)),
-            Some(Modifier::Implode(rule) | Modifier::Reroll(rule) | Modifier::Unique(rule)) => {
-                self.judge(drawn, cap(rule))
-            }
-            _ if self.ops[moment.at] != Op::EndRounds => {}
-            _ if moment.next <= moment.at => self.rounds += 1,
-            _ => self.judge([self.rounds], CAP),
-        }
-        self.before = faces().collect();
+struct Snapshot {
+    value: Word,
+    dropped: bool,
+    faces: usize,
+}
 
-        let band = |rule: &Redraw| Band::new(rule.test.compare, word(rule.test.against, &moment));
-        let bands = match (modifier(self.ops.get(moment.next)), dice) {
-            (Some(Modifier::Explode(rule)), _) => {
-                [rule.redraw].iter().chain(&rule.reroll).map(band).collect()
-            }
-            (Some(Modifier::Implode(rule) | Modifier::Reroll(rule)), _) => vec![band(rule)],
-            (Some(Modifier::Unique(rule)), [first, ..]) if band(rule).contains(first.value) => {
-                vec![Band { low: first.value, high: first.value, outside: false }]
-            }
-            (Some(Modifier::Unique(rule)), _) => vec![Band::EMPTY, band(rule)],
+impl Recorder<History> for Monitor<'_> {
+    fn record(&mut self, moment: Moment<'_, History>) {
+        let (ops, dice) = (self.subject.code.ops(), moment.tray.entries());
+        match &ops[moment.at] {
+            Op::Modify(modifier) => self.check_modifier(resolve(modifier, &moment), dice),
+            Op::EndRounds if moment.next <= moment.at => self.rounds += 1,
+            Op::EndRounds => self.check_loop(self.rounds, CAP),
+            _ => {}
+        }
+        let snapshot = |die: &Entry<History>| Snapshot {
+            value: die.value,
+            dropped: die.dropped,
+            faces: die.note.faces.len(),
+        };
+        self.before = dice.iter().map(snapshot).collect();
+
+        let bands = match ops.get(moment.next) {
+            Some(Op::Modify(modifier)) => bands_that_go_on(resolve(modifier, &moment), dice),
             _ => Vec::new(),
         };
-        self.wish.replace(Wish { bands, real: moment.tray.kind() == Kind::Real, granted: true });
+        let real = moment.tray.kind() == Kind::Real;
+        self.request.replace(Request { bands, real, denied: false });
     }
 }
 
-fn modifier(op: Option<&Op>) -> Option<&Modifier> {
-    if let Op::Modify(modifier) = op? { Some(modifier) } else { None }
-}
-
-impl Umpire<'_> {
-    /// A loop that starts, and is never given a face that ends it, runs to its cap exactly.
-    fn judge(&mut self, iterations: impl IntoIterator<Item = usize>, cap: usize) {
-        for done in iterations {
-            let exact = !self.wish.borrow().granted || done == 0 || done == cap;
-            assert!(done <= CAP && exact, "{} ran {done} iterations of {cap}", self.source);
-            self.most = self.most.max(done);
+impl Monitor<'_> {
+    fn check_modifier(&mut self, modifier: Modifier<Word>, dice: &[Entry<History>]) {
+        let redraw = match modifier {
+            Modifier::Explode(rule) if !rule.compound => return self.check_extra_dice(rule, dice),
+            // A die's history mixes these faces with their rerolls, so only the reference can count.
+            Modifier::Explode(Explode { reroll: Some(_), .. }) => return,
+            Modifier::Explode(Explode { redraw, .. }) => redraw,
+            Modifier::Implode(redraw) | Modifier::Reroll(redraw) | Modifier::Unique(redraw) => {
+                redraw
+            }
+            Modifier::Widen
+            | Modifier::Min(_)
+            | Modifier::Max(_)
+            | Modifier::Select(_)
+            | Modifier::Target(_)
+            | Modifier::Critical(..)
+            | Modifier::Sort(_)
+            | Modifier::Adjust(..) => return,
+        };
+        for (index, die) in dice.iter().enumerate() {
+            self.check_loop(die.note.faces.len() - self.before[index].faces, redraw.cap as usize);
         }
     }
+
+    /// The new dice may lie among those of an earlier explosion, so they are counted together.
+    fn check_extra_dice(&mut self, rule: Explode<Word>, dice: &[Entry<History>]) {
+        let (subject, (band, cap)) = (self.subject, rule.redraw.band_and_cap());
+        let exploded = self.before.iter().filter(|die| !die.dropped && band.contains(die.value));
+        let (added, at_cap) = (dice.len() - self.before.len(), exploded.count() * cap as usize);
+        let is_right = if self.request.borrow().denied { added <= at_cap } else { added == at_cap };
+        assert!(is_right, "{subject}\nadded {added} dice of {at_cap}");
+
+        let faces_now: usize = dice.iter().map(|die| die.note.faces.len()).sum();
+        let drawn = faces_now - self.before.iter().map(|die| die.faces).sum::<usize>();
+        let rerolls = rule.reroll.map_or(0, |reroll| CAP.min(reroll.cap as usize));
+        assert!(drawn <= added * (1 + rerolls), "{subject}\ndrew {drawn} faces for {added} dice");
+
+        let longest = dice.iter().map(|die| die.note.generation as usize).max().unwrap_or(0);
+        assert!(longest <= CAP, "{subject}\nexploded {longest} times in a row");
+        self.longest_loop = self.longest_loop.max(longest);
+    }
+
+    /// A loop that starts, and is never given a face that ends it, runs exactly to its cap.
+    fn check_loop(&mut self, iterations: usize, cap: usize) {
+        let is_right = self.request.borrow().denied || iterations == 0 || iterations == cap;
+        assert!(iterations <= CAP && is_right, "{}\nran {iterations} times of {cap}", self.subject);
+        self.longest_loop = self.longest_loop.max(iterations);
+    }
 }
 
-fn word(arg: Arg, moment: &Moment<'_, History>) -> Word {
-    match arg {
+/// The faces that keep each of a modifier's loops going, the outermost first.
+fn bands_that_go_on(modifier: Modifier<Word>, dice: &[Entry<History>]) -> Vec<Band> {
+    let band = |redraw: Redraw<Word>| redraw.test.band();
+    match (modifier, dice.first()) {
+        (Modifier::Explode(rule), _) => {
+            [rule.redraw].into_iter().chain(rule.reroll).map(band).collect()
+        }
+        (Modifier::Implode(redraw) | Modifier::Reroll(redraw), _) => vec![band(redraw)],
+        // Every other die repeats the first one, if it is given that value.
+        (Modifier::Unique(redraw), Some(first)) if band(redraw).contains(first.value) => {
+            vec![Band { low: first.value, high: first.value, outside: false }]
+        }
+        // No face is sure to be a repeat. The empty band denies the request, and the other tries.
+        (Modifier::Unique(redraw), _) => vec![Band::EMPTY, band(redraw)],
+        _ => Vec::new(),
+    }
+}
+
+fn resolve(modifier: &Modifier, moment: &Moment<'_, History>) -> Modifier<Word> {
+    modifier.map(|arg, _| match arg {
         Arg::Integer(word) | Arg::Real(word) => word,
         Arg::Local(local) => moment.locals[local.0 as usize],
-    }
+    })
 }

@@ -3,7 +3,7 @@
 use dicevm::Program;
 use dicevm_compiler::Options;
 
-use crate::agreement::{Singly, face_for_face_as_shown, save_then_load};
+use crate::agreement::{Singly, face_for_face, face_for_face_as_shown, save_then_load};
 use crate::distributions::{assert_simd_levels_agree, batch_fits_odds, scalar_fits_odds};
 use crate::generate::{Generator, Size};
 use crate::{Subject, Verdict};
@@ -12,15 +12,20 @@ use crate::{Subject, Verdict};
 const ODDS_BUDGET: u64 = 30_000;
 
 pub fn check(choices: &[u8]) {
-    let Some(program) = compile(choices) else { return };
-    for seed in 0..3 {
-        face_for_face_as_shown(&program, Singly::seeded(seed));
+    let Some(subject) = generate(Generator::in_any_rules(choices, Size::Full)) else { return };
+    let trials = (0..3).map(Singly::seeded);
+    // The library has no way to ask for free rules, so those programs stop at the VM.
+    if subject.free_rules.is_some() {
+        trials.for_each(|faces| _ = face_for_face(&subject, faces));
+    } else {
+        let program = in_library(&subject);
+        trials.for_each(|faces| _ = face_for_face_as_shown(&program, faces));
+        save_then_load(&program);
     }
     // The batch VM always runs thousands of lanes, so it gets only some of the programs.
-    if choices.len().is_multiple_of(8) {
-        check_simulation(&Subject::of(&program));
+    if subject.free_rules.is_none() && choices.len().is_multiple_of(8) {
+        check_simulation(&subject);
     }
-    save_then_load(&program);
 }
 
 /// Compares a simulation with the odds: a long one on the batch VM, or else a short one.
@@ -32,12 +37,18 @@ pub fn check_simulation(subject: &Subject) -> Verdict {
     }
 }
 
-/// `None` if every trial would fail, as one that divides by zero does.
+/// A program in some dialect. `None` if every trial would fail, as one that divides by zero does.
 pub fn compile(choices: &[u8]) -> Option<Program> {
-    let mut generator = Generator::new(choices, Size::Full);
+    generate(Generator::new(choices, Size::Full)).as_ref().map(in_library)
+}
+
+fn generate(mut generator: Generator<'_>) -> Option<Subject> {
     let mut limits = super::tight_limits();
     limits.iterations = [1000, 3][generator.below(2)];
-    let subject =
-        Subject::generated(&generator.program(), Options { limits, ..Options::default() })?;
-    Some(dicevm::Options::new().limits(limits).compile(&subject.source).unwrap())
+    let options = Options { limits, ..Options::default() };
+    Subject::under(generator.free_rules(), &generator.program(), options)
+}
+
+fn in_library(subject: &Subject) -> Program {
+    dicevm::Options::new().limits(subject.options.limits).compile(&subject.source).unwrap()
 }
