@@ -15,6 +15,7 @@ mod fold;
 pub mod format;
 pub mod ir;
 mod lines;
+mod lint;
 mod options;
 mod order;
 pub mod render;

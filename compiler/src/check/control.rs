@@ -2,7 +2,7 @@
 
 use super::{Checker, INVALID};
 use crate::ir::*;
-use crate::syntax::{self, ExprId, Operator, Rule};
+use crate::syntax::{self, ExprId, Operator};
 use crate::{Code, Diagnostic};
 
 impl Checker<'_> {
@@ -35,13 +35,9 @@ impl Checker<'_> {
             format!("this is {what}, and a condition has to be true or false"),
         );
         let last = self.tree[self.tree.unbracketed(id)].modifiers().last();
-        self.refuse(match last.map(|modifier| modifier.rule) {
-            Some(Rule::Target { success, failure: None })
-                if success.operator.start < success.operator.end =>
-            {
-                refusal.fix_around("to compare the total", " ", success.operator, " ")
-            }
-            _ => refusal.hint("compare it with something, as in `… > 0`"),
+        self.refuse(match last.and_then(|modifier| modifier.rule.lone_target_operator()) {
+            Some(operator) => refusal.fix_around("to compare the total", " ", operator, " "),
+            None => refusal.hint("compare it with something, as in `… > 0`"),
         })
     }
 

@@ -53,7 +53,7 @@ impl Checker<'_> {
             .into_iter()
             .map(|step| self.step(step, &evaluated, real, &mut bindings))
             .collect();
-        self.lint_selections(&steps, Some(members.len()), "member");
+        self.linter().selections(&steps, Some(members.len()), "member");
 
         let scored = if steps.iter().any(Step::is_target) { Scored::Yes } else { Scored::No };
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, scored);

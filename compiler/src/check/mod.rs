@@ -7,7 +7,6 @@ mod clash;
 mod control;
 mod functions;
 mod group;
-mod lint;
 mod names;
 mod rollem;
 mod spill;
@@ -22,6 +21,7 @@ use self::names::Bound;
 use self::spill::Spill;
 use crate::diagnostic::{Diagnostics, listing, quote};
 use crate::ir::*;
+use crate::lint::Linter;
 use crate::syntax::{ExprId, ExprKind, Name, StatementKind, Tree};
 use crate::{Code, Diagnostic, Names, Options, Span};
 
@@ -249,6 +249,11 @@ impl Checker<'_> {
         } else {
             self.ir.add(NodeKind::Block(bindings, body), self.ty(body), span)
         }
+    }
+
+    fn linter(&mut self) -> Linter<'_> {
+        let iteration_cap = self.options.limits.iterations;
+        Linter { source: self.source, iteration_cap, diagnostics: self.diagnostics }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -33,7 +33,7 @@ impl Checker<'_> {
         let rounds = each_round.map(|len| (len + usize::from(real), Cap(limits.iterations)));
         let term = Term { count, die, head: dice.head, steps, rounds };
         self.warn_of_order(&dice.modifiers);
-        self.lint(&term, dice);
+        self.linter().term(&term, dice);
 
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, scored(&term));
         let node = self.ir.add(NodeKind::Dice(Box::new(term)), ty, span);

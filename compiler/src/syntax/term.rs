@@ -141,6 +141,15 @@ impl Rule {
         arguments.into_iter().flatten()
     }
 
+    /// The operator of a target with no failure, if it is written. With spaces around it, it would
+    /// compare the total instead.
+    pub fn lone_target_operator(self) -> Option<Span> {
+        let Self::Target { success: Point { operator, .. }, failure: None } = self else {
+            return None;
+        };
+        (operator.start < operator.end).then_some(operator)
+    }
+
     /// The modifier's word in the [catalog](crate::catalog).
     pub fn word(self) -> &'static str {
         match self {
