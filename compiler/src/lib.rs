@@ -10,7 +10,6 @@ mod dialect;
 #[cfg(feature = "markdown")]
 pub mod document;
 mod emit;
-mod fold;
 #[cfg(feature = "markdown")]
 pub mod format;
 pub mod ir;

@@ -8,7 +8,8 @@
 use dicevm_vm::word::to_real;
 use smallvec::SmallVec;
 
-use super::Checker;
+use super::budget::Exprs;
+use super::{Checker, Context};
 use crate::Span;
 use crate::desugar::Argument;
 use crate::ir::*;
@@ -57,7 +58,7 @@ impl Checker<'_> {
         let limits = self.options.limits;
         let mut evaluated = Evaluated::default();
         for modifier in modifiers {
-            self.spend_expansion(2, modifier.span);
+            self.spend_if_expanding(Exprs(2), modifier.span);
             for (id, role) in modifier.rule.arguments_with_roles() {
                 let number = if role == ArgRole::Value {
                     let node = self.number(id);
@@ -88,14 +89,16 @@ impl Checker<'_> {
         let expr = &self.tree[id];
         // A bad literal is a mistake in the text, even where it might not be reached.
         let is_literal = matches!(expr.kind, ExprKind::Integer(_) | ExprKind::Real(_));
-        let conditional = self.conditional;
-        self.conditional &= !is_literal;
-        let number = self.whole(id);
-        let fault = self.ir.constant(number).and_then(fault);
-        if let Some(fault) = fault {
-            self.foresee(fault, expr.span);
-        }
-        self.conditional = conditional;
+        let context =
+            Context { always_runs: self.context.always_runs || is_literal, ..self.context };
+        let (number, fault) = self.within(context, |this| {
+            let number = this.whole(id);
+            let fault = this.ir.constant(number).and_then(fault);
+            if let Some(fault) = fault {
+                this.report_certain_fault(fault, expr.span);
+            }
+            (number, fault)
+        });
         if fault.is_none() {
             return self.arg(number, bindings);
         }

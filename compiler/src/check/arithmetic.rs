@@ -1,11 +1,13 @@
-//! Numbers: conversions, operators and chains of them.
+//! Numbers and their operators: which conversions and which instructions each one needs.
 
-use super::{Checker, INVALID};
+use super::Checker;
+use super::chain::{Forms, Partial};
 use crate::ir::*;
-use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix, Rank};
+use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix};
 use crate::{Code, Diagnostic, DialectRules, Division, Span};
 
 impl Checker<'_> {
+    /// Lowers an expression that has to be a number.
     pub(super) fn number(&mut self, id: ExprId) -> NodeId {
         let value = self.lower(id);
         self.numeric_at(value, self.tree[id].span)
@@ -17,18 +19,20 @@ impl Checker<'_> {
 
     /// A pool as its total. A list is an error.
     fn numeric_at(&mut self, value: NodeId, span: Span) -> NodeId {
-        let stored = match self.ir[value].kind {
-            NodeKind::Fetch(shelf) => self.totals[shelf.0 as usize],
-            _ => None,
+        let stored_total = if let NodeKind::Fetch(shelf) = self.ir[value].kind {
+            self.totals[shelf.0 as usize]
+        } else {
+            None
         };
-        match (self.ty(value), stored) {
+        match (self.ty(value), stored_total) {
             (Type::Number(_) | Type::Unknown, _) => value,
+            // The fetch is replaced, so that a pool of which only the total is used needs no shelf.
             (Type::Pool(kind, _), Some(total)) => {
                 let node = self.ir.node_mut(value);
                 (node.kind, node.ty) = (NodeKind::Load(total), Type::Number(kind));
                 value
             }
-            (Type::Pool(kind, _), _) => {
+            (Type::Pool(kind, _), None) => {
                 self.ir.add(NodeKind::Query(value, Query::Total), Type::Number(kind), span)
             }
             (Type::List(_), _) => self.refuse(
@@ -63,14 +67,6 @@ impl Checker<'_> {
         value
     }
 
-    pub(super) fn real(&mut self, number: NodeId) -> NodeId {
-        if self.is_real(number) {
-            number
-        } else {
-            self.unary(number, Unary::ToReal, Type::REAL, self.ir[number].span)
-        }
-    }
-
     /// A number that has to be whole when it runs.
     pub(super) fn whole(&mut self, id: ExprId) -> NodeId {
         let number = self.number(id);
@@ -81,89 +77,50 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn unary(&mut self, number: NodeId, op: Unary, ty: Type, span: Span) -> NodeId {
-        self.act(number, Action::Unary(op), ty, span)
-    }
-
-    pub(super) fn act(&mut self, value: NodeId, action: Action, ty: Type, span: Span) -> NodeId {
-        let right = match action {
-            Action::Unary(_) => value,
-            Action::Binary(_, right) | Action::And(right, _) | Action::Or(right, _) => right,
-        };
-        if self.ty(value) == Type::Unknown || self.ty(right) == Type::Unknown {
-            return INVALID;
-        }
-        if let Some(fault) = self.ir.certain_fault(value, action) {
-            self.foresee(fault, span);
-        }
-        let continues = self.growing == Some(value);
-        let result = self.ir.extend(value, Link { action, span }, ty, continues, self.options.fold);
-        if continues {
-            self.growing = Some(result);
-        }
-        result
-    }
-
-    /// Applies the integer form of an operator, or the real form if either side is real.
-    pub(super) fn either(
-        &mut self,
-        [integer, real]: [Binary; 2],
-        left: NodeId,
-        right: NodeId,
-        span: Span,
-    ) -> NodeId {
-        if self.is_real(left) || self.is_real(right) {
-            let (left, right) = (self.real(left), self.real(right));
-            let ty = if let Binary::Compare(_) = real { Type::BOOLEAN } else { Type::REAL };
-            return self.act(left, Action::Binary(real, right), ty, span);
-        }
-        let ty = match integer {
-            Binary::Compare(_) => Type::BOOLEAN,
-            Binary::Divide => Type::REAL,
-            _ => Type::INTEGER,
-        };
-        self.act(left, Action::Binary(integer, right), ty, span)
-    }
-
-    /// On integers this is one exact instruction.
+    /// A quotient that is rounded down or up. On integers this is one exact instruction.
     fn rounded_quotient(
         &mut self,
         rounding: Unary,
-        left: NodeId,
+        left: Partial,
         right: NodeId,
         span: Span,
-    ) -> NodeId {
+    ) -> Partial {
         let exact = if rounding == Unary::Floor { Binary::FloorDivide } else { Binary::CeilDivide };
-        let quotient = self.either([exact, Binary::DivideReal], left, right, span);
-        if self.is_real(quotient) {
-            self.unary(quotient, rounding, Type::INTEGER, span)
+        let quotient = self.apply(Forms::new(exact, Binary::DivideReal), left, right, span);
+        if self.is_real(quotient.node) {
+            self.link(quotient, Action::Unary(rounding), Type::INTEGER, span)
         } else {
             quotient
         }
     }
 
+    /// An operator of a sum or a product.
     pub(super) fn binary(
         &mut self,
         operator: Operator,
-        left: NodeId,
+        left: Partial,
         right: NodeId,
         span: Span,
-    ) -> NodeId {
+    ) -> Partial {
         let forms = match operator {
             Operator::Divide if self.tree.rules.division == Division::RoundedDown => {
                 return self.rounded_quotient(Unary::Floor, left, right, span);
             }
             Operator::DivideUp => return self.rounded_quotient(Unary::Ceil, left, right, span),
-            Operator::Compare(compare) => [Binary::Compare(compare); 2],
-            Operator::Add | Operator::AddToEach => [Binary::Add, Binary::AddReal],
-            Operator::Subtract | Operator::SubtractFromEach => {
-                [Binary::Subtract, Binary::SubtractReal]
+            Operator::Add | Operator::AddToEach => Forms::ADD,
+            Operator::Subtract | Operator::SubtractFromEach => Forms::SUBTRACT,
+            Operator::Multiply => Forms::MULTIPLY,
+            Operator::Divide => Forms::DIVIDE,
+            Operator::Remainder => Forms::new(Binary::Remainder, Binary::RemainderReal),
+            Operator::Or
+            | Operator::And
+            | Operator::Compare(_)
+            | Operator::Tally(_)
+            | Operator::Power => {
+                unreachable!("the operators of a chain have one rank")
             }
-            Operator::Multiply => [Binary::Multiply, Binary::MultiplyReal],
-            Operator::Divide => [Binary::Divide, Binary::DivideReal],
-            _ => [Binary::Remainder, Binary::RemainderReal],
         };
-        self.either(forms, left, right, span)
+        self.apply(forms, left, right, span)
     }
 
     /// An integer only for an integer base and a literal exponent, which has no sign.
@@ -172,7 +129,7 @@ impl Checker<'_> {
             matches!(self.tree[self.tree.unbracketed(exponent)].kind, ExprKind::Integer(_));
         let (base, exponent) = (self.operand(base), self.operand(exponent));
         let base = if literal { base } else { self.real(base) };
-        self.either([Binary::Power, Binary::PowerReal], base, exponent, span)
+        self.apply(Forms::new(Binary::Power, Binary::PowerReal), base.into(), exponent, span).node
     }
 
     pub(super) fn prefix(&mut self, prefix: Prefix, operand: ExprId, span: Span) -> NodeId {
@@ -181,17 +138,26 @@ impl Checker<'_> {
             return self.unary(condition, Unary::Not, Type::BOOLEAN, span);
         }
         let number = self.operand(operand);
+        if prefix == Prefix::Plus {
+            return self.boolean_as_integer(number, span);
+        }
         let ty = if self.is_real(number) { Type::REAL } else { Type::INTEGER };
-        match prefix {
-            Prefix::Minus => self.unary(number, Unary::Negate, ty, span),
-            _ if self.ty(number) == Type::BOOLEAN => self.unary(number, Unary::Sign, ty, span),
-            _ => number,
+        self.unary(number, Unary::Negate, ty, span)
+    }
+
+    /// `sign` leaves 0 and 1 as they are, so all that it changes is the type.
+    fn boolean_as_integer(&mut self, number: NodeId, span: Span) -> NodeId {
+        if self.ty(number) == Type::BOOLEAN {
+            self.unary(number, Unary::Sign, Type::INTEGER, span)
+        } else {
+            number
         }
     }
 
     /// `floor`, `ceil` or `round` of an expression.
     pub(super) fn rounded(&mut self, rounding: Unary, id: ExprId, span: Span) -> NodeId {
         let chain = &self.tree[self.tree.unbracketed(id)];
+        // `floor(a/b)` of integers needs no reals, and so is exact however large they are.
         if let ExprKind::Chain(first, links) = &chain.kind
             && let [before @ .., last] = &links[..]
             && last.operator == Operator::Divide
@@ -199,59 +165,59 @@ impl Checker<'_> {
             && self.tree.rules.division == Division::Exact
         {
             let (left, right) = (self.arithmetic(*first, before), self.operand(last.operand));
-            return self.rounded_quotient(rounding, left, right, chain.span);
+            return self.rounded_quotient(rounding, left.into(), right, chain.span).node;
         }
-        match self.number(id) {
-            number if self.is_real(number) => self.unary(number, rounding, Type::INTEGER, span),
-            number if self.ty(number) == Type::BOOLEAN => {
-                self.unary(number, Unary::Sign, Type::INTEGER, span)
-            }
-            number => number,
+        let number = self.number(id);
+        if self.is_real(number) {
+            self.unary(number, rounding, Type::INTEGER, span)
+        } else {
+            self.boolean_as_integer(number, span)
         }
     }
 
+    /// Operators of one rank.
     pub(super) fn chain(&mut self, id: ExprId, first: ExprId, links: &[syntax::Link]) -> NodeId {
         let span = self.tree[id].span;
         let Some(link) = links.first() else { return self.lower(first) };
-        let any = |test: &dyn Fn(&syntax::Link) -> bool| links.iter().any(test);
         match link.operator {
             Operator::And | Operator::Or => self.logic(first, links),
             Operator::Power => self.power(first, link.operand, span),
             Operator::Tally(compare) => self.tally(first, compare, link.operand, span),
-            Operator::Compare(_) => {
+            Operator::Compare(compare) => {
                 let (left, right) = (self.number(first), self.number(link.operand));
-                self.binary(link.operator, left, right, span)
+                self.apply(Forms::by_order(Binary::Compare(compare)), left.into(), right, span).node
             }
-            _ if any(&|link| {
-                matches!(link.operator, Operator::AddToEach | Operator::SubtractFromEach)
-            }) =>
-            {
-                self.with_spill(span, |this| this.sum_with_each(id))
+            Operator::Multiply | Operator::Divide | Operator::DivideUp | Operator::Remainder => {
+                self.arithmetic(first, links)
             }
-            operator
-                if operator.rank() == Rank::Sum && any(&|link| self.is_extreme(link.operand)) =>
-            {
-                self.with_spill(span, |this| this.arithmetic(first, links))
+            Operator::Add
+            | Operator::Subtract
+            | Operator::AddToEach
+            | Operator::SubtractFromEach => {
+                if links.iter().any(|link| link.operator.is_per_die()) {
+                    self.hoisting(span, |this| this.sum_per_die(id))
+                } else if links.iter().any(|link| self.is_extreme(link.operand)) {
+                    self.hoisting(span, |this| this.arithmetic(first, links))
+                } else {
+                    self.arithmetic(first, links)
+                }
             }
-            _ => self.arithmetic(first, links),
         }
     }
 
-    /// A sum or a product, as one flat chain.
+    /// A sum or a product.
     fn arithmetic(&mut self, first: ExprId, links: &[syntax::Link]) -> NodeId {
-        let (terms_before, spilled_before) = (self.dice_terms, self.spilled_terms());
-        let mut value = self.operand(first);
-        for (index, link) in links.iter().enumerate() {
+        let (terms_before, first_hoisted) = (self.dice_terms, self.hoisted_terms());
+        let mut value = Partial::from(self.operand(first));
+        for link in links {
             if self.dice_terms > terms_before {
                 self.warn_of_double_sign(link);
             }
-            let right = self.summand(link, spilled_before);
+            let right = self.right_operand(link, first_hoisted);
             let span = self.tree[first].span.to(self.tree[link.operand].span);
-            self.growing = (index > 0).then_some(value);
             value = self.binary(link.operator, value, right, span);
-            self.growing = None;
         }
-        value
+        value.node
     }
 
     fn warn_of_double_sign(&mut self, link: &syntax::Link) {

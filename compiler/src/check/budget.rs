@@ -1,30 +1,44 @@
 //! Stops the checker once the code is sure to pass its limit, before the IR fills the memory.
+//!
+//! Without `def`s the IR is in proportion to the source, and it is enough to watch the least code
+//! that its nodes will take. But 40 `def`s that each use the one before twice expand to 2^40
+//! expressions, and folding may leave no code of them. So expansion has a budget of its own.
 
-use super::Checker;
+use super::{Checker, Context};
 use crate::Span;
 use crate::ir::Ir;
 
-/// How many expressions one `def`, and all of them together, may expand to for an editor's sake.
-const PREVIEW: usize = 500;
-const ALL_PREVIEWS: usize = 500_000;
+/// An amount of syntax, in expressions. Other parts, such as modifiers, count as a few.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Exprs(pub usize);
+
+impl Exprs {
+    const NONE: Self = Self(0);
+
+    /// Takes as much of `wanted` as there is.
+    fn take(&mut self, wanted: Self) -> Self {
+        let taken = wanted.min(*self);
+        self.0 -= taken.0;
+        taken
+    }
+}
+
+/// How far one `def`, and all of them together, may expand for an editor's sake.
+const PER_PREVIEW: Exprs = Exprs(500);
+const ALL_PREVIEWS: Exprs = Exprs(500_000);
 
 pub(super) struct Budget {
-    /// How many more expressions `def`s may expand to. Folding may leave no code of them.
-    expansion: usize,
-    previews: usize,
-    /// Whether a `def` is being checked on its own, outside any call.
-    previewing: bool,
+    /// What `def`s may still expand to.
+    expansion: Exprs,
+    previews: Exprs,
+    /// Whether the limit on code has been passed, and reported.
     exceeded: bool,
 }
 
 impl Budget {
     pub fn new(code_bytes: usize) -> Self {
-        Self {
-            expansion: code_bytes / 2,
-            previews: ALL_PREVIEWS,
-            previewing: false,
-            exceeded: false,
-        }
+        // An expression that is not folded away takes about two bytes at least.
+        Self { expansion: Exprs(code_bytes / 2), previews: ALL_PREVIEWS, exceeded: false }
     }
 }
 
@@ -34,47 +48,51 @@ impl Checker<'_> {
         if self.ir.least_code > self.options.limits.code_bytes {
             self.exceed(span);
         }
-        self.spend_expansion(1, span)
+        self.spend_if_expanding(Exprs(1), span)
     }
 
-    /// Counts code that is written once and emitted many times. Returns whether it is in bounds.
-    pub(super) fn spend_expansion(&mut self, size: usize, span: Span) -> bool {
-        if self.calls == 0 { !self.budget.exceeded } else { self.spend_code(size, span) }
+    /// Counts some syntax if it is a copy from a `def`. Returns whether to go on.
+    pub(super) fn spend_if_expanding(&mut self, size: Exprs, span: Span) -> bool {
+        if self.context.def_depth == 0 { !self.budget.exceeded } else { self.spend(size, span) }
     }
 
-    pub(super) fn spend_code(&mut self, size: usize, span: Span) -> bool {
-        self.budget.expansion = self.budget.expansion.saturating_sub(size);
-        self.ir.expanded += size;
-        if self.budget.expansion == 0 && !self.budget.previewing {
+    /// Counts syntax that is written once and emitted many times. Returns whether to go on.
+    pub(super) fn spend(&mut self, size: Exprs, span: Span) -> bool {
+        self.budget.expansion.take(size);
+        self.ir.expanded += size.0;
+        let is_spent = self.budget.expansion == Exprs::NONE;
+        // A preview that runs out just ends.
+        if is_spent && self.context.is_emitted {
             self.exceed(span);
         }
-        self.budget.expansion > 0 && !self.budget.exceeded
+        !is_spent && !self.budget.exceeded
     }
 
     fn exceed(&mut self, span: Span) {
-        if !std::mem::replace(&mut self.budget.exceeded, true) {
+        if !self.budget.exceeded {
+            self.budget.exceeded = true;
             self.report(crate::emit::too_much_code(self.options.limits.code_bytes, span));
         }
     }
 
     /// An IR that passed the limit is unfinished and huge, so only its size is kept.
     pub(super) fn finish(self) -> Ir {
-        let Ir { limits, expanded, .. } = self.ir;
-        match self.budget.exceeded {
-            true => Ir { limits, expanded: expanded + self.ir.nodes.len(), ..Ir::default() },
-            false => self.ir,
+        if !self.budget.exceeded {
+            return self.ir;
         }
+        let Ir { limits, expanded, .. } = self.ir;
+        Ir { limits, expanded: expanded + self.ir.nodes.len(), ..Ir::default() }
     }
 
-    /// Checks what will not be emitted. Only an editor wants its value, so the `def`s that it uses
-    /// get little room or none.
-    pub(super) fn preview(&mut self, wanted: bool, check: impl FnOnce(&mut Self)) {
-        let room = if wanted { PREVIEW.min(self.budget.previews) } else { 0 };
-        let before = (std::mem::replace(&mut self.budget.expansion, room), self.ir.least_code);
-        self.budget.previewing = true;
-        self.maybe(check);
-        self.budget.previewing = false;
-        self.budget.previews -= room - self.budget.expansion;
-        (self.budget.expansion, self.ir.least_code) = before;
+    /// Checks what will not be emitted, at no cost to the program's own budget. Only an editor
+    /// wants its value, so the `def`s that it uses get little room or none.
+    pub(super) fn preview(&mut self, value_is_wanted: bool, check: impl FnOnce(&mut Self)) {
+        let room =
+            self.budget.previews.take(if value_is_wanted { PER_PREVIEW } else { Exprs::NONE });
+        let (expansion, least_code) = (self.budget.expansion, self.ir.least_code);
+        self.budget.expansion = room;
+        self.within(Context { is_emitted: false, always_runs: false, ..self.context }, check);
+        self.budget.previews.0 += self.budget.expansion.0;
+        (self.budget.expansion, self.ir.least_code) = (expansion, least_code);
     }
 }

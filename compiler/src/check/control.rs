@@ -1,5 +1,6 @@
 //! Conditions, `if`, `and`, `or` and repeats.
 
+use super::chain::Partial;
 use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, Operator};
@@ -10,24 +11,17 @@ impl Checker<'_> {
         let value = self.lower(id);
         let span = self.tree[id].span;
         let ty = self.ty(value);
-        match ty {
-            Type::BOOLEAN | Type::Unknown => return value,
-            Type::Pool(_, Scored::OneDie) => {
-                let score = self.numeric(value);
-                let zero = self.ir.add(NodeKind::Constant(0), Type::Number(ty.kind()), span);
-                return self.act(
-                    score,
-                    Action::Binary(Binary::Compare(Compare::Greater), zero),
-                    Type::BOOLEAN,
-                    span,
-                );
-            }
-            _ => {}
-        }
         let what = match ty {
+            Type::BOOLEAN | Type::Unknown => return value,
+            Type::Pool(kind, Scored::OneDie) => {
+                let score = self.numeric(value);
+                let zero = self.ir.add(NodeKind::Constant(0), Type::Number(kind), span);
+                let succeeds = Action::Binary(Binary::Compare(Compare::Greater), zero);
+                return self.link(score.into(), succeeds, Type::BOOLEAN, span).node;
+            }
             Type::Pool(_, Scored::Yes) => "a count of successes",
             Type::List(_) => "a list",
-            _ => "a number",
+            Type::Number(_) | Type::Pool(_, Scored::No) => "a number",
         };
         let refusal = Diagnostic::new(
             Code::WrongType,
@@ -42,15 +36,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn logic(&mut self, first: ExprId, links: &[syntax::Link]) -> NodeId {
-        let mut value = self.condition(first);
-        for (index, link) in links.iter().enumerate() {
-            let right = self.maybe(|this| this.condition(link.operand));
+        let mut value = Partial::from(self.condition(first));
+        for link in links {
+            let right = self.conditionally(|this| this.condition(link.operand));
             let action = if link.operator == Operator::And { Action::And } else { Action::Or };
-            self.growing = (index > 0).then_some(value);
-            value = self.act(value, action(right, link.operand), Type::BOOLEAN, link.span);
-            self.growing = None;
+            value = self.link(value, action(right, link.operand), Type::BOOLEAN, link.span);
         }
-        value
+        value.node
     }
 
     pub(super) fn conditional(
@@ -62,7 +54,7 @@ impl Checker<'_> {
     ) -> NodeId {
         let span = self.tree[id].span;
         let condition = self.condition(condition);
-        let mut arms = self.maybe(|this| [this.lower(then), this.lower(otherwise)]);
+        let mut arms = self.conditionally(|this| [this.lower(then), this.lower(otherwise)]);
         let types = arms.map(|arm| self.ty(arm));
         if types.contains(&Type::Unknown) {
             return INVALID;
@@ -90,10 +82,12 @@ impl Checker<'_> {
     pub(super) fn widened(&mut self, pool: NodeId) -> NodeId {
         let span = self.ir[pool].span;
         let ty = match self.ty(pool) {
-            _ if self.is_real(pool) => return pool,
+            Type::Pool(Kind::Real, _)
+            | Type::List(Kind::Real)
+            | Type::Number(_)
+            | Type::Unknown => return pool,
             Type::Pool(_, scored) => Type::Pool(Kind::Real, scored),
             Type::List(_) => Type::List(Kind::Real),
-            _ => return pool,
         };
         self.ir.add(
             NodeKind::Modify(pool, vec![Step { modifier: Modifier::Widen, span }]),
@@ -108,9 +102,9 @@ impl Checker<'_> {
         if let Some(Err(fault)) =
             self.ir.constant(count).map(|count| self.options.limits.check_count(count))
         {
-            self.foresee(fault, self.tree[count_expr].span);
+            self.report_certain_fault(fault, self.tree[count_expr].span);
         }
-        let body = self.maybe(|this| this.number(body));
+        let body = self.conditionally(|this| this.number(body));
         let Type::Number(kind) = self.ty(body) else { return INVALID };
         let node = self.ir.add(NodeKind::Repeat { count, body }, Type::List(kind), span);
         self.showing(node, id)

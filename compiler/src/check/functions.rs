@@ -3,6 +3,7 @@
 use dicevm_vm::word::to_real;
 
 use super::arguments::test_on_integers;
+use super::chain::{Forms, Partial};
 use super::{Checker, INVALID};
 use crate::catalog::{Builtin, Function};
 use crate::ir::*;
@@ -27,14 +28,12 @@ impl Checker<'_> {
             Builtin::Pow => self.power(first, arguments[1], span),
             Builtin::Extreme(end) => {
                 let op = if end == End::Highest { Binary::Max } else { Binary::Min };
-                let mut value = self.number(first);
-                for (index, &argument) in arguments[1..].iter().enumerate() {
+                let mut value = Partial::from(self.number(first));
+                for &argument in &arguments[1..] {
                     let right = self.number(argument);
-                    self.growing = (index > 0).then_some(value);
-                    value = self.either([op; 2], value, right, span);
-                    self.growing = None;
+                    value = self.apply(Forms::by_order(op), value, right, span);
                 }
-                value
+                value.node
             }
             Builtin::Sum => {
                 let pool = self.pool(first, function.doc.word);

@@ -1,6 +1,6 @@
 //! Groups. Their sort changes no value, so it is left to the text.
 
-use super::spill::Spill;
+use super::hoist::Hoist;
 use super::{Checker, INVALID};
 use crate::desugar::Steps;
 use crate::diagnostic::quote;
@@ -89,11 +89,10 @@ impl Checker<'_> {
     /// Rolls every term of a member, keeps across all their dice, and then does its arithmetic.
     fn select_across(&mut self, member: ExprId, rules: Vec<Select>, modifier: Span) -> NodeId {
         let span = self.tree[member].span;
-        let outer = self.spill.replace(Spill { selecting: Some(modifier), ..Spill::default() });
-        let terms_before = self.dice_terms;
-        let value = self.number(member);
-        let Spill { mut rolled, derived, terms, .. } =
-            std::mem::replace(&mut self.spill, outer).unwrap_or_default();
+        let (hoist, terms_before) =
+            (Hoist { selecting: Some(modifier), ..Hoist::default() }, self.dice_terms);
+        let (value, Hoist { mut rolled, derived, terms, .. }) =
+            self.with_hoist(Some(hoist), |this| this.number(member));
         if self.dice_terms == terms_before && self.ty(value) != Type::Unknown {
             let hint = "for a named pool use `highest(@pool, 2)`; to rank totals, give two or more \
                         members";

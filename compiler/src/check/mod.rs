@@ -1,28 +1,43 @@
 //! The checker: from the syntax tree to typed IR, with type errors and warnings.
+//!
+//! One walk, in the order of evaluation, *lowers* each expression to a node. For `4d6kh3+2`:
+//!
+//! 1. `term` lowers `4d6kh3` to a pool of integers, with the steps that `desugar` gives.
+//! 2. `+` needs a number, so `arithmetic` asks the pool for its total.
+//! 3. `chain` adds a link with the integer form of `+`, since neither side is real.
+//!
+//! A mistake is reported once and lowered to [`INVALID`], whose type raises no further errors. So a
+//! broken text still gets an IR, in which an editor can find the parts that are sound.
+//!
+//! Besides the IR and the names, the walk carries three things: its [`Context`], an open
+//! [`Hoist`] if rolls have to run ahead of their arithmetic, and the [`Budget`] that bounds `def`s.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod arguments;
 mod arithmetic;
 mod budget;
+mod chain;
 mod clash;
 mod control;
 mod functions;
 mod group;
+mod hoist;
 mod names;
-mod rollem;
-mod spill;
+mod per_die;
+mod statements;
 mod term;
 
 use dicevm_vm::word::from_real;
 use dicevm_vm::{Fault, Kind};
-use foldhash::{HashMap, HashSet};
 
 use self::budget::Budget;
+use self::hoist::Hoist;
 use self::names::Bound;
-use self::spill::Spill;
-use crate::diagnostic::{Diagnostics, listing, quote};
+use crate::diagnostic::Diagnostics;
 use crate::ir::*;
 use crate::lint::Linter;
-use crate::syntax::{ExprId, ExprKind, Name, StatementKind, Tree};
+use crate::syntax::{ExprId, ExprKind, Tree};
 use crate::{Code, Diagnostic, Names, Options, Span};
 
 /// The value of everything that has been reported.
@@ -52,12 +67,10 @@ pub(crate) fn check(
         ir: Ir { nodes, lowered, limits: options.limits, ..Ir::default() },
         bound: vec![Bound::Unknown; names.symbols.len()],
         totals: Vec::new(),
-        spill: None,
-        conditional: false,
-        calls: 0,
+        context: Context { always_runs: true, is_emitted: true, def_depth: 0 },
+        hoist: None,
         budget: Budget::new(options.limits.code_bytes),
         dice_terms: 0,
-        growing: None,
     };
     checker.bind_inputs();
     checker.statements();
@@ -75,97 +88,34 @@ struct Checker<'a> {
     bound: Vec<Bound>,
     /// The local that holds the total of each shelf, if one does.
     totals: Vec<Option<Local>>,
-    spill: Option<Spill>,
-    /// Whether the code being checked might not run, so that a fault in it is not yet an error.
-    conditional: bool,
-    /// How many `def`s are being expanded.
-    calls: usize,
+    context: Context,
+    hoist: Option<Hoist>,
     budget: Budget,
-    /// How many dice terms have been checked.
+    /// How many dice terms have been lowered. If it grows while an expression is, that has dice.
     dice_terms: usize,
-    /// The part of a sum or product so far, whose chain can take the next link in place.
-    growing: Option<NodeId>,
+}
+
+/// Where the expression that is being lowered stands. It changes only through [`Checker::within`].
+#[derive(Clone, Copy)]
+struct Context {
+    /// Whether every trial reaches it. Only then is a fault that it is sure to raise an error.
+    always_runs: bool,
+    /// False in the body of a `def` that is being checked on its own.
+    is_emitted: bool,
+    /// How many uses of `def`s are being expanded around it.
+    def_depth: usize,
 }
 
 impl Checker<'_> {
-    fn statements(&mut self) {
-        let mut labels: HashMap<&str, Span> = HashMap::default();
-        let only: HashSet<&str> = self.options.only.iter().map(String::as_str).collect();
-        for (index, statement) in self.tree.statements.iter().enumerate() {
-            if !self.has_room(statement.span) {
-                return;
-            }
-            match &statement.kind {
-                StatementKind::Setting | StatementKind::Input { .. } => {}
-                StatementKind::Let { name, value } => {
-                    let value = self.lower(*value);
-                    let binding = self.bind_name(name, value);
-                    self.ir.items.extend(binding.map(|binding| Item::Bind(binding, Some(index))));
-                }
-                StatementKind::Def { parameters, body, .. } => self.check_def(parameters, *body),
-                StatementKind::Output { label, value } => {
-                    if let Some(Name { text, span }) = label
-                        && let Some(first) = labels.insert(text, *span)
-                    {
-                        let twice = Diagnostic::new(
-                            Code::Redefined,
-                            *span,
-                            format!("the label {} is used twice", quote(text)),
-                        );
-                        self.report(
-                            twice
-                                .related(first, "it is first used")
-                                .hint("each output needs a label of its own"),
-                        );
-                    }
-                    let name = label.as_ref().map(|label| &*label.text);
-                    let reported = only.is_empty() || name.is_some_and(|name| only.contains(name));
-                    self.output(name.map(String::from), *value, index, reported);
-                }
-            }
-        }
-        if let Some(label) =
-            self.options.only.iter().find(|label| !labels.contains_key(label.as_str()))
-        {
-            let mut known: Vec<_> = labels.iter().collect();
-            known.sort_by_key(|&(_, span)| span);
-            let unknown = Diagnostic::new(
-                Code::UnknownName,
-                None,
-                format!("no output has the label {}", quote(label)),
-            );
-            self.report(
-                unknown.hint(listing("labels", known.into_iter().map(|(label, _)| *label))),
-            );
-        }
-    }
-
-    fn output(&mut self, name: Option<String>, expr: ExprId, statement: usize, reported: bool) {
-        let mut value = self.lower(expr);
-        if !matches!(self.ty(value), Type::List(_)) {
-            value = self.numeric(value);
-        }
-        // The instruction that takes the value, and the one that pushes it if it is a constant.
-        self.ir.least_code += if self.ir.constant(value).is_some() { 5 } else { 2 };
-        if reported {
-            crate::push_sparingly(
-                &mut self.ir.items,
-                Item::Output(Output { name, value, statement }),
-            );
-        } else {
-            let (_, binding) = self.bind(value);
-            self.ir.items.extend(binding.map(|binding| Item::Bind(binding, None)));
-        }
-    }
-
     fn lower(&mut self, id: ExprId) -> NodeId {
         if !self.has_room(self.tree[id].span) {
             return INVALID;
         }
         let value = crate::recurse(|| {
-            if self.must_spill(id) { self.lower_spilled(id) } else { self.lower_here(id) }
+            if self.must_hoist(id) { self.lower_hoisted(id) } else { self.lower_in_place(id) }
         });
-        if self.calls == 0
+        // An expression in a `def` is lowered again for each use, and an editor wants none of those.
+        if self.context.def_depth == 0
             && let Some(slot) = self.ir.lowered.get_mut(id.0 as usize)
         {
             *slot = Some(value);
@@ -173,7 +123,7 @@ impl Checker<'_> {
         value
     }
 
-    fn lower_here(&mut self, id: ExprId) -> NodeId {
+    fn lower_in_place(&mut self, id: ExprId) -> NodeId {
         let expr = &self.tree[id];
         let span = expr.span;
         match expr.kind {
@@ -196,7 +146,7 @@ impl Checker<'_> {
             ExprKind::Let { ref name, value, body } => self.let_in(name, value, body, span),
             ExprKind::Repeat { count, body } => self.repeat(id, count, body),
             ExprKind::Error(ref parts) => {
-                self.maybe(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
+                self.conditionally(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
                 INVALID
             }
             ExprKind::Extreme(_) => self.refuse(
@@ -218,12 +168,16 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks code that might not run.
-    fn maybe<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = std::mem::replace(&mut self.conditional, true);
+    fn within<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.context, context);
         let result = check(self);
-        self.conditional = outer;
+        self.context = outer;
         result
+    }
+
+    /// Checks code that might not run.
+    fn conditionally<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
+        self.within(Context { always_runs: false, ..self.context }, check)
     }
 
     fn ty(&self, node: NodeId) -> Type {
@@ -238,6 +192,7 @@ impl Checker<'_> {
         self.ir.add(NodeKind::Constant(integer), Type::INTEGER, span)
     }
 
+    /// Notes that a roll's text shows this node in place of the expression.
     fn showing(&mut self, node: NodeId, expr: ExprId) -> NodeId {
         self.ir.node_mut(node).shows = Some(expr);
         node
@@ -266,9 +221,9 @@ impl Checker<'_> {
         INVALID
     }
 
-    /// Reports a fault that every trial would raise.
-    fn foresee(&mut self, fault: Fault, span: Span) {
-        if !self.conditional {
+    /// Reports a fault that is raised whenever this code runs, if it always does.
+    fn report_certain_fault(&mut self, fault: Fault, span: Span) {
+        if self.context.always_runs {
             self.report(Diagnostic::from_fault(fault, span));
         }
     }

@@ -1,6 +1,10 @@
 //! Bindings, and the expansion of `def`s.
+//!
+//! A `let` is evaluated once, into a local or onto a shelf, and each use reads it back. A `def` is
+//! rolled afresh at each use, so its body is lowered again there, after its arguments have been
+//! bound to its parameters as if by `let`.
 
-use super::{Checker, INVALID};
+use super::{Checker, Context, INVALID};
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{ExprId, Name, StatementKind};
@@ -37,8 +41,9 @@ impl Checker<'_> {
         Local(self.ir.locals - 1)
     }
 
-    pub(super) fn shelve(&mut self, value: NodeId, with_total: bool) -> (Shelf, Binding) {
-        let (shelf, total) = (Shelf(self.ir.shelves), with_total.then(|| self.new_local()));
+    /// Puts a pool or a list on a new shelf. `total` is a local for its total.
+    pub(super) fn shelve(&mut self, value: NodeId, total: Option<Local>) -> (Shelf, Binding) {
+        let shelf = Shelf(self.ir.shelves);
         self.ir.shelves += 1;
         self.totals.push(total);
         (shelf, Binding::Pool { shelf, total, value })
@@ -51,8 +56,9 @@ impl Checker<'_> {
                 let local = self.new_local();
                 (Bound::Number(local, kind), Some(Binding::Number(local, value)))
             }
-            ty => {
-                let (shelf, binding) = self.shelve(value, matches!(ty, Type::Pool(..)));
+            ty @ (Type::Pool(..) | Type::List(_)) => {
+                let total = matches!(ty, Type::Pool(..)).then(|| self.new_local());
+                let (shelf, binding) = self.shelve(value, total);
                 (Bound::Pool(shelf, ty), Some(binding))
             }
         }
@@ -134,14 +140,15 @@ impl Checker<'_> {
 
     /// Checks a body on its own, so that a `def` which is never used gets its errors too.
     pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
-        let slots = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
+        let (locals, shelves, nodes) = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
         let calls = self.ir.calls.len();
         self.preview(self.options.tokens && parameters.is_empty(), |this| _ = this.lower(body));
         self.ir.calls.truncate(calls);
+        // Only an editor has a use for the nodes. The verifier would refuse the gaps in the slots.
         if !self.options.tokens {
-            (self.ir.locals, self.ir.shelves) = (slots.0, slots.1);
-            self.totals.truncate(slots.1 as usize);
-            self.ir.nodes.truncate(slots.2);
+            (self.ir.locals, self.ir.shelves) = (locals, shelves);
+            self.totals.truncate(shelves as usize);
+            self.ir.nodes.truncate(nodes);
         }
     }
 
@@ -163,7 +170,7 @@ impl Checker<'_> {
             );
         }
         let limit = self.options.limits.nesting;
-        if self.calls >= limit {
+        if self.context.def_depth >= limit {
             let message = format!("`def`s are nested deeper than the limit of {limit} levels");
             return self.refuse(
                 Diagnostic::new(Code::Limit, span, message)
@@ -175,9 +182,8 @@ impl Checker<'_> {
             .zip(values)
             .filter_map(|(name, value)| self.bind_name(name, value))
             .collect();
-        self.calls += 1;
-        let body = self.lower(*body);
-        self.calls -= 1;
+        let context = Context { def_depth: self.context.def_depth + 1, ..self.context };
+        let body = self.within(context, |this| this.lower(*body));
         self.block(bindings, body, span)
     }
 }

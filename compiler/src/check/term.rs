@@ -1,5 +1,6 @@
 //! Dice terms.
 
+use super::budget::Exprs;
 use super::{Checker, INVALID};
 use crate::desugar::Steps;
 use crate::ir::*;
@@ -52,7 +53,7 @@ impl Checker<'_> {
         }
         // Each use of a `def` copies its faces. Past the budget nothing is emitted, so any die will do.
         if let Sides::Listed(faces) = sides
-            && !self.spend_expansion(faces.len() / 2, span)
+            && !self.spend_if_expanding(Exprs(faces.len() / 2), span)
         {
             return Die::Weighted(Weights::Digits);
         }

@@ -217,6 +217,24 @@ impl Ir {
         if let NodeKind::Constant(word) = self[id].kind { Some(word) } else { None }
     }
 
+    /// What an action on a value comes to, if that does not depend on any roll.
+    pub(crate) fn constant_result(
+        &self,
+        value: NodeId,
+        action: Action,
+    ) -> Option<Result<Word, Fault>> {
+        match action {
+            Action::Unary(op) => Some(op.apply(self.constant(value)?)),
+            Action::Binary(op, right) if op.divides() && self.constant(right) == Some(0) => {
+                Some(Err(Fault::DivisionByZero))
+            }
+            Action::Binary(op, right) => {
+                Some(op.apply(self.constant(value)?, self.constant(right)?))
+            }
+            Action::And(..) | Action::Or(..) => None,
+        }
+    }
+
     /// A number as the argument of an instruction, unless it has to be computed.
     pub fn as_arg(&self, id: NodeId) -> Option<Arg> {
         if let NodeKind::Load(local) = self[id].kind {

@@ -198,6 +198,10 @@ impl Operator {
         }
     }
 
+    pub fn is_per_die(self) -> bool {
+        matches!(self, Self::AddToEach | Self::SubtractFromEach)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Or => "or",

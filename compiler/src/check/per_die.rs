@@ -1,7 +1,14 @@
-//! Rollem's entries: in that dialect every value carries a list, which `++` and `--` change and
-//! `>>` and `<<` count. All of it runs under a spill.
+//! Arithmetic on each die, in dialects where every value carries its entries along: `++` and `--`
+//! change them, and `>>` and `<<` count them.
+//!
+//! No list is built when the roll runs. The checker keeps the entries as *parts*, each a shelved
+//! pool or a single number with the operators that have yet to be applied to it. `3d6++1+2 >> 4`
+//! has the parts "the 3d6, each plus 1" and "2". Its total is `total(3d6) + count(3d6) * 1 + 2`,
+//! and `>>` adds up a count of each part. All of this runs under a hoist.
 
 use super::Checker;
+use super::budget::Exprs;
+use super::chain::{Forms, Partial};
 use super::names::Bound;
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix, Rank};
@@ -12,21 +19,31 @@ use crate::{Code, Diagnostic, Span};
 struct Part {
     source: Bound,
     is_dice: bool,
-    adjustments: Vec<(Operator, Bound)>,
+    adjustments: Vec<(Forms, Bound)>,
 }
 
+impl Part {
+    fn number(source: Bound) -> Self {
+        Self { source, is_dice: false, adjustments: Vec::new() }
+    }
+}
+
+/// A value, and the entries that it carries.
 struct Carried {
     total: Bound,
     parts: Vec<Part>,
+    /// Subtracted dice are carried only as their total, so they cannot be changed one by one.
     subtracts_dice: bool,
 }
 
 impl Checker<'_> {
-    pub(super) fn sum_with_each(&mut self, id: ExprId) -> NodeId {
+    /// A sum that has `++` or `--` in it.
+    pub(super) fn sum_per_die(&mut self, id: ExprId) -> NodeId {
         let total = self.carried(id).total;
         self.load(total, self.tree[id].span)
     }
 
+    /// `>>` or `<<`.
     pub(super) fn tally_entries(
         &mut self,
         left: ExprId,
@@ -38,12 +55,12 @@ impl Checker<'_> {
             let value = self.lower(left);
             let pool = match self.ty(value) {
                 Type::Pool(_, Scored::No) | Type::List(_) | Type::Unknown => value,
-                _ => self.single_entry(value),
+                Type::Pool(..) | Type::Number(_) => self.single_entry(value),
             };
             let against = self.number(right);
             return self.count_where(pool, compare, against, span);
         }
-        self.with_spill(span, |this| {
+        self.hoisting(span, |this| {
             let parts = this.carried(left).parts;
             let against = this.number(right);
             let against = this.derive(against);
@@ -60,14 +77,12 @@ impl Checker<'_> {
         span: Span,
         count: impl Fn(&mut Self, &Part) -> NodeId,
     ) -> NodeId {
-        let mut sum = self.integer(0, span);
+        let mut sum = Partial::from(self.integer(0, span));
         for part in parts {
             let count = count(self, part);
-            self.growing = Some(sum);
-            sum = self.binary(Operator::Add, sum, count, span);
-            self.growing = None;
+            sum = self.apply(Forms::ADD, sum, count, span);
         }
-        sum
+        sum.node
     }
 
     fn single_entry(&mut self, value: NodeId) -> NodeId {
@@ -87,34 +102,30 @@ impl Checker<'_> {
         }
         let (mut steps, mut real) = (Vec::new(), self.is_real(pool));
         let mut bindings = Vec::new();
-        for &(operator, by) in &part.adjustments {
+        for &(forms, by) in &part.adjustments {
             let mut by = self.load(by, span);
-            if !real && (self.is_real(by) || operator == Operator::Divide) {
+            if !real && (self.is_real(by) || forms.on_integers == Binary::Divide) {
                 steps.push(Modifier::Widen);
                 real = true;
             }
             by = if real { self.real(by) } else { by };
-            let forms = match operator {
-                Operator::AddToEach => [Binary::Add, Binary::AddReal],
-                Operator::SubtractFromEach => [Binary::Subtract, Binary::SubtractReal],
-                Operator::Multiply => [Binary::Multiply, Binary::MultiplyReal],
-                _ => [Binary::DivideReal; 2],
-            };
-            steps.push(Modifier::Adjust(forms[usize::from(real)], self.arg(by, &mut bindings)));
+            let op = if real { forms.on_reals } else { forms.on_integers };
+            steps.push(Modifier::Adjust(op, self.arg(by, &mut bindings)));
         }
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, Scored::No);
-        let steps = steps.into_iter().map(|effect| Step { modifier: effect, span }).collect();
+        let steps = steps.into_iter().map(|modifier| Step { modifier, span }).collect();
         let adjusted = self.ir.add(NodeKind::Modify(pool, steps), ty, span);
         self.block(bindings, adjusted, span)
     }
 
-    /// Binds a value that is computed from spilled rolls.
+    /// Binds a value that is computed from hoisted rolls.
     fn derive(&mut self, value: NodeId) -> Bound {
         let (bound, binding) = self.bind(value);
-        self.spill.get_or_insert_default().derived.extend(binding);
+        self.open_hoist().derived.extend(binding);
         bound
     }
 
+    /// The sum or product inside any brackets. Other operators give a plain number.
     fn carrying_chain(&self, id: ExprId) -> Option<ExprId> {
         let id = self.tree.unbracketed(id);
         let ExprKind::Chain(_, links) = &self.tree[id].kind else { return None };
@@ -125,14 +136,13 @@ impl Checker<'_> {
     }
 
     fn carried(&mut self, id: ExprId) -> Carried {
-        match self.carrying_chain(id).map(|chain| &self.tree[chain].kind) {
-            Some(ExprKind::Chain(first, links)) => crate::recurse(|| {
-                let from = self.spilled_terms();
-                let first = self.carried(*first);
-                links.iter().fold(first, |left, link| self.carry(left, link, from))
-            }),
-            _ => self.carried_by_operand(id),
-        }
+        let chain = self.carrying_chain(id).map(|chain| &self.tree[chain].kind);
+        let Some(ExprKind::Chain(first, links)) = chain else { return self.carried_by_operand(id) };
+        crate::recurse(|| {
+            let first_term = self.hoisted_terms();
+            let first = self.carried(*first);
+            links.iter().fold(first, |left, link| self.carry(left, link, first_term))
+        })
     }
 
     fn carried_by_operand(&mut self, id: ExprId) -> Carried {
@@ -161,51 +171,76 @@ impl Checker<'_> {
         }
     }
 
-    fn carry(&mut self, mut left: Carried, link: &syntax::Link, from: usize) -> Carried {
+    /// Applies one operator to a total and its entries.
+    fn carry(&mut self, mut left: Carried, link: &syntax::Link, first_term: usize) -> Carried {
         let (operator, span) = (link.operator, link.span.to(self.tree[link.operand].span));
         if !self.has_room(span) {
             return Carried { total: Bound::Unknown, ..left };
         }
-        let plain = |total| Part { source: total, is_dice: false, adjustments: Vec::new() };
         let right = if self.is_extreme(link.operand) {
-            let value = self.summand(link, from);
+            let value = self.right_operand(link, first_term);
             let total = self.derive(value);
-            Carried { total, parts: vec![plain(total)], subtracts_dice: false }
+            Carried { total, parts: vec![Part::number(total)], subtracts_dice: false }
         } else {
             self.carried(link.operand)
         };
         let mut amount = self.load(right.total, span);
-        let per_die = matches!(operator, Operator::AddToEach | Operator::SubtractFromEach);
-        if per_die {
+        if operator.is_per_die() {
             let dice = self.kept_dice(&left, link);
-            amount = self.binary(Operator::Multiply, dice, amount, span);
+            amount = self.apply(Forms::MULTIPLY, dice.into(), amount, span).node;
         }
         let total = self.load(left.total, span);
-        let total = self.binary(operator, total, amount, span);
+        let total = self.binary(operator, total.into(), amount, span).node;
         left.total = self.derive(total);
+        self.carry_entries(left, operator, right, span)
+    }
 
-        match operator {
+    fn carry_entries(
+        &mut self,
+        mut left: Carried,
+        operator: Operator,
+        right: Carried,
+        span: Span,
+    ) -> Carried {
+        let forms = match operator {
+            Operator::AddToEach => Forms::ADD,
+            Operator::SubtractFromEach => Forms::SUBTRACT,
+            Operator::Multiply => Forms::MULTIPLY,
+            Operator::Divide => Forms::DIVIDE,
             Operator::Add => {
                 left.parts.extend(right.parts);
                 left.subtracts_dice |= right.subtracts_dice;
+                return left;
             }
             Operator::Subtract => {
                 let (zero, amount) = (self.integer(0, span), self.load(right.total, span));
-                let negated = self.binary(Operator::Subtract, zero, amount, span);
-                left.parts.push(plain(self.derive(negated)));
+                let negated = self.apply(Forms::SUBTRACT, zero.into(), amount, span).node;
+                left.parts.push(Part::number(self.derive(negated)));
                 left.subtracts_dice |=
                     right.subtracts_dice || right.parts.iter().any(|part| part.is_dice);
+                return left;
             }
-            Operator::Remainder | Operator::DivideUp => left.parts = vec![plain(left.total)],
-            _ if self.spend_code(4 * left.parts.len(), span) => {
-                let adjusted = left.parts.iter_mut().filter(|part| part.is_dice || !per_die);
-                adjusted.for_each(|part| part.adjustments.push((operator, right.total)));
-            }
-            _ => left.parts.truncate(1),
+            // The rest leave nothing but their result.
+            Operator::Remainder
+            | Operator::DivideUp
+            | Operator::Power
+            | Operator::Compare(_)
+            | Operator::Tally(_)
+            | Operator::And
+            | Operator::Or => return Carried { parts: vec![Part::number(left.total)], ..left },
+        };
+        // Each part gets its own copy of the operator, so the code can grow as the square of the text.
+        if !self.spend(Exprs(4 * left.parts.len()), span) {
+            left.parts.truncate(1);
+            return left;
+        }
+        for part in left.parts.iter_mut().filter(|part| part.is_dice || !operator.is_per_die()) {
+            part.adjustments.push((forms, right.total));
         }
         left
     }
 
+    /// How many dice a `++` or `--` applies to.
     fn kept_dice(&mut self, left: &Carried, link: &syntax::Link) -> NodeId {
         let (symbol, span) = (link.operator.symbol(), link.span);
         let dice: Vec<Part> = left
