@@ -122,17 +122,3 @@ pub(super) fn in_group(written: &[Modifier]) -> InOrder<'_> {
     });
     modifiers
 }
-
-impl Tree {
-    /// Sorts a term's modifiers into the order in which they run. `written` is all of them.
-    pub fn sort_to_run(
-        &self,
-        written: &[Modifier],
-        items: &mut [Modifier],
-        _: impl Fn(&Modifier) -> Rule,
-    ) {
-        for (item, modifier) in items.iter_mut().zip(in_term(written, self)) {
-            *item = *modifier;
-        }
-    }
-}
