@@ -7,7 +7,7 @@ use dicevm_compiler::ir::{Fault, Ir};
 
 use crate::{Refusal, Request, Weight};
 
-pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 /// The most memory that one distribution may take, in 8-byte words.
 const MOST_WORDS: usize = 12 << 20;
@@ -22,7 +22,7 @@ pub(crate) struct Context<'a> {
     /// An endless loop is cut once it is this unlikely to go on.
     pub negligible: f64,
     /// At least the chance of all that has been cut.
-    pub lost: f64,
+    pub truncated: f64,
     /// How many times the code being worked on can run in one trial.
     pub repeats: f64,
     /// The first fault that can occur.
@@ -39,7 +39,7 @@ impl<'a> Context<'a> {
             cancel,
             span: Span::default(),
             negligible: 0.0,
-            lost: 0.0,
+            truncated: 0.0,
             repeats: 1.0,
             fault: None,
         }
@@ -73,8 +73,8 @@ impl<'a> Context<'a> {
         if words <= MOST_WORDS { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
     }
 
-    pub fn note_fault(&mut self, fault: Fault, span: Span) {
-        self.fault.get_or_insert((fault, span));
+    pub fn note_fault(&mut self, fault: Fault) {
+        self.fault.get_or_insert((fault, self.span));
     }
 
     /// A fault in the middle of a pool, whose chance is not worked out.
@@ -83,10 +83,10 @@ impl<'a> Context<'a> {
     }
 
     /// Whether to cut a loop that would go on with this chance, rather than follow it to its cap.
-    pub fn cuts<W: Weight>(&mut self, chance: f64) -> bool {
+    pub fn cut_if_negligible<W: Weight>(&mut self, chance: f64) -> bool {
         let cuts = !W::EXACT && chance < self.negligible;
         if cuts {
-            self.lost += chance * self.repeats;
+            self.truncated += chance * self.repeats;
         }
         cuts
     }

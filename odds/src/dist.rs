@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use dicevm_compiler::Span;
 use dicevm_compiler::ir::{Binary, Fault, Word};
 use foldhash::HashMap;
 
@@ -81,10 +80,15 @@ impl<K: Key, W: Weight> Dist<K, W> {
         }
     }
 
-    /// The outcomes that fail a test, and those that pass it.
-    pub fn split(&self, passes: impl Fn(&K) -> bool) -> [Self; 2] {
+    pub fn try_map<J: Key, E>(&self, key: impl Fn(&K) -> Result<J, E>) -> Result<Dist<J, W>, E> {
+        let items = self.items.iter().map(|(old, weight)| Ok((key(old)?, weight.clone())));
+        Ok(Dist { failed: self.failed, ..Dist::new(items.collect::<Result<_, E>>()?) })
+    }
+
+    /// The outcomes that pass a test, and those that do not.
+    pub fn partition(&self, passes: impl Fn(&K) -> bool) -> (Self, Self) {
         let (passing, others) = self.items.iter().cloned().partition(|(key, _)| passes(key));
-        [others, passing].map(|items| Self { items, failed: 0.0 })
+        (Self { items: passing, failed: 0.0 }, Self { items: others, failed: 0.0 })
     }
 
     pub fn scaled(&self, factor: &W) -> Self {
@@ -133,6 +137,21 @@ impl<K: Key, W: Weight> Mixture<K, W> {
         Ok(())
     }
 
+    /// Adds what `key` makes of each outcome of `dist`. A fault in that is a refusal.
+    pub fn add_mapped<J: Key>(
+        &mut self,
+        cx: &mut Context<'_>,
+        dist: &Dist<J, W>,
+        factor: &W,
+        key: impl Fn(&J) -> Result<K, Fault>,
+    ) -> Result<()> {
+        self.pay(cx, dist.len(), dist.words() + factor.words())?;
+        for (old, weight) in &dist.items {
+            self.add(key(old).map_err(|fault| cx.refuse(fault))?, factor, weight);
+        }
+        Ok(())
+    }
+
     pub fn finish(self) -> Dist<K, W> {
         let mut items: Vec<_> = self.weights.into_iter().collect();
         items.sort_unstable_by(|a, b| a.0.cmp(&b.0));
@@ -145,11 +164,10 @@ impl<W: Weight> Dist<Word, W> {
         Some((self.items.first()?.0, self.items.last()?.0))
     }
 
-    pub fn try_map(
+    pub fn apply(
         &self,
         cx: &mut Context<'_>,
-        span: Span,
-        op: impl Fn(Word) -> std::result::Result<Word, Fault>,
+        op: impl Fn(Word) -> Result<Word, Fault>,
     ) -> Result<Self> {
         cx.spend(self.cost())?;
         let (mut items, mut failed) = (Vec::with_capacity(self.len()), self.failed);
@@ -157,7 +175,7 @@ impl<W: Weight> Dist<Word, W> {
             match op(*word) {
                 Ok(word) => items.push((word, weight.clone())),
                 Err(fault) => {
-                    cx.note_fault(fault, span);
+                    cx.note_fault(fault);
                     failed += weight.to_f64();
                 }
             }
@@ -166,32 +184,24 @@ impl<W: Weight> Dist<Word, W> {
     }
 
     /// An operator on two independent values.
-    pub fn combine(
-        &self,
-        cx: &mut Context<'_>,
-        op: Binary,
-        other: &Self,
-        span: Span,
-    ) -> Result<Self> {
+    pub fn combine(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
         let failed = self.failed
             + if other.failed > 0.0 { self.mass().to_f64() * other.failed } else { 0.0 };
         let mut result = match (op, &other.items[..]) {
             _ if self.is_empty() || other.is_empty() => Self::empty(),
-            (_, [(right, weight)]) => {
-                Self { failed: 0.0, ..self.scaled(weight) }
-                    .try_map(cx, span, |left| op.apply(left, *right))?
-            }
+            (_, [(right, weight)]) => Self { failed: 0.0, ..self.scaled(weight) }
+                .apply(cx, |left| op.apply(left, *right))?,
             (Binary::Min | Binary::Max | Binary::Compare(_), _) => self.by_order(cx, op, other)?,
             _ => match self.dense_sum(cx, op, other)? {
                 Some(sum) => sum,
-                None => self.pairwise(cx, op, other, span)?,
+                None => self.pairwise(cx, op, other)?,
             },
         };
         result.failed += failed;
         Ok(result)
     }
 
-    fn pairwise(&self, cx: &mut Context<'_>, op: Binary, other: &Self, span: Span) -> Result<Self> {
+    fn pairwise(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
         let mut mixture = Mixture::new(1);
         for (left, a) in &self.items {
             mixture.pay(cx, other.len(), a.words() + other.words())?;
@@ -199,7 +209,7 @@ impl<W: Weight> Dist<Word, W> {
                 match op.apply(*left, *right) {
                     Ok(word) => mixture.add(word, a, b),
                     Err(fault) => {
-                        cx.note_fault(fault, span);
+                        cx.note_fault(fault);
                         mixture.failed += a.to_f64() * b.to_f64();
                     }
                 }

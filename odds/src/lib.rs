@@ -2,10 +2,13 @@
 //!
 //! This is an inner crate: only `dicevm` promises a stable API.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 mod context;
 mod dist;
 mod distribution;
 mod fraction;
+mod intern;
 mod pool;
 mod solve;
 mod tree;
@@ -57,6 +60,11 @@ pub enum Refusal {
     /// Fractions were asked of an endless tail.
     Endless(Span),
     TooCostly(Span),
+    /// The odds have no method for this, which no notation gives.
+    Unsupported {
+        what: &'static str,
+        span: Span,
+    },
     Cancelled,
     /// The IR has an error in it.
     Invalid,
@@ -117,7 +125,7 @@ impl Request<'_> {
     ) -> Result<Distribution<W>, Refusal> {
         let kind = self.ir[node].ty.kind();
         let solve = |cx: &mut Context<'_>, negligible: f64| {
-            (cx.negligible, cx.lost) = (negligible, 0.0);
+            (cx.negligible, cx.truncated) = (negligible, 0.0);
             let words = solve::solve::<W>(cx, tree)?;
             // Long fractions take longer to reduce and print than to find.
             cx.spend(W::loop_cost(8 * words.len(), words.words()))?;
@@ -132,7 +140,7 @@ impl Request<'_> {
         };
         let mut negligible = 1e-20;
         let mut coarse = solve(cx, negligible)?;
-        if cx.lost == 0.0 {
+        if cx.truncated == 0.0 {
             return Ok(Distribution::new(kind, coarse, |_, _| true, 0.0));
         }
         // Near where a tail is cut, chances are too low. So cut at two depths, and keep a chance
@@ -142,10 +150,10 @@ impl Request<'_> {
             let fine = solve(cx, negligible)?;
             let settled = |key: i128, chance: f64| {
                 let before = coarse.get(&key).map_or(0.0, W::to_f64);
-                chance > cx.lost * 1e10
+                chance > cx.truncated * 1e10
                     || (coarse.get(&key).is_some() && (chance - before).abs() <= chance * 1e-11)
             };
-            let answer = Distribution::new(kind, fine.clone(), settled, cx.lost);
+            let answer = Distribution::new(kind, fine.clone(), settled, cx.truncated);
             coarse = fine;
             Ok(answer)
         };
@@ -204,6 +212,11 @@ impl Refusal {
             )
             .hint(simulate)
             .remedy("simulate"),
+            Self::Unsupported { what, span } => {
+                Diagnostic::new(Code::TooCostly, span, format!("there are no exact odds of {what}"))
+                    .hint(simulate)
+                    .remedy("simulate")
+            }
             Self::Cancelled => {
                 Diagnostic::new(Code::TooCostly, None, "the calculation was cancelled")
                     .hint(simulate)

@@ -1,20 +1,33 @@
-//! Works out the tree. Given the `let`s above them, the children of a node are independent.
+//! Works out the odds of a [tree](crate::tree), from its leaves up.
+//!
+//! Given a value for each `let` above a node, its children are independent, so the odds of an
+//! operator follow from those of its operands. A `let` goes through its values one at a time, and
+//! mixes the results by their chances. For `let @a = d2; @a * @a + 2d2`:
+//!
+//! ```text
+//! let @a    with @a = 1, the product is 1; with @a = 2, it is 4      1:1/2  4:1/2
+//! 2d2       outside the `let`, so it is worked out once              2:1/4  3:1/2  4:1/4
+//! +         every pair of the two      3:1/8  4:1/4  5:1/8  6:1/8  7:1/4  8:1/8
+//! ```
+//!
+//! Every value is one word. A pool, or several answers about one, is [interned](crate::intern).
 
 use std::rc::Rc;
 
-use dicevm_compiler::ir::{Arg, Fault, NodeKind, Select, Shelf, Word};
+use dicevm_compiler::ir::{Arg, ArgRole, Fault, NodeId, NodeKind, Query, Select, Shelf, Word};
 use dicevm_compiler::recurse;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
-use crate::pool::{self, Answers, Bag, Reply, Roll};
-use crate::tree::{Expr, Id, Node, Question, Questions, Source, Tree, Var};
+use crate::intern::Interner;
+use crate::pool::{self, Answer, AnswerOdds, Bag, Inquiry, Roll};
+use crate::tree::{Expr, Id, Node, Source, Tree, Var, Wanted};
 use crate::{Refusal, Weight};
 
 /// How many words of results are remembered at once.
-const MOST_REMEMBERED: usize = 16 << 20;
+const MAX_MEMO: usize = 16 << 20;
 
 pub(crate) fn solve<W: Weight>(cx: &mut Context<'_>, tree: &Tree) -> Result<Dist<Word, W>> {
     let values = tree.inputs.iter().map(|(&local, &word)| (Var::Number(local), word)).collect();
@@ -23,67 +36,29 @@ pub(crate) fn solve<W: Weight>(cx: &mut Context<'_>, tree: &Tree) -> Result<Dist
         tree,
         values,
         memo: HashMap::default(),
-        remembered: 0,
-        replies: Replies::default(),
+        memo_size: 0,
+        interner: Interner::default(),
     };
     solver.eval(tree.root, 0).map(Rc::unwrap_or_clone)
 }
 
-type Words<W> = Rc<Dist<Word, W>>;
+type Shared<W> = Rc<Dist<Word, W>>;
 
 struct Solver<'a, 'c, W> {
     cx: &'a mut Context<'c>,
     tree: &'a Tree,
     /// The value that each enclosing `let` is taken to have.
     values: HashMap<Var, Word>,
-    memo: HashMap<(Id, SmallVec<[Word; 2]>), Words<W>>,
-    remembered: usize,
-    replies: Replies,
-}
-
-/// Gives each reply a word, so that every variable is one word. A lone answer is its own.
-#[derive(Default)]
-struct Replies {
-    words: HashMap<Rc<Reply>, Word>,
-    all: Vec<Rc<Reply>>,
-    size: usize,
-}
-
-impl Replies {
-    fn word(&mut self, reply: &Reply) -> Word {
-        match (reply, self.words.get(reply)) {
-            (Reply::Answers(answers), _) if answers.len() == 1 => answers[0],
-            (_, Some(&word)) => word,
-            _ => {
-                let (reply, word) = (Rc::new(reply.clone()), self.all.len() as Word);
-                self.size += reply.words();
-                self.all.push(reply.clone());
-                self.words.insert(reply, word);
-                word
-            }
-        }
-    }
-
-    fn answers(&self, word: Word, count: usize) -> Answers {
-        match self.all.get(word as usize).map(|reply| &**reply) {
-            Some(Reply::Answers(answers)) if count != 1 => answers.clone(),
-            _ => [word].into_iter().collect(),
-        }
-    }
-
-    fn bag(&self, word: Word) -> Result<&Bag> {
-        if let Reply::Whole(bag) = &*self.all[word as usize] {
-            Ok(bag)
-        } else {
-            Err(Refusal::Invalid)
-        }
-    }
+    /// The odds of a node, for some values of its free variables.
+    memo: HashMap<(Id, SmallVec<[Word; 2]>), Shared<W>>,
+    memo_size: usize,
+    interner: Interner,
 }
 
 impl<W: Weight> Solver<'_, '_, W> {
-    /// `varying`: how many variables the caller's own result depends on, or is going through. A node
-    /// that depends on fewer will be asked for again, and is worth remembering.
-    fn eval(&mut self, id: Id, varying: usize) -> Result<Words<W>> {
+    /// `varying` is how many variables the caller depends on or is going through. A node that
+    /// depends on fewer will be asked for again with the same values, so it is remembered.
+    fn eval(&mut self, id: Id, varying: usize) -> Result<Shared<W>> {
         let node = &self.tree.nodes[id];
         self.cx.spend(3 + node.free.len())?;
         if node.free.len() >= varying || matches!(node.expr, Expr::Constant(_) | Expr::Load(_)) {
@@ -94,15 +69,15 @@ impl<W: Weight> Solver<'_, '_, W> {
             return Ok(known.clone());
         }
         let dist = Rc::new(recurse(|| self.compute(node))?);
-        self.remembered += 16 + node.free.len() + dist.len() * (1 + dist.words());
-        if self.remembered > MOST_REMEMBERED {
-            (self.remembered, self.memo) = (0, HashMap::default());
+        self.memo_size += 16 + node.free.len() + dist.len() * (1 + dist.words());
+        if self.memo_size > MAX_MEMO {
+            (self.memo_size, self.memo) = Default::default();
         }
         self.memo.insert(key, dist.clone());
         Ok(dist)
     }
 
-    fn child(&mut self, node: &Node, at: usize) -> Result<Words<W>> {
+    fn child(&mut self, node: &Node, at: usize) -> Result<Shared<W>> {
         let dist = self.eval(node.children[at], node.free.len())?;
         self.cx.span = node.span;
         Ok(dist)
@@ -113,62 +88,51 @@ impl<W: Weight> Solver<'_, '_, W> {
         match node.expr {
             Expr::Constant(word) => Ok(Dist::certain(word)),
             Expr::Load(local) => Ok(Dist::certain(self.values[&Var::Number(local)])),
-            Expr::Unary(op) => {
-                self.child(node, 0)?.try_map(self.cx, node.span, |word| op.apply(word))
-            }
+            Expr::Unary(op) => self.child(node, 0)?.apply(self.cx, |word| op.apply(word)),
             Expr::Binary(op) => {
                 let (left, right) = (self.child(node, 0)?, self.child(node, 1)?);
-                left.combine(self.cx, op, &right, node.span)
+                left.combine(self.cx, op, &right)
             }
             Expr::If => {
                 let condition = self.child(node, 0)?.map(|&word| Word::from(word != 0));
-                self.given(&condition, |this, holds| this.child(node, 2 - holds as usize))
+                self.mix(&condition, |this, holds| this.child(node, if holds == 1 { 1 } else { 2 }))
             }
             Expr::Let(var) => {
                 let value = self.child(node, 0)?;
-                self.given(&value, |this, word| {
+                self.mix(&value, |this, word| {
                     this.values.insert(var, word);
                     this.eval(node.children[1], node.free.len() + 1)
                 })
             }
-            Expr::Across { ref shelves, ref rules } => self.select_across(shelves, rules, node),
-            Expr::Ask { source, ref steps, ref questions } => {
-                let resolved = pool::Asking::new(steps, questions, &|arg| self.word(arg));
-                self.or_fail(resolved, node, |this, asking| {
-                    this.ask(source, &asking, questions, node)
-                })
+            Expr::Across { ref shelves, ref rules } => self.select_across(shelves, rules),
+            Expr::Ask { source, ref steps, ref wanted } => {
+                match Inquiry::new(steps, wanted, &self.cx.ir.limits, &|arg| self.word(arg)) {
+                    Ok(inquiry) => self.ask(node, source, &inquiry, wanted),
+                    Err(fault) => Ok(self.fail(fault)),
+                }
             }
         }
     }
 
-    /// Mixes the results for each value of something.
-    fn given(
+    /// Mixes the result for each case, by the chance of that case.
+    fn mix(
         &mut self,
         cases: &Dist<Word, W>,
-        mut result: impl FnMut(&mut Self, Word) -> Result<Words<W>>,
+        mut result: impl FnMut(&mut Self, Word) -> Result<Shared<W>>,
     ) -> Result<Dist<Word, W>> {
         let mut mixture = Mixture::new(1);
         mixture.failed = cases.failed;
-        for (word, weight) in &cases.items {
-            let result = result(self, *word)?;
-            mixture.add_all(self.cx, &result, weight)?;
+        for (case, chance) in &cases.items {
+            let result = result(self, *case)?;
+            mixture.add_all(self.cx, &result, chance)?;
         }
         Ok(mixture.finish())
     }
 
-    fn or_fail<T>(
-        &mut self,
-        checked: std::result::Result<T, Fault>,
-        node: &Node,
-        then: impl FnOnce(&mut Self, T) -> Result<Dist<Word, W>>,
-    ) -> Result<Dist<Word, W>> {
-        match checked {
-            Ok(value) => then(self, value),
-            Err(fault) => {
-                self.cx.note_fault(fault, node.span);
-                Ok(Dist::failing(1.0))
-            }
-        }
+    /// The odds of something that is certain to fail.
+    fn fail(&mut self, fault: Fault) -> Dist<Word, W> {
+        self.cx.note_fault(fault);
+        Dist::failing(1.0)
     }
 
     fn word(&self, arg: Arg) -> Word {
@@ -178,122 +142,129 @@ impl<W: Weight> Solver<'_, '_, W> {
         }
     }
 
-    fn intern(&mut self, replies: pool::Replies<W>) -> Result<Dist<Word, W>> {
-        let replies = match replies {
-            pool::Replies::Lone(answers) => return Ok(answers),
-            pool::Replies::Other(replies) => replies,
-        };
-        self.cx.spend(4 * replies.cost())?;
-        self.cx.has_room(self.replies.size / 2)?;
-        Ok(replies.map(|reply| self.replies.word(reply)))
+    fn intern(&mut self, odds: AnswerOdds<W>) -> Result<Dist<Word, W>> {
+        match odds {
+            AnswerOdds::Number(numbers) => Ok(numbers),
+            AnswerOdds::General(answers) => {
+                self.cx.spend(answers.cost() * 4)?;
+                self.interner.check_memory(self.cx)?;
+                Ok(answers.map(|answer| self.interner.word(answer)))
+            }
+        }
     }
 
     fn ask(
         &mut self,
-        source: Source,
-        asking: &pool::Asking,
-        questions: &Questions,
         node: &Node,
+        source: Source,
+        inquiry: &Inquiry,
+        wanted: &Wanted,
     ) -> Result<Dist<Word, W>> {
-        let ir = self.cx.ir;
-        let bag = match source {
-            Source::Dice(id) => {
-                let NodeKind::Dice(term) = &ir[id].kind else { return Err(Refusal::Invalid) };
-                let roll = Roll::new(term, &ir.limits, &|arg| self.word(arg));
-                return self.or_fail(roll, node, |this, roll| {
-                    let replies = roll.ask(this.cx, asking)?;
-                    this.intern(replies)
-                });
-            }
+        match source {
+            Source::Dice(id) => self.ask_term(id, inquiry),
             Source::Members { real } => {
-                let members = (0..node.children.len())
-                    .map(|at| self.child(node, at))
-                    .collect::<Result<Vec<_>>>()?;
-                let members: Vec<_> = members.iter().map(|member| (&**member, 1)).collect();
-                return self.entries(&members, real, asking);
+                let members = (0..node.children.len()).map(|at| self.child(node, at));
+                let members = members.collect::<Result<Vec<_>>>()?;
+                let parts: Vec<_> = members.iter().map(|member| (&**member, 1)).collect();
+                self.ask_entries(&parts, real, inquiry)
             }
-            Source::Repeat { real } => return self.repeat(node, real, asking),
+            Source::Repeat { real } => self.ask_repeat(node, real, inquiry),
             Source::Shelf(shelf) => {
-                match (&self.tree.asked[&shelf], self.values[&Var::Pool(shelf)]) {
-                    (Some(asked), word) => return Ok(self.pick(asked, word, questions)),
-                    (None, word) => word,
+                let held = self.values[&Var::Pool(shelf)];
+                match (&self.tree.wanted[&shelf], wanted) {
+                    (Wanted::Whole, _) => self.ask_bag(held, inquiry),
+                    (all, _) if all == wanted => Ok(Dist::certain(held)),
+                    (Wanted::Queries(all), Wanted::Queries(some)) => self.pick(all, held, some),
+                    // A binding that is kept only for its faults wants nothing of the pool.
+                    (Wanted::First, _) => self.pick(&[], held, &[]),
+                    (Wanted::Queries(_), Wanted::First | Wanted::Whole) => Err(Refusal::Invalid),
                 }
             }
             Source::Selected(first, at) => {
-                self.replies.answers(self.values[&Var::Across(first)], usize::MAX)[at]
+                let pools = self.interner.tuple(self.values[&Var::Across(first)])?;
+                self.ask_bag(pools[at], inquiry)
             }
-        };
-        let replies = asking.of_bag(self.cx, self.replies.bag(bag)?.clone())?;
-        if replies.is_none() {
-            self.cx.note_fault(Fault::EmptyList, node.span);
         }
-        replies.map_or(Ok(Dist::failing(1.0)), |replies| self.intern(replies))
     }
 
-    /// Some of the answers that a shelf was asked for.
-    fn pick(&mut self, asked: &[Question], word: Word, wanted: &Questions) -> Dist<Word, W> {
-        let answers = self.replies.answers(word, asked.len());
-        let answer =
-            |question| asked.iter().position(|other| other == question).map(|at| answers[at]);
-        Dist::certain(
-            self.replies
-                .word(&Reply::Answers(wanted.iter().flatten().filter_map(answer).collect())),
-        )
+    fn ask_term(&mut self, id: NodeId, inquiry: &Inquiry) -> Result<Dist<Word, W>> {
+        let ir = self.cx.ir;
+        let NodeKind::Dice(term) = &ir[id].kind else { return Err(Refusal::Invalid) };
+        self.cx.spend(term.steps.len() / 16)?;
+        match Roll::new(term, &ir.limits, &|arg| self.word(arg)) {
+            Ok(roll) => {
+                let odds = roll.solve(self.cx, inquiry)?;
+                self.intern(odds)
+            }
+            Err(fault) => Ok(self.fail(fault)),
+        }
+    }
+
+    fn ask_bag(&mut self, word: Word, inquiry: &Inquiry) -> Result<Dist<Word, W>> {
+        let bag = self.interner.bag(word)?.clone();
+        if inquiry.wants_first() && bag.len() == 0 {
+            return Ok(self.fail(Fault::EmptyList));
+        }
+        let odds = inquiry.of_bag(self.cx, bag)?;
+        self.intern(odds)
+    }
+
+    /// The answers to `some` queries, out of the answers to `all` that a shelf holds.
+    fn pick(&mut self, all: &[Query], held: Word, some: &[Query]) -> Result<Dist<Word, W>> {
+        let numbers = if all.len() > 1 { self.interner.tuple(held)? } else { &[held] };
+        let number = |query| all.iter().position(|other| other == query).map(|at| numbers[at]);
+        let answer = Answer::Numbers(some.iter().filter_map(number).collect());
+        Ok(Dist::certain(self.interner.word(&answer)))
     }
 
     /// A pool of independent entries: so many from each of these distributions.
-    fn entries(
+    fn ask_entries(
         &mut self,
         parts: &[(&Dist<Word, W>, usize)],
         real: bool,
-        asking: &pool::Asking,
+        inquiry: &Inquiry,
     ) -> Result<Dist<Word, W>> {
-        let log_sound: f64 = parts
+        // The chance that no entry fails is kept as a logarithm, so that a rare fault is not lost.
+        let log_none_fails: f64 = parts
             .iter()
-            .filter(|part| part.1 > 0)
+            .filter(|(_, count)| *count > 0)
             .map(|(dist, count)| (-dist.failed.min(1.0)).ln_1p() * *count as f64)
             .sum();
-        let replies = pool::of_entries(self.cx, parts, real, asking)?;
-        Ok(Dist { failed: 0.0 - log_sound.exp_m1(), ..self.intern(replies)? })
+        let odds = pool::of_entries(self.cx, parts, real, inquiry)?;
+        Ok(Dist { failed: 0.0 - log_none_fails.exp_m1(), ..self.intern(odds)? })
     }
 
-    fn repeat(&mut self, node: &Node, real: bool, asking: &pool::Asking) -> Result<Dist<Word, W>> {
+    fn ask_repeat(&mut self, node: &Node, real: bool, inquiry: &Inquiry) -> Result<Dist<Word, W>> {
         let (counts, limits) = (self.child(node, 0)?, self.cx.ir.limits);
-        let (most, outer) = (counts.ends().map_or(0, |(_, most)| most), self.cx.repeats);
-        self.cx.repeats *= most.max(1) as f64;
-        let body = if most > 0 { self.child(node, 1)? } else { Rc::new(Dist::empty()) };
+        let (max_count, outer) = (counts.ends().map_or(0, |(_, max)| max), self.cx.repeats);
+        self.cx.repeats *= max_count.max(1) as f64;
+        let body = if max_count > 0 { self.child(node, 1)? } else { Rc::new(Dist::empty()) };
         self.cx.repeats = outer;
-        self.given(&counts, |this, count| {
-            let checked = limits.check_count(count).and_then(|count| {
-                if count == 0 && asking.wants_first() { Err(Fault::EmptyList) } else { Ok(count) }
-            });
-            this.or_fail(checked, node, |this, count| this.entries(&[(&body, count)], real, asking))
-                .map(Rc::new)
+        self.mix(&counts, |this, count| {
+            Ok(Rc::new(match limits.check_count(count) {
+                Ok(0) if inquiry.wants_first() => this.fail(Fault::EmptyList),
+                Ok(count) => this.ask_entries(&[(&body, count)], real, inquiry)?,
+                Err(fault) => this.fail(fault),
+            }))
         })
     }
 
-    fn select_across(
-        &mut self,
-        shelves: &[Shelf],
-        rules: &[Select],
-        node: &Node,
-    ) -> Result<Dist<Word, W>> {
-        let selection = pool::Selection::new(rules.iter().copied(), &|arg| self.word(arg));
-        self.or_fail(selection, node, |this, selection| {
-            let bags = shelves
-                .iter()
-                .map(|&shelf| this.replies.bag(this.values[&Var::Pool(shelf)]).cloned());
-            let mut bags = bags.collect::<Result<Vec<_>>>()?;
-            this.cx.spend(bags.iter().map(|bag| 8 + bag.len()).sum())?;
-            this.cx.has_room(this.replies.size / 2)?;
-            selection.apply_across(&mut bags);
-            // With one more word, so that a single pool is interned like any other number of them.
-            let words = bags
-                .into_iter()
-                .map(|bag| this.replies.word(&Reply::Whole(bag)))
-                .chain([0])
-                .collect();
-            Ok(Dist::certain(this.replies.word(&Reply::Answers(words))))
-        })
+    /// Gives a tuple of the pools that are left.
+    fn select_across(&mut self, shelves: &[Shelf], rules: &[Select]) -> Result<Dist<Word, W>> {
+        let mut selects = Vec::with_capacity(rules.len());
+        for &Select { keep, end, count, ranking } in rules {
+            match ArgRole::Count.check(self.word(count), &self.cx.ir.limits) {
+                Ok(count) => selects.push(Select { keep, end, count, ranking }),
+                Err(fault) => return Ok(self.fail(fault)),
+            }
+        }
+        let bag = |&shelf| self.interner.bag(self.values[&Var::Pool(shelf)]).cloned();
+        let mut bags = shelves.iter().map(bag).collect::<Result<Vec<_>>>()?;
+        let passes = 1 + rules.len() / 8;
+        self.cx.spend(bags.iter().map(|bag| 8 + bag.len() * passes).sum())?;
+        self.interner.check_memory(self.cx)?;
+        Bag::select_across(&mut bags, &selects);
+        let pools = bags.into_iter().map(|bag| self.interner.word(&Answer::Pool(bag))).collect();
+        Ok(Dist::certain(self.interner.intern(&Answer::Numbers(pools))))
     }
 }

@@ -1,283 +1,247 @@
 //! What becomes of one die under the modifiers that act on each die alone.
+//!
+//! The die is a distribution, and each modifier turns it into another. An explosion that adds dice
+//! turns it into a [`Cascade`], and later modifiers act on every part of that. For `d4ro1!max3`:
+//!
+//! ```text
+//!        the first die, in 16ths          each extra die, in 4ths
+//!        ends            goes on          ends            goes on
+//! d4     1:4 2:4 3:4 4:4
+//! ro1    1:1 2:5 3:5 4:5
+//! !      1:1 2:5 3:5     4:5              1:1 2:1 3:1     4:1
+//! max3   1:1 2:5 3:5     3:5              1:1 2:1 3:1     3:1
+//! ```
 
-use dicevm_compiler::ir::*;
+use dicevm_compiler::ir::{Binary, Explode, Modifier, Redraw, Word, encode};
 
-use super::bag::{Entry, Resolve, Selection};
+use super::loops::{self, Turn, redrawn};
+use super::phase::Phase;
+use super::{Entry, sums};
 use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Loop {
-    pub band: Band,
-    pub cap: u32,
-}
-
-/// An [`Modifier`] whose numbers are known.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Rule {
-    Widen,
-    Apply(Binary, Word),
-    Explode { again: Loop, compound: bool, penetrate: bool, reroll: Option<Loop> },
-    Implode(Loop),
-    Reroll(Loop),
-    Unique(Loop),
-    Select(Selection),
-    Target(Scoring),
-}
-
-impl Rule {
-    /// Joins each run of keeps and drops, and leaves out what changes no result.
-    pub fn resolve(
-        effects: impl Iterator<Item = Modifier>,
-        limits: &Limits,
-        word: Resolve<'_>,
-    ) -> std::result::Result<Vec<Self>, Fault> {
-        let band = |test: Test| Band::new(test.compare, word(test.against));
-        let again = |redraw: Redraw| {
-            Ok(Loop { band: band(redraw.test), cap: limits.check_cap(word(redraw.cap))? })
-        };
-        let mut rules = Vec::new();
-        for effect in effects {
-            let rule = match effect {
-                Modifier::Widen => Self::Widen,
-                Modifier::Min(floor) => Self::Apply(Binary::Max, word(floor)),
-                Modifier::Max(ceiling) => Self::Apply(Binary::Min, word(ceiling)),
-                Modifier::Adjust(op, by) => Self::Apply(op, word(by)),
-                Modifier::Explode(Explode { redraw, compound, penetrate, reroll }) => {
-                    Self::Explode {
-                        again: again(redraw)?,
-                        compound,
-                        penetrate,
-                        reroll: reroll.map(again).transpose()?,
-                    }
-                }
-                Modifier::Implode(redraw) => Self::Implode(again(redraw)?),
-                Modifier::Reroll(redraw) => Self::Reroll(again(redraw)?),
-                Modifier::Unique(redraw) => Self::Unique(again(redraw)?),
-                Modifier::Select(select) => {
-                    let earlier = rules.pop_if(|rule| matches!(rule, Self::Select(_)));
-                    let earlier = if let Some(Self::Select(earlier)) = earlier {
-                        earlier
-                    } else {
-                        Selection::ALL
-                    };
-                    Self::Select(earlier.and(select, Fault::unless_negative(word(select.count))?))
-                }
-                Modifier::Target(target) => Self::Target(Scoring {
-                    success: band(target.success),
-                    failure: target.failure.map_or(Band::EMPTY, band),
-                }),
-                Modifier::Critical(..) | Modifier::Sort(_) => continue,
-            };
-            rules.push(rule);
-        }
-        Ok(rules)
-    }
-
-    pub fn acts_on_each_die(&self) -> bool {
-        !matches!(self, Self::Unique(_) | Self::Select(_) | Self::Target(_))
-    }
-}
-
-/// A die and the extra dice that it brings. Each pair is the dice that end the chain, and those
-/// that bring another.
+/// A die and the extra dice that its explosion adds. Each die that goes on brings one more.
 #[derive(Debug, Clone)]
-pub(super) struct Chain<W> {
-    pub first: [Dist<Entry, W>; 2],
-    pub extra: [Dist<Entry, W>; 2],
+pub(super) struct Cascade<W> {
+    pub first: Turn<Entry, W>,
+    pub extra: Turn<Entry, W>,
+    /// There are at most this many extra dice.
     pub cap: u32,
 }
 
-impl<W: Weight> Chain<W> {
+impl<W: Weight> Cascade<W> {
     pub fn single(die: Dist<Entry, W>) -> Self {
-        Self { first: [die, Dist::empty()], extra: [Dist::empty(), Dist::empty()], cap: 0 }
+        Self { first: Turn::last(die), extra: Turn::last(Dist::empty()), cap: 0 }
+    }
+
+    /// What the modifiers for each die in a phase make of one. `faces` are what it draws from.
+    pub fn new(
+        cx: &mut Context<'_>,
+        die: Dist<Entry, W>,
+        phase: &Phase,
+        faces: &Dist<Word, W>,
+    ) -> Result<Self> {
+        let mut cascade = Self::single(die);
+        let mut faces = Faces { integers: faces, real: phase.starts_real };
+        for &modifier in &phase.each_die {
+            match modifier {
+                Modifier::Widen if faces.real => {}
+                Modifier::Widen => {
+                    let widen = |die: &Entry| Entry { value: encode(die.value, true), ..*die };
+                    cascade.first = cascade.first.map(widen);
+                    cascade.extra = cascade.extra.map(widen);
+                    faces.real = true;
+                }
+                Modifier::Min(floor) => {
+                    cascade.change(cx, &faces, |cx, dice| adjust(cx, dice, Binary::Max, floor))?
+                }
+                Modifier::Max(ceiling) => {
+                    cascade.change(cx, &faces, |cx, dice| adjust(cx, dice, Binary::Min, ceiling))?
+                }
+                Modifier::Adjust(op, by) => {
+                    cascade.change(cx, &faces, |cx, dice| adjust(cx, dice, op, by))?
+                }
+                Modifier::Explode(rule) if rule.compound => {
+                    cascade.change(cx, &faces, |cx, dice| faces.compound(cx, dice, rule))?
+                }
+                Modifier::Explode(rule) => cascade.explode(cx, &faces, rule)?,
+                Modifier::Implode(rule) => {
+                    cascade.change(cx, &faces, |cx, dice| faces.implode(cx, dice, rule))?
+                }
+                Modifier::Reroll(rule) => {
+                    cascade.change(cx, &faces, |cx, dice| faces.reroll(cx, dice, rule))?
+                }
+                Modifier::Unique(_)
+                | Modifier::Select(_)
+                | Modifier::Target(_)
+                | Modifier::Critical(..)
+                | Modifier::Sort(_) => unreachable!("a phase keeps these apart"),
+            }
+        }
+        Ok(cascade)
     }
 
     pub fn explodes(&self) -> bool {
-        !self.first[1].is_empty()
+        !self.first.goes_on.is_empty()
+    }
+
+    /// The number of dice that it is certain to have.
+    pub fn min_len(&self) -> i64 {
+        let never_ends = self.first.ends.is_empty() && self.extra.ends.is_empty();
+        if self.explodes() && never_ends { i64::from(self.cap) + 1 } else { 1 }
+    }
+
+    fn explode(
+        &mut self,
+        cx: &mut Context<'_>,
+        faces: &Faces<'_, W>,
+        rule: Explode<Word>,
+    ) -> Result<()> {
+        assert!(!self.explodes(), "a phase has one explosion that adds dice");
+        let exploded = |&value: &Word| Entry { exploded: true, ..Entry::new(value) };
+        let (exploding, ends) = self.first.ends.partition(|die| draws_again(rule.redraw, die));
+        self.first = Turn { ends, goes_on: exploding.map(|die| exploded(&die.value)) };
+        self.extra = faces.of_explosion(cx, rule)?.map(exploded);
+        (_, self.cap) = rule.redraw.band_and_cap();
+        Ok(())
+    }
+
+    /// Runs a modifier that adds no dice on every part.
+    fn change(
+        &mut self,
+        cx: &mut Context<'_>,
+        faces: &Faces<'_, W>,
+        modifier: impl Fn(&mut Context<'_>, &Dist<Entry, W>) -> Result<Dist<Entry, W>>,
+    ) -> Result<()> {
+        let Self { first, extra, .. } = self;
+        for dice in [&mut first.ends, &mut first.goes_on, &mut extra.ends, &mut extra.goes_on] {
+            if !dice.is_empty() {
+                cx.spend(dice.cost() + faces.integers.cost())?;
+                *dice = modifier(cx, dice)?;
+            }
+        }
+        Ok(())
     }
 }
 
+fn adjust<W: Weight>(
+    cx: &Context<'_>,
+    dice: &Dist<Entry, W>,
+    op: Binary,
+    by: Word,
+) -> Result<Dist<Entry, W>> {
+    dice.try_map(|die| op.apply(die.value, by).map(|value| Entry { value, ..*die }))
+        .map_err(|fault| cx.refuse(fault))
+}
+
+/// Whether a die draws at least once under a rule.
+pub(super) fn draws_again(rule: Redraw<Word>, die: &Entry) -> bool {
+    let (band, cap) = rule.band_and_cap();
+    cap > 0 && !die.dropped && band.contains(die.value)
+}
+
+/// Gives each die that is `chosen` a value that does not depend on its old one. It still counts as
+/// exploded if it did before.
+pub(super) fn replace<W: Weight>(
+    cx: &mut Context<'_>,
+    dice: &Dist<Entry, W>,
+    chosen: impl Fn(&Entry) -> bool,
+    mut new_values: impl FnMut(&mut Context<'_>) -> Result<Dist<Word, W>>,
+) -> Result<Dist<Entry, W>> {
+    let (chosen, mut result) = dice.partition(chosen);
+    let (exploded, plain) = chosen.partition(|die| die.exploded);
+    for (dice, exploded) in [(plain, false), (exploded, true)] {
+        if !dice.is_empty() {
+            let values = new_values(cx)?.scaled(&dice.mass());
+            result = result.plus(values.map(|&value| Entry { exploded, ..Entry::new(value) }));
+        }
+    }
+    Ok(result)
+}
+
 /// A kind of die, in a pool of integers or of reals.
-pub(super) struct Faces<W> {
-    pub integers: Dist<Word, W>,
+pub(super) struct Faces<'a, W> {
+    pub integers: &'a Dist<Word, W>,
     pub real: bool,
 }
 
-impl<W: Weight> Faces<W> {
+impl<W: Weight> Faces<'_, W> {
+    /// The faces as values of the pool.
     pub fn values(&self) -> Dist<Word, W> {
         self.integers.map(|&face| encode(face, self.real))
     }
 
-    pub fn chain(
-        &self,
-        cx: &mut Context<'_>,
-        die: Dist<Entry, W>,
-        rules: &[Rule],
-    ) -> Result<Chain<W>> {
-        let mut chain = Chain::single(die);
-        for rule in rules {
-            if let Rule::Explode {
-                again: again @ Loop { cap: 1.., .. },
-                compound: false,
-                penetrate,
-                reroll,
-            } = *rule
-            {
-                let [ends, goes_on] =
-                    chain.first[0].split(|die| !die.dropped && again.band.contains(die.value));
-                let born = |value: &Word| Entry { chained: true, ..Entry::new(*value) };
-                let extra = self
-                    .extra_faces(cx, again.band, penetrate, reroll)?
-                    .map(|faces| faces.map(born));
-                chain = Chain {
-                    first: [ends, goes_on.map(|die| born(&die.value))],
-                    extra,
-                    cap: again.cap,
-                };
-                continue;
-            }
-            for dice in
-                chain.first.iter_mut().chain(&mut chain.extra).filter(|dice| !dice.is_empty())
-            {
-                cx.spend(dice.cost() + self.integers.cost())?;
-                *dice = self.apply(cx, dice, rule)?;
-            }
-        }
-        Ok(chain)
-    }
-
-    fn apply(
+    fn reroll(
         &self,
         cx: &mut Context<'_>,
         dice: &Dist<Entry, W>,
-        rule: &Rule,
+        rule: Redraw<Word>,
     ) -> Result<Dist<Entry, W>> {
-        let (again, skips_chained) = match *rule {
-            Rule::Widen => {
-                return Ok(dice.map(|die| Entry { value: encode(die.value, true), ..*die }));
-            }
-            Rule::Apply(op, by) => {
-                let applied = dice.items.iter().map(|(die, weight)| {
-                    Ok((Entry { value: op.apply(die.value, by)?, ..*die }, weight.clone()))
-                });
-                return applied
-                    .collect::<std::result::Result<_, _>>()
-                    .map(Dist::new)
-                    .map_err(|fault| cx.refuse(fault));
-            }
-            Rule::Explode { again, .. } | Rule::Reroll(again) => (again, false),
-            Rule::Implode(again) => (again, true),
-            Rule::Unique(_) | Rule::Select(_) | Rule::Target(_) => return Ok(dice.clone()),
-        };
-        let [mut result, matched] = dice.split(|die| {
-            again.cap > 0
-                && again.band.contains(die.value)
-                && !die.dropped
-                && !(skips_chained && die.chained)
-        });
-        for (chained, dice) in [false, true]
-            .into_iter()
-            .zip(matched.split(|die| die.chained))
-            .filter(|(_, dice)| !dice.is_empty())
-        {
-            let values = dice.map(|die| die.value);
-            let (values, chained) = match *rule {
-                Rule::Explode { penetrate, reroll, .. } => {
-                    let faces = self.extra_faces(cx, again.band, penetrate, reroll)?;
-                    (
-                        accumulate(
-                            cx,
-                            values,
-                            [Binary::Add, Binary::AddReal][usize::from(self.real)],
-                            &faces,
-                            again.cap,
-                        )?,
-                        true,
-                    )
-                }
-                Rule::Implode(_) => {
-                    let faces = self.values().split(|&face| again.band.contains(face));
-                    (
-                        accumulate(
-                            cx,
-                            values,
-                            [Binary::Subtract, Binary::SubtractReal][usize::from(self.real)],
-                            &faces,
-                            again.cap,
-                        )?,
-                        chained,
-                    )
-                }
-                _ => (
-                    redrawn(cx, &self.values(), |face| again.band.contains(face), again.cap)?
-                        .scaled(&values.mass()),
-                    chained,
-                ),
-            };
-            result = result.plus(values.map(|&value| Entry { chained, ..Entry::new(value) }));
-        }
-        Ok(result)
+        let (band, cap) = rule.band_and_cap();
+        let new_values =
+            |cx: &mut Context<'_>| redrawn(cx, &self.values(), |face| band.contains(face), cap);
+        replace(cx, dice, |die| draws_again(rule, die), new_values)
     }
 
-    /// What the next face of an explosion is worth, where it ends the chain and where it does not.
-    fn extra_faces(
+    fn compound(
         &self,
         cx: &mut Context<'_>,
-        band: Band,
-        penetrate: bool,
-        reroll: Option<Loop>,
-    ) -> Result<[Dist<Word, W>; 2]> {
-        let in_band = |band: Band, face: Word| band.contains(encode(face, self.real));
-        let faces = match reroll {
+        dice: &Dist<Entry, W>,
+        rule: Explode<Word>,
+    ) -> Result<Dist<Entry, W>> {
+        let (exploding, others) = dice.partition(|die| draws_again(rule.redraw, die));
+        if exploding.is_empty() {
+            return Ok(others);
+        }
+        let add = if self.real { Binary::AddReal } else { Binary::Add };
+        let (faces, (_, cap)) = (self.of_explosion(cx, rule)?, rule.redraw.band_and_cap());
+        let values = accumulate(cx, &exploding, add, &faces, cap)?;
+        Ok(others.plus(values.map(|&value| Entry { exploded: true, ..Entry::new(value) })))
+    }
+
+    fn implode(
+        &self,
+        cx: &mut Context<'_>,
+        dice: &Dist<Entry, W>,
+        rule: Redraw<Word>,
+    ) -> Result<Dist<Entry, W>> {
+        let (imploding, others) = dice.partition(|die| draws_again(rule, die) && !die.exploded);
+        if imploding.is_empty() {
+            return Ok(others);
+        }
+        let subtract = if self.real { Binary::SubtractReal } else { Binary::Subtract };
+        let (band, cap) = rule.band_and_cap();
+        let faces = Turn::split(&self.values(), |&face| band.contains(face));
+        let values = accumulate(cx, &imploding, subtract, &faces, cap)?;
+        Ok(others.plus(values.map(|&value| Entry::new(value))))
+    }
+
+    /// What the next face of an explosion is worth. It is tested before it penetrates.
+    fn of_explosion(&self, cx: &mut Context<'_>, rule: Explode<Word>) -> Result<Turn<Word, W>> {
+        let passes =
+            |redraw: Redraw<Word>, face| redraw.test.band().contains(encode(face, self.real));
+        let faces = match rule.reroll {
             Some(reroll) => {
-                redrawn(cx, &self.integers, |face| in_band(reroll.band, face), reroll.cap + 1)?
+                let (_, rerolls) = reroll.band_and_cap();
+                redrawn(cx, self.integers, |face| passes(reroll, face), rerolls + 1)?
             }
             None => self.integers.clone(),
         };
-        Ok(faces.split(|&face| in_band(band, face)).map(|faces| {
-            faces.map(|face| encode(face.saturating_sub(penetrate.into()), self.real))
-        }))
+        let worth = |face: &Word| encode(face.saturating_sub(rule.penetrate.into()), self.real);
+        Ok(Turn::split(&faces, |&face| passes(rule.redraw, face)).map(worth))
     }
 }
 
-/// The last of up to `draws` faces, each but the first drawn because the one before was rejected.
-pub(super) fn redrawn<W: Weight>(
-    cx: &mut Context<'_>,
-    faces: &Dist<Word, W>,
-    rejected: impl Fn(Word) -> bool,
-    draws: u32,
-) -> Result<Dist<Word, W>> {
-    let [good, bad] = faces.split(|&face| rejected(face));
-    let again = bad.mass();
-    cx.spend(faces.cost() + W::loop_cost(faces.len() + 32, again.words() * draws as usize))?;
-    // 1 + r + … + r^(draws - 1), by doubling.
-    let (mut series, mut power) = (W::zero(), W::one());
-    for bit in (0..=draws.max(1).ilog2()).rev() {
-        series.add(&series.times(&power));
-        power = power.times(&power);
-        if draws >> bit & 1 == 1 {
-            series.add(&power);
-            power = power.times(&again);
-        }
-    }
-    let good = good.scaled(&series);
-    let endless = draws >= cx.ir.limits.iterations && cx.cuts::<W>(power.to_f64());
-    Ok(if endless { good } else { good.plus(bad.scaled(&again.power(draws as usize - 1))) })
-}
-
-/// Folds up to `cap` faces into some values, for as long as each face is one that goes on.
+/// Adds or subtracts up to `cap` faces, for as long as each is one that goes on.
 fn accumulate<W: Weight>(
     cx: &mut Context<'_>,
-    values: Dist<Word, W>,
+    dice: &Dist<Entry, W>,
     op: Binary,
-    faces: &[Dist<Word, W>; 2],
+    faces: &Turn<Word, W>,
     cap: u32,
 ) -> Result<Dist<Word, W>> {
-    cx.forbid_endless::<W>(faces[1].mass().to_f64(), cap)?;
-    super::fold::run_chain(cx, Dist::empty(), values, cap, |cx, open| {
-        let [ends, goes_on] = [0, 1].map(|at| super::fold::sum_of(cx, open, op, &faces[at]));
-        Ok([ends?, goes_on?])
-    })
+    cx.forbid_endless::<W>(faces.goes_on.mass().to_f64(), cap)?;
+    let first = Turn { ends: Dist::empty(), goes_on: dice.map(|die| die.value) };
+    loops::run(cx, first, cap, |cx, open| faces.try_each(|faces| sums::of_two(cx, open, op, faces)))
 }

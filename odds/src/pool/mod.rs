@@ -1,165 +1,77 @@
 //! The odds of the answers that a pool gives.
+//!
+//! A pool can fall in far more ways than its answers can, so as little of it is kept as the
+//! [`Inquiry`] needs. [`roll`] turns a term into dice, [`ending`] chooses what to keep of them,
+//! and [`fold`] or [`ranked`] works out the odds of that. Whole lists are the last resort.
 
 mod bag;
 mod die;
+mod ending;
 mod fold;
-mod last;
+mod inquiry;
+mod lists;
+mod loops;
+mod phase;
+mod query;
 mod ranked;
 mod roll;
+mod rounds;
+mod selection;
+mod sums;
 
-use dicevm_compiler::ir::*;
+use dicevm_compiler::ir::Word;
 
-pub(crate) use self::bag::{Answers, Bag, Selection};
-use self::bag::{Asked, Entry, Resolve};
-use self::die::{Chain, Loop, Rule};
-use self::fold::{Fold, States};
-use self::last::Last;
+pub(crate) use self::bag::Bag;
+use self::die::Cascade;
+use self::ending::Ending;
+pub(crate) use self::inquiry::{Answer, AnswerOdds, Inquiry};
+use self::query::Valuation;
 pub(crate) use self::roll::Roll;
 use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
-use crate::tree::Questions;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Reply {
-    Answers(Answers),
-    Whole(Bag),
+/// A die, a member of a group or an entry of a list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Entry {
+    value: Word,
+    dropped: bool,
+    /// It exploded or came from an explosion, so an implosion skips it.
+    exploded: bool,
 }
 
-impl Reply {
-    /// The memory that it takes once interned.
-    pub fn words(&self) -> usize {
-        20 + if let Self::Whole(bag) = self { 2 * bag.len() } else { 0 }
-    }
-}
-
-pub(crate) enum Replies<W> {
-    /// To a single question.
-    Lone(Dist<Word, W>),
-    Other(Dist<Reply, W>),
-}
-
-/// Some steps that draw nothing, and then questions; `None` asks for the whole pool.
-pub(crate) struct Asking {
-    rules: Vec<Rule>,
-    asked: Option<Vec<Asked>>,
-}
-
-impl Asking {
-    pub fn new(
-        steps: &[Modifier],
-        questions: &Questions,
-        word: Resolve<'_>,
-    ) -> std::result::Result<Self, Fault> {
-        let asked = questions.as_ref().map(|questions| {
-            questions.iter().map(|&question| Asked::new(question, word)).collect()
-        });
-        Ok(Self {
-            rules: Rule::resolve(steps.iter().copied(), &Limits::default(), word)?,
-            asked: asked.transpose()?,
-        })
-    }
-
-    pub fn wants_first(&self) -> bool {
-        self.asked.as_deref() == Some(&[Asked::First])
-    }
-
-    /// `None` for the first entry of an empty list.
-    pub fn of_bag<W: Weight>(
-        &self,
-        cx: &mut Context<'_>,
-        mut bag: Bag,
-    ) -> Result<Option<Replies<W>>> {
-        cx.spend((1 + bag.len() / 4) * (1 + self.rules.len()))?;
-        finish(&mut bag, &self.rules).map_err(|fault| cx.refuse(fault))?;
-        if self.wants_first() {
-            // The entries of a list are alike, so the first is any of them.
-            let entries =
-                bag.entries.iter().map(|entry| (entry.value, W::ratio(1, bag.len() as u64)));
-            return Ok((bag.len() > 0).then(|| Replies::Lone(Dist::new(entries.collect()))));
-        }
-        Ok(Some(Replies::Other(Dist::certain(self.reply(bag).map_err(|fault| cx.refuse(fault))?))))
-    }
-
-    fn reply(&self, mut bag: Bag) -> std::result::Result<Reply, Fault> {
-        let Some(asked) = &self.asked else {
-            bag.entries.iter_mut().for_each(|entry| entry.chained = false);
-            bag.entries.sort_by_key(|entry| entry.value);
-            return Ok(Reply::Whole(bag));
-        };
-        asked
-            .iter()
-            .map(|&asked| bag.answer(asked))
-            .collect::<std::result::Result<_, _>>()
-            .map(Reply::Answers)
+impl Entry {
+    fn new(value: Word) -> Self {
+        Self { value, dropped: false, exploded: false }
     }
 }
 
-/// Runs rules that draw nothing on a definite pool.
-fn finish(bag: &mut Bag, rules: &[Rule]) -> std::result::Result<(), Fault> {
-    for rule in rules {
-        match *rule {
-            Rule::Select(selection) => selection.apply(&mut bag.entries),
-            Rule::Target(scoring) => bag.scoring = Some(scoring),
-            Rule::Apply(op, by) => bag
-                .entries
-                .iter_mut()
-                .try_for_each(|entry| op.apply(entry.value, by).map(|value| entry.value = value))?,
-            Rule::Widen if !bag.real => {
-                bag.entries.iter_mut().for_each(|entry| entry.value = encode(entry.value, true));
-                (bag.real, bag.scoring) = (true, bag.scoring.map(Scoring::widened));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
+/// The odds of whole pools.
+type Lists<W> = Dist<Vec<Entry>, W>;
 
-/// A way to feed a pool's dice to any fold.
-trait Feed<W: Weight> {
-    fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>>;
-
-    /// The chain and how many there are, if all the dice are alike.
-    fn alike(&self) -> Option<(&Chain<W>, usize)> {
-        None
-    }
-}
-
-impl<W: Weight> Feed<W> for [(Chain<W>, usize)] {
-    fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>> {
-        self.iter().try_fold(fold.start(), |states, (chain, count)| {
-            fold.push_chains(cx, states, chain, *count)
-        })
-    }
-
-    fn alike(&self) -> Option<(&Chain<W>, usize)> {
-        if let [(chain, count)] = self { Some((chain, *count)) } else { None }
-    }
-}
-
-/// A group or a list: so many independent entries from each distribution.
+/// A group or a list: so many independent entries from each distribution. The chance that an entry
+/// fails is left to the caller.
 pub(crate) fn of_entries<W: Weight>(
     cx: &mut Context<'_>,
     parts: &[(&Dist<Word, W>, usize)],
     real: bool,
-    asking: &Asking,
-) -> Result<Replies<W>> {
-    let entries =
-        |dist: &Dist<Word, W>| Dist { failed: 0.0, ..dist.map(|&value| Entry::new(value)) };
-    if let ([(first, count)], true) = (parts, asking.wants_first()) {
-        let widens = !real && !asking.rules.is_empty();
-        let others = if first.failed > 0.0 { first.mass().power(count - 1) } else { W::one() };
-        return Ok(Replies::Lone(first.map(|&value| encode(value, widens)).scaled(&others)));
+    inquiry: &Inquiry,
+) -> Result<AnswerOdds<W>> {
+    if let [(entry, count)] = *parts
+        && inquiry.wants_first()
+    {
+        let others_succeed =
+            if entry.failed > 0.0 { entry.mass().power(count - 1) } else { W::one() };
+        let first = inquiry.of_lone_entry(cx, entry, real)?;
+        return Ok(AnswerOdds::Number(first.scaled(&others_succeed)));
     }
     cx.spend(parts.iter().map(|(dist, _)| dist.cost()).sum())?;
-    let chains: Vec<_> =
-        parts.iter().map(|&(dist, count)| (Chain::single(entries(dist)), count)).collect();
-    let last = Last {
-        real,
-        unique: None,
-        rules: asking.rules.clone(),
-        ordered: real && chains.len() > 1,
-        has_dropped: false,
+    let as_die = |dist: &Dist<Word, W>| {
+        Cascade::single(Dist { failed: 0.0, ..dist.map(|&value| Entry::new(value)) })
     };
-    last.answer(cx, &chains[..], asking)
+    let dice: Vec<_> = parts.iter().map(|&(dist, count)| (as_die(dist), count)).collect();
+    let mut ending = Ending::new(Valuation { real, scoring: None }, &[], inquiry);
+    // Reals are added in list order, which can show in the last bit.
+    ending.keeps_order |= real && dice.len() > 1;
+    ending.solve(cx, &dice[..])
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use dicevm_compiler::ir::{Binary, Word};
 
-use super::bag::Entry;
-use super::die::Chain;
-use super::fold::{sum_of, times};
+use super::die::Cascade;
+use super::loops::Turn;
+use super::{Entry, sums};
 use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
@@ -20,17 +20,17 @@ type Worth<'a> = &'a dyn Fn(Word) -> Word;
 /// gives for each length of list. `None` if this method does not apply.
 pub(super) fn sum<W: Weight>(
     cx: &mut Context<'_>,
-    chain: &Chain<W>,
+    cascade: &Cascade<W>,
     count: usize,
     ranks: &dyn Fn(usize) -> Range<usize>,
     worth: Worth<'_>,
 ) -> Result<Option<Dist<Word, W>>> {
     let values = |dice: &Dist<Entry, W>| dice.map(|die| die.value);
-    let [ends, goes_on] = chain.first.each_ref().map(values);
-    if !chain.explodes() || count == 0 {
+    let Turn { ends, goes_on } = cascade.first.map(|die| die.value);
+    if !cascade.explodes() || count == 0 {
         return walk(cx, &ends, count, ranks(count), worth);
     }
-    // Exactly `count` dice end a chain. If all the others rank above those, or below, then given how
+    // Exactly `count` dice end a cascade. If all the others rank above those, or below, then given how
     // many others there are, the two kinds are independent pools.
     let same = |a: &Dist<Word, W>, b: &Dist<Word, W>| {
         a.len() == b.len()
@@ -40,12 +40,13 @@ pub(super) fn sum<W: Weight>(
         return Ok(None);
     };
     let (again, above) = (goes_on.mass().to_f64(), on_low >= end_high);
-    let alike = same(&ends, &values(&chain.extra[0])) && same(&goes_on, &values(&chain.extra[1]));
+    let alike = same(&ends, &values(&cascade.extra.ends))
+        && same(&goes_on, &values(&cascade.extra.goes_on));
     if W::EXACT
         || !alike
         || (!above && on_high > end_low)
         || count > 200
-        || !cx.cuts::<W>(again.powi(chain.cap as i32) * count as f64)
+        || !cx.cut_if_negligible::<W>(again.powi(cascade.cap as i32) * count as f64)
     {
         return Ok(None);
     }
@@ -70,7 +71,7 @@ pub(super) fn sum<W: Weight>(
         else {
             return Ok(None);
         };
-        let both = sum_of(cx, own, Binary::Add, &others)?;
+        let both = sums::of_two(cx, own, Binary::Add, &others)?;
         mixture.add_all(cx, &both, &ways)?;
         // The negative binomial's next term, and a geometric bound on all that follow it.
         let growth = (count + extra) as f64 / (extra + 1) as f64;
@@ -78,7 +79,7 @@ pub(super) fn sum<W: Weight>(
             ways.times(&W::ratio((count + extra) as u64, extra as u64 + 1)),
             chance * growth * again,
         );
-        if growth * again < 1.0 && cx.cuts::<W>(chance / (1.0 - growth * again)) {
+        if growth * again < 1.0 && cx.cut_if_negligible::<W>(chance / (1.0 - growth * again)) {
             break;
         }
     }
@@ -94,7 +95,7 @@ fn walk<W: Weight>(
     worth: Worth<'_>,
 ) -> Result<Option<Dist<Word, W>>> {
     if ranks.len() == count {
-        return times(cx, &die.map(|&value| worth(value)), Binary::Add, count).map(Some);
+        return sums::of_many(cx, &die.map(|&value| worth(value)), Binary::Add, count).map(Some);
     }
     cx.spend(die.cost() + W::loop_cost(1, die.words().saturating_mul(count)))?;
     if ranks.is_empty() || die.is_empty() {

@@ -1,325 +1,188 @@
-//! A dice term. In the usual order its dice are independent until the keeps and drops; any other
-//! order goes through whole lists, a phase at a time.
+//! A dice term, taken through its [phases](super::phase).
+//!
+//! The dice of the first phase are independent and alike. If it is the only one, they go straight
+//! to the [`Ending`], which seldom lists them. Otherwise each phase but the last leaves whole
+//! lists, whose dice feed the next. Run as written, `2d2dl1ro1` has two phases:
+//!
+//! ```text
+//! 2d2 dl1   (1) 1   1/4      (1) 2   1/2      (2) 2   1/4     dropped dice are in brackets
+//! ro1       1 or 2           2                2
+//! total     1 with a chance of 1/8, and 2 with 7/8
+//! ```
 
-use dicevm_compiler::ir::*;
+use dicevm_compiler::ir::{Arg, Die, Fault, Limits, Step, Term, Word};
 
-use super::bag::{Entry, Resolve};
-use super::die::{Chain, Faces, Rule};
-use super::fold::{Fold, Listing, States, run_chain};
-use super::{Asking, Feed, Last, Replies};
-use crate::Weight;
+use super::Entry;
+use super::die::Cascade;
+use super::ending::Ending;
+use super::fold::{Feed, Fold, States};
+use super::inquiry::{AnswerOdds, Inquiry};
+use super::lists::{ListedDice, finish_phase};
+use super::phase::{Phase, Phases};
+use super::rounds::Rounds;
 use crate::context::{Context, Result};
-use crate::dist::{Dist, Mixture};
-
-type Lists<W> = Dist<Vec<Entry>, W>;
+use crate::dist::Dist;
+use crate::{Refusal, Weight};
 
 /// A term whose numbers are known.
 pub(crate) struct Roll {
     count: usize,
-    /// The listed values, or else the sides.
-    faces: std::result::Result<Vec<i64>, u32>,
-    real: bool,
-    /// The rules that each round of a roll-over repeats, and its cap.
-    round: Option<(Vec<Rule>, u32)>,
-    rules: Vec<Rule>,
+    sides: Sides,
+    roll_over: Option<RollOver>,
+    phases: Phases,
 }
 
-/// Rules for each die alone, then any `unique`, then any keeps and drops.
-#[derive(Clone, Copy, Default)]
-struct Phase<'a> {
-    each: &'a [Rule],
-    unique: Option<super::Loop>,
-    select: Option<super::Selection>,
+enum Sides {
+    Numbered(u32),
+    Listed(Vec<i64>),
 }
 
-fn phases(mut rules: &[Rule]) -> Vec<Phase<'_>> {
-    let mut phases = Vec::new();
-    while phases.is_empty() || !rules.is_empty() {
-        let (each, rest) =
-            rules.split_at(rules.iter().take_while(|rule| rule.acts_on_each_die()).count());
-        let (unique, rest) = if let [Rule::Unique(again), rest @ ..] = rest {
-            (Some(*again), rest)
-        } else {
-            (None, rest)
-        };
-        let (select, rest) = if let [Rule::Select(select), rest @ ..] = rest {
-            (Some(*select), rest)
-        } else {
-            (None, rest)
-        };
-        phases.push(Phase { each, unique, select });
-        rules = rest;
-    }
-    phases
-}
-
-impl Phase<'_> {
-    fn sees_order(&self) -> bool {
-        self.unique.is_some() || self.select.is_some()
-    }
+struct RollOver {
+    cap: u32,
+    /// What each round goes through alone. Modifiers for each die do the same to a round as to the
+    /// whole pool, so if a round has no others, they are the start of the term's phases instead.
+    own_phases: Option<Phases>,
 }
 
 impl Roll {
-    pub fn new(
-        term: &Term,
-        limits: &Limits,
-        word: Resolve<'_>,
-    ) -> std::result::Result<Self, Fault> {
+    pub fn new(term: &Term, limits: &Limits, word: &impl Fn(Arg) -> Word) -> Result<Self, Fault> {
         let count = limits.check_count(word(term.count))?;
-        let faces = match term.die {
-            Die::Numbered(sides) => Err(limits.check_sides(word(sides))?),
-            _ => Ok(term.die.listed_values().unwrap_or_default()),
+        let sides = match term.die {
+            Die::Numbered(sides) => Sides::Numbered(limits.check_sides(word(sides))?),
+            Die::Listed(_) | Die::Weighted(_) => {
+                Sides::Listed(term.die.listed_values().unwrap_or_default())
+            }
         };
-        let real = term.steps.first().is_some_and(|step| step.modifier == Modifier::Widen);
-        let resolve = |steps: &[Step]| {
-            Rule::resolve(
-                steps.iter().map(|step| step.modifier).filter(|effect| *effect != Modifier::Widen),
-                limits,
-                word,
-            )
+        let push_all = |phases: &mut Phases, steps: &[Step]| -> Result<(), Fault> {
+            for step in steps {
+                phases.push(step.modifier.resolve(limits, word)?);
+            }
+            Ok(())
         };
-        let rounds = term.rounds.filter(|_| count >= 2);
-        let (repeated, rest) = term.steps.split_at(rounds.map_or(0, |(len, _)| len));
-        let round =
-            rounds.map(|(_, cap)| resolve(repeated).map(|rules| (rules, cap.0))).transpose()?;
-        Ok(Self { count, faces, real, round, rules: resolve(rest)? })
+        let (each_round, rest) = term.steps.split_at(term.rounds.map_or(0, |(len, _)| len));
+        let mut phases = Phases::default();
+        push_all(&mut phases, each_round)?;
+        let roll_over = match term.rounds {
+            Some((_, cap)) if count >= 2 => {
+                let mut own_phases = None;
+                if !phases.iter().all(Phase::is_independent) {
+                    let sequel = phases.sequel();
+                    own_phases = Some(std::mem::replace(&mut phases, sequel));
+                }
+                Some(RollOver { cap: cap.0, own_phases })
+            }
+            // One die never rolls over, but the end of its only round still ends a run.
+            Some(_) | None => {
+                phases.end_run();
+                None
+            }
+        };
+        push_all(&mut phases, rest)?;
+        Ok(Self { count, sides, roll_over, phases })
     }
 
-    fn faces<W: Weight>(&self, cx: &mut Context<'_>) -> Result<Faces<W>> {
-        let len = self.faces.as_ref().map_or_else(|&sides| sides as usize, Vec::len);
+    pub fn solve<W: Weight>(
+        &self,
+        cx: &mut Context<'_>,
+        inquiry: &Inquiry,
+    ) -> Result<AnswerOdds<W>> {
+        let outer = cx.repeats;
+        cx.repeats *= self.count.max(1) as f64;
+        let odds = self.run_phases(cx, inquiry);
+        cx.repeats = outer;
+        odds
+    }
+
+    fn run_phases<W: Weight>(
+        &self,
+        cx: &mut Context<'_>,
+        inquiry: &Inquiry,
+    ) -> Result<AnswerOdds<W>> {
+        let faces = &self.faces(cx)?;
+        let ending = Ending::of_term(&self.phases, faces, inquiry);
+        let dice = self.first_dice(cx, faces)?;
+        let keep_order = self.phases.which_keep_order(ending.keeps_order);
+        let mut earlier = self.phases.earlier.iter().zip(keep_order);
+        let Some((first, keeps_order)) = earlier.next() else { return ending.solve(cx, &dice) };
+        let mut lists = finish_phase(cx, &dice, first, faces, keeps_order)?;
+        for (phase, keeps_order) in earlier {
+            let dice = ListedDice { lists: &lists, phase, faces };
+            lists = finish_phase(cx, &dice, phase, faces, keeps_order)?;
+        }
+        ending.solve(cx, &ListedDice { lists: &lists, phase: &self.phases.last, faces })
+    }
+
+    fn faces<W: Weight>(&self, cx: &mut Context<'_>) -> Result<Dist<Word, W>> {
+        let len = match &self.sides {
+            Sides::Numbered(sides) => *sides as usize,
+            Sides::Listed(faces) => faces.len(),
+        };
         let each = W::ratio(1, len as u64);
         cx.has_room(len.saturating_mul(4 + each.words()))?;
         cx.spend(len)?;
-        let items = (0..len)
-            .map(|at| (self.faces.as_ref().map_or(at as i64 + 1, |faces| faces[at]), each.clone()));
-        Ok(Faces { integers: Dist::new(items.collect()), real: self.real })
+        Ok(Dist::new(match &self.sides {
+            Sides::Numbered(sides) => (1..=Word::from(*sides)).map(|f| (f, each.clone())).collect(),
+            Sides::Listed(faces) => faces.iter().map(|&face| (face, each.clone())).collect(),
+        }))
     }
 
-    pub fn ask<W: Weight>(&self, cx: &mut Context<'_>, asking: &Asking) -> Result<Replies<W>> {
-        let outer = cx.repeats;
-        cx.repeats *= self.count.max(1) as f64;
-        let replies = self.ask_dice(cx, asking);
-        cx.repeats = outer;
-        replies
+    /// The dice, through the first phase's modifiers for each die.
+    fn first_dice<'a, W: Weight>(
+        &'a self,
+        cx: &mut Context<'_>,
+        faces: &'a Dist<Word, W>,
+    ) -> Result<FirstDice<'a, W>> {
+        let (count, phase) = (self.count, self.phases.first());
+        if let Some(RollOver { cap, own_phases: Some(own) }) = &self.roll_over {
+            self.check_min_dice(cx, faces, 1)?;
+            return Rounds::listed(cx, count, *cap, own, phase, faces).map(FirstDice::Rounds);
+        }
+        let die = Cascade::new(cx, faces.map(|&face| Entry::new(face)), phase, faces)?;
+        self.check_min_dice(cx, faces, die.min_len())?;
+        Ok(match &self.roll_over {
+            Some(RollOver { cap, .. }) => {
+                FirstDice::Rounds(Rounds::independent(cx, count, *cap, die, phase, faces)?)
+            }
+            None => FirstDice::Alike(die, count),
+        })
     }
 
-    fn ask_dice<W: Weight>(&self, cx: &mut Context<'_>, asking: &Asking) -> Result<Replies<W>> {
-        let faces = &self.faces(cx)?;
-        let (rules, target) = self.rules.split_at(
-            self.rules.iter().take_while(|rule| !matches!(rule, Rule::Target(_))).count(),
-        );
-        let round_rules = self.round.as_ref().map_or(&[][..], |(rules, _)| rules);
-        let simple_rounds = round_rules.iter().all(Rule::acts_on_each_die);
-        let phases = phases(rules);
-        let (last, earlier) = phases.split_last().expect("there is always a phase");
-        let has_dropped = earlier.iter().any(|phase| phase.select.is_some())
-            || round_rules.iter().any(|rule| matches!(rule, Rule::Select(_)));
-        let ending = Last {
-            real: self.real,
-            unique: last.unique.map(|again| (again, faces.values())),
-            rules: last
-                .select
-                .map(Rule::Select)
-                .into_iter()
-                .chain(target.iter().chain(&asking.rules).copied())
-                .collect(),
-            ordered: has_dropped && (last.select.is_some() || asking.asked.is_none()),
-            has_dropped,
-        };
-
-        let ordered = ending.ordered
-            || phases[1..]
-                .iter()
-                .any(|phase| phase.unique.is_some() || (has_dropped && phase.sees_order()));
-        let each: Vec<Rule> =
-            round_rules.iter().filter(|_| simple_rounds).chain(phases[0].each).copied().collect();
-        let dice = Dice::new(cx, self, faces, &each, simple_rounds)?;
-        if earlier.is_empty() {
-            return ending.answer(cx, &dice, asking);
-        }
-        let mut lists = list(cx, &dice, &phases[0], faces, ordered)?;
-        for phase in &earlier[1..] {
-            lists =
-                list(cx, &Known { lists: &lists, faces, each: phase.each }, phase, faces, ordered)?;
-        }
-        ending.answer(cx, &Known { lists: &lists, faces, each: last.each }, asking)
-    }
-}
-
-/// Feeds dice to whole lists, and ends the phase.
-fn list<W: Weight>(
-    cx: &mut Context<'_>,
-    dice: &impl Feed<W>,
-    phase: &Phase<'_>,
-    faces: &Faces<W>,
-    ordered: bool,
-) -> Result<Lists<W>> {
-    let lists = dice.feed(
-        cx,
-        &Listing { ordered, unique: phase.unique.map(|again| (again, faces.values())) },
-    )?;
-    cx.spend(8 * lists.cost())?;
-    Ok(lists.map(|list| {
-        let mut list = list.clone();
-        phase.select.iter().for_each(|selection| selection.apply(&mut list));
-        if !ordered {
-            list.sort_unstable();
-        }
-        list
-    }))
-}
-
-/// Lists of known dice, each of which goes through some rules.
-struct Known<'a, W> {
-    lists: &'a Lists<W>,
-    faces: &'a Faces<W>,
-    each: &'a [Rule],
-}
-
-impl<W: Weight> Known<'_, W> {
-    fn push_onto<F: Fold<W>>(
+    /// Refuses a term that is certain to pass the limit on dice, if each die becomes `per_die`.
+    fn check_min_dice<W: Weight>(
         &self,
-        cx: &mut Context<'_>,
-        fold: &F,
-        start: &States<F, W>,
-    ) -> Result<States<F, W>> {
-        let mut chains = foldhash::HashMap::default();
-        let mut mixture = Mixture::new(size_of::<F::State>());
-        for (list, chance) in &self.lists.items {
-            let mut states = start.clone();
-            for &die in list {
-                let chain = match chains.entry(die) {
-                    std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-                    std::collections::hash_map::Entry::Vacant(new) => {
-                        new.insert(self.faces.chain(cx, Dist::certain(die), self.each)?)
-                    }
-                };
-                states = fold.push_chain(cx, &states, chain)?;
-            }
-            mixture.add_all(cx, &states, chance)?;
+        cx: &Context<'_>,
+        faces: &Dist<Word, W>,
+        per_die: i64,
+    ) -> Result<()> {
+        let rounds = match &self.roll_over {
+            Some(roll_over) if faces.len() == 1 => i64::from(roll_over.cap) + 1,
+            Some(_) | None => 1,
+        };
+        let dice = (self.count as i64).saturating_mul(rounds).saturating_mul(per_die);
+        match cx.ir.limits.check_count(dice) {
+            Ok(_) => Ok(()),
+            Err(fault) => Err(Refusal::Fails { fault, span: cx.span, chance: Some(1.0) }),
         }
-        Ok(mixture.finish())
     }
 }
 
-impl<W: Weight> Feed<W> for Known<'_, W> {
+enum FirstDice<'a, W> {
+    Alike(Cascade<W>, usize),
+    Rounds(Rounds<'a, W>),
+}
+
+impl<W: Weight> Feed<W> for FirstDice<'_, W> {
     fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>> {
-        self.push_onto(cx, fold, &fold.start())
-    }
-}
-
-/// The dice of a term, through the first phase's rules for each die.
-struct Dice<'a, W> {
-    count: usize,
-    any: Chain<W>,
-    rounds: Option<(Round<'a, W>, u32)>,
-}
-
-enum Round<'a, W> {
-    /// For each value, a die that shows it and a die that does not.
-    Simple(Vec<[Chain<W>; 2]>),
-    /// The lists of a round that is the last, and of one that is not.
-    Listed([Lists<W>; 2], &'a Faces<W>, &'a [Rule]),
-}
-
-impl<'a, W: Weight> Dice<'a, W> {
-    fn new(
-        cx: &mut Context<'_>,
-        roll: &Roll,
-        faces: &'a Faces<W>,
-        each: &'a [Rule],
-        simple: bool,
-    ) -> Result<Self> {
-        let die = faces.integers.map(|&face| Entry::new(encode(face, roll.real)));
-        let any = faces.chain(cx, die.clone(), each)?;
-        let certain_cap = |chain: &Chain<W>| {
-            chain.explodes() && chain.first[0].is_empty() && chain.extra[0].is_empty()
-        };
-        let rounds =
-            roll.round.as_ref().filter(|_| die.len() == 1).map_or(1, |(_, cap)| *cap as i64 + 1);
-        let fewest =
-            roll.count as i64 * rounds * if certain_cap(&any) { i64::from(any.cap) + 1 } else { 1 };
-        cx.ir.limits.check_count(fewest).map_err(|fault| crate::Refusal::Fails {
-            fault,
-            span: cx.span,
-            chance: Some(1.0),
-        })?;
-        let Some((rules, cap)) = &roll.round else {
-            return Ok(Self { count: roll.count, any, rounds: None });
-        };
-
-        cx.forbid_endless::<W>(if die.len() > 1 { 0.5 } else { 1.0 }, *cap)?;
-        let round = if simple {
-            cx.has_room(die.len().saturating_mul(die.len() + any.first[0].len()) * 4)?;
-            let split = |(shown, _): &(Entry, W)| {
-                let [others, same] = die.split(|other| other == shown);
-                Ok([faces.chain(cx, same, each)?, faces.chain(cx, others, each)?])
-            };
-            Round::Simple(die.items.iter().map(split).collect::<Result<_>>()?)
-        } else {
-            let fresh = [(Chain::single(die), roll.count)]
-                .feed(cx, &Listing { ordered: true, unique: None })?;
-            let [last, again] =
-                fresh.split(|list| list.iter().all(|die| *die == list[0])).map(|lists| {
-                    phases(rules).iter().try_fold(lists, |lists, phase| {
-                        list(
-                            cx,
-                            &Known { lists: &lists, faces, each: phase.each },
-                            phase,
-                            faces,
-                            true,
-                        )
-                    })
-                });
-            Round::Listed([last?, again?], faces, each)
-        };
-        Ok(Self { count: roll.count, any, rounds: Some((round, *cap)) })
-    }
-
-    /// Adds one round: the states where it is the last, and where its dice were all equal.
-    fn push_round<F: Fold<W>>(
-        &self,
-        cx: &mut Context<'_>,
-        fold: &F,
-        states: &States<F, W>,
-        round: &Round<'_, W>,
-    ) -> Result<[States<F, W>; 2]> {
-        let by_value = match *round {
-            Round::Simple(ref by_value) => by_value,
-            Round::Listed(ref lists, faces, each) => {
-                let [last, again] = lists
-                    .each_ref()
-                    .map(|lists| Known { lists, faces, each }.push_onto(cx, fold, states));
-                return Ok([last?, again?]);
-            }
-        };
-        let mut equal = by_value
-            .iter()
-            .map(|[same, _]| fold.push_chain(cx, states, same))
-            .collect::<Result<Vec<_>>>()?;
-        let mut mixed = Dist::empty();
-        for _ in 1..self.count {
-            mixed = fold.push_chain(cx, &mixed, &self.any)?;
-            for (equal, [same, other]) in equal.iter_mut().zip(by_value) {
-                cx.spend(mixed.cost())?;
-                mixed = mixed.plus(fold.push_chain(cx, equal, other)?);
-                *equal = fold.push_chain(cx, equal, same)?;
-            }
+        match self {
+            Self::Alike(die, count) => fold.push_cascades(cx, fold.start(), die, *count),
+            Self::Rounds(rounds) => rounds.feed(cx, fold),
         }
-        Ok([mixed, Dist::new(equal.into_iter().flat_map(|states| states.items).collect())])
-    }
-}
-
-impl<W: Weight> Feed<W> for Dice<'_, W> {
-    fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>> {
-        let Some((round, cap)) = &self.rounds else {
-            return fold.push_chains(cx, fold.start(), &self.any, self.count);
-        };
-        let [ended, open] = self.push_round(cx, fold, &fold.start(), round)?;
-        run_chain(cx, ended, open, *cap, |cx, open| self.push_round(cx, fold, open, round))
     }
 
-    fn alike(&self) -> Option<(&Chain<W>, usize)> {
-        self.rounds.is_none().then_some((&self.any, self.count))
+    fn alike(&self) -> Option<(&Cascade<W>, usize)> {
+        match self {
+            Self::Alike(die, count) => Some((die, *count)),
+            Self::Rounds(_) => None,
+        }
     }
 }

@@ -5,7 +5,7 @@ use dicevm_compiler::{Span, recurse};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::{Expr, Id, Node, Question, Questions, Source, Statements, Tree, Var};
+use super::{Expr, Id, Node, Source, Statements, Tree, Var, Wanted};
 use crate::Refusal;
 use crate::context::{Context, Result};
 
@@ -69,7 +69,12 @@ impl<'a, 'c> Builder<'a, 'c> {
                     matches!(op, Binary::Power | Binary::PowerReal) || (op.divides() && varies(1))
                 }
                 Expr::Ask { source: Source::Repeat { .. }, .. } => varies(0),
-                _ => false,
+                Expr::Constant(_)
+                | Expr::Load(_)
+                | Expr::If
+                | Expr::Let(_)
+                | Expr::Ask { .. }
+                | Expr::Across { .. } => false,
             };
         self.tree.nodes.push(Node {
             expr,
@@ -103,17 +108,19 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// A number, a pool's total or a list's first entry.
     pub fn value(&mut self, id: NodeId) -> Result<Id> {
         match self.cx.ir[id].ty {
-            Type::List(_) => self.build(id, &[], Some(vec![Question::First])),
-            _ => self.build(id, &[], Some(vec![Question::Query(Query::Total)])),
+            Type::List(_) => self.build(id, &[], Wanted::First),
+            Type::Number(_) | Type::Pool(..) | Type::Unknown => {
+                self.build(id, &[], Wanted::query(Query::Total))
+            }
         }
     }
 
-    /// `steps` and `questions` apply if the node is a pool.
-    fn build(&mut self, id: NodeId, steps: &[Modifier], questions: Questions) -> Result<Id> {
-        recurse(|| self.build_here(id, steps, questions))
+    /// `steps` and `wanted` apply if the node is a pool.
+    fn build(&mut self, id: NodeId, steps: &[Modifier], wanted: Wanted) -> Result<Id> {
+        recurse(|| self.build_here(id, steps, wanted))
     }
 
-    fn build_here(&mut self, id: NodeId, steps: &[Modifier], questions: Questions) -> Result<Id> {
+    fn build_here(&mut self, id: NodeId, steps: &[Modifier], wanted: Wanted) -> Result<Id> {
         let node = &self.cx.ir[id];
         let (span, real) = (node.span, node.ty.kind() == Kind::Real);
         let (source, children) = match node.kind {
@@ -130,15 +137,15 @@ impl<'a, 'c> Builder<'a, 'c> {
             NodeKind::If { condition, then, otherwise } => {
                 let children = [
                     self.value(condition)?,
-                    self.build(then, steps, questions.clone())?,
-                    self.build(otherwise, steps, questions)?,
+                    self.build(then, steps, wanted.clone())?,
+                    self.build(otherwise, steps, wanted)?,
                 ];
                 return self.add(Expr::If, &children, [], span);
             }
             NodeKind::Block(ref bindings, body) => {
                 let bindings: Vec<_> = bindings.iter().collect();
                 self.declare(&bindings)?;
-                let body = self.build(body, steps, questions)?;
+                let body = self.build(body, steps, wanted)?;
                 return self.bind_all(&bindings, body, true);
             }
             NodeKind::Query(pool, query) => {
@@ -146,13 +153,13 @@ impl<'a, 'c> Builder<'a, 'c> {
                     self.locals += 1;
                     Local(self.locals - 1)
                 });
-                let answer = self.build(pool, &[], Some(vec![Question::Query(query)]))?;
+                let answer = self.build(pool, &[], Wanted::query(query))?;
                 return self.bind_all(&arguments.iter().collect::<Vec<_>>(), answer, true);
             }
             NodeKind::Modify(pool, ref own) => {
                 let steps: Vec<_> =
                     own.iter().map(|step| step.modifier).chain(steps.iter().copied()).collect();
-                return self.build(pool, &steps, questions);
+                return self.build(pool, &steps, wanted);
             }
             NodeKind::Dice(_) => (Source::Dice(id), Vec::new()),
             NodeKind::Members(ref members) => (
@@ -166,7 +173,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 (self.selected.get(&shelf).copied().unwrap_or(Source::Shelf(shelf)), Vec::new())
             }
         };
-        self.ask(source, &children, steps, questions, span)
+        self.ask(source, &children, steps, wanted, span)
     }
 
     /// The value of a local that holds an input, which the tree then knows too.
@@ -183,13 +190,9 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn load(&mut self, local: Local, span: Span) -> Result<Id> {
         match (self.input(local), self.shelf_of(local)) {
             (Some(word), _) => self.add(Expr::Constant(word), &[], [], span),
-            (_, Some(shelf)) => self.ask(
-                Source::Shelf(shelf),
-                &[],
-                &[],
-                Some(vec![Question::Query(Query::Total)]),
-                span,
-            ),
+            (_, Some(shelf)) => {
+                self.ask(Source::Shelf(shelf), &[], &[], Wanted::query(Query::Total), span)
+            }
             _ => self.add(Expr::Load(local), &[], [Var::Number(local)], span),
         }
     }
@@ -221,15 +224,16 @@ impl<'a, 'c> Builder<'a, 'c> {
         source: Source,
         children: &[Id],
         steps: &[Modifier],
-        questions: Questions,
+        wanted: Wanted,
         span: Span,
     ) -> Result<Id> {
         let mut args = Vec::new();
-        for question in questions.iter().flatten() {
-            if let Question::Query(query) = question {
+        if let Wanted::Queries(queries) = &wanted {
+            for query in queries {
                 query.for_each_arg(|arg, _| args.push(arg));
             }
         }
+        check_supported(source, steps, span)?;
         for step in steps {
             step.for_each_arg(|arg, _| args.push(arg));
         }
@@ -242,7 +246,11 @@ impl<'a, 'c> Builder<'a, 'c> {
                 own.push(Var::Pool(shelf));
                 self.want(
                     shelf,
-                    questions.clone().filter(|_| steps.is_empty() && locals.is_empty()),
+                    if steps.is_empty() && locals.is_empty() {
+                        wanted.clone()
+                    } else {
+                        Wanted::Whole
+                    },
                 );
             }
             (Source::Selected(first, _), _) => own.push(Var::Across(first)),
@@ -262,7 +270,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         own.extend(locals.iter().map(|&local| Var::Number(local)));
         let id =
-            self.add(Expr::Ask { source, steps: steps.into(), questions }, children, own, span)?;
+            self.add(Expr::Ask { source, steps: steps.into(), wanted }, children, own, span)?;
         self.tree.nodes[id].risky |= risky;
         self.with_totals(id, &locals)
     }
@@ -281,17 +289,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         Ok(id)
     }
 
-    fn want(&mut self, shelf: Shelf, questions: Questions) {
-        /// More answers than this tell about as much as the whole pool does.
-        const MOST: usize = 8;
-        let asked = self.tree.asked.entry(shelf).or_insert(Some(Vec::new()));
-        *asked = asked.take().zip(questions).and_then(|(mut all, more)| {
-            for question in more {
-                all.extend((!all.contains(&question)).then_some(question));
-            }
-            (all.len() <= MOST && (all.len() <= 1 || !all.contains(&Question::First)))
-                .then_some(all)
-        });
+    fn want(&mut self, shelf: Shelf, wanted: Wanted) {
+        self.tree.wanted.entry(shelf).or_insert(Wanted::NOTHING).include(wanted);
     }
 
     /// `strict`: a binding that may fail is kept even if nothing uses it.
@@ -303,11 +302,11 @@ impl<'a, 'c> Builder<'a, 'c> {
                 continue;
             }
             // What an unused binding asks of other pools counts only if it is kept.
-            let asked = (!used).then(|| self.tree.asked.clone());
+            let asked = (!used).then(|| self.tree.wanted.clone());
             self.cx.spend(asked.as_ref().map_or(0, |asked| asked.len()))?;
             let value = self.bound_value(binding)?;
             match asked {
-                Some(asked) if !self.tree.nodes[value].risky => self.tree.asked = asked,
+                Some(asked) if !self.tree.nodes[value].risky => self.tree.wanted = asked,
                 _ => body = self.sink(var, value, body)?,
             }
         }
@@ -326,12 +325,12 @@ impl<'a, 'c> Builder<'a, 'c> {
         match *binding {
             Binding::Number(_, value) => self.value(value),
             Binding::Pool { shelf, value, .. } => {
-                let questions = self.tree.asked.get(&shelf).cloned().unwrap_or(Some(Vec::new()));
-                self.build(value, &[], questions)
+                let wanted = self.tree.wanted.get(&shelf).cloned().unwrap_or(Wanted::NOTHING);
+                self.build(value, &[], wanted)
             }
             Binding::SelectAcross { ref pools, ref rules, span } => {
                 let shelves: Vec<_> = pools.iter().map(|&(shelf, _)| shelf).collect();
-                shelves.iter().for_each(|&shelf| self.want(shelf, None));
+                shelves.iter().for_each(|&shelf| self.want(shelf, Wanted::Whole));
                 let locals = self.computed(rules.iter().map(|rule| rule.count));
                 let own: Vec<_> = shelves
                     .iter()
@@ -355,7 +354,13 @@ impl<'a, 'c> Builder<'a, 'c> {
         let open = |&at: &usize| match node.expr {
             Expr::Ask { source: Source::Repeat { .. }, .. } => at == 0,
             Expr::If => at == 0 || !risky,
-            _ => true,
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Unary(_)
+            | Expr::Binary(_)
+            | Expr::Let(_)
+            | Expr::Ask { .. }
+            | Expr::Across { .. } => true,
         };
         let Some(at) = only_user.filter(open) else {
             return self.add(Expr::Let(var), &[value, body], [], self.tree.nodes[value].span);
@@ -366,4 +371,17 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.refresh(body)?;
         Ok(body)
     }
+}
+
+/// Refuses the steps that the odds cannot run on a pool once it has been rolled.
+fn check_supported(source: Source, steps: &[Modifier], span: Span) -> Result<()> {
+    if steps.iter().any(Modifier::draws) {
+        return Err(Refusal::Unsupported { what: "a redraw outside its term", span });
+    }
+    // A pool on a shelf is sorted and may have lost its dropped entries, and a keep can need both.
+    let is_shelved = matches!(source, Source::Shelf(_) | Source::Selected(..));
+    if is_shelved && steps.iter().any(|step| matches!(step, Modifier::Select(_))) {
+        return Err(Refusal::Unsupported { what: "a keep or drop on a named pool", span });
+    }
+    Ok(())
 }

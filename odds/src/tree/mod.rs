@@ -31,15 +31,44 @@ impl Var {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Question {
-    Query(Query),
+/// What is wanted of a pool.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Wanted<A = Arg> {
+    Queries(Vec<Query<A>>),
     /// The first entry of a list.
     First,
+    Whole,
 }
 
-/// What is wanted of a pool: some answers, or with `None` the whole of it.
-pub(crate) type Questions = Option<Vec<Question>>;
+impl Wanted {
+    const NOTHING: Self = Self::Queries(Vec::new());
+
+    /// The answers to more queries than this tell about as much as the whole pool does.
+    const MAX_QUERIES: usize = 8;
+
+    fn query(query: Query) -> Self {
+        Self::Queries(vec![query])
+    }
+
+    /// Widens it, so that it tells `more` as well.
+    fn include(&mut self, more: Self) {
+        match (&mut *self, more) {
+            (Self::Queries(queries), Self::Queries(more)) => {
+                for query in more {
+                    if !queries.contains(&query) {
+                        queries.push(query);
+                    }
+                }
+                if queries.len() > Self::MAX_QUERIES {
+                    *self = Self::Whole;
+                }
+            }
+            (own, more) if *own == more || more == Self::NOTHING => {}
+            (own, more) if *own == Self::NOTHING => *own = more,
+            (own, _) => *own = Self::Whole,
+        }
+    }
+}
 
 pub(crate) type Id = usize;
 
@@ -57,7 +86,7 @@ pub(crate) enum Expr {
     Ask {
         source: Source,
         steps: Vec<Modifier>,
-        questions: Questions,
+        wanted: Wanted,
     },
     Across {
         shelves: Vec<Shelf>,
@@ -99,7 +128,7 @@ pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     pub root: Id,
     /// All that is asked of each shelf.
-    pub asked: HashMap<Shelf, Questions>,
+    pub wanted: HashMap<Shelf, Wanted>,
     /// The locals that it reads which hold an input.
     pub inputs: HashMap<Local, Word>,
 }
@@ -131,9 +160,8 @@ impl Tree {
         // A block comes after all that is in it, so those that can enclose the node are later ones.
         let later = &cx.ir.nodes[..statements.end_of(node)][node.0 as usize + 1..];
         cx.spend(later.len() / 8)?;
-        let blocks = later.iter().rev().filter_map(|node| match &node.kind {
-            NodeKind::Block(bindings, _) => Some(bindings),
-            _ => None,
+        let blocks = later.iter().rev().filter_map(|node| {
+            if let NodeKind::Block(bindings, _) = &node.kind { Some(bindings) } else { None }
         });
         let bindings: Vec<_> = blocks.flatten().collect();
         let mut builder = Builder::new(cx, statements);

@@ -1,0 +1,106 @@
+//! What is asked of a pool, and the forms that the answer can take.
+
+use dicevm_compiler::ir::{Arg, Fault, Limits, Modifier, Word};
+use smallvec::SmallVec;
+
+use super::Entry;
+use super::bag::Bag;
+use super::query::Valuation;
+use crate::Weight;
+use crate::context::{Context, Result};
+use crate::dist::Dist;
+use crate::tree::Wanted;
+
+pub(crate) type Words = SmallVec<[Word; 3]>;
+
+/// What one outcome of a pool gives.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Answer {
+    /// One for each query.
+    Numbers(Words),
+    Pool(Bag),
+}
+
+pub(crate) enum AnswerOdds<W> {
+    /// The usual case of one number, which is cheaper as a bare word.
+    Number(Dist<Word, W>),
+    General(Dist<Answer, W>),
+}
+
+/// Modifiers that draw nothing, and what is wanted of the pool that they leave.
+pub(crate) struct Inquiry {
+    pub(super) modifiers: Vec<Modifier<Word>>,
+    pub(super) wanted: Wanted<Word>,
+}
+
+impl Inquiry {
+    pub fn new(
+        modifiers: &[Modifier],
+        wanted: &Wanted,
+        limits: &Limits,
+        word: &impl Fn(Arg) -> Word,
+    ) -> Result<Self, Fault> {
+        let modifiers = modifiers.iter().map(|modifier| modifier.resolve(limits, word));
+        let modifiers = modifiers.collect::<Result<_, _>>()?;
+        let wanted = match wanted {
+            Wanted::Queries(queries) => {
+                let queries = queries.iter().map(|query| query.resolve(limits, word));
+                Wanted::Queries(queries.collect::<Result<_, _>>()?)
+            }
+            Wanted::First => Wanted::First,
+            Wanted::Whole => Wanted::Whole,
+        };
+        Ok(Self { modifiers, wanted })
+    }
+
+    pub fn wants_first(&self) -> bool {
+        self.wanted == Wanted::First
+    }
+
+    /// Puts it to a pool from a shelf, which has an entry if the first is wanted.
+    pub fn of_bag<W: Weight>(&self, cx: &mut Context<'_>, mut bag: Bag) -> Result<AnswerOdds<W>> {
+        cx.spend((1 + bag.len() / 4) * (1 + self.modifiers.len()))?;
+        bag.modify(&self.modifiers).map_err(|fault| cx.refuse(fault))?;
+        if self.wants_first() {
+            // The bag is sorted, but the entries of a list are alike, so any may have been first.
+            let each = W::ratio(1, bag.len() as u64);
+            let entries = bag.entries.iter().map(|entry| (entry.value, each.clone()));
+            return Ok(AnswerOdds::Number(Dist::new(entries.collect())));
+        }
+        let answer = self.read(bag).map_err(|fault| cx.refuse(fault))?;
+        Ok(AnswerOdds::General(Dist::certain(answer)))
+    }
+
+    /// What the modifiers make of one entry of a list.
+    pub(super) fn of_lone_entry<W: Weight>(
+        &self,
+        cx: &Context<'_>,
+        entry: &Dist<Word, W>,
+        real: bool,
+    ) -> Result<Dist<Word, W>> {
+        if self.modifiers.is_empty() {
+            return Ok(entry.clone());
+        }
+        let modified = entry.try_map(|&value| {
+            let valuation = Valuation { real, scoring: None };
+            let mut bag = Bag { entries: vec![Entry::new(value)], valuation };
+            bag.modify(&self.modifiers).map(|()| bag.entries[0].value)
+        });
+        modified.map_err(|fault| cx.refuse(fault))
+    }
+
+    /// Reads a pool that has been through the modifiers.
+    pub(super) fn read(&self, bag: Bag) -> Result<Answer, Fault> {
+        Ok(match &self.wanted {
+            Wanted::Queries(queries) => {
+                let numbers = queries.iter().map(|&query| bag.query(query));
+                Answer::Numbers(numbers.collect::<Result<_, _>>()?)
+            }
+            Wanted::First => {
+                let first = bag.entries.first().ok_or(Fault::EmptyList)?;
+                Answer::Numbers(Words::from_elem(first.value, 1))
+            }
+            Wanted::Whole => Answer::Pool(bag.normalised()),
+        })
+    }
+}
