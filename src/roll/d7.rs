@@ -1,11 +1,13 @@
 //! Rolls as the `toJSON` object of the Python package d7. Fields are in the order of its sorted keys.
 
 use dicevm_compiler::ir::{Compare, End};
-use dicevm_compiler::syntax::{ExprId, ExprKind, Operator, Rule, Sides, Tree};
+use dicevm_compiler::syntax::{ExprId, ExprKind, Modifier, Operator, Point, Rule, Sides, Tree};
 use dicevm_compiler::{Code, Diagnostic, Span};
 use serde::Serialize;
 
-use crate::{Error, Flag, Program, Roll, Value};
+use super::die::Die;
+use super::outcome::Roll;
+use crate::{Error, Flag, Program, Value};
 
 /// A program that d7 can express.
 #[derive(Debug)]
@@ -36,14 +38,14 @@ struct Args {
 #[serde(rename_all = "camelCase")]
 struct Object<'a> {
     args: &'a Args,
-    dice: Vec<Die>,
+    dice: Vec<D7Die>,
     expression: &'a str,
     max_reroll: u32,
     total: &'a Value,
 }
 
 #[derive(Serialize)]
-struct Die {
+struct D7Die {
     exploded: bool,
     history: Vec<i64>,
     keep: bool,
@@ -55,11 +57,12 @@ impl D7Format {
     pub fn new(program: &Program) -> Result<Self, Error> {
         let (unit, tree) = (&program.unit, &program.unit.analysis.tree);
         let refuse = |span: Option<Span>| {
-            let hint = "it takes `--dialect d7` and one term, with `rr`, `ro`, `mi`, `kh`, `kl`, `!` \
-                        and one constant after it";
+            let hint = "it takes the dialect `d7` and one term, with `rr`, `ro`, `mi`, `kh`, `kl`, \
+                        `!` and one constant after it";
             program.error(
                 Diagnostic::new(Code::NotInDialect, span, "the d7 format cannot express this")
-                    .hint(hint),
+                    .hint(hint)
+                    .remedy("use-d7-dialect"),
             )
         };
         let mut rolls = tree
@@ -73,7 +76,7 @@ impl D7Format {
             return Err(refuse(extra.map(|(span, _)| span)));
         }
         Ok(Self {
-            args: args(tree, expr).map_err(|span| refuse(Some(span)))?,
+            args: Args::read(tree, expr).map_err(|span| refuse(Some(span)))?,
             expression: tree[expr].span.text(&unit.source).into(),
             max_reroll: unit
                 .options
@@ -86,23 +89,12 @@ impl D7Format {
     /// The object for one roll of the program.
     pub fn object<'a>(&'a self, roll: &'a Roll) -> impl Serialize + 'a {
         let outcome = &roll.outputs()[0];
-        let mut dice: Vec<_> = outcome.terms()[0].dice().iter().collect();
-        dice.sort_by_key(|die| die.note.generation);
-
-        // Ties keep the earlier die, and in d7's list that goes by generation.
-        let mut ranking: Vec<usize> = (0..dice.len()).collect();
-        let flip = if self.args.keep == Some("kh") { -1 } else { 1 };
-        ranking.sort_by_key(|&index| dice[index].value().as_i64().map(|value| value * flip));
-        let mut kept = vec![false; dice.len()];
-        ranking
-            .into_iter()
-            .take(self.args.keep_value.map_or(usize::MAX, |count| count as usize))
-            .for_each(|index| kept[index] = true);
-
-        let dice = dice.into_iter().zip(kept).map(|(die, keep)| {
-            let raised = self.args.min_value.filter(|_| die.flags().contains(&Flag::Raised));
-            let history = die.history().iter().copied().chain(raised).collect();
-            Die { exploded: die.note.generation > 0, history, keep, size: self.args.dice_size }
+        let dice = in_d7_order(outcome.terms()[0].dice()).map(|(die, keep)| {
+            let mut history = die.history().to_vec();
+            if die.flags().contains(&Flag::Raised) {
+                history.extend(self.args.min_value);
+            }
+            D7Die { exploded: die.generation() > 0, history, keep, size: self.args.dice_size }
         });
         Object {
             args: &self.args,
@@ -114,52 +106,113 @@ impl D7Format {
     }
 }
 
-fn args(tree: &Tree, mut expr: ExprId) -> Result<Args, Span> {
-    let literal = |id: ExprId| {
-        if let ExprKind::Integer(n @ 0..) = tree[id].kind { Ok(n) } else { Err(tree[id].span) }
-    };
-    let or = |id: Option<ExprId>, default| id.map_or(Ok(default), literal);
-    let mut args = Args::default();
-    if let ExprKind::Chain(first, links) = &tree[expr].kind {
-        use Operator::*;
-        let [link] = links[..] else { return Err(links[1].span) };
-        let (Add | Subtract | Multiply | Divide | DivideUp) = link.operator else {
-            return Err(link.span);
-        };
-        (args.r#mod, args.mod_value, expr) =
-            (Some(link.operator.symbol()), Some(literal(link.operand)?), *first);
+/// The dice as d7 lists them, which is by generation, and whether each is kept.
+///
+/// A tie is broken by place in the list, and here an extra die has another place. So the recorded
+/// drops stay where they were among the dice of each value: if the second 4 in displayed order was
+/// dropped, then so is the second 4 in d7's order.
+fn in_d7_order(displayed: &[Die]) -> impl Iterator<Item = (&Die, bool)> {
+    let mut listed: Vec<&Die> = displayed.iter().collect();
+    listed.sort_by_key(|die| die.generation());
+
+    // Both sorts are stable, so they line up the first 4 with the first 4, and so on.
+    let mut recorded: Vec<&Die> = displayed.iter().collect();
+    recorded.sort_by_key(|die| die.value().as_i64());
+    let mut places: Vec<usize> = (0..listed.len()).collect();
+    places.sort_by_key(|&place| listed[place].value().as_i64());
+
+    let mut kept = vec![false; listed.len()];
+    for (place, die) in places.into_iter().zip(recorded) {
+        kept[place] = !die.flags().contains(&Flag::Dropped);
     }
-    let ExprKind::Dice(dice) = &tree[expr].kind else { return Err(tree[expr].span) };
-    args.n_dice = or(dice.count, 1)?;
-    args.dice_size = match dice.sides {
-        Sides::Implied(sides) => sides.into(),
-        Sides::Written(sides) => literal(sides)?,
-        _ => return Err(dice.head),
-    };
-    for modifier in &dice.modifiers {
+    listed.into_iter().zip(kept)
+}
+
+impl Args {
+    /// Reads one term, and perhaps one constant after it. An error is the place of what d7 lacks.
+    fn read(tree: &Tree, mut expr: ExprId) -> Result<Self, Span> {
+        let mut args = Self::default();
+        if let ExprKind::Chain(first, links) = &tree[expr].kind {
+            use Operator::*;
+            let [link] = links[..] else { return Err(links[1].span) };
+            if !matches!(link.operator, Add | Subtract | Multiply | Divide | DivideUp) {
+                return Err(link.span);
+            }
+            args.r#mod = Some(link.operator.symbol());
+            args.mod_value = Some(literal(tree, link.operand)?);
+            expr = *first;
+        }
+        let ExprKind::Dice(dice) = &tree[expr].kind else { return Err(tree[expr].span) };
+        args.n_dice = literal_or(tree, dice.count, 1)?;
+        args.dice_size = match dice.sides {
+            Sides::Implied(sides) => sides.into(),
+            Sides::Written(sides) => literal(tree, sides)?,
+            Sides::Fudge(_) | Sides::Listed(_) | Sides::Digits | Sides::Checked => {
+                return Err(dice.head);
+            }
+        };
+        for modifier in &dice.modifiers {
+            args.read_modifier(tree, modifier)?;
+        }
+        Ok(args)
+    }
+
+    fn read_modifier(&mut self, tree: &Tree, modifier: &Modifier) -> Result<(), Span> {
+        let compare = |point: Option<Point>| point.map_or(Compare::Equal, |point| point.compare);
+        let against = |point: Option<Point>, default| {
+            literal_or(tree, point.map(|point| point.value), default)
+        };
         match modifier.rule {
-            Rule::Min(floor) => (args.min, args.min_value) = (Some("mi"), Some(literal(floor)?)),
-            Rule::Select { keep: true, end, count } if args.keep.is_none() => {
-                (args.keep, args.keep_value) =
-                    (Some(if end == End::Highest { "kh" } else { "kl" }), Some(or(count, 1)?));
+            Rule::Min(floor) => {
+                self.min = Some("mi");
+                self.min_value = Some(literal(tree, floor)?);
+            }
+            Rule::Select { keep: true, end, count } if self.keep.is_none() => {
+                self.keep = Some(if end == End::Highest { "kh" } else { "kl" });
+                self.keep_value = Some(literal_or(tree, count, 1)?);
             }
             Rule::Explode { compound: false, penetrate: false, point }
-                if point.is_none_or(|point| point.compare == Compare::Equal) =>
+                if compare(point) == Compare::Equal =>
             {
-                (args.explode, args.explode_value) =
-                    (Some(true), Some(or(point.map(|point| point.value), args.dice_size)?));
+                self.explode = Some(true);
+                self.explode_value = Some(against(point, self.dice_size)?);
             }
             Rule::Reroll { once, point } => {
-                let sign = match point.map_or(Compare::Equal, |point| point.compare) {
+                let sign = match compare(point) {
                     Compare::Equal => "",
                     compare @ (Compare::Less | Compare::Greater) => compare.symbol(),
-                    _ => return Err(modifier.span),
+                    Compare::NotEqual | Compare::AtMost | Compare::AtLeast => {
+                        return Err(modifier.span);
+                    }
                 };
-                args.reroll = Some(format!("{}{sign}", if once { "ro" } else { "rr" }));
-                args.reroll_value = Some(or(point.map(|point| point.value), 1)?);
+                self.reroll = Some(format!("{}{sign}", if once { "ro" } else { "rr" }));
+                self.reroll_value = Some(against(point, 1)?);
             }
-            _ => return Err(modifier.span),
+            Rule::Max(_)
+            | Rule::Explode { .. }
+            | Rule::Threshold { .. }
+            | Rule::Implode { .. }
+            | Rule::RollOver
+            | Rule::Unique { .. }
+            | Rule::Select { .. }
+            | Rule::Target { .. }
+            | Rule::Critical { .. }
+            | Rule::Botch
+            | Rule::Sort(_) => return Err(modifier.span),
         }
+        Ok(())
     }
-    Ok(args)
+}
+
+/// d7's numbers are whole, not negative, and written out.
+fn literal(tree: &Tree, id: ExprId) -> Result<i64, Span> {
+    if let ExprKind::Integer(number @ 0..) = tree[id].kind {
+        Ok(number)
+    } else {
+        Err(tree[id].span)
+    }
+}
+
+fn literal_or(tree: &Tree, id: Option<ExprId>, default: i64) -> Result<i64, Span> {
+    id.map_or(Ok(default), |id| literal(tree, id))
 }

@@ -1,24 +1,32 @@
-//! Runs a trial with the recorder, and joins its log to the syntax tree.
+//! Runs a trial with the recorders, and makes a [`Roll`] of what they leave.
+
+use std::sync::Arc;
 
 use dicevm_compiler::{Code, Diagnostic};
-use dicevm_vm::{FaceSource, History, Logged, Machine};
+use dicevm_vm::{FaceSource, History, Logged, Machine, Moment, Recorder};
 
-use super::log::Log;
-use super::{Roll, text};
+use super::outcome::Roll;
+use super::recorder::{Failure, MAX_DETAIL_BYTES, Scratch, TreeRecorder};
+use super::step::StepRecorder;
+use super::trace;
+use super::tree::Results;
 use crate::{Error, Program};
 
-/// The most memory that the record of a roll and its text may take.
-pub(super) const MOST_DETAIL: usize = 320 << 20;
+/// Takes each line of a trace.
+pub(crate) type TraceLines<'a> = &'a mut dyn FnMut(&str);
 
+/// Makes detailed rolls of one program.
 #[derive(Debug, Clone)]
 pub(crate) struct Detailed {
     program: Program,
     machine: Machine<History>,
+    scratch: Scratch,
 }
 
 impl Detailed {
     pub fn new(program: &Program) -> Self {
-        Self { program: program.clone(), machine: Machine::new(program.code()) }
+        let machine = Machine::new(program.code());
+        Self { program: program.clone(), machine, scratch: Scratch::default() }
     }
 
     pub fn roll(
@@ -26,26 +34,68 @@ impl Detailed {
         inputs: &[i64],
         source: &mut impl FaceSource,
         seed: Option<u64>,
-        trace: Option<&mut dyn FnMut(&str)>,
+        trace: Option<TraceLines<'_>>,
     ) -> Result<Roll, Error> {
-        let Self { program, machine } = self;
+        let Self { program, machine, scratch } = self;
+        let compilation = &program.unit;
         let mut source = Logged::new(source);
-        let mut log = Log::new(&program.unit, trace);
+        let mut recorders = Recorders {
+            tree: TreeRecorder::new(compilation, scratch),
+            trace: trace.map(|lines| (StepRecorder::new(compilation), lines)),
+            source_text: &compilation.source,
+        };
         machine.inputs_mut().copy_from_slice(inputs);
-        machine.run_recorded(&mut source, &mut log).map_err(|error| program.run_error(error))?;
-        let totals =
-            (0..program.output_names().len()).map(|output| machine.total(output)).collect();
-        let (outputs, lets) =
-            text::outcomes(&program.unit, log.finish(totals)).ok_or_else(|| {
-                let message = format!(
-                    "the detail of this roll passes the limit of {} MiB",
-                    MOST_DETAIL >> 20
-                );
-                program.error(
-                    Diagnostic::new(Code::Limit, None, message)
-                        .hint("`dice sim -n 1` gives its totals"),
-                )
-            })?;
-        Ok(Roll { seed, faces: source.faces, capped: machine.capped(), outputs, lets })
+        machine
+            .run_recorded(&mut source, &mut recorders)
+            .map_err(|error| program.run_error(error))?;
+
+        let totals = (0..program.output_names().len()).map(|output| machine.total(output));
+        if let Some((_, lines)) = recorders.trace {
+            lines(&trace::results_line(&totals.clone().collect::<Vec<_>>()));
+        }
+        let tree =
+            recorders.tree.finish(totals).map_err(|failure| program.error(explain(failure)))?;
+        let results = Arc::new(Results { compilation: compilation.clone(), tree });
+        let mut roll = Roll::new(seed, source.faces, machine.capped());
+        for (root, total) in scratch.lines.drain(..) {
+            roll.add_line(results.clone(), root, total);
+        }
+        Ok(roll)
+    }
+}
+
+/// All that watches one trial.
+struct Recorders<'a, 't> {
+    tree: TreeRecorder<'a>,
+    trace: Option<(StepRecorder<'a>, TraceLines<'t>)>,
+    source_text: &'a str,
+}
+
+impl Recorder<History> for Recorders<'_, '_> {
+    fn record(&mut self, moment: Moment<'_, History>) {
+        self.tree.record(&moment);
+        if let Some((steps, lines)) = &mut self.trace
+            && let Some(line) = trace::step_line(&steps.record(&moment), self.source_text)
+        {
+            lines(&line);
+        }
+    }
+}
+
+#[cold]
+fn explain(failure: Failure) -> Diagnostic {
+    match failure {
+        Failure::TooLarge => {
+            let limit = MAX_DETAIL_BYTES >> 20;
+            let message = format!("the detail of this roll passes the limit of {limit} MiB");
+            Diagnostic::new(Code::Limit, None, message)
+                .hint("its totals alone can still be rolled")
+                .remedy("roll-totals")
+        }
+        Failure::Mismatch => {
+            let message = "internal error: the record of this roll does not match its program";
+            Diagnostic::new(Code::BadFile, None, message)
+                .hint("this is a bug in dicevm; please report it, with the notation and the seed")
+        }
     }
 }

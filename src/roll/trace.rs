@@ -1,117 +1,102 @@
-//! A line in plain words for each step of a roll.
+//! Draws each step of a roll as a line in plain words.
 
 use dicevm_compiler::ir::{Arg, Binary, Modifier, Query, Unary};
+use dicevm_compiler::outline::DieStyle;
 use dicevm_compiler::text::one_line;
-use dicevm_vm::{History, Moment, Op};
+use dicevm_vm::{Op, Value};
 
-use crate::Value;
-use crate::program::Unit;
+use super::die::Die;
+use super::step::{Step, Turn};
+use super::text::Text;
 
-pub(super) struct Tracer<'a, 't> {
-    unit: &'a Unit,
-    line: &'t mut dyn FnMut(&str),
-    /// The VM's stack, with each word's kind.
-    stack: Vec<Value>,
-    /// For each open repeat, the turns done and the turns in all.
-    repeats: Vec<(i64, i64)>,
+/// Repeats that are nested deeper than this are indented no further.
+const MAX_INDENTS: usize = 8;
+const MAX_STACK_SHOWN: usize = 8;
+const MAX_SOURCE_CHARS: usize = 40;
+
+/// The line for a step, unless the step would mean nothing to a reader.
+pub(super) fn step_line(step: &Step<'_>, source: &str) -> Option<String> {
+    let indent = "  ".repeat(step.depth.min(MAX_INDENTS));
+    let line = indent + &describe(step, source)?;
+    if step.stack.is_empty() {
+        return Some(line);
+    }
+    let hidden = step.stack.len().saturating_sub(MAX_STACK_SHOWN);
+    let ellipsis = if hidden > 0 { "… " } else { "" };
+    Some(format!("{line:<44} stack: {ellipsis}{}", join(&step.stack[hidden..], " ")))
 }
 
-impl<'a, 't> Tracer<'a, 't> {
-    pub fn new(unit: &'a Unit, line: &'t mut dyn FnMut(&str)) -> Self {
-        Self { unit, line, stack: Vec::new(), repeats: Vec::new() }
-    }
+/// The last line of a trace.
+pub(super) fn results_line(totals: &[Value]) -> String {
+    format!("results: {}", join(totals, ", "))
+}
 
-    pub fn step(&mut self, moment: &Moment<'_, History>) {
-        let (op, site) =
-            (&self.unit.compiled.program.ops()[moment.at], self.unit.compiled.sites[moment.at]);
-        let popped = self.stack.split_off(self.stack.len() - op.stack_effect().pops);
-        self.stack
-            .extend(moment.stack[self.stack.len()..].iter().map(|&word| site.kind.value(word)));
-        let depth = self.repeats.len();
-        let Some(step) = self.describe(op, &popped, moment) else { return };
-        let shown = &self.stack[self.stack.len().saturating_sub(8)..];
-        let stack: String = shown.iter().map(|value| format!(" {value}")).collect();
-        let step =
-            format!("{:indent$}{step}", "", indent = 2 * depth.min(self.repeats.len()).min(8));
-        let cut = if shown.len() < self.stack.len() { " …" } else { "" };
-        (self.line)(
-            if stack.is_empty() { step } else { format!("{step:<44} stack:{cut}{stack}") }.as_str(),
-        );
-    }
+fn describe(step: &Step<'_>, source: &str) -> Option<String> {
+    let written = step.span.text(source).chars().take(MAX_SOURCE_CHARS);
+    let written = one_line(&written.collect::<String>());
+    let top = step.stack.last().map(Value::to_string).unwrap_or_default();
+    let operand = || &step.operands[0];
+    let tray = || {
+        let mut tray = Text::default();
+        tray.write_dice(&Die::all_in(step.tray).collect::<Vec<_>>(), DieStyle::Number);
+        tray.text
+    };
+    Some(match step.op {
+        Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) => return None,
+        Op::Unary(Unary::ToReal | Unary::ToWhole) => return None,
 
-    pub fn finish(self, totals: &[Value]) {
-        (self.line)(&format!(
-            "results: {}",
-            totals.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
-        ));
-    }
+        Op::Push(Arg::Local(_)) | Op::Input(_) => format!("{written} is {top}"),
+        Op::Push(Arg::Integer(_) | Arg::Real(_)) => format!("push {top}"),
+        Op::Store(_) => format!("remember {}", operand()),
+        Op::Output(_) => format!("output {}", operand()),
+        Op::OutputList(_) => format!("output {}", tray()),
+        Op::Unary(op) => format!("{}({}) = {top}", format!("{op:?}").to_lowercase(), operand()),
+        Op::Binary(op) => format!("{} = {top}", operation(*op, operand(), &step.operands[1])),
+        Op::Offset(by) => {
+            let sign = if *by < 0 { '-' } else { '+' };
+            format!("{} {sign} {} = {top}", operand(), by.unsigned_abs())
+        }
 
-    fn describe(
-        &mut self,
-        op: &Op,
-        popped: &[Value],
-        moment: &Moment<'_, History>,
-    ) -> Option<String> {
-        let source = self.unit.compiled.sites[moment.at].span.text(&self.unit.source);
-        let source = one_line(&source.chars().take(40).collect::<String>());
-        let top = self.stack.last().map(Value::to_string).unwrap_or_default();
-        let tray = || {
-            let dice = super::log::dice(moment.tray).into_iter().map(|die| {
-                die.flags().iter().fold(die.value.to_string(), |text, flag| text + flag.symbol())
-            });
-            format!("[{}]", dice.collect::<Vec<_>>().join(", "))
-        };
-        Some(match (op, popped) {
-            (Op::Push(Arg::Local(_)) | Op::Input(_), _) => format!("{source} is {top}"),
-            (Op::Push(_), _) => format!("push {top}"),
-            (Op::Store(_), [value]) => format!("remember {value}"),
-            (Op::Output(_), [value]) => format!("output {value}"),
-            (Op::OutputList(_), _) => format!("output {}", tray()),
-            (
-                Op::Unary(Unary::ToReal | Unary::ToWhole) | Op::Else | Op::EndIf | Op::Rounds(_),
-                _,
-            ) => return None,
-            (Op::Unary(op), [value]) => {
-                format!("{}({value}) = {top}", format!("{op:?}").to_lowercase())
-            }
-            (Op::Binary(op), [a, b]) => format!("{} = {top}", operation(*op, a, b)),
-            (Op::Offset(by), [a]) => {
-                format!("{a} {} {} = {top}", if *by < 0 { '-' } else { '+' }, by.unsigned_abs())
-            }
-            (Op::If, [condition]) => format!("branch on {condition}"),
-            (Op::Repeat(_), [turns]) => {
-                self.repeats
-                    .extend(turns.as_i64().filter(|&turns| turns > 0).map(|turns| (0, turns)));
-                format!("repeat {turns} times")
-            }
-            (Op::EndRepeat, [entry]) => {
-                let (done, turns) = self.repeats.pop().map(|(done, turns)| (done + 1, turns))?;
-                self.repeats.extend((done < turns).then_some((done, turns)));
-                let indent = if done < turns { "" } else { "  " };
-                format!("{indent}repeat {done} of {turns} gives {entry}")
-            }
-            (Op::EndRounds, _) if moment.next <= moment.at => {
-                format!("all equal, so roll again: {}", tray())
-            }
-            (Op::EndRounds, _) => format!("all rounds: {}", tray()),
-            (Op::Roll(..), _) => format!("roll {source}: {}", tray()),
-            (Op::RollSum(..), _) => format!("roll {source}: {} = {top}", tray()),
-            (Op::Gather(..), _) => format!("group {}", tray()),
-            (Op::Shelve(_), _) => format!("remember {}", tray()),
-            (Op::Fetch(_), _) => format!("{source} is {}", tray()),
-            (Op::Join(_), _) => format!("pool the dice: {}", tray()),
-            (Op::Split(_), _) => return None,
-            (Op::Query(Query::Total), _) => format!("total {top}"),
-            (Op::Query(_), _) => format!("{source} = {top}"),
-            (Op::Modify(modifier), _) if **modifier == Modifier::Widen => return None,
-            (Op::Modify(modifier), _) if matches!(**modifier, Modifier::Sort(_)) => {
-                format!("sort: {}", tray())
-            }
-            (Op::Modify(modifier), _) if matches!(**modifier, Modifier::Adjust(..)) => {
-                format!("change each entry: {}", tray())
-            }
-            _ => format!("{} {source}: {}", op.mnemonic(), tray()),
-        })
+        Op::If => format!("branch on {}", operand()),
+        Op::Repeat(_) => format!("repeat {} times", operand()),
+        Op::EndRepeat => {
+            // The last turn closes its repeat, and is still to line up with the other turns.
+            let indent = if step.loops_back { "" } else { "  " };
+            let Turn { number, count } = step.turn;
+            format!("{indent}repeat {number} of {count} gives {}", operand())
+        }
+        Op::EndRounds if step.loops_back => format!("all equal, so roll again: {}", tray()),
+        Op::EndRounds => format!("all rounds: {}", tray()),
+
+        Op::Roll(..) => format!("roll {written}: {}", tray()),
+        Op::RollSum(..) => format!("roll {written}: {} = {top}", tray()),
+        Op::Gather(..) => format!("group {}", tray()),
+        Op::Shelve(_) => format!("remember {}", tray()),
+        Op::Fetch(_) => format!("{written} is {}", tray()),
+        Op::Join(_) => format!("pool the dice: {}", tray()),
+        Op::Query(Query::Total) => format!("total {top}"),
+        Op::Query(
+            Query::Sum | Query::Count | Query::CountWhere(_) | Query::Best(..) | Query::Nth(_),
+        ) => format!("{written} = {top}"),
+        Op::Modify(modifier) => format!("{}: {}", action(modifier, &written)?, tray()),
+    })
+}
+
+/// What a modifier does, unless that would mean nothing to a reader.
+fn action(modifier: &Modifier, written: &str) -> Option<String> {
+    match modifier {
+        Modifier::Widen => None,
+        Modifier::Sort(_) => Some("sort".into()),
+        Modifier::Adjust(..) => Some("change each entry".into()),
+        Modifier::Min(_)
+        | Modifier::Max(_)
+        | Modifier::Explode(_)
+        | Modifier::Implode(_)
+        | Modifier::Reroll(_)
+        | Modifier::Unique(_)
+        | Modifier::Select(_)
+        | Modifier::Target(_)
+        | Modifier::Critical(..) => Some(format!("{} {written}", modifier.mnemonic())),
     }
 }
 
@@ -130,4 +115,8 @@ fn operation(op: Binary, a: &Value, b: &Value) -> String {
         Binary::Max => return format!("max({a}, {b})"),
     };
     format!("{a} {symbol} {b}")
+}
+
+fn join(values: &[Value], separator: &str) -> String {
+    values.iter().map(Value::to_string).collect::<Vec<_>>().join(separator)
 }

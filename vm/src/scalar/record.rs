@@ -1,4 +1,5 @@
-//! Watching a trial. A total-only roll uses `()` for both traits, and pays nothing for them.
+//! Watching a trial. A [`Note`] travels with each die, and a [`Recorder`] sees the machine after
+//! each instruction. A total-only roll uses `()` for both, and pays nothing for them.
 
 use smallvec::SmallVec;
 
@@ -73,9 +74,11 @@ pub trait Note: Clone + Default {
     /// If false, the interpreter skips all work that only a reader would see.
     const DETAILED: bool;
 
-    /// The note of the `generation`-th extra die in a chain of explosions.
+    /// The note of the `generation`-th extra die that one die's explosions have added.
     fn extra(generation: u32) -> Self;
+    /// Adds a face that was drawn for the die.
     fn drew(&mut self, face: i64);
+    /// Adds a flag, unless the die has it already.
     fn flag(&mut self, flag: Flag);
     /// Takes back a flag that no longer holds.
     fn unflag(&mut self, flag: Flag);
@@ -99,6 +102,17 @@ pub struct History {
     pub flags: SmallVec<[Flag; 16]>,
     /// 0 for a die of the term itself, 1 for a die born of its explosion, and so on.
     pub generation: u32,
+}
+
+impl History {
+    /// The memory that a copy takes besides its own size. Only a long history takes any.
+    pub fn heap_bytes(&self) -> usize {
+        if self.faces.spilled() {
+            self.faces.len().next_power_of_two() * size_of::<i64>()
+        } else {
+            0
+        }
+    }
 }
 
 impl Note for History {
@@ -126,9 +140,9 @@ impl Note for History {
 /// The machine just after an instruction.
 #[derive(Debug)]
 pub struct Moment<'a, N> {
-    /// The instruction that ran.
+    /// The index of the instruction that ran.
     pub at: usize,
-    /// The instruction that runs next.
+    /// The index of the one that runs next. After the last, it is the number of instructions.
     pub next: usize,
     pub stack: &'a [Word],
     pub locals: &'a [Word],

@@ -1,0 +1,235 @@
+//! A detailed roll as a host sees it: views of one shared tree of results.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use dicevm_compiler::outline::{Line, Total};
+use dicevm_compiler::syntax::Expr;
+use dicevm_vm::Value;
+
+use super::die::Die;
+use super::text::{Highlight, Text};
+use super::tree::{Part, Results, RolledTerm};
+
+/// One trial, in full.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Roll {
+    seed: Option<u64>,
+    faces: Vec<i64>,
+    capped: bool,
+    outputs: Vec<Outcome>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    lets: Vec<Outcome>,
+}
+
+impl Roll {
+    pub(super) fn new(seed: Option<u64>, faces: Vec<i64>, capped: bool) -> Self {
+        Self { seed, faces, capped, outputs: Vec::new(), lets: Vec::new() }
+    }
+
+    /// Adds the next line. Its text and its terms are drawn from `results` when they are wanted.
+    pub(super) fn add_line(&mut self, results: Arc<Results>, root: Part, total: Value) {
+        let line = self.outputs.len() + self.lets.len();
+        let list = match results.outline().lines[line].total {
+            Total::Output => &mut self.outputs,
+            Total::Local(..) | Total::Shelf(..) => &mut self.lets,
+        };
+        let (text, terms) = (OnceLock::new(), OnceLock::new());
+        list.push(Outcome { results, line, root, total, text, terms });
+    }
+
+    /// The seed of its roller, if that has one. All the rolls of a roller share it.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Every face that was drawn, in order. [`Program::replay`](crate::Program::replay) takes them.
+    pub fn faces(&self) -> &[i64] {
+        &self.faces
+    }
+
+    /// Whether a modifier stopped at the iteration cap.
+    pub fn is_capped(&self) -> bool {
+        self.capped
+    }
+
+    /// In source order; there is at least one.
+    pub fn outputs(&self) -> &[Outcome] {
+        &self.outputs
+    }
+
+    /// The program's `let` statements, in source order. Their names have no `@`.
+    pub fn lets(&self) -> &[Outcome] {
+        &self.lets
+    }
+
+    /// The `let`s and the outputs together, in source order.
+    pub fn lines(&self) -> Vec<&Outcome> {
+        let mut lines: Vec<_> = self.lets.iter().chain(&self.outputs).collect();
+        lines.sort_by_key(|outcome| outcome.line);
+        lines
+    }
+}
+
+/// The text of each `let` and each output, one a line.
+impl fmt::Display for Roll {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, outcome) in self.lines().into_iter().enumerate() {
+            if index > 0 {
+                f.write_str("\n")?;
+            }
+            f.write_str(outcome.text())?;
+        }
+        Ok(())
+    }
+}
+
+/// What an output or a `let` came to.
+#[derive(Clone)]
+pub struct Outcome {
+    results: Arc<Results>,
+    /// An index into the lines of the outline.
+    line: usize,
+    root: Part,
+    total: Value,
+    text: OnceLock<Text>,
+    terms: OnceLock<Vec<Term>>,
+}
+
+impl Outcome {
+    /// The label, if there is one.
+    pub fn name(&self) -> Option<&str> {
+        self.outlined().name.as_ref().map(|name| self.results.outline().text(name))
+    }
+
+    /// The result.
+    pub fn total(&self) -> &Value {
+        &self.total
+    }
+
+    /// Such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`. It repeats the user's descriptions as they are.
+    pub fn text(&self) -> &str {
+        &self.drawn().text
+    }
+
+    /// Each dice term that was rolled.
+    pub fn terms(&self) -> &[Term] {
+        self.terms.get_or_init(|| {
+            let mut terms = Vec::new();
+            self.results.tree.for_each_term(&self.root, None, &mut |rolled, _| {
+                terms.push(Term { results: self.results.clone(), rolled: rolled.clone() });
+            });
+            terms
+        })
+    }
+
+    /// Parts of the text, in order and not overlapping.
+    pub fn highlights(&self) -> &[(Range<usize>, Highlight)] {
+        &self.drawn().highlights
+    }
+
+    fn outlined(&self) -> &Line {
+        &self.results.outline().lines[self.line]
+    }
+
+    fn drawn(&self) -> &Text {
+        self.text
+            .get_or_init(|| Text::of_line(&self.results, self.outlined(), &self.root, &self.total))
+    }
+}
+
+/// Outcomes are equal if they show the same, whatever has been drawn so far.
+impl PartialEq for Outcome {
+    fn eq(&self, other: &Self) -> bool {
+        self.outlined().statement == other.outlined().statement
+            && self.name() == other.name()
+            && self.total == other.total
+            && self.drawn() == other.drawn()
+            && self.terms() == other.terms()
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Outcome")
+            .field("name", &self.name())
+            .field("total", self.total())
+            .field("text", &self.text())
+            .field("terms", &self.terms())
+            .field("highlights", &self.highlights())
+            .finish()
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Outcome {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut outcome = serializer.serialize_struct("Outcome", 4)?;
+        outcome.serialize_field("name", &self.name())?;
+        outcome.serialize_field("total", self.total())?;
+        outcome.serialize_field("text", self.text())?;
+        outcome.serialize_field("terms", self.terms())?;
+        outcome.end()
+    }
+}
+
+/// A dice term as it was rolled.
+#[derive(Clone)]
+pub struct Term {
+    results: Arc<Results>,
+    rolled: RolledTerm,
+}
+
+impl Term {
+    /// The term as it was written, such as `4d6kh3`.
+    pub fn notation(&self) -> &str {
+        self.expr().span.text(&self.results.compilation.source)
+    }
+
+    /// `fire`, for `2d6 [fire]`.
+    pub fn description(&self) -> Option<&str> {
+        self.expr().description(&self.results.compilation.source)
+    }
+
+    /// In displayed order, dropped ones included.
+    pub fn dice(&self) -> &[Die] {
+        self.results.tree.dice(&self.rolled.dice)
+    }
+
+    fn expr(&self) -> &Expr {
+        &self.results.compilation.analysis.tree[self.rolled.expr]
+    }
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        self.notation() == other.notation()
+            && self.description() == other.description()
+            && self.dice() == other.dice()
+    }
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Term")
+            .field("notation", &self.notation())
+            .field("description", &self.description())
+            .field("dice", &self.dice())
+            .finish()
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Term {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut term = serializer.serialize_struct("Term", 3)?;
+        term.serialize_field("notation", self.notation())?;
+        term.serialize_field("description", &self.description())?;
+        term.serialize_field("dice", self.dice())?;
+        term.end()
+    }
+}

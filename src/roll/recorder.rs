@@ -1,0 +1,310 @@
+//! Builds the tree of results from the bottom up, as the trial runs.
+//!
+//! Each mark that the trial passes makes a node, which waits in the hole of its expression. A mark
+//! that ends a template *closes* it: the nodes in its holes move into the tree as one part. With
+//! `def @stat = 4d6-L`, the statement `@stat + @stat` goes:
+//!
+//! ```text
+//! mark            what is recorded
+//! 4d6             [5, 1, 4, 6] waits in the first hole of ▢-▢
+//! L               1 waits in the second
+//! first @stat     ▢-▢ closes, and that part waits in the first hole of @stat▢+@stat▢
+//! 4d6, L          the holes of ▢-▢ fill again
+//! second @stat    ▢-▢ closes again, for the second hole
+//! the end         @stat▢+@stat▢ closes, and is the root of the line
+//! ```
+//!
+//! Holes may fill in any order, so it does not matter that some rolls are made ahead of their
+//! arithmetic. One place to wait is enough for each hole, because a `def` cannot use itself: a
+//! template always closes before it runs again. A hole that is empty when its template closes
+//! means that the marks and the outline disagree.
+
+use dicevm_compiler::ir::End;
+use dicevm_compiler::outline::{Filling, Hole, HoleId, Line, Outline, TemplateId, Total};
+use dicevm_compiler::{Arm, Mark, Role, recurse};
+use dicevm_vm::word::Word;
+use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
+
+use super::die::Die;
+use super::outcome::{Outcome, Term};
+use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len};
+use super::tree::{Indices, Node, Part, RolledTerm, Tree, outline_of};
+use crate::program::Unit as Compilation;
+
+/// The most memory that the record of a roll and its text may take.
+pub(super) const MAX_DETAIL_BYTES: usize = 320 << 20;
+
+/// Why a trial that ran to its end has no tree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Failure {
+    /// It passes [`MAX_DETAIL_BYTES`].
+    TooLarge,
+    /// The marks do not fit the outline. No input should be able to cause this.
+    Mismatch,
+}
+
+/// The recorder's working memory, which is kept from one trial to the next.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Scratch {
+    /// For each hole of the outline, the node that waits there.
+    waiting: Vec<Option<Node>>,
+    /// The turns so far of every open repeat, outermost first.
+    turns: Vec<Part>,
+    /// The root and the total of each line, once the trial is over.
+    pub lines: Vec<(Part, Value)>,
+}
+
+pub(super) struct TreeRecorder<'a> {
+    compilation: &'a Compilation,
+    outline: &'a Outline,
+    scratch: &'a mut Scratch,
+    tree: Tree,
+    /// The totals of the `let`s, once the trial is over.
+    lets: Vec<Value>,
+    /// Whether any group has a sort to pass on to its terms.
+    has_sorted_group: bool,
+    /// How many more bytes the tree, and all that can be drawn from it, may take.
+    bytes_left: usize,
+    /// After a failure the trial goes on unrecorded, since a fault of its own takes precedence.
+    failure: Option<Failure>,
+}
+
+impl<'a> TreeRecorder<'a> {
+    pub fn new(compilation: &'a Compilation, scratch: &'a mut Scratch) -> Self {
+        let outline = outline_of(compilation);
+        scratch.waiting.clear();
+        scratch.waiting.resize(outline.hole_count(), None);
+        scratch.turns.clear();
+        scratch.lines.clear();
+        Self {
+            compilation,
+            outline,
+            scratch,
+            tree: Tree::default(),
+            lets: Vec::new(),
+            has_sorted_group: false,
+            bytes_left: MAX_DETAIL_BYTES,
+            failure: None,
+        }
+    }
+
+    pub fn record(&mut self, moment: &Moment<'_, History>) {
+        if self.failure.is_none() {
+            self.failure = self.follow_marks(moment).err();
+        }
+    }
+
+    /// Closes each line's template, and leaves the lines in the scratch.
+    pub fn finish(mut self, mut outputs: impl Iterator<Item = Value>) -> Result<Tree, Failure> {
+        if let Some(failure) = self.failure {
+            return Err(failure);
+        }
+        let mut lets = std::mem::take(&mut self.lets).into_iter();
+        for line in &self.outline.lines {
+            let total = match line.total {
+                Total::Output => outputs.next(),
+                Total::Local(..) | Total::Shelf(..) => lets.next(),
+            };
+            self.close_line(line, total.ok_or(Failure::Mismatch)?)?;
+        }
+        Ok(self.tree)
+    }
+
+    fn close_line(&mut self, line: &Line, total: Value) -> Result<(), Failure> {
+        self.spend(2 * size_of::<Outcome>() + line.heading.len() + max_value_len(&total))?;
+        let root = self.close(line.template)?;
+        if self.has_sorted_group {
+            self.tree.sort_terms_in_groups(&root);
+        }
+        self.scratch.lines.push((root, total));
+        Ok(())
+    }
+
+    fn follow_marks(&mut self, moment: &Moment<'_, History>) -> Result<(), Failure> {
+        let compiled = &self.compilation.compiled;
+        let ops = compiled.program.ops();
+        // The marks at the end of a loop are not due while it goes round again.
+        if moment.next <= moment.at {
+            return Ok(());
+        }
+        // They are due if a repeat has no turns, and jumps over its end.
+        let is_repeat = matches!(ops[moment.at], Op::Repeat(_));
+        let at = if is_repeat { moment.next - 1 } else { moment.at };
+        let first = compiled.marks.partition_point(|mark| mark.at < at);
+        for mark in compiled.marks[first..].iter().take_while(|mark| mark.at == at) {
+            self.follow(mark, moment)?;
+        }
+        if moment.next == ops.len() {
+            self.read_lets(moment);
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, mark: &Mark, moment: &Moment<'_, History>) -> Result<(), Failure> {
+        let outline = self.outline;
+        let id = if matches!(mark.role, Role::Reached | Role::Skipped) {
+            outline.operand_hole(mark.expr)
+        } else {
+            outline.result_hole(mark.expr)
+        };
+        let id = id.ok_or(Failure::Mismatch)?;
+        let hole = &outline[id];
+        let node = match (mark.role, &hole.filling) {
+            (Role::Tray, _) => self.pool(hole, moment.tray)?,
+            (Role::Shelf(shelf), _) => self.pool(hole, &moment.shelves[shelf.0 as usize])?,
+            (Role::Top(kind), Filling::Value) => {
+                self.number(kind, *moment.stack.last().ok_or(Failure::Mismatch)?, mark.role)?
+            }
+            (Role::Local(local, kind), Filling::Value) => {
+                self.number(kind, moment.locals[local.0 as usize], mark.role)?
+            }
+            // This call may as well have folded away, so it is left until its template closes.
+            (Role::Call, &Filling::Call(body)) if outline[body].is_constant => return Ok(()),
+            (Role::Call, &Filling::Call(body)) => Node::Call(self.close(body)?),
+            (Role::Arm(arm), &Filling::Branch { then, otherwise }) => {
+                Node::Branch(arm, self.close(if arm == Arm::Then { then } else { otherwise })?)
+            }
+            (Role::Reached, &Filling::Operand(operand)) => Node::Reached(self.close(operand)?),
+            (Role::Skipped, Filling::Operand(_)) => Node::Skipped,
+            (Role::Turn, &Filling::Repeat(body)) => {
+                let turn = self.close(body)?;
+                self.scratch.turns.push(turn);
+                return Ok(());
+            }
+            (
+                Role::Top(_)
+                | Role::Local(..)
+                | Role::Call
+                | Role::Arm(_)
+                | Role::Reached
+                | Role::Skipped
+                | Role::Turn,
+                _,
+            ) => return Err(Failure::Mismatch),
+        };
+        self.scratch.waiting[id.0 as usize] = Some(node);
+        Ok(())
+    }
+
+    fn number(&mut self, kind: Kind, word: Word, role: Role) -> Result<Node, Failure> {
+        self.spend(max_value_len(&kind.value(word)))?;
+        Ok(Node::Number { kind, word, is_query_argument: matches!(role, Role::Local(..)) })
+    }
+
+    /// The node of an expression that has left a pool or a list.
+    fn pool(&mut self, hole: &Hole, pool: &Pool<History>) -> Result<Node, Failure> {
+        match hole.filling {
+            Filling::Value => Ok(Node::Entries(self.copy_entries(pool)?)),
+            Filling::Term(style) => {
+                // JSON repeats the notation and the description each time that a term is rolled.
+                let expr = &self.compilation.analysis.tree[hole.expr];
+                let source = &self.compilation.source;
+                let description = expr.description.map_or("", |span| span.text(source));
+                self.spend(size_of::<Term>() + expr.span.text(source).len() + description.len())?;
+                let dice = self.copy_entries(pool)?;
+                Ok(Node::Term(RolledTerm { expr: hole.expr, style, dice }))
+            }
+            Filling::Group { ref members, sort } => self.group(members, sort, pool),
+            Filling::Repeat(body) => self.repeat(body, pool.entries().len()),
+            Filling::Call(_)
+            | Filling::Branch { .. }
+            | Filling::Operand(_)
+            | Filling::Argument(_) => Err(Failure::Mismatch),
+        }
+    }
+
+    fn group(
+        &mut self,
+        templates: &[TemplateId],
+        sort: Option<End>,
+        pool: &Pool<History>,
+    ) -> Result<Node, Failure> {
+        if templates.len() != pool.entries().len() {
+            return Err(Failure::Mismatch);
+        }
+        let start = self.tree.parts.len() as u32;
+        for &template in templates {
+            let member = self.close(template)?;
+            self.tree.parts.push(member);
+        }
+        let (members, entries) = (start..self.tree.parts.len() as u32, self.copy_entries(pool)?);
+        if let Some(first) = sort {
+            self.tree.sort_members(&members, &entries, first);
+            self.has_sorted_group = true;
+        }
+        Ok(Node::Group { members, entries, sort })
+    }
+
+    fn repeat(&mut self, body: TemplateId, turn_count: usize) -> Result<Node, Failure> {
+        let turns = &mut self.scratch.turns;
+        let first = turns.len().checked_sub(turn_count).ok_or(Failure::Mismatch)?;
+        if turns[first..].iter().any(|turn| turn.template != body) {
+            return Err(Failure::Mismatch);
+        }
+        let start = self.tree.parts.len() as u32;
+        self.tree.parts.extend(turns.drain(first..));
+        Ok(Node::Repeat(start..self.tree.parts.len() as u32))
+    }
+
+    /// Moves the nodes that wait in a template's holes into the tree.
+    fn close(&mut self, template: TemplateId) -> Result<Part, Failure> {
+        let holes = self.outline.holes(template);
+        let own_bytes = size_of::<Part>() + MAX_PUNCTUATION + self.outline[template].text_len;
+        self.spend(own_bytes + holes.len() * (size_of::<Node>() + MAX_PUNCTUATION))?;
+        // The places are taken first, because filling a hole may close another template.
+        let start = self.tree.nodes.len();
+        let end = start + holes.len();
+        self.tree.nodes.resize(end, Node::Skipped);
+        for (place, hole) in (start..end).zip(holes) {
+            self.tree.nodes[place] = self.take_node(hole)?;
+        }
+        Ok(Part { template, nodes: start as u32..end as u32 })
+    }
+
+    /// The node for one hole. An argument and a constant `def` have no mark to close them.
+    fn take_node(&mut self, hole: HoleId) -> Result<Node, Failure> {
+        let filling = &self.outline[hole].filling;
+        if let Filling::Argument(argument) = *filling {
+            Ok(Node::Argument(recurse(|| self.close(argument))?))
+        } else if let Filling::Call(body) = *filling
+            && self.outline[body].is_constant
+        {
+            Ok(Node::Call(recurse(|| self.close(body))?))
+        } else {
+            self.scratch.waiting[hole.0 as usize].take().ok_or(Failure::Mismatch)
+        }
+    }
+
+    fn copy_entries(&mut self, pool: &Pool<History>) -> Result<Indices, Failure> {
+        for entry in pool.entries() {
+            let text = max_entry_bytes(&pool.kind().value(entry.value), &entry.note.flags);
+            self.spend(size_of::<Die>() + entry.note.heap_bytes() + text)?;
+        }
+        let (dice, count) = (&mut self.tree.dice, pool.entries().len());
+        // Dice are most of a large tree. Doubling their list would reserve far more than the limit.
+        if dice.len() > 1 << 16 && dice.capacity() - dice.len() < count {
+            dice.reserve_exact(count.max(dice.len() / 8));
+        }
+        let start = dice.len() as u32;
+        dice.extend(Die::all_in(pool));
+        Ok(start..dice.len() as u32)
+    }
+
+    fn read_lets(&mut self, moment: &Moment<'_, History>) {
+        for line in &self.outline.lines {
+            self.lets.push(match line.total {
+                Total::Output => continue,
+                Total::Local(local, kind) => kind.total(moment.locals[local.0 as usize]),
+                Total::Shelf(shelf, kind) => {
+                    let entries = moment.shelves[shelf.0 as usize].entries();
+                    Value::List(entries.iter().map(|entry| kind.total(entry.value)).collect())
+                }
+            });
+        }
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Failure> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Failure::TooLarge)?;
+        Ok(())
+    }
+}
