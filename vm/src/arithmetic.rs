@@ -101,6 +101,7 @@ impl Binary {
         }
         let integer = |result: Option<i64>| result.ok_or(Fault::Overflow);
         let real = |op: fn(f64, f64) -> f64| checked_real(op(to_real(a), to_real(b)));
+        // Rust's `/` and `%` round towards zero. These two say when that needs correcting.
         let inexact = || a.wrapping_rem(b) != 0;
         let negative = (a < 0) != (b < 0);
         match self {
@@ -116,7 +117,7 @@ impl Binary {
             Self::SubtractReal => real(|x, y| x - y),
             Self::MultiplyReal => real(|x, y| x * y),
             Self::DivideReal => real(|x, y| x / y),
-            // Not `fmod`, by which 1 % 0.1 is nearly 0.1.
+            // This is not `fmod`, which would make 1 % 0.1 nearly 0.1.
             Self::RemainderReal => real(|x, y| x - y * (x / y).floor()),
             Self::PowerReal if a == 0 && b < 0 => Err(Fault::DivisionByZero),
             Self::PowerReal => real(libm::pow),
@@ -147,7 +148,7 @@ impl Compare {
             Self::AtMost => Self::AtLeast,
             Self::Greater => Self::Less,
             Self::AtLeast => Self::AtMost,
-            symmetric => symmetric,
+            Self::Equal | Self::NotEqual => self,
         }
     }
 
@@ -175,12 +176,14 @@ pub fn checked_real(real: f64) -> Result<Word, Fault> {
     }
 }
 
+/// A real with no fraction as an integer, if it is in range.
 fn whole(real: f64) -> Result<Word, Fault> {
     checked_real(real).map(|_| real as i64)
 }
 
 fn power(base: i64, exponent: i64) -> Result<Word, Fault> {
-    // Past 64 only the parity matters: every base but -1, 0 and 1 has overflowed.
+    // Past an exponent of 64, every base but -1, 0 and 1 overflows. For those three, it matters
+    // only whether the exponent is odd.
     let exponent = Fault::unless_negative(exponent)?;
     base.checked_pow(exponent.min(64 + exponent % 2) as u32).ok_or(Fault::Overflow)
 }

@@ -45,6 +45,7 @@ impl Fault {
         Ok(usize::try_from(count).unwrap_or(usize::MAX))
     }
 
+    /// The fault as an error of the instruction with this index.
     pub(crate) fn at(self, at: usize) -> RunError {
         RunError { fault: self, at }
     }

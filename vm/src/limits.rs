@@ -1,5 +1,7 @@
 //! The bounds that make strangers' rolls safe to run.
 
+use crate::Fault;
+
 /// Bounds on what a program may be and do. Past one, the answer is an error that names it.
 ///
 /// Limits belong to the host: no source text and no `.dicec` file can raise them.
@@ -43,31 +45,31 @@ impl Limits {
     /// Accepts a number of dice or list entries.
     #[inline]
     #[doc(hidden)]
-    pub fn check_count(&self, count: i64) -> Result<usize, crate::Fault> {
-        match crate::Fault::unless_negative(count)? {
+    pub fn check_count(&self, count: i64) -> Result<usize, Fault> {
+        match Fault::unless_negative(count)? {
             count if count <= self.dice => Ok(count),
-            _ => Err(crate::Fault::TooManyDice { limit: self.dice }),
+            _ => Err(Fault::TooManyDice { limit: self.dice }),
         }
     }
 
     /// Accepts a number of sides.
     #[inline]
     #[doc(hidden)]
-    pub fn check_sides(&self, sides: i64) -> Result<u32, crate::Fault> {
+    pub fn check_sides(&self, sides: i64) -> Result<u32, Fault> {
         match u32::try_from(sides) {
-            _ if sides < 1 => Err(crate::Fault::NoSides(sides)),
+            _ if sides < 1 => Err(Fault::NoSides(sides)),
             Ok(sides) if sides <= self.sides => Ok(sides),
-            _ => Err(crate::Fault::TooManySides { limit: self.sides }),
+            _ => Err(Fault::TooManySides { limit: self.sides }),
         }
     }
 
     /// Accepts a modifier's own cap, as in `e6,2`.
     #[inline]
     #[doc(hidden)]
-    pub fn check_cap(&self, cap: i64) -> Result<u32, crate::Fault> {
+    pub fn check_cap(&self, cap: i64) -> Result<u32, Fault> {
         match u32::try_from(cap) {
             Ok(cap) if cap <= self.iterations => Ok(cap),
-            _ => Err(crate::Fault::CapOutOfRange { limit: self.iterations }),
+            _ => Err(Fault::CapOutOfRange { limit: self.iterations }),
         }
     }
 }

@@ -22,13 +22,18 @@ pub trait FaceSource {
 
 /// Exactly unbiased faces from any generator of 64-bit words.
 ///
-/// A word gives k faces, k being the most still needed with sides^k <= 2^56: multiply the word by
-/// the sides, take the high half as a face, and go on with the low half. The word is redrawn if
-/// what would remain is below 2^64 mod sides^k. Nothing carries over between calls.
+/// One word gives several faces. Multiply the word by the sides: the high half of the product picks
+/// a face, and the low half is the word for the next die. A word gives as many of the faces still
+/// needed as it can, say k, while sides^k is at most 2^56. If its last low half would be below
+/// 2^64 mod sides^k, the word is drawn again, which leaves equally many words for each outcome.
+/// Nothing carries over between calls.
 ///
 /// This mapping is frozen, because it decides what a seed rolls.
 #[derive(Debug, Clone)]
 pub struct Random<R = Xoshiro256PlusPlus>(pub R);
+
+/// With no more outcomes than this, at most one word in 256 needs a division or is drawn again.
+const MAX_OUTCOMES_PER_WORD: u64 = 1 << 56;
 
 impl Random {
     /// xoshiro256++, seeded through SplitMix64.
@@ -38,13 +43,14 @@ impl Random {
 }
 
 impl<R: Rng> Random<R> {
-    /// A word whose `outcomes` equal parts are equally likely.
+    /// A word that is equally likely to pick each of this many outcomes.
     #[inline(always)]
     fn fair_word(&mut self, outcomes: u64) -> u64 {
         loop {
             let word = self.0.next_u64();
             let rest = word.wrapping_mul(outcomes);
-            // The first test spares the division at least 255 times in 256.
+            // The second test is the exact one. The first implies it, and nearly always saves the
+            // division.
             if rest >= outcomes || rest >= outcomes.wrapping_neg() % outcomes {
                 return word;
             }
@@ -57,16 +63,18 @@ impl<R: Rng> Random<R> {
         ((u128::from(self.fair_word(bound)) * u128::from(bound)) >> 64) as u64
     }
 
+    /// Gives `count` numbers below `bound` to `each`.
     #[inline(always)]
     fn many_below(&mut self, bound: u64, mut count: usize, mut each: impl FnMut(u64)) {
         if count == 1 {
             return each(self.below(bound));
         }
-        let most_outcomes = 1 << 56;
+        // This goes round twice at most: for the full words, and for the faces that are left over.
         while count > 0 {
             let (mut per_word, mut outcomes) = (1, bound);
             while per_word < count
-                && let Some(more) = outcomes.checked_mul(bound).filter(|&n| n <= most_outcomes)
+                && let Some(more) =
+                    outcomes.checked_mul(bound).filter(|&n| n <= MAX_OUTCOMES_PER_WORD)
             {
                 (per_word, outcomes) = (per_word + 1, more);
             }
@@ -142,7 +150,7 @@ impl FaceSource for Replay {
     }
 }
 
-/// Keeps each face on its way through.
+/// Draws from another source, and keeps a list of the faces.
 #[derive(Debug)]
 pub struct Logged<'a, S> {
     source: &'a mut S,

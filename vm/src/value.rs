@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::word::{self, Word};
 
-/// How to read a [`Word`].
+/// What sort of number an output gives. For a list, it is the sort of the entries.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
@@ -12,14 +12,18 @@ use crate::word::{self, Word};
     serde(rename_all = "lowercase")
 )]
 pub enum Kind {
+    /// A whole number, as from `3d6`.
     Integer,
+    /// A number that may be fractional, as from `d6/2`. Totals are rounded to two decimals.
     Real,
+    /// True or false, as from `d20+5 >= 15`. Statistics count these as 1 and 0.
     Boolean,
 }
 
 impl Kind {
     /// The word's value, unrounded.
     #[inline]
+    #[doc(hidden)]
     pub fn value(self, word: Word) -> Value {
         match self {
             Self::Integer => Value::Integer(word),
@@ -30,32 +34,36 @@ impl Kind {
 
     /// The word as a final total: a real is rounded to two decimals.
     #[inline]
+    #[doc(hidden)]
     pub fn total(self, word: Word) -> Value {
         match self {
             Self::Real => Value::Real(word::from_hundredths(self.key(word))),
-            _ => self.value(word),
+            Self::Integer | Self::Boolean => self.value(word),
         }
     }
 
     /// The integer under which a total is counted: hundredths for a real, otherwise itself.
     #[inline]
+    #[doc(hidden)]
     pub fn key(self, word: Word) -> i128 {
         match self {
             Self::Real => word::hundredths(word::to_real(word)),
-            _ => word.into(),
+            Self::Integer | Self::Boolean => word.into(),
         }
     }
 
     /// How many steps of [`Kind::key`] make 1.
+    #[doc(hidden)]
     pub fn keys_per_unit(self) -> u32 {
         if self == Self::Real { 100 } else { 1 }
     }
 
     /// The number that a key stands for. Booleans are 0 and 1.
+    #[doc(hidden)]
     pub fn number(self, key: i128) -> Value {
         match self {
             Self::Real => Value::Real(word::from_hundredths(key)),
-            _ => Value::Integer(key as i64),
+            Self::Integer | Self::Boolean => Value::Integer(key as i64),
         }
     }
 }
@@ -81,11 +89,13 @@ impl Value {
         if let Self::Integer(integer) = *self { Some(integer) } else { self.other_as_i64() }
     }
 
+    /// The rarer cases are kept apart, so that little is inlined into a caller's loop.
     fn other_as_i64(&self) -> Option<i64> {
         match *self {
             Self::Boolean(boolean) => Some(boolean.into()),
             Self::Real(real) => (real.fract() == 0.0).then_some(real as i64),
-            _ => None,
+            Self::Integer(integer) => Some(integer),
+            Self::List(_) => None,
         }
     }
 
@@ -94,7 +104,9 @@ impl Value {
     pub fn as_f64(&self) -> Option<f64> {
         match *self {
             Self::Real(real) => Some(real),
-            _ => self.as_i64().map(|integer| integer as f64),
+            Self::Integer(_) | Self::Boolean(_) | Self::List(_) => {
+                self.as_i64().map(|integer| integer as f64)
+            }
         }
     }
 }

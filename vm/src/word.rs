@@ -16,7 +16,7 @@ pub fn from_real(real: f64) -> Word {
     if real.is_sign_negative() { -magnitude } else { magnitude }
 }
 
-/// A face or a count as a value of a pool, which may hold reals.
+/// An integer as a value of a pool: as a real if the pool holds reals, and otherwise as it is.
 #[inline(always)]
 pub fn encode(integer: i64, real: bool) -> Word {
     if real { from_real(integer as f64) } else { integer }
@@ -31,7 +31,9 @@ pub fn to_real(word: Word) -> f64 {
 /// From here up, neighbouring reals are more than a hundredth apart.
 pub(crate) const COARSE: f64 = (1u64 << 46) as f64;
 
-/// A real in hundredths, halves away from zero, judged on its exact binary value.
+/// A real as a whole number of hundredths, with halves rounded away from zero.
+///
+/// It rounds the exact binary value. 1.005 is stored as a little less than that, so it gives 100.
 #[inline]
 pub fn hundredths(real: f64) -> i128 {
     if real.abs() < COARSE {
@@ -44,6 +46,8 @@ pub fn hundredths(real: f64) -> i128 {
 /// [`hundredths`] for a real below [`COARSE`], without branches so that it vectorises.
 #[inline(always)]
 pub(crate) fn fine_hundredths(word: Word) -> i64 {
+    // The magnitude is mantissa / 2^shift. A hundred times the mantissa fits in 60 bits, so the
+    // product is exact, and the largest shift rounds any tiny real to 0.
     let bits = word.unsigned_abs();
     let mantissa = (bits & ((1 << 52) - 1)) | (1 << 52);
     let shift = (1075 - (bits >> 52) as i64).clamp(1, 63);

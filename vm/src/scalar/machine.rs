@@ -1,7 +1,23 @@
 //! The interpreter loop.
+//!
+//! Numbers live on a stack, and the pool that is being worked on lives in the tray. Take
+//! `4d6kh3 + 2` on the faces 5, 1, 4, 6:
+//!
+//! ```text
+//! instruction   the tray afterwards                the stack afterwards
+//! roll          5 1 4 6
+//! keep          5 1 4 6, without the lowest one
+//! query total                                      15
+//! offset 2                                         17
+//! output 0
+//! ```
+//!
+//! The verifier has shown that the stack is deep enough, and that each instruction finds what it
+//! needs. The common instructions are inlined into the loop. The others are `#[inline(never)]`, to
+//! keep the loop small enough for its state to stay in registers.
 
-use super::context::{Context, Shape};
 use super::state::State;
+use super::trial::{ResolvedDie, Trial};
 use super::{Moment, Note, Recorder};
 use crate::rules::Query;
 use crate::source::{FaceSource, Faces};
@@ -19,8 +35,9 @@ pub struct Machine<N = ()> {
     locals: Vec<Word>,
     state: State<N>,
     outputs: Vec<Word>,
-    /// Whether each output is a plain integer.
-    integers: Vec<bool>,
+    /// Whether each output is a plain integer, which is the fast case of `write_total`.
+    is_integer: Vec<bool>,
+    /// The entries of each output that is a list.
     lists: Vec<Vec<Word>>,
     capped: bool,
 }
@@ -35,7 +52,7 @@ impl<N: Note> Machine<N> {
             locals: vec![0; layout.locals],
             state: State::new(layout.shelves),
             outputs: vec![0; program.outputs().len()],
-            integers: program
+            is_integer: program
                 .outputs()
                 .iter()
                 .map(|output| output.kind == Kind::Integer && !output.list)
@@ -78,7 +95,7 @@ impl<N: Note> Machine<N> {
     /// [`Machine::total`], reusing the allocation of a list.
     #[inline]
     pub fn write_total(&self, output: usize, total: &mut Value) {
-        match (self.integers[output], total) {
+        match (self.is_integer[output], total) {
             (true, Value::Integer(total)) => *total = self.outputs[output],
             (_, total) => self.write_any_total(output, total),
         }
@@ -118,6 +135,7 @@ impl<N: Note> Machine<N> {
         })
     }
 
+    /// If this fails, `at` is left at the instruction that did.
     #[inline(always)]
     fn interpret(
         &mut self,
@@ -128,11 +146,11 @@ impl<N: Note> Machine<N> {
         let Self { program, state, .. } = self;
         let (ops, limits) = (program.ops(), program.limits());
         let (stack, mut depth) = (&mut self.stack[..], 0);
-        let cx = &mut Context {
+        let trial = &mut Trial {
             locals: &mut self.locals,
             limits,
             source,
-            shape: Shape::Single(Faces::Numbered(1)),
+            die: ResolvedDie::Single(Faces::Numbered(1)),
             steps_left: limits.steps,
             capped: false,
         };
@@ -152,11 +170,13 @@ impl<N: Note> Machine<N> {
         while let Some(op) = ops.get(*at) {
             let mut next = *at + 1;
             match *op {
-                Op::Push(arg) => push!(cx.word(arg)),
+                Op::Push(arg) => push!(trial.word(arg)),
                 Op::Input(index) => push!(self.inputs[index as usize]),
-                Op::Store(local) => cx.locals[local.0 as usize] = pop!(),
+                Op::Store(local) => trial.locals[local.0 as usize] = pop!(),
                 Op::Output(index) => self.outputs[index as usize] = pop!(),
-                Op::OutputList(index) => state.copy_values(&mut self.lists[index as usize], cx)?,
+                Op::OutputList(index) => {
+                    state.copy_values(&mut self.lists[index as usize], trial)?
+                }
                 Op::Unary(op) => stack[depth - 1] = op.apply(stack[depth - 1])?,
                 Op::Binary(op) => {
                     let right = pop!();
@@ -175,7 +195,8 @@ impl<N: Note> Machine<N> {
                 Op::EndIf => {}
                 Op::Repeat(entries) => {
                     let turns = limits.check_count(pop!())?;
-                    cx.spend(turns.saturating_mul(program.turn_cost(*at)))?;
+                    // All the turns are paid for now, so that a hopeless repeat fails at once.
+                    trial.spend(turns.saturating_mul(program.turn_cost(*at)))?;
                     if !state.begin_repeat(turns, entries) {
                         next = program.partner(*at) + 1;
                     }
@@ -188,30 +209,30 @@ impl<N: Note> Machine<N> {
                 }
                 Op::Rounds(cap) => state.begin_rounds(cap.0),
                 Op::EndRounds => {
-                    if state.end_round(cx)? {
+                    if state.end_round(trial)? {
                         next = program.partner(*at) + 1;
                     }
                 }
 
-                Op::Roll(count, ref die) => state.roll(count, die, cx)?,
-                Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, cx)?),
+                Op::Roll(count, ref die) => state.roll(count, die, trial)?,
+                Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, trial)?),
                 Op::Gather(len, entries) => {
                     depth -= len as usize;
-                    state.gather(&stack[depth..][..len as usize], entries, cx)?;
+                    state.gather(&stack[depth..][..len as usize], entries, trial)?;
                 }
-                Op::Shelve(shelf) => state.shelve(shelf, cx)?,
-                Op::Fetch(shelf) => state.fetch(shelf, cx)?,
-                Op::Join(ref shelves) => state.join(shelves, cx)?,
-                Op::Split(ref shelves) => state.split(shelves, cx)?,
-                Op::Query(Query::Total) => push!(state.total(cx)?),
-                Op::Query(ref query) => push!(state.query(query, cx)?),
-                Op::Modify(ref modifier) => state.tray.modify(modifier, cx)?,
+                Op::Shelve(shelf) => state.shelve(shelf, trial)?,
+                Op::Fetch(shelf) => state.fetch(shelf, trial)?,
+                Op::Join(ref shelves) => state.join(shelves, trial)?,
+                Op::Split(ref shelves) => state.split(shelves, trial)?,
+                Op::Query(Query::Total) => push!(state.total(trial)?),
+                Op::Query(ref query) => push!(state.query(query, trial)?),
+                Op::Modify(ref modifier) => state.tray.modify(modifier, trial)?,
             }
             let (stack, tray, shelves) = (&stack[..depth], &state.tray.pool, &state.shelves);
-            recorder.record(Moment { at: *at, next, stack, locals: cx.locals, tray, shelves });
+            recorder.record(Moment { at: *at, next, stack, locals: trial.locals, tray, shelves });
             *at = next;
         }
-        self.capped = cx.capped;
+        self.capped = trial.capped;
         state.release_excess_room();
         Ok(())
     }

@@ -1,15 +1,20 @@
-//! The scalar interpreter: one trial at a time, in draw order.
+//! The scalar VM: it runs one trial at a time, and draws the dice from left to right.
+//!
+//! It can run every program, and it alone can replay given faces or say what happened to each die.
+//! `machine` has the interpreter loop, and is the place to start reading.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
-mod context;
+mod entry;
 mod machine;
 mod modifiers;
 mod pool;
 mod ranking;
 mod record;
 mod state;
+mod trial;
 
+pub use entry::Entry;
 pub use machine::Machine;
-pub use pool::{Entry, Pool};
+pub use pool::Pool;
 pub use record::{Flag, History, Moment, Note, Recorder};

@@ -1,10 +1,13 @@
 //! What each modifier does to the tray.
+//!
+//! Each one goes through the whole pool from the left before the next one starts. That order
+//! decides which die gets which face, so it is part of what a seed rolls.
 
 use std::mem;
 
 use foldhash::HashSet;
 
-use super::context::Context;
+use super::trial::Trial;
 use super::{Entry, Flag, Note, Pool, ranking};
 use crate::Fault;
 use crate::arithmetic::Binary;
@@ -12,11 +15,12 @@ use crate::rules::{Band, End, Explode, Modifier, Redraw};
 use crate::source::FaceSource;
 use crate::word::{Word, encode};
 
-/// The pool being worked on, and buffers that outlive a trial so that none allocates twice.
+/// The pool being worked on, and buffers that are kept between trials to save allocations.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tray<N> {
     pub pool: Pool<N>,
-    pub ranks: ranking::Scratch,
+    pub scratch: ranking::Scratch,
+    /// The values to the left of the current die, for `unique` on a large pool.
     seen: HashSet<Word>,
 }
 
@@ -26,22 +30,22 @@ impl<N: Note> Tray<N> {
     pub fn modify(
         &mut self,
         modifier: &Modifier,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        cx.spend(self.pool.entries.len())?;
-        match modifier.resolve(cx.limits, |arg| cx.word(arg))? {
+        trial.spend(self.pool.entries.len())?;
+        match modifier.resolve(trial.limits, |arg| trial.word(arg))? {
             Modifier::Widen => self.settled().pool.widen()?,
             Modifier::Min(floor) => self.settled().map(Binary::Max, floor, Some(Flag::Raised))?,
             Modifier::Max(ceiling) => {
                 self.settled().map(Binary::Min, ceiling, Some(Flag::Lowered))?
             }
             Modifier::Adjust(op, by) => self.settled().map(op, by, None)?,
-            Modifier::Explode(rule) if rule.compound => self.settled().compound(&rule, cx)?,
-            Modifier::Explode(rule) => self.settled().explode(&rule, cx)?,
-            Modifier::Implode(rule) => self.settled().implode(rule, cx)?,
-            Modifier::Reroll(rule) => self.settled().reroll(rule, cx)?,
-            Modifier::Unique(rule) => self.settled().unique(rule, cx)?,
-            Modifier::Select(rule) => self.pool.select(rule, &mut self.ranks),
+            Modifier::Explode(rule) if rule.compound => self.settled().compound(&rule, trial)?,
+            Modifier::Explode(rule) => self.settled().explode(&rule, trial)?,
+            Modifier::Implode(rule) => self.settled().implode(rule, trial)?,
+            Modifier::Reroll(rule) => self.settled().reroll(rule, trial)?,
+            Modifier::Unique(rule) => self.settled().unique(rule, trial)?,
+            Modifier::Select(rule) => self.pool.select(rule, &mut self.scratch),
             Modifier::Target(rule) => self.pool.scoring = Some(rule.scoring()),
             Modifier::Critical(end, test) => self.flag_criticals(end, test.band()),
             Modifier::Sort(first) => self.sort(first),
@@ -55,7 +59,7 @@ impl<N: Note> Tray<N> {
     /// Gets ready for a modifier that changes values.
     #[inline(always)]
     fn settled(&mut self) -> &mut Self {
-        self.pool.settle(&mut self.ranks);
+        self.pool.settle(&mut self.scratch);
         self
     }
 
@@ -72,39 +76,43 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
+    /// Adds extra dice at the end of the list, each with the index that it belongs at.
     fn explode(
         &mut self,
         rule: &Explode<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let (band, cap) = rule.redraw.band_and_cap();
-        let reroll = rule.reroll.map(Redraw::band_and_cap);
+        let reroll = rule.reroll.map(FaceReroll::new);
         let flag = if rule.penetrate { Flag::Penetrated } else { Flag::Exploded };
         let real = self.pool.real;
         let dice = &mut self.pool.entries;
         let initial = dice.len();
         let mut from = 0;
+        // Most dice do not explode, so a tight search skips to the next one that might.
         while let Some(skipped) =
             dice[from..initial].iter().position(|die| band.contains(die.value))
         {
             let index = from + skipped;
             from = index + 1;
+            // This die will move right by as many places as there are extra dice so far.
             let place = (index + dice.len() - initial) as u32;
             let (mut newest, mut tested, mut drawn) = (index, dice[index].value, 0);
-            while band.contains(tested) && !dice[index].dropped && cx.may_iterate(drawn, cap) {
+            while band.contains(tested) && !dice[index].dropped && trial.may_iterate(drawn, cap) {
                 drawn += 1;
-                dice[newest].chained = true;
+                dice[newest].in_explosion = true;
                 dice[newest].note.flag(flag);
-                newest = cx.limits.check_count(dice.len() as i64 + 1)? - 1;
+                newest = trial.limits.check_count(dice.len() as i64 + 1)? - 1;
                 let mut note = N::extra(drawn);
-                let value;
-                (tested, value) = extra_face(rule, reroll, real, &mut note, cx)?;
-                dice.push(Entry { chained: true, place: place + drawn, ..Entry::new(value, note) });
+                let extra = extra_face(rule, reroll, real, &mut note, trial)?;
+                tested = extra.face;
+                let die = Entry::new(extra.worth, note);
+                dice.push(Entry { in_explosion: true, place: place + drawn, ..die });
             }
         }
-        self.pool.shuffled = dice.len() > initial;
+        self.pool.extras_at_end = dice.len() > initial;
         if N::DETAILED || real {
-            self.pool.put_in_order();
+            self.pool.place_extras();
         }
         Ok(())
     }
@@ -112,22 +120,22 @@ impl<N: Note> Tray<N> {
     fn compound(
         &mut self,
         rule: &Explode<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let (band, cap) = rule.redraw.band_and_cap();
-        let reroll = rule.reroll.map(Redraw::band_and_cap);
+        let reroll = rule.reroll.map(FaceReroll::new);
         let flag = if rule.penetrate { Flag::CompoundedPenetrated } else { Flag::Compounded };
         let real = self.pool.real;
         let add = if real { Binary::AddReal } else { Binary::Add };
         for die in self.pool.entries.iter_mut().filter(|die| !die.dropped) {
             let (mut tested, mut drawn) = (die.value, 0);
-            while band.contains(tested) && cx.may_iterate(drawn, cap) {
+            while band.contains(tested) && trial.may_iterate(drawn, cap) {
                 drawn += 1;
-                die.chained = true;
+                die.in_explosion = true;
                 die.note.flag(flag);
-                let value;
-                (tested, value) = extra_face(rule, reroll, real, &mut die.note, cx)?;
-                die.value = add.apply(die.value, value)?;
+                let extra = extra_face(rule, reroll, real, &mut die.note, trial)?;
+                tested = extra.face;
+                die.value = add.apply(die.value, extra.worth)?;
             }
         }
         Ok(())
@@ -137,17 +145,17 @@ impl<N: Note> Tray<N> {
     fn implode(
         &mut self,
         rule: Redraw<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let (band, cap) = rule.band_and_cap();
         let real = self.pool.real;
         let subtract = if real { Binary::SubtractReal } else { Binary::Subtract };
-        for die in self.pool.entries.iter_mut().filter(|die| !die.dropped && !die.chained) {
+        for die in self.pool.entries.iter_mut().filter(|die| !die.dropped && !die.in_explosion) {
             let (mut newest, mut drawn) = (die.value, 0);
-            while band.contains(newest) && cx.may_iterate(drawn, cap) {
+            while band.contains(newest) && trial.may_iterate(drawn, cap) {
                 drawn += 1;
                 die.note.flag(Flag::Imploded);
-                newest = encode(cx.draw_one(&mut die.note)?, real);
+                newest = encode(trial.draw_one(&mut die.note)?, real);
                 die.value = subtract.apply(die.value, newest)?;
             }
         }
@@ -157,7 +165,7 @@ impl<N: Note> Tray<N> {
     fn reroll(
         &mut self,
         rule: Redraw<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let (band, cap) = rule.band_and_cap();
         let flag = if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled };
@@ -165,7 +173,7 @@ impl<N: Note> Tray<N> {
         for die in
             self.pool.entries.iter_mut().filter(|die| band.contains(die.value) && !die.dropped)
         {
-            replace_while(die, |value| band.contains(value), cap, flag, real, cx)?;
+            replace_while(die, |value| band.contains(value), cap, flag, real, trial)?;
         }
         Ok(())
     }
@@ -174,15 +182,16 @@ impl<N: Note> Tray<N> {
     fn unique(
         &mut self,
         rule: Redraw<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        /// Up to here, looking at each die to the left beats hashing.
-        const FEW: usize = 32;
+        /// Up to this many dice, looking at each one to the left is faster than hashing.
+        const MAX_SCANNED: usize = 32;
         let (band, cap) = rule.band_and_cap();
         let flag = if cap == 1 { Flag::UniqueOnce } else { Flag::Unique };
         let (real, len) = (self.pool.real, self.pool.entries.len());
-        if len > FEW {
-            // Clearing costs the capacity, which an earlier term may have made huge.
+        if len > MAX_SCANNED {
+            // Clearing takes time for the set's whole capacity, which an earlier term may have made
+            // huge. Shrinking it keeps that from being paid again and again.
             self.seen.clear();
             self.seen.shrink_to(64 * len);
         }
@@ -190,13 +199,14 @@ impl<N: Note> Tray<N> {
             let (left, rest) = self.pool.entries.split_at_mut(index);
             let die = &mut rest[0];
             let repeats = |value| match len {
-                ..=FEW => left.iter().any(|other| other.value == value),
+                ..=MAX_SCANNED => left.iter().any(|other| other.value == value),
                 _ => self.seen.contains(&value),
             };
             if !die.dropped {
-                replace_while(die, |v| band.contains(v) && repeats(v), cap, flag, real, cx)?;
+                let clashes = |value| band.contains(value) && repeats(value);
+                replace_while(die, clashes, cap, flag, real, trial)?;
             }
-            if len > FEW {
+            if len > MAX_SCANNED {
                 self.seen.insert(die.value);
             }
         }
@@ -227,7 +237,7 @@ impl<N: Note> Tray<N> {
         }
     }
 
-    /// Equals keep their order, so no later tie is decided differently.
+    /// The sort is stable, so drops that are still to be marked fall on the same entries.
     #[inline(never)]
     fn sort(&mut self, first: End) {
         // Reals are summed in list order, so their order has to be the same in every kind of roll.
@@ -238,28 +248,51 @@ impl<N: Note> Tray<N> {
     }
 }
 
-/// Draws the next face of an explosion: what is tested, and what it is worth.
+/// The reroll that each extra face of an explosion gets. Its band is worked out once for the pool.
+#[derive(Clone, Copy)]
+struct FaceReroll {
+    band: Band,
+    cap: u32,
+}
+
+impl FaceReroll {
+    #[inline(always)]
+    fn new(rule: Redraw<Word>) -> Self {
+        let (band, cap) = rule.band_and_cap();
+        Self { band, cap }
+    }
+}
+
+struct ExtraFace {
+    /// What the die showed, which decides whether the explosion goes on.
+    face: Word,
+    /// What it adds, which is one less if the explosion penetrates.
+    worth: Word,
+}
+
+/// Draws the next face of an explosion.
 #[inline(always)]
 fn extra_face<N: Note>(
     rule: &Explode<Word>,
-    reroll: Option<(Band, u32)>,
+    reroll: Option<FaceReroll>,
     real: bool,
     note: &mut N,
-    cx: &mut Context<'_, impl FaceSource>,
-) -> Result<(Word, Word), Fault> {
-    let mut face = cx.draw_one(note)?;
-    if let Some((band, cap)) = reroll {
+    trial: &mut Trial<'_, impl FaceSource>,
+) -> Result<ExtraFace, Fault> {
+    let mut face = trial.draw_one(note)?;
+    if let Some(FaceReroll { band, cap }) = reroll {
         let mut drawn = 0;
-        while band.contains(encode(face, real)) && cx.may_iterate(drawn, cap) {
+        while band.contains(encode(face, real)) && trial.may_iterate(drawn, cap) {
             drawn += 1;
             note.flag(if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled });
-            face = cx.draw_one(note)?;
+            face = trial.draw_one(note)?;
         }
     }
     let worth = Binary::Subtract.apply(face, rule.penetrate.into())?;
-    Ok((encode(face, real), encode(worth, real)))
+    Ok(ExtraFace { face: encode(face, real), worth: encode(worth, real) })
 }
 
+/// Draws a new value for a die for as long as it is rejected, at most `cap` times.
 #[inline(always)]
 fn replace_while<N: Note>(
     die: &mut Entry<N>,
@@ -267,13 +300,13 @@ fn replace_while<N: Note>(
     cap: u32,
     flag: Flag,
     real: bool,
-    cx: &mut Context<'_, impl FaceSource>,
+    trial: &mut Trial<'_, impl FaceSource>,
 ) -> Result<(), Fault> {
     let mut drawn = 0;
-    while rejected(die.value) && cx.may_iterate(drawn, cap) {
+    while rejected(die.value) && trial.may_iterate(drawn, cap) {
         drawn += 1;
         die.note.flag(flag);
-        die.value = encode(cx.draw_one(&mut die.note)?, real);
+        die.value = encode(trial.draw_one(&mut die.note)?, real);
     }
     Ok(())
 }

@@ -1,46 +1,46 @@
 //! A pool of dice, group members or list entries, and the numbers that can be read from it.
+//!
+//! A total seldom depends on the order of the dice, or on which of them were dropped. So a pool
+//! puts off two jobs: moving extra dice to their places, and marking the entries that keeps and
+//! drops have removed. Take `3d6!kh2`, where the first of 6, 2, 4 explodes into a 5:
+//!
+//! ```text
+//!          the list   put off
+//! roll     6 2 4
+//! !        6 2 4 5    the 5 belongs at index 1
+//! kh2      6 2 4 5    that, and the lowest two have gone
+//! total    11         neither job was needed
+//! ```
+//!
+//! *Settling* the pool does both jobs, and would leave 6, 5, 2 (dropped), 4 (dropped). It has to
+//! come before any modifier that changes a value, since the drops were decided on the old values. A
+//! detailed roll does each job at once, so that a recorder sees the pool as it really is.
 
-use super::ranking;
-use super::{Flag, Note};
+use super::ranking::{self, Ranked};
+use super::{Entry, Flag, Note};
 use crate::arithmetic::{Binary, Unary};
 use crate::rules::{Among, Band, Entries, Numbers, Ranking, Scoring, Select, Slice, Window};
 use crate::word::{Word, encode};
 use crate::{Fault, Kind};
 
-/// A die, a member of a group or an entry of a list.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry<N> {
-    pub value: Word,
-    pub dropped: bool,
-    /// It exploded, or was born of an explosion.
-    pub(super) chained: bool,
-    /// Where an extra die belongs in the list, while the pool is shuffled; otherwise 0.
-    pub(super) place: u32,
-    pub note: N,
-}
-
-impl<N> Entry<N> {
-    #[inline(always)]
-    pub(super) fn new(value: Word, note: N) -> Self {
-        Self { value, dropped: false, chained: false, place: 0, note }
-    }
-}
-
 /// The contents of the tray or of a shelf.
 #[derive(Debug, Clone, Default)]
 pub struct Pool<N> {
     pub(super) entries: Vec<Entry<N>>,
+    /// Whether the values are reals.
     pub(super) real: bool,
-    /// Drops that are decided and not yet marked: a total seldom needs to know which die went.
+    /// The latest keeps and drops, whose entries may not be marked yet.
     run: Option<Run>,
-    /// Whether any entry may be marked as dropped.
-    pub(super) marked: bool,
-    /// Extra dice wait at the end of the list: a total seldom needs them in their places.
-    pub(super) shuffled: bool,
+    /// False only if no entry is marked as dropped.
+    pub(super) may_have_dropped: bool,
+    /// Whether extra dice are waiting at the end of the list.
+    pub(super) extras_at_end: bool,
+    /// The latest target. It is applied when the total is read.
     pub(super) scoring: Option<Scoring>,
 }
 
-/// A run of keeps and drops.
+/// A run of keeps and drops. Its window is on all the entries, or on those that were still kept
+/// when it began, as its ranking says.
 #[derive(Debug, Clone, Copy)]
 struct Run {
     window: Window,
@@ -63,8 +63,8 @@ impl<N: Note> Pool<N> {
     pub(super) fn reset(&mut self, entries: Entries) {
         self.real = entries == Entries::Reals;
         self.run = None;
-        self.marked = false;
-        self.shuffled = false;
+        self.may_have_dropped = false;
+        self.extras_at_end = false;
         self.scoring = None;
     }
 
@@ -74,7 +74,7 @@ impl<N: Note> Pool<N> {
         self.entries.extend(words.iter().map(|&word| Entry::new(word, N::default())));
     }
 
-    /// Like `clone_from`, and sure to reuse the allocation.
+    /// Like `clone_from`, but sure to reuse the allocation.
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.entries.clone_from(&other.entries);
         *self = Self { entries: std::mem::take(&mut self.entries), ..*other };
@@ -91,16 +91,16 @@ impl<N: Note> Pool<N> {
     }
 
     #[inline(always)]
-    pub(super) fn put_in_order(&mut self) {
-        if std::mem::take(&mut self.shuffled) {
+    pub(super) fn place_extras(&mut self) {
+        if std::mem::take(&mut self.extras_at_end) {
             interleave(&mut self.entries);
         }
     }
 
-    /// Does all that has been put off. This has to come before any change to the values.
+    /// Does all that has been put off, and ends the run of keeps and drops.
     #[inline(always)]
     pub(super) fn settle(&mut self, scratch: &mut ranking::Scratch) {
-        self.put_in_order();
+        self.place_extras();
         self.settle_drops(scratch);
     }
 
@@ -112,6 +112,7 @@ impl<N: Note> Pool<N> {
         }
     }
 
+    /// Notes a keep or a drop, to be marked later.
     #[inline(always)]
     pub(super) fn select(&mut self, rule: Select<Word>, scratch: &mut ranking::Scratch) {
         let ranking = rule.ranking;
@@ -128,8 +129,9 @@ impl<N: Note> Pool<N> {
                 self.run = Some(Run { window: Window::after(ranked, [rule]), ranking });
             }
         }
-        // A reader sees the drops after each step. The run stays open, so that they come out as a
-        // total's do.
+        // A recorder has to see the drops now. The run stays open even so, because ending it could
+        // break a later tie differently from a roll that is not detailed. Marking twice does no
+        // harm, except among the kept entries, where it would drop more.
         if N::DETAILED {
             self.mark_drops(scratch);
             self.run.take_if(|run| run.ranking.among == Among::Kept);
@@ -139,13 +141,13 @@ impl<N: Note> Pool<N> {
     #[inline(never)]
     fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
         let Some(Run { window, ranking: Ranking { among, ties } }) = self.run else { return };
-        self.put_in_order();
-        self.marked = true;
+        self.place_extras();
+        self.may_have_dropped = true;
         let ranked =
             self.entries.iter().zip(0..).filter(|(entry, _)| among == Among::All || !entry.dropped);
         scratch.clear();
-        scratch.extend(ranked.map(|(entry, index)| (entry.value, index)));
-        for &(_, index) in ranking::outside(scratch, window, ties) {
+        scratch.extend(ranked.map(|(entry, index)| Ranked { value: entry.value, index }));
+        for &Ranked { index, .. } in ranking::outside(scratch, window, ties) {
             self.entries[index as usize].dropped = true;
             self.entries[index as usize].note.flag(Flag::Dropped);
         }
@@ -156,7 +158,8 @@ impl<N: Note> Pool<N> {
         self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value)
     }
 
-    fn marked_sum(&self) -> Result<Word, Fault> {
+    /// The sum for a settled pool.
+    fn sum_of_kept(&self) -> Result<Word, Fault> {
         if self.real {
             return self.kept().try_fold(0, |sum, value| Binary::AddReal.apply(sum, value));
         }
@@ -173,9 +176,10 @@ impl<N: Note> Pool<N> {
 
     #[inline(always)]
     pub(super) fn sum(&mut self, scratch: &mut ranking::Scratch) -> Result<Word, Fault> {
-        if self.real || self.marked {
+        // A sum of reals depends on their order, and the fast way knows nothing of earlier drops.
+        if self.real || self.may_have_dropped {
             self.settle(scratch);
-            return self.marked_sum();
+            return self.sum_of_kept();
         }
         let sum = match self.run {
             Some(run) => ranking::sum(&self.entries, run.window, scratch),
@@ -189,14 +193,14 @@ impl<N: Note> Pool<N> {
         self.kept().filter(|&value| band.is_none_or(|band| band.contains(value))).count() as Word
     }
 
-    /// The sum of a slice of the kept entries. It uses the pool up.
+    /// The sum of a slice of the kept entries. It leaves the pool unfit for anything else.
     pub(super) fn slice_sum(
         &mut self,
         slice: Slice,
         scratch: &mut ranking::Scratch,
     ) -> Result<Word, Fault> {
         self.settle(scratch);
-        if std::mem::take(&mut self.marked) {
+        if std::mem::take(&mut self.may_have_dropped) {
             self.entries.retain(|entry| !entry.dropped);
         }
         let mut window = Window::after(self.entries.len(), []);
@@ -206,12 +210,16 @@ impl<N: Note> Pool<N> {
     }
 }
 
-/// Moves the extra dice at the end of a list to their places.
+/// Moves the extra dice at the end of a list to their places, without allocating.
 fn interleave<N>(entries: &mut [Entry<N>]) {
+    // The initial dice take the places that no extra die has, in order.
     let (initial, extra) = entries.split_at_mut(entries.partition_point(|entry| entry.place == 0));
     let mut taken = extra.iter().map(|entry| entry.place).peekable();
     let free = (0..).filter(|place| taken.next_if_eq(place).is_none());
-    initial.iter_mut().zip(free).for_each(|(entry, place)| entry.place = place);
+    for (entry, place) in initial.iter_mut().zip(free) {
+        entry.place = place;
+    }
+    // Each swap puts one entry in its place for good.
     for index in 0..entries.len() {
         while entries[index].place as usize != index {
             entries.swap(index, entries[index].place as usize);

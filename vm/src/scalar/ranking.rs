@@ -7,11 +7,18 @@ use super::Entry;
 use crate::rules::{End, Ties, Window};
 use crate::word::Word;
 
-/// Values paired with their places in the list, reused between calls.
-pub(super) type Scratch = Vec<(Word, u32)>;
+/// A value and its index in the list. The derived order ranks earlier equals lower.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ranked {
+    pub value: Word,
+    pub index: u32,
+}
+
+/// Room for ranking, which is reused between calls.
+pub(super) type Scratch = Vec<Ranked>;
 
 /// Moves the ranked entries that are outside the window to the front, and gives them.
-pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[(Word, u32)] {
+pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[Ranked] {
     let (low, high) = dropped(window);
     if low + high >= ranked.len() {
         return ranked;
@@ -21,8 +28,9 @@ pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[(Wo
             Ties::EarlierIsLower => index,
             Ties::EarlierStays => !index,
         };
-        ranked.select_nth_unstable_by_key(low, |&(value, index)| (value, tie(index)));
+        ranked.select_nth_unstable_by_key(low, |entry| (entry.value, tie(entry.index)));
     }
+    // Under either rule, the high end loses the last of some equals.
     if high > 0 {
         ranked[low..].select_nth_unstable_by(high, |a, b| b.cmp(a));
     }
@@ -46,12 +54,12 @@ pub(super) fn sum<N>(entries: &[Entry<N>], window: Window, scratch: &mut Scratch
     let len = entries.len();
     match dropped(window) {
         (low, high) if low + high >= len => 0,
-        (low, 0) if len - low < low => best(entries, End::Highest, len - low, scratch),
-        (0, high) if len - high < high => best(entries, End::Lowest, len - high, scratch),
+        (low, 0) if len - low < low => sum_from_end(entries, End::Highest, len - low, scratch),
+        (0, high) if len - high < high => sum_from_end(entries, End::Lowest, len - high, scratch),
         (low, high) => {
             sum_of_all(entries)
-                - best(entries, End::Lowest, low, scratch)
-                - best(entries, End::Highest, high, scratch)
+                - sum_from_end(entries, End::Lowest, low, scratch)
+                - sum_from_end(entries, End::Highest, high, scratch)
         }
     }
 }
@@ -65,7 +73,7 @@ pub(super) fn flip(end: End) -> Word {
 
 /// The sum of `count` values from one end, where `count` is less than the length.
 #[inline(always)]
-fn best<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) -> i128 {
+fn sum_from_end<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) -> i128 {
     let flip = flip(end);
     let values = entries.iter().map(|entry| entry.value ^ flip);
     let sum = match count {
@@ -74,10 +82,11 @@ fn best<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) 
         2..=4 => lowest_few::<4>(values).into_iter().take(count).map(i128::from).sum(),
         _ => lowest_many(values, count, scratch),
     };
+    // Each flipped value was `-x - 1`.
     if end == End::Highest { -sum - count as i128 } else { sum }
 }
 
-/// A running minimum in registers, with no branch to mispredict.
+/// The lowest `COUNT` values, in order. They stay in registers, and no branch can be mispredicted.
 #[inline(always)]
 fn lowest_few<const COUNT: usize>(values: impl Iterator<Item = Word>) -> [Word; COUNT] {
     let mut lowest = [Word::MAX; COUNT];
@@ -89,22 +98,24 @@ fn lowest_few<const COUNT: usize>(values: impl Iterator<Item = Word>) -> [Word; 
     lowest
 }
 
+/// The sum of the lowest `count` values. It tallies them if they lie close together, as faces do.
 fn lowest_many(
     values: impl Iterator<Item = Word> + Clone,
     count: usize,
     scratch: &mut Scratch,
 ) -> i128 {
-    const NARROW: usize = 32;
+    const TALLY_LEN: usize = 32;
     let (min, max) = values.clone().fold((Word::MAX, Word::MIN), |(a, b), v| (a.min(v), b.max(v)));
-    if max.abs_diff(min) >= NARROW as u64 {
+    if max.abs_diff(min) >= TALLY_LEN as u64 {
         scratch.clear();
-        scratch.extend(values.map(|value| (value, 0)));
-        let (lowest, ..) = scratch.select_nth_unstable_by_key(count, |&(value, _)| value);
-        return lowest.iter().map(|&(value, _)| i128::from(value)).sum();
+        scratch.extend(values.map(|value| Ranked { value, index: 0 }));
+        let (lowest, ..) = scratch.select_nth_unstable_by_key(count, |entry| entry.value);
+        return lowest.iter().map(|entry| i128::from(entry.value)).sum();
     }
-    let mut tally = [0u32; NARROW];
-    values.for_each(|value| tally[(value - min) as usize % NARROW] += 1);
-    // Each step up from the minimum adds 1 for every wanted value that is still to come.
+    let mut tally = [0u32; TALLY_LEN];
+    // The `%` changes nothing, but it lets the optimiser drop the bounds check.
+    values.for_each(|value| tally[(value - min) as usize % TALLY_LEN] += 1);
+    // Start each wanted value at the minimum. Each step up adds 1 for those that are higher still.
     let (mut wanted, mut excess) = (count as u64, 0);
     for &found in &tally[..(max - min) as usize] {
         wanted = wanted.saturating_sub(found.into());

@@ -1,7 +1,9 @@
 //! The instructions that move pools about: into the tray, onto shelves, and around loops.
 
-use super::context::{Context, Shape};
+use std::ops::Range;
+
 use super::modifiers::Tray;
+use super::trial::{ResolvedDie, Trial};
 use super::{Entry, Flag, Note, Pool};
 use crate::rules::{Arg, Die, Entries, Numbers, Query, Shelf, Slice};
 use crate::source::{FaceSource, Faces};
@@ -13,26 +15,31 @@ use crate::{Fault, Op};
 pub(super) struct State<N> {
     pub tray: Tray<N>,
     pub shelves: Vec<Pool<N>>,
-    /// Entries that the shelves have room for.
+    /// How many entries the shelves have room for, all together.
     shelved_capacity: usize,
     /// The entries so far of every open `repeat`, outermost first.
     repeated: Vec<Word>,
-    /// For each open `repeat`, where its entries start and end in `repeated`.
-    repeats: Vec<(usize, usize)>,
+    /// For each open `repeat`, where its entries will lie in `repeated` once it has ended.
+    repeats: Vec<Range<usize>>,
     rounds: Rounds<N>,
 }
 
+/// The open roll-over. There is at most one, since its body holds only modifiers.
 #[derive(Debug, Clone, Default)]
 struct Rounds<N> {
+    /// The dice of the rounds that have ended.
     earlier: Vec<Entry<N>>,
+    /// How many dice each round starts with.
     dice: usize,
+    /// How many rounds have followed the first.
     extra: u32,
     cap: u32,
+    /// Whether the faces of the current round were all equal, before any modifier.
     all_equal: bool,
 }
 
 /// Shelves keep their room between trials, up to this many entries in all.
-const MOST_SHELVED: usize = 1 << 23;
+const MAX_SHELF_CAPACITY: usize = 1 << 23;
 
 impl<N: Note> State<N> {
     pub fn new(shelves: usize) -> Self {
@@ -44,9 +51,9 @@ impl<N: Note> State<N> {
         &mut self,
         words: &[Word],
         entries: Entries,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        cx.spend(cx.limits.check_count(words.len() as i64)?)?;
+        trial.spend(trial.limits.check_count(words.len() as i64)?)?;
         self.tray.pool.gather(words, entries);
         Ok(())
     }
@@ -56,17 +63,17 @@ impl<N: Note> State<N> {
         &mut self,
         count: Arg,
         die: &'a Die,
-        cx: &mut Context<'a, impl FaceSource>,
+        trial: &mut Trial<'a, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let count = cx.limits.check_count(cx.word(count))?;
-        cx.shape = cx.shape_of(die)?;
-        self.draw(count, cx)
+        let count = trial.limits.check_count(trial.word(count))?;
+        trial.die = trial.resolve_die(die)?;
+        self.draw(count, trial)
     }
 
     #[inline(always)]
-    fn draw(&mut self, count: usize, cx: &mut Context<'_, impl FaceSource>) -> Result<(), Fault> {
+    fn draw(&mut self, count: usize, trial: &mut Trial<'_, impl FaceSource>) -> Result<(), Fault> {
         self.tray.pool.reset(Entries::Integers);
-        cx.draw_dice(count, &mut self.tray.pool.entries)
+        trial.draw_dice(count, &mut self.tray.pool.entries)
     }
 
     #[inline(always)]
@@ -74,44 +81,47 @@ impl<N: Note> State<N> {
         &mut self,
         count: u32,
         sides: u32,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<Word, Fault> {
-        let count = cx.limits.check_count(count.into())?;
-        let faces = Faces::Numbered(cx.limits.check_sides(sides.into())?);
+        let count = trial.limits.check_count(count.into())?;
+        let faces = Faces::Numbered(trial.limits.check_sides(sides.into())?);
         if N::DETAILED {
-            cx.shape = Shape::Single(faces);
-            self.draw(count, cx)?;
-            return self.total(cx);
+            trial.die = ResolvedDie::Single(faces);
+            self.draw(count, trial)?;
+            return self.total(trial);
         }
-        // Paid as `roll` and `query` would, so that a trial which fails has drawn the same faces.
-        cx.spend(count)?;
+        // The work is paid in two parts, as `roll` and `query` would pay it. So a trial that passes
+        // the limit has drawn the same faces as a detailed one.
+        trial.spend(count)?;
         let mut sum = 0u64;
-        cx.source.draw(faces, count, |face| sum += face as u64)?;
-        cx.spend(count)?;
+        trial.source.draw(faces, count, |face| sum += face as u64)?;
+        trial.spend(count)?;
         sum.try_into().map_err(|_| Fault::Overflow)
     }
 
     #[inline(always)]
-    pub fn total(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<Word, Fault> {
-        cx.spend(self.tray.pool.entries.len())?;
-        self.tray.pool.total(&mut self.tray.ranks)
+    pub fn total(&mut self, trial: &mut Trial<'_, impl FaceSource>) -> Result<Word, Fault> {
+        trial.spend(self.tray.pool.entries.len())?;
+        self.tray.pool.total(&mut self.tray.scratch)
     }
 
     #[inline(never)]
     pub fn query(
         &mut self,
         query: &Query,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<Word, Fault> {
-        let Tray { pool, ranks, .. } = &mut self.tray;
-        cx.spend(pool.entries.len())?;
-        match query.resolve(cx.limits, |arg| cx.word(arg))? {
-            Query::Total => pool.total(ranks),
-            Query::Sum => pool.sum(ranks),
-            Query::Count => Ok(pool.count(None, ranks)),
-            Query::CountWhere(test) => Ok(pool.count(Some(test.band()), ranks)),
-            Query::Best(end, count) => pool.slice_sum(Slice::best(&mut Numbers, end, count), ranks),
-            Query::Nth(rank) => pool.slice_sum(Slice::nth(&mut Numbers, rank), ranks),
+        let Tray { pool, scratch, .. } = &mut self.tray;
+        trial.spend(pool.entries.len())?;
+        match query.resolve(trial.limits, |arg| trial.word(arg))? {
+            Query::Total => pool.total(scratch),
+            Query::Sum => pool.sum(scratch),
+            Query::Count => Ok(pool.count(None, scratch)),
+            Query::CountWhere(test) => Ok(pool.count(Some(test.band()), scratch)),
+            Query::Best(end, count) => {
+                pool.slice_sum(Slice::best(&mut Numbers, end, count), scratch)
+            }
+            Query::Nth(rank) => pool.slice_sum(Slice::nth(&mut Numbers, rank), scratch),
         }
     }
 
@@ -119,21 +129,21 @@ impl<N: Note> State<N> {
     pub fn copy_values(
         &mut self,
         list: &mut Vec<Word>,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         list.clear();
         list.extend(self.tray.pool.entries.iter().map(|entry| entry.value));
-        cx.spend(list.len())
+        trial.spend(list.len())
     }
 
     #[inline(never)]
     pub fn shelve(
         &mut self,
         shelf: Shelf,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        cx.spend(self.tray.pool.entries.len())?;
-        self.tray.pool.settle(&mut self.tray.ranks);
+        trial.spend(self.tray.pool.entries.len())?;
+        self.tray.pool.settle(&mut self.tray.scratch);
         let shelved = &mut self.shelves[shelf.0 as usize];
         self.shelved_capacity -= shelved.entries.capacity();
         shelved.copy_from(&self.tray.pool);
@@ -145,10 +155,10 @@ impl<N: Note> State<N> {
     pub fn fetch(
         &mut self,
         shelf: Shelf,
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let shelved = &self.shelves[shelf.0 as usize];
-        cx.spend(shelved.entries.len())?;
+        trial.spend(shelved.entries.len())?;
         self.tray.pool.copy_from(shelved);
         Ok(())
     }
@@ -157,19 +167,19 @@ impl<N: Note> State<N> {
     pub fn join(
         &mut self,
         shelves: &[Shelf],
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let pool = &mut self.tray.pool;
         let shelves = shelves.iter().map(|shelf| &self.shelves[shelf.0 as usize]);
         pool.gather(&[], Entries::Integers);
         pool.real = shelves.clone().any(|shelved| shelved.real);
         for shelved in shelves {
-            cx.spend(1 + shelved.entries.len())?;
+            trial.spend(1 + shelved.entries.len())?;
             let widen = pool.real && !shelved.real;
             let widened =
                 |entry: &Entry<N>| Entry { value: encode(entry.value, widen), ..entry.clone() };
             pool.entries.extend(shelved.entries.iter().map(widened));
-            pool.marked |= shelved.marked;
+            pool.may_have_dropped |= shelved.may_have_dropped;
         }
         Ok(())
     }
@@ -178,18 +188,19 @@ impl<N: Note> State<N> {
     pub fn split(
         &mut self,
         shelves: &[Shelf],
-        cx: &mut Context<'_, impl FaceSource>,
+        trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        self.tray.pool.settle(&mut self.tray.ranks);
+        self.tray.pool.settle(&mut self.tray.scratch);
         let mut joined = self.tray.pool.entries.iter();
         for shelf in shelves {
             let shelved = &mut self.shelves[shelf.0 as usize];
-            cx.spend(1 + shelved.entries.len())?;
-            shelved.marked = true;
-            for (entry, _) in shelved.entries.iter_mut().zip(&mut joined).filter(|(_, j)| j.dropped)
-            {
-                entry.dropped = true;
-                entry.note.flag(Flag::Dropped);
+            trial.spend(1 + shelved.entries.len())?;
+            shelved.may_have_dropped = true;
+            for (entry, in_tray) in shelved.entries.iter_mut().zip(&mut joined) {
+                if in_tray.dropped {
+                    entry.dropped = true;
+                    entry.note.flag(Flag::Dropped);
+                }
             }
         }
         Ok(())
@@ -200,21 +211,23 @@ impl<N: Note> State<N> {
     pub fn begin_repeat(&mut self, turns: usize, entries: Entries) -> bool {
         match turns {
             0 => self.tray.pool.gather(&[], entries),
-            _ => self.repeats.push((self.repeated.len(), self.repeated.len() + turns)),
+            _ => self.repeats.push(self.repeated.len()..self.repeated.len() + turns),
         }
         turns > 0
     }
 
-    /// Returns whether there is another turn.
+    /// Adds the entry of one turn to the list. Returns whether there is another turn.
     #[inline(never)]
     pub fn end_turn(&mut self, entry: Word, opener: &Op) -> bool {
         self.repeated.push(entry);
-        let done = self.repeats.pop_if(|&mut (_, end)| self.repeated.len() == end);
-        if let (Some((start, _)), Op::Repeat(entries)) = (done, opener) {
-            self.tray.pool.gather(&self.repeated[start..], *entries);
-            self.repeated.truncate(start);
+        let Some(list) = self.repeats.pop_if(|list| list.end == self.repeated.len()) else {
+            return true;
+        };
+        if let Op::Repeat(entries) = *opener {
+            self.tray.pool.gather(&self.repeated[list.start..], entries);
+            self.repeated.truncate(list.start);
         }
-        done.is_none()
+        false
     }
 
     #[inline(never)]
@@ -226,22 +239,23 @@ impl<N: Note> State<N> {
 
     /// Returns whether it rolled another round.
     #[inline(never)]
-    pub fn end_round(&mut self, cx: &mut Context<'_, impl FaceSource>) -> Result<bool, Fault> {
+    pub fn end_round(&mut self, trial: &mut Trial<'_, impl FaceSource>) -> Result<bool, Fault> {
         let (pool, rounds) = (&mut self.tray.pool, &mut self.rounds);
-        pool.settle(&mut self.tray.ranks);
+        pool.settle(&mut self.tray.scratch);
         rounds.earlier.append(&mut pool.entries);
-        cx.limits.check_count(rounds.earlier.len() as i64)?;
-        if !(rounds.all_equal && cx.may_iterate(rounds.extra, rounds.cap)) {
+        trial.limits.check_count(rounds.earlier.len() as i64)?;
+        if !(rounds.all_equal && trial.may_iterate(rounds.extra, rounds.cap)) {
             pool.entries.append(&mut rounds.earlier);
-            pool.marked = pool.entries.iter().any(|entry| entry.dropped);
+            pool.may_have_dropped = pool.entries.iter().any(|entry| entry.dropped);
             return Ok(false);
         }
         rounds.extra += 1;
-        self.draw(self.rounds.dice, cx)?;
+        self.draw(self.rounds.dice, trial)?;
         self.rounds.all_equal = all_equal(&self.tray.pool.entries);
         Ok(true)
     }
 
+    /// Forgets the loops that a failed trial left open.
     #[cold]
     pub fn abandon_loops(&mut self) {
         self.repeated.clear();
@@ -251,7 +265,7 @@ impl<N: Note> State<N> {
 
     #[inline(always)]
     pub fn release_excess_room(&mut self) {
-        if self.shelved_capacity > MOST_SHELVED {
+        if self.shelved_capacity > MAX_SHELF_CAPACITY {
             self.shelves.fill_with(Pool::default);
             self.shelved_capacity = 0;
         }

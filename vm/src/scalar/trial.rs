@@ -1,4 +1,4 @@
-//! What the instructions of one trial share: locals, the face source and the work budget.
+//! What the instructions of one trial share: the locals, the source of faces and the work budget.
 
 use super::{Entry, Note};
 use crate::rules::{Arg, Die, Weights};
@@ -8,22 +8,24 @@ use crate::{Fault, Limits};
 
 /// A kind of die whose sides are known.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Shape<'a> {
+pub(super) enum ResolvedDie<'a> {
     Single(Faces<'a>),
     Weighted(Weights),
 }
 
-pub(super) struct Context<'a, S> {
+pub(super) struct Trial<'a, S> {
     pub locals: &'a mut [Word],
     pub limits: &'a Limits,
     pub source: &'a mut S,
     /// The kind of die of the latest `roll`.
-    pub shape: Shape<'a>,
+    pub die: ResolvedDie<'a>,
+    /// What is left of [`Limits::steps`].
     pub steps_left: u64,
+    /// Whether a modifier has stopped at the iteration cap.
     pub capped: bool,
 }
 
-impl<'a, S: FaceSource> Context<'a, S> {
+impl<'a, S: FaceSource> Trial<'a, S> {
     #[inline(always)]
     pub fn word(&self, arg: Arg) -> Word {
         match arg {
@@ -33,16 +35,17 @@ impl<'a, S: FaceSource> Context<'a, S> {
     }
 
     #[inline(always)]
-    pub fn shape_of(&self, die: &'a Die) -> Result<Shape<'a>, Fault> {
+    pub fn resolve_die(&self, die: &'a Die) -> Result<ResolvedDie<'a>, Fault> {
         Ok(match die {
             Die::Numbered(sides) => {
-                Shape::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
+                ResolvedDie::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
             }
-            Die::Listed(faces) => Shape::Single(Faces::Listed(faces)),
-            Die::Weighted(weights) => Shape::Weighted(*weights),
+            Die::Listed(faces) => ResolvedDie::Single(Faces::Listed(faces)),
+            Die::Weighted(weights) => ResolvedDie::Weighted(*weights),
         })
     }
 
+    /// Counts work. The batch planner has to charge at least as much for the same instruction.
     #[inline(always)]
     pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         match self.steps_left.checked_sub(steps as u64) {
@@ -52,8 +55,8 @@ impl<'a, S: FaceSource> Context<'a, S> {
         Ok(())
     }
 
-    /// Whether a loop that has run `done` times, and wants to go on, may. Every capped loop asks
-    /// here. Stopping at a smaller cap of the roll's own, as `ro` does, is not "capped".
+    /// Whether a loop that has run `done` times, and wants to go on, may. Every loop with a cap
+    /// asks here. Stopping at a smaller cap that the roll chose, as `ro` does, is not reported.
     #[inline(always)]
     pub fn may_iterate(&mut self, done: u32, cap: u32) -> bool {
         if done < cap {
@@ -71,10 +74,10 @@ impl<'a, S: FaceSource> Context<'a, S> {
         out: &mut Vec<Entry<N>>,
     ) -> Result<(), Fault> {
         self.spend(count)?;
-        // The list is seldom too short, so this is seldom more than a change of length.
+        // The old entries are overwritten below. Not clearing them first saves a second pass.
         out.resize(count, Entry::new(0, N::default()));
-        match self.shape {
-            Shape::Single(faces) => {
+        match self.die {
+            ResolvedDie::Single(faces) => {
                 let mut dice = out.iter_mut();
                 self.source.draw(faces, count, |face| {
                     if let Some(die) = dice.next() {
@@ -83,7 +86,7 @@ impl<'a, S: FaceSource> Context<'a, S> {
                     }
                 })
             }
-            Shape::Weighted(weights) => {
+            ResolvedDie::Weighted(weights) => {
                 out.fill(Entry::new(0, N::default()));
                 self.draw_weighted(weights, out)
             }
@@ -94,14 +97,14 @@ impl<'a, S: FaceSource> Context<'a, S> {
     #[inline(always)]
     pub fn draw_one<N: Note>(&mut self, note: &mut N) -> Result<i64, Fault> {
         self.spend(1)?;
-        match self.shape {
-            Shape::Single(faces) => {
+        match self.die {
+            ResolvedDie::Single(faces) => {
                 let mut drawn = 0;
                 self.source.draw(faces, 1, |face| drawn = face)?;
                 note.drew(drawn);
                 Ok(drawn)
             }
-            Shape::Weighted(weights) => {
+            ResolvedDie::Weighted(weights) => {
                 let mut die = [Entry::new(0, std::mem::take(note))];
                 self.draw_weighted(weights, &mut die)?;
                 let [Entry { value, note: longer, .. }] = die;
@@ -111,6 +114,7 @@ impl<'a, S: FaceSource> Context<'a, S> {
         }
     }
 
+    /// Draws dice such as the d66, whose values must start at 0.
     #[cold]
     fn draw_weighted<N: Note>(
         &mut self,
