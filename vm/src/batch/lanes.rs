@@ -8,16 +8,17 @@ use fearless_simd::{Level, dispatch, i16x32, i32x16, i64x8, u16x32};
 /// Trials in a block. Larger blocks spread the cost of each step, and smaller ones fit the cache.
 pub(crate) const BLOCK: usize = 2048;
 
-/// Lanes that are drawn together. It is fixed, so that a seed means the same on every processor.
+/// How many lanes are drawn together. It is fixed, so a seed rolls the same on every processor.
 pub(crate) const GROUP: usize = 32;
 
 /// The most dice that come from one random word.
-pub(super) const MOST_PACKED: usize = 4;
+pub(super) const MAX_DICE_PER_WORD: usize = 4;
 
-const LEN: usize = BLOCK + (MOST_PACKED - 1) * GROUP;
+/// A group of words gives several groups of faces, and the last ones can run past the block.
+const COLUMN_LEN: usize = BLOCK + (MAX_DICE_PER_WORD - 1) * GROUP;
 
-/// One word of a trial. Arithmetic wraps: the planner has shown that live lanes do not overflow,
-/// and the others may hold anything.
+/// The integer type that holds one trial's number. Its arithmetic wraps, because the planner has
+/// shown that live lanes do not overflow, and idle ones may hold anything.
 pub(crate) trait Lane:
     Copy
     + Ord
@@ -36,12 +37,14 @@ pub(crate) trait Lane:
     const MIN: Self;
     const MAX: Self;
 
+    /// The low bits of a word.
     fn wrap(word: i64) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
     fn mul(self, other: Self) -> Self;
-    /// The quotient, rounded down. Anything, for a divisor of 0.
+    /// The quotient, rounded down. A divisor of 0 gives a meaningless result, and no panic.
     fn floor_div(self, divisor: Self) -> Self;
+    /// Widens a vector of 16-bit faces, and adds it to a group of lanes.
     fn add_faces<S: Simd>(group: [Self; GROUP], faces: u16x32<S>) -> [Self; GROUP];
 
     #[inline(always)]
@@ -49,7 +52,7 @@ pub(crate) trait Lane:
         self.into()
     }
 
-    /// All ones or all zeros.
+    /// All ones if `on`, and otherwise all zeros. Code that ANDs with this needs no branch.
     #[inline(always)]
     fn mask(on: bool) -> Self {
         Self::ZERO.sub(on.into())
@@ -61,8 +64,14 @@ pub(crate) trait Lane:
     }
 }
 
+/// Implements [`Lane`]. Each row gives the type, its 512-bit vector, how to widen faces to such
+/// vectors, and how to divide.
 macro_rules! lanes {
-    ($($lane:ty: $vector:ident, |$faces:ident| $widened:expr, |$a:ident, $b:ident| $floor_div:expr;)+) => {$(
+    ($(
+        $lane:ty: $vector:ident,
+        |$faces:ident| $widened:expr,
+        |$a:ident, $b:ident| $floor_div:expr;
+    )+) => {$(
         impl Lane for $lane {
             const ZERO: Self = 0;
             const ONE: Self = 1;
@@ -93,7 +102,8 @@ macro_rules! lanes {
             #[inline(always)]
             fn add_faces<S: Simd>(mut group: [Self; GROUP], $faces: u16x32<S>) -> [Self; GROUP] {
                 for (part, faces) in group.chunks_exact_mut($vector::<S>::LEN).zip($widened) {
-                    ($vector::from_slice($faces.simd, part) + faces.bitcast::<$vector<S>>()).store_slice(part);
+                    let before = $vector::from_slice($faces.simd, part);
+                    (before + faces.bitcast::<$vector<S>>()).store_slice(part);
                 }
                 group
             }
@@ -101,8 +111,10 @@ macro_rules! lanes {
     )+};
 }
 
-// No SIMD unit divides integers. A float with bits to spare cannot round a quotient across a whole
-// number, and adding 1.5 * 2^mantissa leaves that whole number in the low bits.
+// No SIMD unit divides integers, so the narrow lanes divide as floats. The float has enough spare
+// bits that rounding never carries a quotient across a whole number. Adding 1.5 * 2^23 to an `f32`,
+// or 1.5 * 2^52 to an `f64`, then leaves that whole number in its low bits. That is cheaper than
+// converting with `as`, which has to saturate.
 lanes! {
     i16: i16x32, |faces| [faces],
         |a, b| ((f32::from(a) / f32::from(b)).floor() + 12_582_912.0).to_bits() as i16;
@@ -116,20 +128,20 @@ lanes! {
         |a, b| crate::arithmetic::Binary::FloorDivide.apply(a, b).unwrap_or(0);
 }
 
-/// One value for each trial of a block. The spare groups at the end take surplus faces, and keep
-/// columns from competing for the same cache sets.
+/// One value for each trial of a block. The spare groups at the end take surplus faces. They also
+/// keep the size off a power of two, so that columns do not compete for the same cache sets.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Column<L>(pub [L; LEN]);
+pub(crate) struct Column<L>(pub [L; COLUMN_LEN]);
 
 impl<L: Lane> Column<L> {
     pub fn boxed() -> Box<Self> {
-        Box::new(Self([L::ZERO; LEN]))
+        Box::new(Self([L::ZERO; COLUMN_LEN]))
     }
 }
 
 impl<L> Deref for Column<L> {
-    type Target = [L; LEN];
+    type Target = [L; COLUMN_LEN];
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
@@ -144,7 +156,7 @@ impl<L> DerefMut for Column<L> {
     }
 }
 
-/// An operand of a loop: a column, or one constant for every lane.
+/// What a loop reads: a column, or one constant for every lane.
 pub(super) trait Lanes<L>: Copy {
     fn at(self, lane: usize) -> L;
 }
@@ -209,7 +221,8 @@ impl SimdLevel {
     #[inline(never)]
     pub(super) fn each(self, step: impl FnMut(usize)) {
         dispatch!(self.0, _ => {
-            // A local copy, or each store might be changing what the closure has captured.
+            // The closure moves to a local for the optimiser's sake. Otherwise it has to assume
+            // that each store changes what the closure has captured, and it cannot vectorise.
             let mut step = step;
             for lane in 0..BLOCK {
                 step(lane);
@@ -217,7 +230,7 @@ impl SimdLevel {
         });
     }
 
-    /// Like [`SimdLevel::each`], and says whether any lane returned more than zeros.
+    /// Like [`SimdLevel::each`], and says whether `step` returned anything but 0 for some lane.
     #[inline(never)]
     pub(super) fn any<L: Lane>(self, step: impl FnMut(usize) -> L) -> bool {
         dispatch!(self.0, _ => {

@@ -1,168 +1,88 @@
-//! Finishes a plan: removes what nothing reads, and packs the columns into few buffers.
+//! Gives each column a buffer, by linear scan, so that a block's data stays in the cache.
+//!
+//! A column needs its buffer from the step that defines it to the last step that reads it. After
+//! that, another column can have it. The four columns of `4d6kh3 + 2` fit in three buffers:
+//!
+//! ```text
+//! open p0 [c0 = sum, c1 = next lowest]    c0 takes buffer 0, and c1 takes buffer 1
+//! roll p0 4 of 1..=6
+//! close p0
+//! c2 = subtract c0 c1                     c2 takes buffer 2, and then 0 and 1 are free
+//! c3 = add c2 2                           c3 takes buffer 1
+//! output 0 c3
+//! ```
+//!
+//! Buffers are freed only after a step has taken its own, so no step writes to one that it reads.
 
-use super::builder::Builder;
-use super::{ColumnId, Operand, Plan, Sink, Sinks, Stage, Step, Unsupported, Width};
-use crate::batch::BLOCK;
+use super::step::{ColumnId, Sinks, Step};
 
-pub(super) const MOST_STEPS: usize = 1 << 20;
+/// Which buffer holds each column.
+#[derive(Debug)]
+pub(in crate::batch) struct Buffers {
+    of_column: Vec<u32>,
+    pub count: usize,
+}
 
-/// The most bytes of columns that one thread may hold.
-const MOST_BYTES: usize = 8 << 20;
-
-pub(super) fn finish(built: Builder, work: f64) -> Result<Plan, Unsupported> {
-    let Builder { mut steps, mut pools, columns, magnitude, .. } = built;
-    remove_unread(&mut steps, &mut pools, columns as usize);
-    for step in &mut steps {
-        if let Step::Roll { pool, term } = step
-            && matches!(pools[*pool][..], [(Sink::Sum, _)])
-        {
-            pool_extra_faces(&mut term.stages);
+impl Buffers {
+    pub(super) fn assign(steps: &[Step], pools: &[Sinks], column_count: usize) -> Self {
+        let lifetimes = lifetimes(steps, pools, column_count);
+        let mut buffers = Self { of_column: vec![0; column_count], count: 0 };
+        let mut free = Vec::new();
+        let mut freed_after_step = vec![Vec::new(); steps.len()];
+        for (index, step) in steps.iter().enumerate() {
+            for column in step.defines(pools) {
+                let buffer = free.pop().unwrap_or_else(|| buffers.add());
+                buffers.of_column[column.index()] = buffer;
+                freed_after_step[lifetimes[column.index()].last].push(buffer);
+            }
+            free.append(&mut freed_after_step[index]);
         }
-    }
-    // The sinks that use up their input come last, each end's in order of depth.
-    for sinks in &mut pools {
-        sinks
-            .sort_by_key(|(sink, _)| if let Sink::Ranked(end) = sink { 1 + *end as u8 } else { 0 });
-    }
-    link_jumps(&mut steps);
-    let (buffers, buffer_count) = assign_buffers(&steps, &pools, columns as usize);
-    // The extremes of a lane are left free, so that a bound clamped to them matches no value.
-    let width = match magnitude {
-        ..0x7fff => Width::I16,
-        0x7fff..0x7fff_ffff => Width::I32,
-        _ => Width::I64,
-    };
-    if buffer_count * BLOCK * (width as usize / 8) > MOST_BYTES {
-        return Err(Unsupported::TooLarge);
-    }
-    Ok(Plan { steps, pools, buffers, buffer_count, width, work })
-}
-
-impl Step {
-    fn reads(&self, pools: &[Sinks]) -> Vec<ColumnId> {
-        let sinks = |pool: usize| {
-            pools[pool].iter().filter_map(|(sink, _)| match *sink {
-                Sink::Reaching { threshold, .. } => Some(threshold),
-                _ => None,
-            })
-        };
-        let operands: Vec<Operand> = match *self {
-            Self::Unary { a, guard, .. } => [a].into_iter().chain(guard.map(|g| g.live)).collect(),
-            Self::Binary { a, b, guard, .. } => {
-                [a, b].into_iter().chain(guard.map(|g| g.live)).collect()
-            }
-            Self::Choose { condition, then, otherwise, .. } => vec![condition, then, otherwise],
-            Self::Require { value, guard, .. } => vec![value, guard.live],
-            Self::Feed { pool, value, live } => sinks(pool).chain([value, live]).collect(),
-            Self::Roll { pool, ref term } => {
-                sinks(pool).chain([term.count]).chain(term.sides).collect()
-            }
-            Self::Skip { live: value, .. } | Self::Repeat { count: value, .. } => vec![value],
-            Self::Output { value, .. } => vec![value],
-            Self::Open { .. } | Self::Close { .. } | Self::Resume | Self::EndRepeat => vec![],
-        };
-        let column = |operand| if let Operand::Column(id) = operand { Some(id) } else { None };
-        operands.into_iter().filter_map(column).collect()
+        buffers
     }
 
-    fn defines(&self, pools: &[Sinks]) -> Vec<ColumnId> {
-        match *self {
-            Self::Unary { into, .. } | Self::Binary { into, .. } | Self::Choose { into, .. } => {
-                vec![into]
-            }
-            Self::Open { pool } => pools[pool].iter().map(|&(_, column)| column).collect(),
-            Self::Repeat { live, .. } => live.into_iter().collect(),
-            _ => vec![],
-        }
+    fn add(&mut self) -> u32 {
+        self.count += 1;
+        self.count as u32 - 1
+    }
+
+    #[inline]
+    pub fn of(&self, column: ColumnId) -> usize {
+        self.of_column[column.index()] as usize
     }
 }
 
-fn remove_unread(steps: &mut Vec<Step>, pools: &mut [Sinks], columns: usize) {
-    let mut read = vec![false; columns];
-    steps.reverse();
-    steps.retain(|step| {
-        match *step {
-            Step::Unary { into, guard: None, .. }
-            | Step::Binary { into, guard: None, .. }
-            | Step::Choose { into, .. }
-                if !read[into.0 as usize] =>
-            {
-                return false;
-            }
-            Step::Close { pool } => {
-                // A ranked sink stays while a deeper one, which it feeds, is read.
-                let mut deeper = Vec::new();
-                pools[pool].reverse();
-                pools[pool].retain(|&(sink, column)| {
-                    let needed = read[column.0 as usize] || deeper.contains(&sink);
-                    deeper.extend(Some(sink).filter(|_| needed && matches!(sink, Sink::Ranked(_))));
-                    needed
-                });
-                pools[pool].reverse();
-            }
-            _ => {}
-        }
-        step.reads(pools).into_iter().for_each(|column| read[column.0 as usize] = true);
-        true
-    });
-    steps.reverse();
+/// The steps from `first` to `last`, both included.
+#[derive(Debug, Clone, Copy, Default)]
+struct Interval {
+    first: usize,
+    last: usize,
 }
 
-/// A sum does not care which die an extra face belongs to, and extra dice need fewer rounds.
-fn pool_extra_faces(stages: &mut [Stage]) {
-    if let Some(last) = stages.last_mut()
-        && let Stage::Compound { band, penetrate, ref reroll, pooled: Some(chain), .. } = *last
-    {
-        *last = Stage::Explode { band, chain, penetrate, reroll: reroll.clone() };
-    }
-}
-
-fn link_jumps(steps: &mut [Step]) {
-    let mut ends = Vec::new();
-    for (index, step) in steps.iter_mut().enumerate().rev() {
-        match step {
-            Step::Resume | Step::EndRepeat => ends.push(index),
-            Step::Skip { end, .. } | Step::Repeat { end, .. } => *end = ends.pop().unwrap_or(index),
-            _ => {}
-        }
-    }
-}
-
-/// Linear scan. A step never writes to a buffer that it reads.
-fn assign_buffers(steps: &[Step], pools: &[Sinks], columns: usize) -> (Vec<u32>, usize) {
-    let mut lives = vec![(0, 0); columns];
-    let mut loops: Vec<(usize, usize)> = Vec::new();
+/// For each column, the steps during which it needs its buffer.
+fn lifetimes(steps: &[Step], pools: &[Sinks], column_count: usize) -> Vec<Interval> {
+    let mut lifetimes = vec![Interval::default(); column_count];
+    // The repeats around the current step, outermost first.
+    let mut repeats: Vec<Interval> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
-        loops.pop_if(|&mut (_, end)| end < index);
+        repeats.pop_if(|repeat| repeat.last < index);
+        for column in step.defines(pools) {
+            lifetimes[column.index()] = Interval { first: index, last: index };
+        }
+        // Besides what they read, these two steps write to columns that are already defined.
         let mut used = step.reads(pools);
-        match *step {
-            Step::Repeat { end, live, .. } => {
-                loops.push((index, end));
-                used.extend(live);
-            }
-            Step::Close { pool } => used.extend(pools[pool].iter().map(|&(_, column)| column)),
-            _ => {}
+        if let Step::Repeat { end, live, .. } = *step {
+            repeats.push(Interval { first: index, last: end });
+            used.extend(live);
+        } else if let Step::Close { pool } = *step {
+            used.extend(pools[pool].iter().map(|&(_, column)| column));
         }
-        step.defines(pools).into_iter().for_each(|id| lives[id.0 as usize] = (index, index));
         for column in used {
-            // A column from outside a loop is needed again in the next turn.
-            let (born, dies) = &mut lives[column.0 as usize];
-            let outermost = loops.iter().find(|(start, _)| start >= born);
-            *dies = outermost.map_or(index, |&(_, end)| end).max(*dies);
+            // A column from outside a repeat is needed again in the next turn, so it has to last
+            // until the end of that repeat.
+            let lifetime = &mut lifetimes[column.index()];
+            let outermost = repeats.iter().find(|repeat| repeat.first >= lifetime.first);
+            lifetime.last = lifetime.last.max(outermost.map_or(index, |repeat| repeat.last));
         }
     }
-
-    let mut buffers = vec![0; columns];
-    let mut dying = vec![Vec::new(); steps.len()];
-    let (mut free, mut count) = (Vec::new(), 0);
-    for (index, step) in steps.iter().enumerate() {
-        for ColumnId(column) in step.defines(pools) {
-            let buffer = free.pop().unwrap_or(count);
-            count = count.max(buffer + 1);
-            buffers[column as usize] = buffer;
-            dying[lives[column as usize].1].push(buffer);
-        }
-        free.append(&mut dying[index]);
-    }
-    (buffers, count as usize)
+    lifetimes
 }

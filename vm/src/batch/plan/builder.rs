@@ -1,176 +1,218 @@
-//! Emits arithmetic steps, and folds away those that the ranges decide.
+//! Emits arithmetic steps, and leaves out those whose results the ranges already decide.
+//!
+//! The rest of the planner can therefore write general formulas. `min(d6, 10)` emits no step for
+//! the `min`, and neither does the window arithmetic of a keep whose count is a constant.
 
 use super::range::Range;
-use super::{ColumnId, Guard, Operand, Sinks, Step};
+use super::step::{ColumnId, Guard, Sinks, Step, StepArg};
+use super::{Planned, Unsupported};
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::RankArithmetic;
 use crate::word::Word;
 
-/// A value of the plan, and the range that it has in every live lane.
+/// The most steps that a plan may have.
+const MAX_STEPS: usize = 1 << 20;
+
+/// A column or a constant, with the range that it has in every live lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Val {
-    pub operand: Operand,
+pub(super) struct Bounded {
+    pub arg: StepArg,
     pub range: Range,
 }
 
-impl Val {
+impl Bounded {
     pub const ZERO: Self = Self::constant(0);
     pub const ONE: Self = Self::constant(1);
 
     pub const fn constant(word: Word) -> Self {
-        Self { operand: Operand::Constant(word), range: Range::only(word) }
+        Self { arg: StepArg::Constant(word), range: Range::only(word) }
     }
 
+    /// The word, if it is the same in every live lane.
     pub fn known(self) -> Option<Word> {
-        (self.range.low == self.range.high).then_some(self.range.low)
+        self.range.single()
     }
 
     /// Narrows the range by what the caller knows.
     pub fn within(self, range: Range) -> Self {
         let low = self.range.low.max(range.low);
-        let range = Range::new(low, self.range.high.min(range.high).max(low));
-        if range.low == range.high { Self::constant(low) } else { Self { range, ..self } }
+        let high = self.range.high.min(range.high);
+        if low >= high {
+            Self::constant(low)
+        } else {
+            Self { range: Range::new(low, high), ..self }
+        }
     }
 }
 
+/// A plan that is being built.
 pub(super) struct Builder {
     pub steps: Vec<Step>,
     pub pools: Vec<Sinks>,
-    pub columns: u32,
+    pub column_count: u32,
     /// The largest magnitude that any lane has to hold.
-    pub magnitude: u64,
-    /// The lanes that run the code being lifted, and its instruction.
-    pub live: Val,
+    pub max_magnitude: u64,
+    /// 1 in the lanes that run the instruction being lifted, and 0 in the others.
+    pub live: Bounded,
+    /// The index of that instruction.
     pub at: usize,
 }
 
 impl Builder {
     pub fn new() -> Self {
-        Self { steps: vec![], pools: vec![], columns: 0, magnitude: 0, live: Val::ONE, at: 0 }
+        Self {
+            steps: Vec::new(),
+            pools: Vec::new(),
+            column_count: 0,
+            max_magnitude: 0,
+            live: Bounded::ONE,
+            at: 0,
+        }
     }
 
-    pub fn fit(&mut self, range: Range) {
-        self.magnitude = self.magnitude.max(range.magnitude());
+    /// Refuses a plan that has grown too long.
+    pub fn check_length(&self) -> Planned {
+        if self.steps.len() > MAX_STEPS { Err(Unsupported::TooLarge) } else { Ok(()) }
     }
 
-    pub fn column(&mut self, range: Range) -> (ColumnId, Val) {
-        self.fit(range);
-        self.columns += 1;
-        let id = ColumnId(self.columns - 1);
-        (id, Val { operand: Operand::Column(id), range })
+    /// Makes sure that the lanes will be wide enough for this range.
+    pub fn make_room_for(&mut self, range: Range) {
+        self.max_magnitude = self.max_magnitude.max(range.magnitude());
     }
 
-    /// The operand by which a step reads a value.
-    pub fn read(&mut self, value: Val) -> Operand {
-        self.fit(value.range);
-        value.operand
+    /// A new column, as the step that defines it names it, and as later steps read it.
+    pub fn new_column(&mut self, range: Range) -> (ColumnId, Bounded) {
+        self.make_room_for(range);
+        let id = ColumnId(self.column_count);
+        self.column_count += 1;
+        (id, Bounded { arg: StepArg::Column(id), range })
+    }
+
+    /// The argument by which a step reads a value. From here on, even a constant has to fit a lane.
+    pub fn read(&mut self, value: Bounded) -> StepArg {
+        self.make_room_for(value.range);
+        value.arg
     }
 
     fn guard(&self) -> Guard {
-        Guard { live: self.live.operand, at: self.at }
+        Guard { live: self.live.arg, at: self.at }
     }
 
-    pub fn unary(&mut self, op: Unary, a: Val) -> Val {
+    pub fn unary(&mut self, op: Unary, a: Bounded) -> Bounded {
         if let Some(Ok(word)) = a.known().map(|a| op.apply(a)) {
-            return Val::constant(word);
+            return Bounded::constant(word);
         }
-        let safe = a.range.unary(op);
-        let (into, result) = self.column(safe.unwrap_or_else(|| a.range.unary_unless_it_fails(op)));
-        let (a, guard) = (self.read(a), safe.is_none().then(|| self.guard()));
+        let (range, guard) = match a.range.unary(op) {
+            Some(range) => (range, None),
+            None => (a.range.unary_unless_it_fails(op), Some(self.guard())),
+        };
+        let (into, result) = self.new_column(range);
+        let a = self.read(a);
         self.steps.push(Step::Unary { op, a, into, guard });
         result
     }
 
-    pub fn binary(&mut self, op: Binary, a: Val, b: Val) -> Val {
+    pub fn binary(&mut self, op: Binary, a: Bounded, b: Bounded) -> Bounded {
         if let Some(Ok(word)) = a.known().zip(b.known()).map(|(a, b)| op.apply(a, b)) {
-            return Val::constant(word);
+            return Bounded::constant(word);
         }
-        let safe = a.range.binary(op, b.range);
-        match (op, a.known(), b.known()) {
-            _ if safe.is_some_and(|range| range.low == range.high) => {
-                return Val::constant(safe.map_or(0, |range| range.low));
-            }
-            (Binary::Add | Binary::Subtract, _, Some(0)) | (Binary::Multiply, _, Some(1)) => {
-                return a;
-            }
-            (Binary::Add | Binary::Multiply | Binary::Min | Binary::Max, Some(_), None) => {
-                return self.binary(op, b, a);
-            }
-            (Binary::Compare(compare), Some(_), None) => {
-                return self.binary(Binary::Compare(compare.mirrored()), b, a);
-            }
-            (Binary::Subtract, ..) if a == b => return Val::ZERO,
-            (Binary::Min | Binary::Max, ..) if a == b => return a,
-            (Binary::Min, ..) if a.range.high <= b.range.low => return a,
-            (Binary::Min, ..) if b.range.high <= a.range.low => return b,
-            (Binary::Max, ..) if a.range.low >= b.range.high => return a,
-            (Binary::Max, ..) if b.range.low >= a.range.high => return b,
-            _ => {}
+        let (range, guard) = match a.range.binary(op, b.range) {
+            Some(range) if range.low == range.high => return Bounded::constant(range.low),
+            Some(range) => (range, None),
+            None => (a.range.binary_unless_it_fails(op, b.range), Some(self.guard())),
+        };
+        // The runner has loops for a constant on the right, but not for one on the left.
+        if let (Some(_), None, Some(swapped)) = (a.known(), b.known(), with_sides_swapped(op)) {
+            return self.binary(swapped, b, a);
         }
-        let range = safe.unwrap_or_else(|| a.range.binary_unless_it_fails(op, b.range));
-        let (into, result) = self.column(range);
-        let (a, b, guard) = (self.read(a), self.read(b), safe.is_none().then(|| self.guard()));
+        if let Some(result) = without_a_step(op, a, b) {
+            return result;
+        }
+        let (into, result) = self.new_column(range);
+        let (a, b) = (self.read(a), self.read(b));
         self.steps.push(Step::Binary { op, a, b, into, guard });
         result
     }
 
-    pub fn sub(&mut self, a: Val, b: Val) -> Val {
+    pub fn sub(&mut self, a: Bounded, b: Bounded) -> Bounded {
         self.binary(Binary::Subtract, a, b)
     }
 
-    pub fn compare(&mut self, a: Val, compare: Compare, b: Val) -> Val {
+    pub fn compare(&mut self, a: Bounded, compare: Compare, b: Bounded) -> Bounded {
         self.binary(Binary::Compare(compare), a, b)
     }
 
-    pub fn choose(&mut self, condition: Val, then: Val, otherwise: Val) -> Val {
+    pub fn choose(&mut self, condition: Bounded, then: Bounded, otherwise: Bounded) -> Bounded {
         match condition.known() {
             Some(0) => return otherwise,
             Some(_) => return then,
             None if then == otherwise => return then,
             None => {}
         }
-        let (into, result) = self.column(then.range.union(otherwise.range));
-        let [condition, then, otherwise] = [condition, then, otherwise].map(|v| self.read(v));
+        let (into, result) = self.new_column(then.range.union(otherwise.range));
+        let [condition, then, otherwise] = [condition, then, otherwise].map(|arg| self.read(arg));
         self.steps.push(Step::Choose { condition, then, otherwise, into });
         result
     }
 
-    /// Fails in live lanes below `least`, and gives a value that is at least `least` in all lanes.
-    pub fn require(&mut self, value: Val, least: Word, fault: fn(Word) -> Fault) -> Val {
-        if value.range.low < least {
+    /// Fails in the live lanes that are below `min`, and gives the value raised to `min`.
+    pub fn require(&mut self, value: Bounded, min: Word, fault: fn(Word) -> Fault) -> Bounded {
+        if value.range.low < min {
             let (value, guard) = (self.read(value), self.guard());
-            self.steps.push(Step::Require { value, least, fault, guard });
+            self.steps.push(Step::Require { value, min, fault, guard });
         }
-        self.max(value, Val::constant(least))
+        self.max(value, Bounded::constant(min))
+    }
+}
+
+/// An operator that gives the same result from the operands in the other order.
+fn with_sides_swapped(op: Binary) -> Option<Binary> {
+    if let Binary::Compare(compare) = op {
+        return Some(Binary::Compare(compare.mirrored()));
+    }
+    matches!(op, Binary::Add | Binary::Multiply | Binary::Min | Binary::Max).then_some(op)
+}
+
+/// The result, if it is sure to be zero or one of the operands.
+fn without_a_step(op: Binary, a: Bounded, b: Bounded) -> Option<Bounded> {
+    match (op, b.known()) {
+        (Binary::Add | Binary::Subtract, Some(0)) | (Binary::Multiply, Some(1)) => Some(a),
+        (Binary::Subtract, _) if a == b => Some(Bounded::ZERO),
+        (Binary::Min | Binary::Max, _) if a == b => Some(a),
+        (Binary::Min, _) if a.range.high <= b.range.low => Some(a),
+        (Binary::Min, _) if b.range.high <= a.range.low => Some(b),
+        (Binary::Max, _) if a.range.low >= b.range.high => Some(a),
+        (Binary::Max, _) if b.range.low >= a.range.high => Some(b),
+        _ => None,
     }
 }
 
 impl RankArithmetic for Builder {
-    type Count = Val;
+    type Count = Bounded;
 
-    fn constant(count: Word) -> Val {
-        Val::constant(count)
+    fn constant(count: Word) -> Bounded {
+        Bounded::constant(count)
     }
 
-    fn upper_bound(count: Val) -> Val {
-        Val::constant(count.range.high)
+    fn upper_bound(count: Bounded) -> Bounded {
+        Bounded::constant(count.range.high)
     }
 
-    fn add(&mut self, a: Val, b: Val) -> Val {
+    fn add(&mut self, a: Bounded, b: Bounded) -> Bounded {
         self.binary(Binary::Add, a, b)
     }
 
-    fn min(&mut self, a: Val, b: Val) -> Val {
+    fn min(&mut self, a: Bounded, b: Bounded) -> Bounded {
         self.binary(Binary::Min, a, b)
     }
 
-    fn max(&mut self, a: Val, b: Val) -> Val {
+    fn max(&mut self, a: Bounded, b: Bounded) -> Bounded {
         self.binary(Binary::Max, a, b)
     }
 
-    fn excess(&mut self, a: Val, b: Val) -> Val {
+    fn excess(&mut self, a: Bounded, b: Bounded) -> Bounded {
         let difference = self.sub(a, b);
-        self.max(difference, Val::ZERO)
+        self.max(difference, Bounded::ZERO)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{
-    Chain, ColumnId, FaceMap, Guard, Mapping, Operand, Plan, Reroll, Sink, Stage, Step, Term,
-};
+use super::Plan;
+use super::faces::{FaceMap, Mapping};
+use super::loop_bound::LoopBound;
+use super::step::{ColumnId, Guard, RerollPlan, Sink, Stage, Step, StepArg, TermPlan};
 use crate::bytecode::Listed;
 use crate::rules::Band;
 use crate::word::Word;
@@ -26,8 +27,8 @@ impl Plan {
             Step::Choose { condition, then, otherwise, into } => {
                 format!("{into} = if {condition} then {then} else {otherwise}")
             }
-            Step::Require { value, least, guard, .. } => {
-                format!("require {value} >= {least}{}", only_where(guard.live))
+            Step::Require { value, min, guard, .. } => {
+                format!("require {value} >= {min}{}", only_where(guard.live))
             }
             Step::Open { pool } => {
                 let sinks = self.pools[pool].iter().map(|(sink, into)| format!("{into} = {sink}"));
@@ -64,8 +65,8 @@ fn checked(guard: Option<Guard>) -> String {
     guard.map(|guard| format!(", checked{}", only_where(guard.live))).unwrap_or_default()
 }
 
-fn only_where(live: Operand) -> String {
-    if live == Operand::Constant(1) { String::new() } else { format!(" where {live}") }
+fn only_where(live: StepArg) -> String {
+    if live == StepArg::Constant(1) { String::new() } else { format!(" where {live}") }
 }
 
 /// A band as the compare point that it came from.
@@ -87,7 +88,7 @@ impl fmt::Display for ColumnId {
     }
 }
 
-impl fmt::Display for Operand {
+impl fmt::Display for StepArg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Constant(word) => word.fmt(f),
@@ -101,19 +102,19 @@ impl fmt::Display for Sink {
         match self {
             Self::Sum => f.write_str("sum"),
             Self::Size => f.write_str("size"),
-            Self::Reaching { threshold, strictly: true } => write!(f, "count >{threshold}"),
-            Self::Reaching { threshold, strictly: false } => write!(f, "count >={threshold}"),
+            Self::CountAbove { threshold, or_equal: false } => write!(f, "count >{threshold}"),
+            Self::CountAbove { threshold, or_equal: true } => write!(f, "count >={threshold}"),
             Self::Ranked(end) => write!(f, "next {}", end.listed()),
             Self::First => f.write_str("first"),
         }
     }
 }
 
-impl fmt::Display for Term {
+impl fmt::Display for TermPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.sides {
+        match self.varying_sides {
             Some(sides) => write!(f, "{} of 1..={sides}", self.count)?,
-            None => write!(f, "{} of {}", self.count, self.first)?,
+            None => write!(f, "{} of {}", self.count, self.initial_die)?,
         }
         for stage in &self.stages {
             write!(f, "; {stage}")?;
@@ -128,7 +129,7 @@ impl fmt::Display for Term {
 impl fmt::Display for FaceMap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.mapping {
-            Mapping::Stairs { slope: true, jumps } if jumps.is_empty() => {
+            Mapping::Stairs { .. } if self.is_consecutive() => {
                 write!(f, "{}..={}", self.base, self.base + i64::from(self.len - 1))
             }
             Mapping::Stairs { .. } => write!(f, "{} faces from {}", self.len, self.base),
@@ -139,20 +140,20 @@ impl fmt::Display for FaceMap {
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, band, turns, penetrate, reroll) = match *self {
+        let (name, band, bound, penetrate, reroll) = match *self {
             Self::Clamp(range) => return write!(f, "clamp to {}..={}", range.low, range.high),
             Self::Reroll(ref reroll) => return reroll.fmt(f),
-            Self::Unique { band, chain } => ("unique", band, chain, false, &None),
-            Self::Implode { band, chain } => ("implode", band, chain, false, &None),
-            Self::Explode { band, chain, penetrate, ref reroll } => {
-                ("explode", band, chain, penetrate, reroll)
+            Self::Unique { band, bound } => ("unique", band, bound, false, &None),
+            Self::Implode { band, bound } => ("implode", band, bound, false, &None),
+            Self::Explode { band, bound, penetrate, ref reroll } => {
+                ("explode", band, bound, penetrate, reroll)
             }
-            Self::Compound { band, chain, penetrate, ref reroll, .. } => {
-                ("compound", band, chain, penetrate, reroll)
+            Self::Compound { band, bound, penetrate, ref reroll, .. } => {
+                ("compound", band, bound, penetrate, reroll)
             }
         };
         let penetrate = if penetrate { " penetrate" } else { "" };
-        write!(f, "{name} {}{penetrate}, {turns}", compare_point(band))?;
+        write!(f, "{name} {}{penetrate}, {bound}", compare_point(band))?;
         match reroll {
             Some(reroll) => write!(f, " ({reroll})"),
             None => Ok(()),
@@ -160,14 +161,14 @@ impl fmt::Display for Stage {
     }
 }
 
-impl fmt::Display for Reroll {
+impl fmt::Display for RerollPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "reroll {} as {}, {}", compare_point(self.band), self.die, self.chain)
+        write!(f, "reroll {} as {}, {}", compare_point(self.band), self.die, self.bound)
     }
 }
 
-impl fmt::Display for Chain {
+impl fmt::Display for LoopBound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", if self.capped { "cap" } else { "bound" }, self.turns)
+        write!(f, "{} {}", if self.is_cap { "cap" } else { "bound" }, self.max_turns)
     }
 }

@@ -1,25 +1,43 @@
 //! The planner: from bytecode and inputs to steps on columns.
+//!
+//! It has three passes. [`lift`] walks the bytecode and emits steps, [`simplify`] removes what
+//! nothing reads, and [`allocate`] gives each column a buffer.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod allocate;
 mod builder;
 mod faces;
 mod lift;
 mod listing;
+mod loop_bound;
 mod packing;
+mod pool;
 mod queries;
 mod range;
+mod select;
+mod simplify;
+mod step;
 mod term;
+mod work;
 
-pub(super) use faces::{FaceMap, Mapping};
+pub(super) use faces::{FaceMap, Jump, Mapping};
+pub(super) use loop_bound::LoopBound;
 pub(super) use packing::Packing;
-pub use range::Range;
-pub(super) use term::{Chain, Reroll, Stage, Term};
+pub(super) use step::{ColumnId, Guard, RerollPlan, Sink, Stage, Step, StepArg, TermPlan};
 
+use self::allocate::Buffers;
+use self::builder::Builder;
+use self::step::Sinks;
+use self::work::Work;
 use super::BLOCK;
-use crate::arithmetic::{Binary, Unary};
-use crate::rules::End;
-use crate::word::Word;
-use crate::{Fault, Program};
+use crate::Program;
+
+/// The most bytes of columns that one thread may hold.
+const MAX_BUFFER_BYTES: usize = 8 << 20;
+
+/// A trial that takes more work than this is too slow to run in lanes that nobody asked for.
+const HEAVY_TRIAL: Work = Work::steps(10_000);
 
 /// Why the scalar VM has to run a program's trials.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +56,8 @@ pub enum Unsupported {
     TooLarge,
 }
 
+type Planned<T = ()> = Result<T, Unsupported>;
+
 /// The type of a plan's lanes. A real takes 64 bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Width {
@@ -46,131 +66,54 @@ pub enum Width {
     I64 = 64,
 }
 
+impl Width {
+    /// The narrowest lanes that hold this magnitude with room to spare. A lane's lowest and highest
+    /// values stay unused, so that a compare point which is clamped to one of them equals no entry.
+    fn holding(magnitude: u64) -> Self {
+        match magnitude {
+            ..0x7fff => Self::I16,
+            0x7fff..0x7fff_ffff => Self::I32,
+            _ => Self::I64,
+        }
+    }
+
+    fn bytes(self) -> usize {
+        self as usize / 8
+    }
+}
+
 /// A program as steps on columns, for one setting of its inputs.
 #[derive(Debug)]
 pub struct Plan {
     pub(super) steps: Vec<Step>,
+    /// The sinks of each pool.
     pub(super) pools: Vec<Sinks>,
-    /// The buffer that holds each column. Columns whose lives do not overlap share one.
-    pub(super) buffers: Vec<u32>,
-    pub(super) buffer_count: usize,
+    pub(super) buffers: Buffers,
     width: Width,
-    work: f64,
+    work: Work,
 }
 
 impl Plan {
     pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unsupported> {
-        let (built, work) = lift::lift(program, inputs)?;
-        allocate::finish(built, work)
+        let (builder, work) = lift::lift(program, inputs)?;
+        let Builder { mut steps, mut pools, column_count, max_magnitude, .. } = builder;
+        simplify::simplify(&mut steps, &mut pools, column_count as usize);
+        let buffers = Buffers::assign(&steps, &pools, column_count as usize);
+        let width = Width::holding(max_magnitude);
+        if buffers.count * BLOCK * width.bytes() > MAX_BUFFER_BYTES {
+            return Err(Unsupported::TooLarge);
+        }
+        Ok(Self { steps, pools, buffers, width, work })
     }
 
-    /// A block costs the same however few of its lanes are wanted, which a heavy trial would feel.
+    /// Whether the scalar VM would finish sooner. A block costs the same however few of its lanes
+    /// are wanted, and that matters when each trial is heavy.
     pub(crate) fn is_wasteful_for(&self, trials: u64) -> bool {
-        trials < BLOCK as u64 / 8 && self.work + self.steps.len() as f64 > 10_000.0
+        let per_lane = self.work + Work::steps(self.steps.len() as i64);
+        trials < BLOCK as u64 / 8 && per_lane > HEAVY_TRIAL
     }
 
     pub fn width(&self) -> Width {
         self.width
     }
-}
-
-/// Names a column. One step defines it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct ColumnId(pub u32);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Operand {
-    Constant(Word),
-    Column(ColumnId),
-}
-
-/// A pool is never stored. Its entries stream through the sinks that later steps will read.
-pub(super) type Sinks = Vec<(Sink, ColumnId)>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sink {
-    Sum,
-    Size,
-    /// How many entries are at least the threshold, or above it if `strictly`.
-    Reaching {
-        threshold: Operand,
-        strictly: bool,
-    },
-    /// The next best entry from one end: each such sink takes what the one before it gave up.
-    Ranked(End),
-    First,
-}
-
-/// Says which lanes may raise an error, and at which instruction.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Guard {
-    pub live: Operand,
-    pub at: usize,
-}
-
-/// Masks here are 0 or 1.
-#[derive(Debug)]
-pub(super) enum Step {
-    /// Without a guard, the ranges have shown that it cannot fail.
-    Unary {
-        op: Unary,
-        a: Operand,
-        into: ColumnId,
-        guard: Option<Guard>,
-    },
-    Binary {
-        op: Binary,
-        a: Operand,
-        b: Operand,
-        into: ColumnId,
-        guard: Option<Guard>,
-    },
-    Choose {
-        condition: Operand,
-        then: Operand,
-        otherwise: Operand,
-        into: ColumnId,
-    },
-    /// Fails where a value is below `least`.
-    Require {
-        value: Operand,
-        least: Word,
-        fault: fn(Word) -> Fault,
-        guard: Guard,
-    },
-    /// Defines the sinks of a pool.
-    Open {
-        pool: usize,
-    },
-    Feed {
-        pool: usize,
-        value: Operand,
-        live: Operand,
-    },
-    Roll {
-        pool: usize,
-        term: Box<Term>,
-    },
-    /// Gives a value to the sinks that nothing has reached.
-    Close {
-        pool: usize,
-    },
-    /// Jumps to the matching `Resume` if no lane is live.
-    Skip {
-        live: Operand,
-        end: usize,
-    },
-    Resume,
-    /// Loops to the block's largest count, and sets `live` to the lanes still within theirs.
-    Repeat {
-        count: Operand,
-        most: Word,
-        live: Option<ColumnId>,
-        end: usize,
-    },
-    EndRepeat,
-    Output {
-        index: usize,
-        value: Operand,
-    },
 }

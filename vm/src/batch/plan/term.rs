@@ -1,147 +1,106 @@
-//! Fuses a `roll` and the modifiers that act die by die into one kernel, and bounds what it gives.
+//! Fuses a `roll` with the modifiers that act on one die at a time, and bounds what they give.
 //!
-//! A chain rarer than 2^-128 is taken to be impossible. That is what gives `d6!` a range.
+//! The scalar VM applies each modifier to the whole pool. The batch VM takes each die through all
+//! the modifiers, as *stages*, before it draws the next. The faces are independent, so both orders
+//! give the same distribution. Fusing stops at the first modifier that needs the whole pool. Take
+//! `5d10!!kh3`:
+//!
+//! ```text
+//! modifier   stage added              range of one die
+//! 5d10                                1..=10
+//! !!         compound =10, bound 40   1..=410    at most 40 extra faces; see `loop_bound`
+//! kh3        none, so fusing stops               the pool's sinks answer this
+//! ```
+//!
+//! A reroll that comes first, and cannot reach its cap, needs no stage at all: `4d6r1` draws four
+//! dice with the faces 2 to 6.
+//!
+//! Stages may repeat and come in any order, but these lists are refused:
+//! - a second explosion, because a lane has only one count of the extra dice that it is owed;
+//! - an implosion after an explosion, unless it directly follows a compounding one, because the
+//!   runner remembers for only one stage which dice exploded;
+//! - a second `unique`, or one after extra dice, because the runner keeps one short list of the
+//!   dice to the left, and draws extra dice out of their order.
 
-#![deny(clippy::wildcard_enum_match_arm)]
-
-use super::builder::Val;
-use super::faces::{FaceMap, Values};
+use super::builder::Bounded;
+use super::faces::FaceValues;
+use super::loop_bound::LoopBound;
+use super::pool::PoolSize;
 use super::range::Range;
-use super::{Operand, Unsupported};
+use super::step::{RerollPlan, Stage, TermPlan};
+use super::work::Work;
+use super::{Planned, Unsupported};
 use crate::Limits;
 use crate::arithmetic::Binary;
 use crate::rules::{ArgRole, Band, Die, Explode, Modifier, Redraw};
 use crate::word::Word;
 
-/// ln(2^128)
-const IMPOSSIBLE: f64 = 128.0 * std::f64::consts::LN_2;
+/// The most dice that the stage for `unique` compares with each other.
+const MAX_UNIQUE_DICE: i64 = 32;
 
-/// The most dice that the kernel for `unique` compares with each other.
-const MOST_UNIQUE: i64 = 32;
-
-/// Draws dice, passes each through the stages, and feeds it to its pool.
-#[derive(Debug)]
-pub(in crate::batch) struct Term {
-    pub count: Operand,
-    pub most: i64,
-    /// The die of the initial draws: smaller than `die` if a reroll has been folded into it.
-    pub first: FaceMap,
-    pub die: FaceMap,
-    /// Sides that differ from lane to lane, in place of the two maps.
-    pub sides: Option<Operand>,
-    pub stages: Vec<Stage>,
-    pub roll_over: Option<Chain>,
-    pub at: usize,
-}
-
-/// How far a loop may go.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::batch) struct Chain {
-    pub turns: u32,
-    /// Whether it just stops after that many turns. Otherwise getting there is "impossible".
-    pub capped: bool,
-}
-
-#[derive(Debug, Clone)]
-pub(in crate::batch) struct Reroll {
-    pub band: Band,
-    pub chain: Chain,
-    pub die: FaceMap,
-}
-
-#[derive(Debug, Clone)]
-pub(in crate::batch) enum Stage {
-    Clamp(Range),
-    Reroll(Reroll),
-    Unique {
-        band: Band,
-        chain: Chain,
-    },
-    /// Adds extra dice. Its chain bounds those of the whole term, which are drawn together.
-    Explode {
-        band: Band,
-        chain: Chain,
-        penetrate: bool,
-        reroll: Option<Reroll>,
-    },
-    /// Adds extra faces to the die. Where the cap is out of reach, `pooled` bounds them as above.
-    Compound {
-        band: Band,
-        chain: Chain,
-        penetrate: bool,
-        reroll: Option<Reroll>,
-        pooled: Option<Chain>,
-    },
-    Implode {
-        band: Band,
-        chain: Chain,
-    },
-}
-
-/// A term, with bounds on one trial of it.
-pub(super) struct Fused {
-    pub term: Term,
+/// A [`TermPlan`] that is being built, with bounds on one trial of it.
+pub(super) struct TermBuilder {
+    pub plan: TermPlan,
+    /// The range of one die after the stages so far.
     pub values: Range,
-    /// Everything that a lane holds along the way.
-    pub passing: Range,
-    pub dice: Range,
-    /// Whether it can give more dice than its count.
-    pub grows: bool,
-    /// At least what the scalar VM would count.
-    pub work: f64,
-    faces: Values,
+    /// Covers every value and counter that a lane holds while it rolls the term.
+    pub intermediates: Range,
+    pub size: PoolSize,
+    pub work: Work,
+    faces: FaceValues,
 }
 
-impl Fused {
-    pub fn new(count: Val, die: &Die, sides: Option<Val>, at: usize) -> Self {
+/// A reroll as the runner does it, and what the planner knows about it.
+struct BoundedReroll {
+    plan: RerollPlan,
+    /// The range of the faces that it draws.
+    faces: Range,
+    /// The most faces that the scalar VM would draw for one die.
+    scalar_draws: u32,
+}
+
+impl TermBuilder {
+    /// `sides` is given for a numbered die.
+    pub fn new(count: Bounded, die: &Die, sides: Option<Bounded>, at: usize) -> Self {
         let faces = match die.listed_values() {
-            Some(list) => Values::List(list),
-            None => Values::Span(Range::new(1, sides.map_or(1, |sides| sides.range.high))),
+            Some(list) => FaceValues::List(list),
+            None => FaceValues::Span(Range::new(1, sides.map_or(1, |sides| sides.range.high))),
         };
         let (die, values) = faces.without(Band::EMPTY);
-        let term = Term {
-            count: count.operand,
-            most: count.range.high,
-            first: die.clone(),
-            sides: sides.filter(|sides| sides.known().is_none()).map(|sides| sides.operand),
+        let intermediates = values.union(count.range).union(Range::only(die.len.into()));
+        let plan = TermPlan {
+            count: count.arg,
+            max_count: count.range.high,
+            initial_die: die.clone(),
+            die,
+            varying_sides: sides.filter(|sides| sides.known().is_none()).map(|sides| sides.arg),
             stages: Vec::new(),
             roll_over: None,
             at,
-            die,
         };
-        let passing = values.union(count.range).union(Range::only(term.die.len.into()));
-        Self {
-            work: term.most as f64,
-            term,
-            values,
-            passing,
-            dice: count.range,
-            grows: false,
-            faces,
-        }
+        let work = Work::steps(plan.max_count);
+        Self { plan, values, intermediates, size: PoolSize::Given(count), work, faces }
     }
 
-    /// Takes in the next modifier, or returns `false` if that is no part of the kernel.
-    pub fn absorb(
-        &mut self,
-        modifier: Modifier<Val>,
-        limits: &Limits,
-    ) -> Result<bool, Unsupported> {
+    /// Takes in the next modifier. Returns `false` if it does not act on one die at a time.
+    pub fn absorb(&mut self, modifier: Modifier<Bounded>, limits: &Limits) -> Planned<bool> {
         if modifier.draws() {
             self.require_fixed_sides()?;
         }
-        // A kernel is made for fixed numbers.
-        let known = |value: Val| value.known().ok_or(Unsupported::VaryingModifier);
-        let fixed = |value: Val, role: ArgRole| {
+        // A stage has the same numbers in every lane. If one of them is out of range, the scalar VM
+        // is left to report that.
+        let known = |value: Bounded| value.known().ok_or(Unsupported::VaryingModifier);
+        let checked = |value: Bounded, role: ArgRole| {
             role.check(known(value)?, limits).map_err(|_| Unsupported::NearLimit)
         };
         match modifier {
-            Modifier::Min(floor) => self.clamp(Range::new(known(floor)?, i64::MAX)),
-            Modifier::Max(ceiling) => self.clamp(Range::new(i64::MIN, known(ceiling)?)),
-            Modifier::Reroll(rule) => self.reroll(rule.try_map(fixed)?.band_and_cap()),
-            Modifier::Unique(rule) => self.unique(rule.try_map(fixed)?.band_and_cap())?,
-            Modifier::Implode(rule) => self.implode(rule.try_map(fixed)?.band_and_cap())?,
-            Modifier::Explode(rule) => self.explode(rule.try_map(fixed)?)?,
+            Modifier::Min(floor) => self.clamp(Range::new(known(floor)?, Word::MAX)),
+            Modifier::Max(ceiling) => self.clamp(Range::new(Word::MIN, known(ceiling)?)),
+            Modifier::Reroll(rule) => self.reroll(rule.try_map(checked)?),
+            Modifier::Unique(rule) => self.unique(rule.try_map(checked)?)?,
+            Modifier::Implode(rule) => self.implode(rule.try_map(checked)?)?,
+            Modifier::Explode(rule) => self.explode(rule.try_map(checked)?)?,
+            // These change only how a roll is shown.
             Modifier::Critical(..) | Modifier::Sort(_) => {}
             Modifier::Widen | Modifier::Adjust(..) | Modifier::Select(_) | Modifier::Target(_) => {
                 return Ok(false);
@@ -150,168 +109,171 @@ impl Fused {
         Ok(true)
     }
 
-    /// Accounts for one more instruction that goes through all the dice.
-    pub fn visit_dice(&mut self) {
-        self.passing = self.passing.union(self.values).union(self.dice);
-        self.work += self.dice.high as f64;
+    /// Makes the term roll all its dice again while they come up equal, at most `cap` times.
+    pub fn roll_over(&mut self, cap: u32) -> Planned {
+        self.require_fixed_sides()?;
+        let Range { low, high: dice } = self.size.range();
+        if low != dice {
+            return Err(Unsupported::VaryingModifier);
+        }
+        if dice >= 2 {
+            let all_equal = libm::pow(self.faces.peak_chance(), (dice - 1) as f64);
+            let bound = LoopBound::new(all_equal, cap);
+            self.add_dice(dice * i64::from(bound.max_turns));
+            self.plan.roll_over = Some(bound);
+        }
+        Ok(())
     }
 
-    fn require_fixed_sides(&self) -> Result<(), Unsupported> {
-        if self.term.sides.is_some() { Err(Unsupported::VaryingModifier) } else { Ok(()) }
+    /// Follows each instruction that was taken in. The scalar VM would have visited every die.
+    pub fn end_instruction(&mut self) {
+        self.intermediates = self.intermediates.union(self.values).union(self.size.range());
+        self.spend_per_die(1);
     }
 
-    fn has(&self, wanted: impl Fn(&Stage) -> bool) -> bool {
-        self.term.stages.iter().any(wanted)
+    pub fn max_dice(&self) -> i64 {
+        self.size.range().high
     }
 
-    fn spend_per_die(&mut self, draws: f64) {
-        self.work += self.dice.high as f64 * draws;
+    /// Allows for up to this many more dice.
+    fn add_dice(&mut self, extra: i64) {
+        let Range { low, high } = self.size.range();
+        self.size = PoolSize::Counted(Range::new(low, high + extra));
+    }
+
+    fn spend_per_die(&mut self, steps: u32) {
+        self.work += Work::steps(self.max_dice()) * f64::from(steps);
+    }
+
+    fn require_fixed_sides(&self) -> Planned {
+        match self.plan.varying_sides {
+            Some(_) => Err(Unsupported::VaryingModifier),
+            None => Ok(()),
+        }
     }
 
     fn clamp(&mut self, to: Range) {
         let Range { low, high } = self.values;
         self.values = Range::new(low.clamp(to.low, to.high), high.clamp(to.low, to.high));
-        self.term.stages.push(Stage::Clamp(self.values));
+        // Clamping to the new range does the same as clamping to `to`, and its ends fit in a lane.
+        self.plan.stages.push(Stage::Clamp(self.values));
     }
 
-    /// The reroll, and the range of what it draws. With the cap out of reach, rerolling until the
-    /// face is acceptable is one draw from the acceptable faces.
-    fn plan_reroll(&self, (band, cap): (Band, u32)) -> (Reroll, Range, u32) {
-        let chain = Chain::new(self.faces.chance(band, Band::EMPTY), cap);
-        let (die, range) = self.faces.without(if chain.capped { Band::EMPTY } else { band });
-        let turns = if chain.capped { chain.turns } else { 1 };
-        (Reroll { band, chain: Chain { turns, capped: true }, die }, range, chain.turns)
+    fn plan_reroll(&self, rule: Redraw<Word>) -> BoundedReroll {
+        let (band, cap) = rule.band_and_cap();
+        let scalar = LoopBound::new(self.faces.chance(band), cap);
+        // With the cap out of reach, rerolling until a face is acceptable is the same as drawing
+        // once from the acceptable faces.
+        let (left_out, max_turns) =
+            if scalar.is_cap { (Band::EMPTY, scalar.max_turns) } else { (band, 1) };
+        let (die, faces) = self.faces.without(left_out);
+        let plan = RerollPlan { band, bound: LoopBound { max_turns, is_cap: true }, die };
+        BoundedReroll { plan, faces, scalar_draws: scalar.max_turns }
     }
 
-    fn reroll(&mut self, rule: (Band, u32)) {
-        let (reroll, drawn, draws) = self.plan_reroll(rule);
-        self.spend_per_die(draws.into());
-        let shrunk = reroll.die != self.term.die;
-        let first = self.term.stages.is_empty() && self.term.first == self.term.die;
-        if shrunk && first && self.term.roll_over.is_none() {
-            (self.term.first, self.values) = (reroll.die, drawn);
+    fn reroll(&mut self, rule: Redraw<Word>) {
+        let reroll = self.plan_reroll(rule);
+        self.spend_per_die(reroll.scalar_draws);
+        let plan = &mut self.plan;
+        let has_fewer_faces = reroll.plan.die != plan.die;
+        let comes_first = plan.stages.is_empty() && plan.initial_die == plan.die;
+        // A roll-over compares the faces as they first fell, so it needs the whole die.
+        if has_fewer_faces && comes_first && plan.roll_over.is_none() {
+            plan.initial_die = reroll.plan.die;
+            self.values = reroll.faces;
         } else {
-            self.values = self.values.union(drawn);
-            self.term.stages.push(Stage::Reroll(reroll));
+            plan.stages.push(Stage::Reroll(reroll.plan));
+            self.values = self.values.union(reroll.faces);
         }
     }
 
-    fn unique(&mut self, (band, cap): (Band, u32)) -> Result<(), Unsupported> {
-        let again = self.has(|stage| matches!(stage, Stage::Unique { .. }));
-        if again || self.grows || self.dice.high > MOST_UNIQUE {
+    fn unique(&mut self, rule: Redraw<Word>) -> Planned {
+        let is_second = self.plan.stages.iter().any(|stage| matches!(stage, Stage::Unique { .. }));
+        let has_extra_dice = matches!(self.size, PoolSize::Counted(_));
+        if is_second || has_extra_dice || self.max_dice() > MAX_UNIQUE_DICE {
             return Err(Unsupported::Combination);
         }
-        let clash = (self.dice.high - 1).max(0) as f64 * self.faces.peak_chance();
-        let chain = Chain::new(clash, cap);
-        self.spend_per_die(chain.turns.into());
+        let (band, cap) = rule.band_and_cap();
+        let dice_to_the_left = (self.max_dice() - 1).max(0);
+        let bound = LoopBound::new(dice_to_the_left as f64 * self.faces.peak_chance(), cap);
+        self.spend_per_die(bound.max_turns);
         self.values = self.values.union(self.faces.range());
-        self.term.stages.push(Stage::Unique { band, chain });
+        self.plan.stages.push(Stage::Unique { band, bound });
         Ok(())
     }
 
-    fn implode(&mut self, (band, cap): (Band, u32)) -> Result<(), Unsupported> {
-        // The kernel knows which dice compounded only in the very next stage.
-        let before = match &self.term.stages[..] {
-            [before @ .., Stage::Compound { .. }] | before => before,
+    fn implode(&mut self, rule: Redraw<Word>) -> Planned {
+        let forgotten_stages = match &self.plan.stages[..] {
+            [before @ .., Stage::Compound { .. }] => before,
+            all => all,
         };
-        if before.iter().any(Stage::is_explosion) {
+        if forgotten_stages.iter().any(Stage::is_explosion) {
             return Err(Unsupported::Combination);
         }
-        let chain = Chain::new(self.faces.chance(band, Band::EMPTY), cap);
-        self.spend_per_die(chain.turns.into());
-        self.accumulate(Binary::Subtract, self.faces.range(), chain)?;
-        self.term.stages.push(Stage::Implode { band, chain });
+        let (band, cap) = rule.band_and_cap();
+        let bound = LoopBound::new(self.faces.chance(band), cap);
+        self.spend_per_die(bound.max_turns);
+        self.accumulate(Binary::Subtract, self.faces.range(), bound)?;
+        self.plan.stages.push(Stage::Implode { band, bound });
         Ok(())
     }
 
-    fn explode(&mut self, rule: Explode<Word>) -> Result<(), Unsupported> {
+    fn explode(&mut self, rule: Explode<Word>) -> Planned {
+        if self.plan.stages.iter().any(Stage::is_explosion) {
+            return Err(Unsupported::Combination);
+        }
         let (band, cap) = rule.redraw.band_and_cap();
-        let reroll = rule.reroll.map(Redraw::band_and_cap);
-        if self.has(Stage::is_explosion) {
-            return Err(Unsupported::Combination);
-        }
-        let chance = self.chance_after_reroll(band, reroll);
-        let chain = Chain::new(chance, cap);
-        let pooled = (!chain.capped).then(|| chain.pooled(chance, self.dice.high));
-        let (reroll, rerolls) = match reroll.map(|reroll| self.plan_reroll(reroll)) {
-            Some((reroll, _, draws)) => (Some(reroll), draws),
-            None => (None, 0),
+        let chance = self.chance_after_reroll(band, rule.reroll);
+        let bound = LoopBound::new(chance, cap);
+        let term_bound = bound.together(chance, self.max_dice());
+        let reroll = rule.reroll.map(|reroll| self.plan_reroll(reroll));
+
+        let extra_faces = match term_bound {
+            Some(bound) => Work::steps(bound.max_turns.into()),
+            None => Work::steps(self.max_dice()) * f64::from(cap),
         };
-        let extra_faces =
-            pooled.map_or(self.dice.high as f64 * f64::from(cap), |all| all.turns.into());
-        self.work += extra_faces * f64::from(1 + rerolls);
-        let penetrate = rule.penetrate;
+        let rerolls = reroll.as_ref().map_or(0, |reroll| reroll.scalar_draws);
+        self.work += extra_faces * (1.0 + f64::from(rerolls));
+
+        let (penetrate, reroll) = (rule.penetrate, reroll.map(|reroll| reroll.plan));
         let worth = self.faces.range().binary(Binary::Subtract, Range::only(penetrate.into()));
         let worth = worth.ok_or(Unsupported::NearLimit)?;
         let stage = if rule.compound {
-            self.accumulate(Binary::Add, worth, chain)?;
-            self.passing =
-                self.passing.union(Range::only(pooled.map_or(0, |all| all.turns.into())));
-            Stage::Compound { band, chain, penetrate, reroll, pooled }
+            self.accumulate(Binary::Add, worth, bound)?;
+            if let Some(bound) = term_bound {
+                // `simplify` may turn the extra faces into extra dice, which a lane has to count.
+                self.intermediates = self.intermediates.union(Range::only(bound.max_turns.into()));
+            }
+            Stage::Compound { band, bound, penetrate, reroll, term_bound }
         } else {
-            let chain = pooled.ok_or(Unsupported::ReachesCap)?;
+            // The runner does not know which die an extra one came from, so it cannot apply a cap.
+            let bound = term_bound.ok_or(Unsupported::ReachesCap)?;
             self.values = self.values.union(worth);
-            self.dice.high += i64::from(chain.turns);
-            self.grows = true;
-            Stage::Explode { band, chain, penetrate, reroll }
+            self.add_dice(bound.max_turns.into());
+            Stage::Explode { band, bound, penetrate, reroll }
         };
-        self.term.stages.push(stage);
+        self.plan.stages.push(stage);
         Ok(())
     }
 
-    fn chance_after_reroll(&self, band: Band, reroll: Option<(Band, u32)>) -> f64 {
-        let plain = self.faces.chance(band, Band::EMPTY);
-        let Some((rejected, cap)) = reroll else { return plain };
-        let accepted = self.faces.chance(band, rejected);
-        let again = self.faces.chance(rejected, Band::EMPTY);
-        (0..cap.min(1 << 16)).fold(plain, |later, _| accepted + again * later)
+    /// The chance that an extra face is in the band, once it has had its reroll.
+    fn chance_after_reroll(&self, band: Band, reroll: Option<Redraw<Word>>) -> f64 {
+        /// Keeps planning quick when a host allows a huge cap.
+        const MAX_REROLLS: u32 = 1 << 16;
+        let on_last_draw = self.faces.chance(band);
+        let Some(reroll) = reroll else { return on_last_draw };
+        let (rejected, cap) = reroll.band_and_cap();
+        let accepted = self.faces.chance_except(band, rejected);
+        let again = self.faces.chance(rejected);
+        // This works back from the last draw, which stands whatever it shows.
+        (0..cap.min(MAX_REROLLS)).fold(on_last_draw, |later, _| accepted + again * later)
     }
 
-    fn accumulate(&mut self, op: Binary, face: Range, chain: Chain) -> Result<(), Unsupported> {
-        let extra = face.sum_of(Range::new(0, chain.turns.into()));
-        self.values =
-            extra.and_then(|e| self.values.binary(op, e)).ok_or(Unsupported::NearLimit)?;
+    /// Widens the range of a die by the faces that a loop adds to it, or subtracts from it.
+    fn accumulate(&mut self, op: Binary, face: Range, bound: LoopBound) -> Planned {
+        let extra = face.sum_of(Range::new(0, bound.max_turns.into()));
+        let values = extra.and_then(|extra| self.values.binary(op, extra));
+        self.values = values.ok_or(Unsupported::NearLimit)?;
         Ok(())
-    }
-
-    pub fn roll_over(&mut self, cap: u32) -> Result<(), Unsupported> {
-        self.require_fixed_sides()?;
-        if self.dice.low != self.dice.high {
-            return Err(Unsupported::VaryingModifier);
-        }
-        if self.dice.high >= 2 {
-            let others = (self.dice.high - 1) as f64;
-            let chain = Chain::new(libm::pow(self.faces.peak_chance(), others), cap);
-            self.dice.high *= 1 + i64::from(chain.turns);
-            self.grows = true;
-            self.term.roll_over = Some(chain);
-        }
-        Ok(())
-    }
-}
-
-impl Stage {
-    fn is_explosion(&self) -> bool {
-        matches!(self, Self::Explode { .. } | Self::Compound { .. })
-    }
-}
-
-impl Chain {
-    /// For a loop that goes on with this chance after each draw.
-    fn new(chance: f64, cap: u32) -> Self {
-        let turns =
-            if chance < 1.0 { (IMPOSSIBLE / -libm::log(chance)).ceil() + 1.0 } else { f64::MAX };
-        Self { turns: turns.min(cap.into()) as u32, capped: turns >= f64::from(cap) }
-    }
-
-    /// For the turns of `chains` such loops together, by Hoeffding's inequality: the draws that
-    /// end a chain are binomial, and `chains` of them are needed.
-    fn pooled(self, chance: f64, chains: i64) -> Self {
-        let (ends, chains, slack) = (1.0 - chance, chains as f64, (IMPOSSIBLE / 2.0).sqrt());
-        let root = (slack + (slack * slack + 4.0 * ends * chains).sqrt()) / (2.0 * ends);
-        Self {
-            turns: (root * root).ceil().min(chains * f64::from(self.turns)) as u32,
-            capped: false,
-        }
     }
 }

@@ -1,6 +1,14 @@
-//! Operators on columns. Each returns whether some lane, live or not, may have failed.
+//! Operators on columns.
+//!
+//! The common ones have loops that vectorise. The rest, and nearly all that may fail, call the
+//! scalar operator lane by lane. [`unary`] and [`binary`] return whether some lane, live or idle,
+//! may have failed.
+//!
+//! Reals need 64-bit lanes. The `if wide` tests are constants, so the optimiser leaves the loops
+//! for reals out of the narrow lanes' code.
 
-use super::Input;
+use super::columns::{ArgLanes, with_lanes};
+use super::mask::blend;
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::batch::lanes::{BLOCK, Column, Lane, Lanes, SimdLevel};
@@ -34,7 +42,17 @@ pub(super) fn unary<L: Lane>(
         Unary::Ceil if wide => map!(|a| L::wrap(real(a).ceil() as i64)),
         Unary::Round if wide => map!(|a| L::wrap(real(a).round() as i64)),
         Unary::Sqrt if wide => map!(|a| L::wrap(from_real(real(a).sqrt()))),
-        _ => return lane_by_lane(out, |i| op.apply(a[i].word())),
+        Unary::ToReal
+        | Unary::Floor
+        | Unary::Ceil
+        | Unary::Round
+        | Unary::Sqrt
+        | Unary::ToWhole
+        | Unary::Exp
+        | Unary::Log
+        | Unary::Sin
+        | Unary::Cos
+        | Unary::Tan => return lane_by_lane(out, |i| op.apply(a[i].word())),
     }
     false
 }
@@ -43,7 +61,7 @@ pub(super) fn binary<L: Lane>(
     simd: SimdLevel,
     op: Binary,
     a: &Column<L>,
-    b: Input<'_, L>,
+    b: ArgLanes<'_, L>,
     out: &mut Column<L>,
     may_fail: bool,
 ) -> bool {
@@ -61,11 +79,15 @@ pub(super) fn binary<L: Lane>(
         };
     }
     let wide = size_of::<L>() == size_of::<Word>();
+    // Dividing by a constant power of two is a shift.
     let shift = match b {
-        Input::Constant(b) if b > L::ZERO && b.word().count_ones() == 1 => Some(b.word().ilog2()),
-        _ => None,
+        ArgLanes::Constant(b) if b > L::ZERO && b.word().count_ones() == 1 => {
+            Some(b.word().ilog2())
+        }
+        ArgLanes::Constant(_) | ArgLanes::Column(_) => None,
     };
-    // In narrow lanes nothing can overflow, so only a divisor of zero can fail.
+    // In narrow lanes, a division can fail only on a divisor of zero. It takes its fast loop even
+    // so, and the caller looks for the zeros.
     match (op, shift) {
         _ if may_fail && (wide || !op.divides()) => {
             return lane_by_lane(out, |i| op.apply(a[i].word(), b.at(i).word()));
@@ -100,8 +122,8 @@ pub(super) fn binary<L: Lane>(
 pub(super) fn choose<L: Lane>(
     simd: SimdLevel,
     condition: &Column<L>,
-    then: Input<'_, L>,
-    otherwise: Input<'_, L>,
+    then: ArgLanes<'_, L>,
+    otherwise: ArgLanes<'_, L>,
     out: &mut Column<L>,
 ) {
     with_lanes!(then = then => with_lanes!(otherwise = otherwise => simd.each(move |i| {
@@ -109,11 +131,7 @@ pub(super) fn choose<L: Lane>(
     })));
 }
 
-#[inline(always)]
-pub(super) fn blend<L: Lane>(mask: L, then: L, otherwise: L) -> L {
-    (mask & then) | (!mask & otherwise)
-}
-
+/// Returns whether any lane failed.
 fn lane_by_lane<L: Lane>(
     out: &mut Column<L>,
     apply: impl Fn(usize) -> Result<Word, Fault>,

@@ -1,18 +1,30 @@
 //! Columns of exactly unbiased faces, from eight xoshiro256++ streams in one vector.
 //!
-//! Small dice come several to a 16-bit word: the high half of word x sides is a face, and the low
-//! half is the next word. A word is unfair if what would remain is below 2^16 mod sides^k. A group
-//! of words that holds an unfair one is not repaired: the next group overwrites it, with no branch.
+//! Small dice come several to a 16-bit word. Multiply the word by the sides: the high half of the
+//! product is the index of a face, and the low half is the word for the next die. Take three d6
+//! from the word 30,000:
+//!
+//! ```text
+//! 30,000 × 6 = 2 × 65,536 + 48,928    the first die shows 3
+//! 48,928 × 6 = 4 × 65,536 + 31,424    the second shows 5
+//! 31,424 × 6 = 2 × 65,536 + 57,472    the third shows 3
+//! ```
+//!
+//! The 216 outcomes do not divide the 65,536 words evenly, and 88 are left over. So a word is
+//! *unfair* if its last low half is below 88, which leaves exactly 303 words for each outcome. A
+//! group of words that holds an unfair one is not repaired. It is written like any other, and the
+//! next group overwrites it, so the loop has no branch to mispredict.
+//!
 //! Large dice take a 32-bit word each, and the rare unfair word is replaced on its own.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u16x32, u32x16, u64x8};
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::Input;
+use super::columns::{ArgLanes, with_lanes};
 use super::multiply::multiply_high;
 use crate::batch::lanes::{BLOCK, Column, GROUP, Lane, Lanes, SimdLevel};
-use crate::batch::plan::{FaceMap, Mapping, Packing};
+use crate::batch::plan::{FaceMap, Jump, Mapping, Packing};
 use crate::{Random, Xoshiro256PlusPlus};
 
 const STREAMS: usize = 8;
@@ -22,12 +34,12 @@ const GROUPS: usize = BLOCK / GROUP;
 pub(super) struct Generator {
     /// The four state words of each stream.
     state: [[u64; STREAMS]; 4],
-    /// Replaces the unfair words of large dice.
-    spare: Random,
+    /// Draws a large die again if its word was unfair.
+    fallback: Random,
     simd: SimdLevel,
 }
 
-/// What a pass of [`Generator::sum`] starts from.
+/// What a pass of [`Generator::sum`] adds its dice to: a constant, or the pass before it.
 trait Groups<L>: Copy {
     fn group(self, index: usize) -> [L; GROUP];
 }
@@ -73,7 +85,9 @@ impl<S: Simd> Streams<S> {
 
 /// A [`Packing`] of `DICE` dice, in vectors.
 struct Unpacker<S: Simd, const DICE: usize> {
-    /// Twice the same. LLVM would widen a multiplier that it knows never changes to 32-bit lanes.
+    /// Two copies of the same vector, for the optimiser's sake. If LLVM sees that the multiplier
+    /// never changes, it widens it to 32-bit lanes ahead of the loop, and the 16-bit multiply is
+    /// lost. So the copies are hidden behind `black_box`, and the loop alternates between them.
     sides: [u16x32<S>; 2],
     outcomes: u16x32<S>,
     fair_from: u16x32<S>,
@@ -94,7 +108,7 @@ impl<S: Simd, const DICE: usize> Unpacker<S, DICE> {
         !(words * self.outcomes).simd_lt(self.fair_from).any_true()
     }
 
-    /// The faces, from 0, of each word. `turn` is any number that varies from call to call.
+    /// The indices of each word's faces. `turn` counts the calls, and only picks a copy of `sides`.
     #[inline(always)]
     fn faces(&self, mut words: u16x32<S>, turn: usize) -> [u16x32<S>; DICE] {
         let (sides, mut faces) = (self.sides[turn % 2], [words; DICE]);
@@ -125,13 +139,13 @@ macro_rules! with_dice {
 impl Generator {
     pub fn new(simd: SimdLevel, words: &mut impl Rng) -> Self {
         let state = [(); 4].map(|()| [(); STREAMS].map(|()| words.next_u64()));
-        Self { simd, state, spare: Random(Xoshiro256PlusPlus::from_rng(words)) }
+        Self { simd, state, fallback: Random(Xoshiro256PlusPlus::from_rng(words)) }
     }
 
-    /// One die in each lane.
+    /// Draws one die in each lane.
     pub fn fill<L: Lane>(&mut self, die: &FaceMap, out: &mut Column<L>) {
         match &die.mapping {
-            Mapping::Stairs { slope: true, jumps } if jumps.is_empty() => {
+            Mapping::Stairs { .. } if die.is_consecutive() => {
                 self.fill_indices(die, L::wrap(die.base), out);
             }
             Mapping::Stairs { slope, jumps } => {
@@ -139,33 +153,36 @@ impl Generator {
                 let (indices, values) = (&out.clone(), &mut *out);
                 let (base, slope) = (L::wrap(die.base), L::mask(*slope));
                 self.simd.each(move |i| values[i] = base.add(indices[i] & slope));
-                for &(from, height) in jumps {
-                    let (from, height, out) = (L::wrap(from), L::wrap(height), &mut *out);
+                for &Jump { from_index, height } in jumps {
+                    let (from, height, out) = (L::wrap(from_index), L::wrap(height), &mut *out);
                     self.simd
                         .each(move |i| out[i] = out[i].add(height & L::mask(indices[i] >= from)));
                 }
             }
             Mapping::Table(values) => {
                 self.fill_indices(die, L::ZERO, out);
-                out[..BLOCK]
-                    .iter_mut()
-                    .for_each(|lane| *lane = L::wrap(values[lane.word() as usize]));
+                for lane in &mut out[..BLOCK] {
+                    *lane = L::wrap(values[lane.word() as usize]);
+                }
             }
         }
     }
 
-    fn fill_indices<L: Lane>(&mut self, die: &FaceMap, from: L, out: &mut Column<L>) {
+    /// `base` plus the index of a face, in each lane.
+    fn fill_indices<L: Lane>(&mut self, die: &FaceMap, base: L, out: &mut Column<L>) {
         match die.packing {
             Some(packing) => {
-                with_dice!(DICE = packing => self.fill_packed::<L, DICE>(packing, from, out))
+                with_dice!(DICE = packing => self.fill_packed::<L, DICE>(packing, base, out))
             }
-            None => self.fill_wide(die.len, from, out),
+            None => self.fill_wide(die.len, base, out),
         }
     }
 
-    /// One die in each lane, with that lane's sides.
-    pub fn fill_varying<L: Lane>(&mut self, sides: Input<'_, L>, out: &mut Column<L>) {
+    /// Draws one die in each lane, with that lane's sides.
+    pub fn fill_varying<L: Lane>(&mut self, sides: ArgLanes<'_, L>, out: &mut Column<L>) {
         let words = &self.wide_words();
+        // The exact test for an unfair word needs a division. This loop makes a cheaper one, which
+        // every unfair word fails, and few others do.
         let suspect = with_lanes!(sides = sides => {
             let out = &mut *out;
             self.simd.any(move |i| {
@@ -175,10 +192,14 @@ impl Generator {
                 i32::from((product as u32) < sides)
             })
         });
-        for lane in (0..BLOCK).take_while(|_| suspect) {
+        if !suspect {
+            return;
+        }
+        for lane in 0..BLOCK {
+            // An idle lane may have no sides.
             let sides = (sides.at(lane).word() as u32).max(1);
             if words[lane].wrapping_mul(sides) < sides.wrapping_neg() % sides {
-                out[lane] = L::wrap(self.spare.below(sides.into()) as i64 + 1);
+                out[lane] = L::wrap(self.fallback.below(sides.into()) as i64 + 1);
             }
         }
     }
@@ -191,23 +212,34 @@ impl Generator {
         out: &mut Column<L>,
         spare: &mut Column<L>,
     ) {
-        let Some(densest) = die.packing.filter(|_| count > 1) else {
-            if count == 0 {
-                out.fill(L::ZERO)
-            } else {
-                self.fill(die, out)
+        match die.packing {
+            _ if count == 0 => out.fill(L::ZERO),
+            Some(densest) if count > 1 => self.sum_by_words(die, densest, count, out, spare),
+            Some(_) | None => {
+                self.fill(die, out);
+                for _ in 1..count {
+                    self.fill(die, spare);
+                    let (out, faces) = (&mut *out, &*spare);
+                    self.simd.each(move |i| out[i] = out[i].add(faces[i]));
+                }
             }
-            for _ in 1..count {
-                self.fill(die, spare);
-                let (out, faces) = (&mut *out, &*spare);
-                self.simd.each(move |i| out[i] = out[i].add(faces[i]));
-            }
-            return;
-        };
-        // An unfair group is written and then overwritten, so no pass can add in place. They go back
-        // and forth between two columns, and end in `out`.
+        }
+    }
+
+    /// [`Generator::sum`], in passes that each add all the dice of one word to a lane.
+    fn sum_by_words<L: Lane>(
+        &mut self,
+        die: &FaceMap,
+        densest: Packing,
+        count: usize,
+        out: &mut Column<L>,
+        spare: &mut Column<L>,
+    ) {
+        // An unfair group is written and then overwritten, so no pass can add in place. The passes
+        // go back and forth between two columns, and the last one writes to `out`.
         let passes = count.div_ceil(densest.dice);
         let (mut to, mut from) = if passes % 2 == 1 { (out, spare) } else { (spare, out) };
+        // The first pass takes the odd dice, and the base of all of them.
         let first = densest.at_most(count - (passes - 1) * densest.dice);
         let base = L::wrap(die.base.wrapping_mul(count as i64));
         with_dice!(DICE = first => self.sum_packed::<L, DICE>(first, base, to));
@@ -237,6 +269,7 @@ impl Generator {
                 for die in 0..DICE {
                     groups[filled + die] = L::add_faces(base, faces[die]);
                 }
+                // After an unfair group this adds 0, so the next one is written over it.
                 filled += DICE * usize::from(unpacker.all_fair(words));
             }
             streams.store(state);
@@ -272,6 +305,7 @@ impl Generator {
         });
     }
 
+    /// [`Generator::fill_indices`] for a die that takes a 32-bit word.
     fn fill_wide<L: Lane>(&mut self, sides: u32, base: L, out: &mut Column<L>) {
         let (words, fair_from) = (&self.wide_words(), sides.wrapping_neg() % sides);
         let face =
@@ -282,11 +316,14 @@ impl Generator {
             faces[i] = face(words[i]);
             i32::from(unfair(words[i]))
         });
-        for lane in (0..BLOCK).take_while(|_| any_unfair).filter(|&lane| unfair(words[lane])) {
-            out[lane] = base.add(L::wrap(self.spare.below(sides.into()) as i64));
+        if any_unfair {
+            for lane in (0..BLOCK).filter(|&lane| unfair(words[lane])) {
+                out[lane] = base.add(L::wrap(self.fallback.below(sides.into()) as i64));
+            }
         }
     }
 
+    /// A random 32-bit word for each lane.
     fn wide_words(&mut self) -> [u32; BLOCK] {
         let (state, mut words) = (&mut self.state, [0; BLOCK]);
         dispatch!(self.simd.0, simd => {
@@ -331,15 +368,19 @@ mod tests {
         for densest in all_sides.filter_map(Packing::densest) {
             for packing in (1..=densest.dice).map(|dice| densest.at_most(dice)) {
                 let levels = SimdLevel::available();
-                let level = levels[usize::from(packing.sides) % levels.len()];
-                let mut counts = vec![0u32; usize::from(packing.sides).pow(packing.dice as u32)];
+                let sides = usize::from(packing.sides);
+                let level = levels[sides % levels.len()];
+                let mut counts = vec![0u32; sides.pow(packing.dice as u32)];
                 with_dice!(DICE = packing => dispatch!(level.0, simd => {
                     let unpacker = Unpacker::<_, DICE>::new(simd, packing);
                     for word in 0..=u16::MAX {
                         let (words, lane) = (u16x32::splat(simd, word), usize::from(word) % GROUP);
                         if unpacker.all_fair(words) {
-                            let faces = unpacker.faces(words, lane).map(|faces| usize::from(faces[lane]));
-                            counts[faces.iter().fold(0, |all, face| all * usize::from(packing.sides) + face)] += 1;
+                            let mut outcome = 0;
+                            for faces in unpacker.faces(words, lane) {
+                                outcome = outcome * sides + usize::from(faces[lane]);
+                            }
+                            counts[outcome] += 1;
                         }
                     }
                 }));

@@ -1,28 +1,25 @@
-//! The runner: does the steps of a plan for one block of trials.
+//! The runner: it does the steps of a plan for one block of trials.
+//!
+//! Each loop over the lanes is a `move` closure that [`SimdLevel::each`] compiles for every
+//! instruction set. Lines such as `let out = &mut *out;` give the closure a reference of its own,
+//! so that the optimiser can keep it in a register.
 
-/// Evaluates `$body` with `$name` bound to the column or the constant, so that each gets a loop
-/// of its own and a constant never becomes a column.
-macro_rules! with_lanes {
-    ($name:ident = $input:expr => $body:expr) => {
-        match $input {
-            $crate::batch::run::Input::Column($name) => $body,
-            $crate::batch::run::Input::Constant($name) => $body,
-        }
-    };
-}
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod arithmetic;
+mod columns;
 mod draw;
+mod mask;
 mod multiply;
 mod sinks;
 mod term;
 
-use std::cell::{Ref, RefCell, RefMut};
-
+use self::columns::{ArgLanes, Columns, with_lanes};
 use self::draw::Generator;
+use self::sinks::Feeder;
 use self::term::Kernel;
-use super::lanes::{BLOCK, Column, Lane, Lanes, SimdLevel};
-use super::plan::{ColumnId, Guard, Operand, Plan, Step};
+use super::lanes::{Column, Lane, Lanes, SimdLevel};
+use super::plan::{Guard, Plan, Step};
 use crate::{Fault, RunError};
 
 /// Takes each output of each block.
@@ -30,90 +27,27 @@ pub(crate) trait Collector {
     fn collect<L: Lane>(&mut self, output: usize, values: &[L]);
 }
 
-#[derive(Clone, Copy)]
-enum Input<'a, L> {
-    Constant(L),
-    Column(&'a Column<L>),
-}
-
-impl<L: Lane> Lanes<L> for Input<'_, L> {
-    #[inline(always)]
-    fn at(self, lane: usize) -> L {
-        with_lanes!(lanes = self => lanes.at(lane))
-    }
-}
-
-/// An [`Input`] that has been borrowed from its buffer.
-enum Held<'a, L> {
-    Constant(L),
-    Column(Ref<'a, Column<L>>),
-}
-
-impl<L: Lane> Held<'_, L> {
-    fn input(&self) -> Input<'_, L> {
-        match self {
-            Self::Constant(constant) => Input::Constant(*constant),
-            Self::Column(column) => Input::Column(column),
-        }
-    }
-}
-
-/// The plan and its buffers.
-struct Columns<'p, L> {
-    plan: &'p Plan,
-    simd: SimdLevel,
-    buffers: Vec<RefCell<Column<L>>>,
-    /// For entries that are ranked from both ends.
-    copy: RefCell<Box<Column<L>>>,
-}
-
-impl<L: Lane> Columns<'_, L> {
-    fn read(&self, operand: Operand) -> Held<'_, L> {
-        match operand {
-            Operand::Constant(word) => Held::Constant(L::wrap(word)),
-            Operand::Column(id) => Held::Column(self.buffer(id).borrow()),
-        }
-    }
-
-    fn write(&self, id: ColumnId) -> RefMut<'_, Column<L>> {
-        self.buffer(id).borrow_mut()
-    }
-
-    fn buffer(&self, id: ColumnId) -> &RefCell<Column<L>> {
-        &self.buffers[self.plan.buffers[id.0 as usize] as usize]
-    }
-
-    /// The largest count of any lane. Idle lanes may hold anything, hence `most`.
-    fn largest(&self, counts: Input<'_, L>, most: i64) -> i64 {
-        match counts {
-            Input::Constant(count) => count.word(),
-            Input::Column(counts) => self.simd.range(&counts[..BLOCK]).1.word().min(most),
-        }
-    }
-}
-
 pub(crate) struct Runner<'p, L> {
     columns: Columns<'p, L>,
     kernel: Kernel<L>,
     /// How many times each pool has been fed since it was opened.
-    fed: Vec<usize>,
+    feed_counts: Vec<usize>,
+    /// Holds a constant as a column, or the entries that a `Feed` passes on.
     spare: Box<Column<L>>,
-    /// Lanes from here on are past the last trial: they run, and their errors do not count.
+    /// Holds the live lanes of a `Feed` as a mask.
+    feed_mask: Box<Column<L>>,
+    /// How many trials this block has. The lanes after them run too, but nothing of theirs counts.
     trials: usize,
 }
 
 impl<'p, L: Lane> Runner<'p, L> {
     pub fn new(plan: &'p Plan, simd: SimdLevel) -> Self {
         Self {
-            columns: Columns {
-                plan,
-                simd,
-                buffers: vec![RefCell::new(*Column::boxed()); plan.buffer_count],
-                copy: RefCell::new(Column::boxed()),
-            },
+            columns: Columns::new(plan, simd),
             kernel: Kernel::new(simd),
-            fed: vec![0; plan.pools.len()],
+            feed_counts: vec![0; plan.pools.len()],
             spare: Column::boxed(),
+            feed_mask: Column::boxed(),
             trials: 0,
         }
     }
@@ -123,127 +57,119 @@ impl<'p, L: Lane> Runner<'p, L> {
         self.kernel.generator = Generator::new(self.columns.simd, words);
     }
 
-    /// Runs one block, of at most [`BLOCK`] trials.
+    /// Runs one block, of at most [`BLOCK`](super::BLOCK) trials.
     pub fn run(&mut self, trials: usize, collector: &mut impl Collector) -> Result<(), RunError> {
         self.trials = trials;
         self.run_steps(0, self.columns.plan.steps.len(), collector)
     }
 
+    /// Runs the steps from `at` up to `end`, and follows their jumps.
     fn run_steps(
         &mut self,
         mut at: usize,
         end: usize,
-        out: &mut impl Collector,
+        collector: &mut impl Collector,
     ) -> Result<(), RunError> {
         let (plan, simd) = (self.columns.plan, self.columns.simd);
         while at < end {
-            match plan.steps[at] {
-                Step::Skip { live, end } => {
-                    if self.columns.largest(self.columns.read(live).input(), 1) <= 0 {
-                        at = end;
-                    }
-                }
-                Step::Repeat { count, most, live, end } => {
-                    let turns = self.columns.largest(self.columns.read(count).input(), most);
-                    for turn in 0..turns {
-                        if let Some(live) = live {
-                            let (count, live) =
-                                (self.columns.read(count), &mut *self.columns.write(live));
-                            let (count, turn) = (count.input(), L::wrap(turn));
-                            simd.each(move |i| live[i] = (count.at(i) > turn).into());
-                        }
-                        self.run_steps(at + 1, end, out)?;
-                    }
+            let step = &plan.steps[at];
+            if let Step::Skip { live, end } = *step {
+                if self.columns.largest(self.columns.read(live).lanes(), 1) <= 0 {
                     at = end;
                 }
-                ref step => self.run_step(step, out)?,
+            } else if let Step::Repeat { count, max_count, live, end } = *step {
+                let turns = self.columns.largest(self.columns.read(count).lanes(), max_count);
+                for turn in 0..turns {
+                    if let Some(live) = live {
+                        let count = self.columns.read(count);
+                        let live = &mut *self.columns.write(live);
+                        let (count, turn) = (count.lanes(), L::wrap(turn));
+                        simd.each(move |i| live[i] = (count.at(i) > turn).into());
+                    }
+                    self.run_steps(at + 1, end, collector)?;
+                }
+                at = end;
+            } else {
+                self.run_step(step, collector)?;
             }
             at += 1;
         }
         Ok(())
     }
 
-    fn run_step(&mut self, step: &Step, out: &mut impl Collector) -> Result<(), RunError> {
-        let Self { columns, spare, trials, .. } = self;
+    fn run_step(&mut self, step: &Step, collector: &mut impl Collector) -> Result<(), RunError> {
+        let Self { columns, kernel, feed_counts, spare, feed_mask, trials } = self;
         let simd = columns.simd;
-        let check = |guard: Option<Guard>, failed: bool, fault: &dyn Fn(usize) -> Option<Fault>| {
-            let Some(guard) = guard.filter(|_| failed) else { return Ok(()) };
+        // A loop says only that some lane may have failed. This then finds the first live one that
+        // did, if there is one.
+        let check = |guard: Guard, fault_in: &dyn Fn(usize) -> Option<Fault>| {
             let live = columns.read(guard.live);
-            let live_lanes = (0..*trials).filter(|&lane| live.input().at(lane) != L::ZERO);
-            live_lanes.filter_map(fault).next().map_or(Ok(()), |fault| Err(fault.at(guard.at)))
+            let mut live_lanes = (0..*trials).filter(|&lane| live.lanes().at(lane) != L::ZERO);
+            live_lanes.find_map(fault_in).map_or(Ok(()), |fault| Err(fault.at(guard.at)))
         };
         match *step {
             Step::Unary { op, a, into, guard } => {
                 let a = columns.read(a);
-                let a = spread(a.input(), spare);
-                let failed =
-                    arithmetic::unary(simd, op, a, &mut columns.write(into), guard.is_some());
-                check(guard, failed, &|lane| op.apply(a[lane].word()).err())?;
+                let (a, out) = (a.lanes().as_column(spare), &mut columns.write(into));
+                let suspect = arithmetic::unary(simd, op, a, out, guard.is_some());
+                if suspect && let Some(guard) = guard {
+                    check(guard, &|lane| op.apply(a[lane].word()).err())?;
+                }
             }
             Step::Binary { op, a, b, into, guard } => {
-                let (a, b) = (columns.read(a), columns.read(b));
-                let (a, b) = (spread(a.input(), spare), b.input());
-                let failed =
-                    arithmetic::binary(simd, op, a, b, &mut columns.write(into), guard.is_some());
-                check(guard, failed, &|lane| op.apply(a[lane].word(), b.at(lane).word()).err())?;
+                let (a, b, out) = (columns.read(a), columns.read(b), &mut columns.write(into));
+                let (a, b) = (a.lanes().as_column(spare), b.lanes());
+                let suspect = arithmetic::binary(simd, op, a, b, out, guard.is_some());
+                if suspect && let Some(guard) = guard {
+                    check(guard, &|lane| op.apply(a[lane].word(), b.at(lane).word()).err())?;
+                }
             }
             Step::Choose { condition, then, otherwise, into } => {
                 let [condition, then, otherwise] =
-                    [condition, then, otherwise].map(|v| columns.read(v));
-                let condition = spread(condition.input(), spare);
-                arithmetic::choose(
-                    simd,
-                    condition,
-                    then.input(),
-                    otherwise.input(),
-                    &mut columns.write(into),
-                );
+                    [condition, then, otherwise].map(|arg| columns.read(arg));
+                let (condition, out) =
+                    (condition.lanes().as_column(spare), &mut columns.write(into));
+                arithmetic::choose(simd, condition, then.lanes(), otherwise.lanes(), out);
             }
-            Step::Require { value, least, fault, guard } => {
+            Step::Require { value, min, fault, guard } => {
                 let (value, live) = (columns.read(value), columns.read(guard.live));
-                let (value, least) = (spread(value.input(), spare), L::wrap(least));
-                let failed = with_lanes!(live = live.input() => {
-                    simd.any(move |i| L::mask(value[i] < least) & live.at(i))
+                let (value, min) = (value.lanes().as_column(spare), L::wrap(min));
+                let suspect = with_lanes!(live = live.lanes() => {
+                    simd.any(move |i| L::mask(value[i] < min) & live.at(i))
                 });
-                check(Some(guard), failed, &|lane| {
-                    (value[lane] < least).then(|| fault(value[lane].word()))
-                })?;
+                if suspect {
+                    check(guard, &|lane| (value[lane] < min).then(|| fault(value[lane].word())))?;
+                }
             }
-            Step::Open { pool } => self.fed[pool] = 0,
+            Step::Open { pool } => feed_counts[pool] = 0,
             Step::Feed { pool, value, live } => {
                 let (value, live) = (columns.read(value), columns.read(live));
-                let mask = match live.input() {
-                    Input::Constant(_) => None,
-                    Input::Column(live) => Some(self.kernel.mask_of(live)),
+                let mask = match live.lanes() {
+                    ArgLanes::Constant(_) => None,
+                    ArgLanes::Column(live) => {
+                        // Negating turns each 1 into all ones.
+                        let mask = &mut **feed_mask;
+                        simd.each(move |i| mask[i] = live[i].neg());
+                        Some(&**feed_mask)
+                    }
                 };
-                let mut feeder = columns.feeder(pool, &mut self.fed[pool]);
-                with_lanes!(value = value.input() => {
+                // Feeding overwrites the entries, so it gets a copy.
+                with_lanes!(value = value.lanes() => {
                     let copy = &mut **spare;
                     simd.each(move |i| copy[i] = value.at(i));
                 });
-                feeder.feed(spare, mask);
+                Feeder::new(columns, pool, feed_counts).feed(spare, mask);
             }
             Step::Roll { pool, ref term } => {
-                let mut feeder = columns.feeder(pool, &mut self.fed[pool]);
-                self.kernel.roll(term, columns, &mut feeder).map_err(|fault| fault.at(term.at))?;
+                let mut feeder = Feeder::new(columns, pool, feed_counts);
+                kernel.roll(term, columns, &mut feeder).map_err(|fault| fault.at(term.at))?;
             }
-            Step::Close { pool } => columns.feeder(pool, &mut self.fed[pool]).close(),
+            Step::Close { pool } => Feeder::new(columns, pool, feed_counts).close(),
             Step::Output { index, value } => {
-                out.collect(index, &spread(columns.read(value).input(), spare)[..*trials]);
+                collector.collect(index, &columns.read(value).lanes().as_column(spare)[..*trials]);
             }
             Step::Skip { .. } | Step::Resume | Step::Repeat { .. } | Step::EndRepeat => {}
         }
         Ok(())
-    }
-}
-
-/// An operand as a column, for the rare places where a constant has no loop of its own.
-fn spread<'a, L: Lane>(input: Input<'a, L>, spare: &'a mut Column<L>) -> &'a Column<L> {
-    match input {
-        Input::Column(column) => column,
-        Input::Constant(constant) => {
-            spare.fill(constant);
-            spare
-        }
     }
 }

@@ -1,5 +1,5 @@
-//! The high halves of 16-bit products. x86 has one instruction for this, which LLVM does not find
-//! from portable code.
+//! The high halves of 16-bit products. x86 has one instruction for this, but LLVM does not find it
+//! from the portable code, so it is named here.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;

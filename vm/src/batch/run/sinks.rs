@@ -1,67 +1,53 @@
 //! Feeds a column of entries to the sinks of a pool.
+//!
+//! A sum or a count just adds. The ranked sinks of one end are a running top-k: each keeps the
+//! better of what it holds and what arrives, and passes the other on to the next. Take the two
+//! highest of 3, 5, 4, in one lane:
+//!
+//! ```text
+//! entry   first sink             second sink
+//!   3     takes 3
+//!   5     takes 5, passes 3 on   takes 3
+//!   4     keeps 5, passes 4 on   takes 4
+//! ```
+//!
+//! That is a `min` and a `max` for each sink, with no branch. A lane that has no entry to feed gets
+//! the worst possible value, which displaces nothing.
 
-use super::Columns;
-use super::arithmetic::blend;
+use super::columns::{ArgLanes, Columns};
+use super::mask::{Mask, blend, with_mask};
 use crate::batch::lanes::{Column, Lane, Lanes};
 use crate::batch::plan::{ColumnId, Sink};
 use crate::rules::End;
 
-/// All ones in the lanes that take part, or `None` if all do.
-pub(super) type Mask<'a, L> = Option<&'a Column<L>>;
-
-/// Evaluates `$body` with `$name` as the mask's lanes. The unmasked loop has no masking in it.
-macro_rules! with_mask {
-    ($name:ident = $mask:expr => $body:expr) => {
-        match $mask {
-            Some($name) => $body,
-            None => {
-                let $name = $crate::batch::run::sinks::All;
-                $body
-            }
-        }
-    };
-}
-pub(super) use with_mask;
-
-#[derive(Clone, Copy)]
-pub(super) struct All;
-
-impl<L: Lane> Lanes<L> for All {
-    #[inline(always)]
-    fn at(self, _: usize) -> L {
-        !L::ZERO
-    }
-}
-
 pub(super) struct Feeder<'a, 'p, L> {
     columns: &'a Columns<'p, L>,
     sinks: &'p [(Sink, ColumnId)],
-    /// The first feed overwrites a sink, which spares a pass to clear it.
-    fed: &'a mut usize,
+    /// How often the pool has been fed. The first entry to reach a sink overwrites it, which saves
+    /// a pass to clear it.
+    feed_count: &'a mut usize,
 }
 
-impl<'p, L: Lane> Columns<'p, L> {
-    pub(super) fn feeder<'a>(&'a self, pool: usize, fed: &'a mut usize) -> Feeder<'a, 'p, L> {
-        Feeder { columns: self, sinks: &self.plan.pools[pool], fed }
+impl<'a, 'p, L: Lane> Feeder<'a, 'p, L> {
+    pub fn new(columns: &'a Columns<'p, L>, pool: usize, feed_counts: &'a mut [usize]) -> Self {
+        Self { columns, sinks: &columns.plan.pools[pool], feed_count: &mut feed_counts[pool] }
     }
-}
 
-impl<L: Lane> Feeder<'_, '_, L> {
-    /// The column of the sum, if that is all that is asked of the pool. The caller then writes it.
-    pub fn lone_sum(&mut self) -> Option<ColumnId> {
+    /// The column of the sum, if that is the pool's only sink. The caller then has to write it.
+    pub fn take_over_sum(&mut self) -> Option<ColumnId> {
         let [(Sink::Sum, column)] = *self.sinks else { return None };
-        *self.fed += 1;
+        *self.feed_count += 1;
         Some(column)
     }
 
-    /// Feeds one entry a lane, and uses `values` up.
+    /// Feeds one entry to each lane of the mask. It may overwrite `values`.
     pub fn feed(&mut self, values: &mut Column<L>, mask: Mask<'_, L>) {
         let simd = self.columns.simd;
-        let first = *self.fed == 0;
-        let plain =
+        let first = *self.feed_count == 0;
+        let unranked =
             self.sinks.iter().take_while(|(sink, _)| !matches!(sink, Sink::Ranked(_))).count();
-        let (plain, ranked) = self.sinks.split_at(plain);
-        for &(sink, column) in plain {
+        let (unranked, ranked) = self.sinks.split_at(unranked);
+        for &(sink, column) in unranked {
             let (values, out) = (&*values, &mut *self.columns.write(column));
             macro_rules! add {
                 (|$i:ident| $amount:expr) => {
@@ -74,13 +60,12 @@ impl<L: Lane> Feeder<'_, '_, L> {
             match sink {
                 Sink::Sum => add!(|i| values[i]),
                 Sink::Size => add!(|i| L::ONE),
-                Sink::Reaching { threshold, strictly } => {
-                    match self.columns.read(threshold).input() {
-                        super::Input::Constant(least) => add!(|i| L::from(values[i] >= least)),
-                        super::Input::Column(bar) if strictly => {
-                            add!(|i| L::from(values[i] > bar[i]))
-                        }
-                        super::Input::Column(bar) => add!(|i| L::from(values[i] >= bar[i])),
+                Sink::CountAbove { threshold, or_equal } => {
+                    match self.columns.read(threshold).lanes() {
+                        // The planner gives a constant threshold only with `or_equal`.
+                        ArgLanes::Constant(min) => add!(|i| L::from(values[i] >= min)),
+                        ArgLanes::Column(min) if or_equal => add!(|i| L::from(values[i] >= min[i])),
+                        ArgLanes::Column(bar) => add!(|i| L::from(values[i] > bar[i])),
                     }
                 }
                 Sink::First if first => out.copy_from_slice(&values[..]),
@@ -96,26 +81,28 @@ impl<L: Lane> Feeder<'_, '_, L> {
             self.rank(lowest, values, mask, L::MAX, |a, b| (a.min(b), a.max(b)));
         }
         self.rank(highest, values, mask, L::MIN, |a, b| (a.max(b), a.min(b)));
-        *self.fed += 1;
+        *self.feed_count += 1;
     }
 
-    /// Inserts into a running top-k: each level keeps the better value and passes the other on.
+    /// Inserts into the ranked sinks of one end. `order` gives the better of two values, and then
+    /// the worse.
     fn rank(
         &self,
-        levels: &[(Sink, ColumnId)],
+        sinks: &[(Sink, ColumnId)],
         values: &mut Column<L>,
         mut mask: Mask<'_, L>,
         worst: L,
         order: impl Fn(L, L) -> (L, L) + Copy,
     ) {
         let simd = self.columns.simd;
-        for (depth, &(_, column)) in levels.iter().enumerate().take(*self.fed + 1) {
+        for (depth, &(_, column)) in sinks.iter().enumerate().take(*self.feed_count + 1) {
             let (values, held) = (&mut *values, &mut *self.columns.write(column));
+            // Only the first sink needs the mask, since it passes `worst` on in the other lanes.
             with_mask!(live = mask.take() => {
                 let entry = move |value, i| blend(live.at(i), value, worst);
-                if depth == *self.fed {
+                if depth == *self.feed_count {
                     simd.each(move |i| held[i] = entry(values[i], i));
-                } else if depth + 1 == levels.len() {
+                } else if depth + 1 == sinks.len() {
                     simd.each(move |i| held[i] = order(held[i], entry(values[i], i)).0);
                 } else {
                     simd.each(move |i| (held[i], values[i]) = order(held[i], entry(values[i], i)));
@@ -124,18 +111,22 @@ impl<L: Lane> Feeder<'_, '_, L> {
         }
     }
 
-    /// Empties the sinks that no feed has reached.
+    /// Gives the value for "no entries" to the sinks that no entry has reached.
     pub fn close(self) {
-        let mut depths = [0, 0];
+        let (mut lowest, mut highest) = (0, 0);
         for &(sink, column) in self.sinks {
-            let (depth, empty) = match sink {
-                Sink::Ranked(end) => {
-                    depths[end as usize] += 1;
-                    (depths[end as usize], if end == End::Lowest { L::MAX } else { L::MIN })
+            let (feeds_to_reach, empty) = match sink {
+                Sink::Ranked(End::Lowest) => {
+                    lowest += 1;
+                    (lowest, L::MAX)
                 }
-                _ => (1, L::ZERO),
+                Sink::Ranked(End::Highest) => {
+                    highest += 1;
+                    (highest, L::MIN)
+                }
+                Sink::Sum | Sink::Size | Sink::CountAbove { .. } | Sink::First => (1, L::ZERO),
             };
-            if depth > *self.fed {
+            if feeds_to_reach > *self.feed_count {
                 self.columns.write(column).fill(empty);
             }
         }

@@ -1,121 +1,125 @@
-//! Walks the bytecode once, with values of the plan in place of words.
+//! Walks the bytecode once, as an interpreter would, but with columns and ranges in place of words.
+//!
+//! The stack and the locals exist only here, and leave no trace in the plan. Lanes can disagree
+//! about a condition, so both arms of an `if` are lifted, and a last step chooses between their
+//! results. Take `if d20 > 10 then d6 + 1 else 0`:
+//!
+//! ```text
+//! instruction     steps emitted                 the stack afterwards
+//! roll_sum        a pool with the sink c0       c0 in 1..=20
+//! push 10                                       c0, 10
+//! apply greater   c1 = greater c0 10            c1 in 0..=1
+//! if
+//!   roll_sum      a pool with the sink c2       c2 in 1..=6
+//!   offset 1      c3 = add c2 1                 c3 in 2..=7
+//! else            c4 = not c1
+//!   push 0                                      0
+//! end_if          c5 = if c1 then c3 else 0     c5 in 0..=7
+//! ```
+//!
+//! The d6 is drawn in every lane. Those that take the other arm are *idle* meanwhile: their results
+//! are not used, and their failures do not count.
 
-#![deny(clippy::wildcard_enum_match_arm)]
-
+mod control;
 mod tray;
 
-use self::tray::Tray;
-use super::allocate::MOST_STEPS;
-use super::builder::{Builder, Val};
+use self::tray::Contents;
+use super::builder::{Bounded, Builder};
 use super::range::Range;
-use super::{Step, Unsupported};
-use crate::arithmetic::{Binary, Compare, Unary};
-use crate::rules::{Arg, Die, Entries, Query, RankArithmetic};
+use super::step::Step;
+use super::work::Work;
+use super::{Planned, Unsupported};
+use crate::arithmetic::Binary;
+use crate::rules::{Arg, Entries};
 use crate::{Fault, Op, Program};
 
-/// An arm of an `if` with more work than this is skipped when no lane of a block takes it.
-const WORTH_SKIPPING: f64 = 64.0;
+/// How deep `if`s and repeats may nest. The planner and the runner recurse into them, on whatever
+/// stack the caller has.
+const MAX_NESTING: usize = 128;
 
-/// The planner and the runner recurse into blocks, on whatever stack the caller has.
-const DEEPEST: usize = 128;
-
-type Planned<T = ()> = Result<T, Unsupported>;
-
-/// The steps, and at least the work that the scalar VM would count in any trial.
-pub(super) fn lift(program: &Program, inputs: &[i64]) -> Planned<(Builder, f64)> {
+/// Gives the steps, and a bound on the work of one trial.
+pub(super) fn lift(program: &Program, inputs: &[i64]) -> Planned<(Builder, Work)> {
     let layout = program.layout();
     let mut lifter = Lifter {
         program,
         inputs,
-        out: Builder::new(),
+        builder: Builder::new(),
         stack: Vec::new(),
-        locals: vec![Val::ZERO; layout.locals],
-        shelves: vec![Tray::Unknown; layout.shelves],
-        tray: Tray::Unknown,
-        work: 0.0,
-        turns: 1.0,
+        locals: vec![Bounded::ZERO; layout.locals],
+        shelves: vec![Contents::Unknown; layout.shelves],
+        tray: Contents::Unknown,
+        work: Work::ZERO,
+        max_runs: 1.0,
         nesting: 0,
     };
-    lifter.block(0, program.ops().len())?;
-    if lifter.work > program.limits().steps as f64 {
+    lifter.body(0, program.ops().len())?;
+    if !lifter.work.is_within(program.limits()) {
         return Err(Unsupported::NearLimit);
     }
-    Ok((lifter.out, lifter.work))
+    Ok((lifter.builder, lifter.work))
 }
 
 struct Lifter<'a> {
     program: &'a Program,
     inputs: &'a [i64],
-    out: Builder,
-    stack: Vec<Val>,
-    locals: Vec<Val>,
-    shelves: Vec<Tray>,
-    tray: Tray,
-    /// At least what the scalar VM would count in any trial.
-    work: f64,
-    /// How many times the code being lifted can run in a trial.
-    turns: f64,
+    builder: Builder,
+    stack: Vec<Bounded>,
+    locals: Vec<Bounded>,
+    shelves: Vec<Contents>,
+    tray: Contents,
+    work: Work,
+    /// How often one trial can run the current instruction: the product of the counts of the
+    /// repeats around it. It is a float for the same reason as [`Work`].
+    max_runs: f64,
     nesting: usize,
 }
 
 impl Lifter<'_> {
-    fn block(&mut self, mut at: usize, end: usize) -> Planned {
+    /// Lifts the instructions from `at` up to `end`: a program, an arm or the body of a repeat.
+    fn body(&mut self, mut at: usize, end: usize) -> Planned {
         self.nesting += 1;
-        if self.nesting > DEEPEST {
+        if self.nesting > MAX_NESTING {
             return Err(Unsupported::TooLarge);
         }
         while at < end {
-            self.out.at = at;
+            self.builder.at = at;
             at = self.instruction(at)?;
-            if self.out.steps.len() > MOST_STEPS {
-                return Err(Unsupported::TooLarge);
-            }
+            self.builder.check_length()?;
         }
         self.nesting -= 1;
         Ok(())
     }
 
-    /// Returns the next instruction to lift.
+    /// Returns the index of the next instruction to lift.
     fn instruction(&mut self, at: usize) -> Planned<usize> {
-        let op = &self.program.ops()[at];
-        match *op {
+        match self.program.ops()[at] {
             Op::Push(arg) => self.stack.push(self.value(arg)),
-            Op::Input(index) => self.stack.push(Val::constant(self.inputs[index as usize])),
+            Op::Input(index) => self.stack.push(Bounded::constant(self.inputs[index as usize])),
             Op::Store(local) => self.locals[local.0 as usize] = self.pop(),
             Op::Output(index) => {
                 let value = self.pop();
                 self.output(index, value);
             }
+            // A simulation counts only the first entry of a list.
             Op::OutputList(index) => {
-                let first = self.ask(|out, pool| Ok(out.first_entry(&pool)))?;
+                let first = self.ask(|builder, pool| Ok(builder.first_entry(&pool)))?;
                 self.output(index, first);
             }
-            Op::Unary(op) => self.replace_top(|out, a| out.unary(op, a)),
+            Op::Unary(op) => self.replace_top(|builder, a| builder.unary(op, a)),
             Op::Binary(op) => {
                 let b = self.pop();
-                self.replace_top(|out, a| out.binary(op, a, b));
+                self.replace_top(|builder, a| builder.binary(op, a, b));
             }
             Op::Offset(by) => {
-                self.replace_top(|out, a| out.binary(Binary::Add, a, Val::constant(by)))
+                self.replace_top(|builder, a| builder.binary(Binary::Add, a, Bounded::constant(by)))
             }
             Op::If => return self.branch(at),
             Op::Repeat(Entries::Integers) => return self.repeat(at),
             Op::Roll(count, ref die) => return self.roll(self.value(count), die, at),
-            Op::RollSum(count, sides) => {
-                let die = Die::Numbered(Arg::Integer(sides.0.into()));
-                let fused = self.fuse(Val::constant(count.into()), &die, at)?;
-                self.emit_term(fused);
-                self.query(Query::Total)?;
-            }
+            Op::RollSum(count, sides) => self.roll_sum(count, sides, at)?,
             Op::Gather(len, Entries::Integers) => self.gather(len as usize)?,
-            Op::Shelve(shelf) => {
-                self.visit_tray();
-                self.shelves[shelf.0 as usize] = self.tray.clone();
-            }
-            Op::Fetch(shelf) => {
-                self.tray = self.shelves[shelf.0 as usize].clone();
-                self.visit_tray();
-            }
+            Op::Shelve(shelf) => self.shelve(shelf),
+            Op::Fetch(shelf) => self.fetch(shelf),
             Op::Join(ref shelves) => self.join(shelves)?,
             Op::Split(ref shelves) => self.split(shelves)?,
             Op::Query(query) => self.query(query)?,
@@ -123,116 +127,48 @@ impl Lifter<'_> {
             Op::Repeat(Entries::Reals) | Op::Gather(_, Entries::Reals) => {
                 return Err(Unsupported::RealPool);
             }
-            // A roll-over gets here only if the term's kernel could not take all of it.
+            // A roll-over gets here only if one of its modifiers could not be fused with the roll.
             Op::Rounds(_) | Op::EndRounds => return Err(Unsupported::Combination),
-            Op::Else | Op::EndIf | Op::EndRepeat => unreachable!("a block ends before its bracket"),
+            Op::Else | Op::EndIf | Op::EndRepeat => unreachable!("a body ends before its bracket"),
         }
         Ok(at + 1)
     }
 
-    fn pop(&mut self) -> Val {
+    fn pop(&mut self) -> Bounded {
         self.stack.pop().expect("the verifier has checked the stack")
     }
 
-    fn replace_top(&mut self, step: impl FnOnce(&mut Builder, Val) -> Val) {
+    fn replace_top(&mut self, step: impl FnOnce(&mut Builder, Bounded) -> Bounded) {
         let top = self.pop();
-        self.stack.push(step(&mut self.out, top));
+        self.stack.push(step(&mut self.builder, top));
     }
 
-    fn value(&self, arg: Arg) -> Val {
+    fn value(&self, arg: Arg) -> Bounded {
         match arg {
-            Arg::Integer(word) | Arg::Real(word) => Val::constant(word),
+            Arg::Integer(word) | Arg::Real(word) => Bounded::constant(word),
             Arg::Local(local) => self.locals[local.0 as usize],
         }
     }
 
-    fn output(&mut self, index: u32, value: Val) {
-        let value = self.out.read(value);
-        self.out.steps.push(Step::Output { index: index as usize, value });
+    fn output(&mut self, index: u32, value: Bounded) {
+        let value = self.builder.read(value);
+        self.builder.steps.push(Step::Output { index: index as usize, value });
     }
 
-    fn spend(&mut self, work: f64) {
-        self.work += self.turns * work;
+    /// Charges for work that is done each time that the current instruction runs.
+    fn spend(&mut self, work: Work) {
+        self.work += work * self.max_runs;
     }
 
-    fn branch(&mut self, at: usize) -> Planned<usize> {
-        let middle = self.program.partner(at);
-        let end = self.program.partner(middle);
-        let condition = self.pop();
-        let condition = match condition.range {
-            Range::BOOLEAN => condition,
-            _ => self.out.compare(condition, Compare::NotEqual, Val::ZERO),
-        };
-        match condition.known() {
-            Some(0) => self.block(middle + 1, end)?,
-            Some(_) => self.block(at + 1, middle)?,
-            None => {
-                let depth = self.stack.len();
-                self.arm(condition, at + 1, middle)?;
-                let (values, tray) = (self.stack.split_off(depth), self.tray.clone());
-                let opposite = self.out.unary(Unary::Not, condition);
-                self.arm(opposite, middle + 1, end)?;
-                for (otherwise, then) in self.stack[depth..].iter_mut().zip(values) {
-                    *otherwise = self.out.choose(condition, then, *otherwise);
-                }
-                self.merge_trays(condition, tray);
-            }
-        }
-        Ok(end + 1)
-    }
-
-    fn arm(&mut self, condition: Val, start: usize, end: usize) -> Planned {
-        let (outer, work) = (self.out.live, self.work);
-        self.out.live = self.out.min(outer, condition);
-        self.tray = Tray::Unknown;
-        let skip = self.out.steps.len();
-        self.out.steps.push(Step::Skip { live: self.out.live.operand, end: 0 });
-        self.block(start, end)?;
-        if self.work - work > WORTH_SKIPPING * self.turns {
-            self.out.steps.push(Step::Resume);
-        } else {
-            self.out.steps.remove(skip);
-        }
-        self.out.live = outer;
-        Ok(())
-    }
-
-    /// A count of dice or turns: checked, and 0 in idle lanes so that they prolong no loop.
-    fn count(&mut self, count: Val) -> Planned<Val> {
-        let count = self.out.require(count, 0, Fault::NegativeCount);
+    /// Checks a count of dice or turns, and makes it 0 in idle lanes, so that they prolong no loop.
+    fn checked_count(&mut self, count: Bounded) -> Planned<Bounded> {
+        let count = self.builder.require(count, 0, Fault::NegativeCount);
         self.program.limits().check_count(count.range.high).map_err(|_| Unsupported::NearLimit)?;
-        self.out.fit(count.range);
-        Ok(match count.known() {
-            Some(_) => count,
-            None => self
-                .out
-                .choose(self.out.live, count, Val::ZERO)
-                .within(Range::new(0, count.range.high)),
-        })
-    }
-
-    fn repeat(&mut self, at: usize) -> Planned<usize> {
-        let end = self.program.partner(at);
-        let count = self.pop();
-        let count = self.count(count)?;
-        let (outer_live, outer_turns, most) = (self.out.live, self.turns, count.range.high);
-        self.turns *= most as f64;
-        self.spend(self.program.turn_cost(at) as f64);
-
-        let opened = self.out.open();
-        let varying = count.known().is_none().then(|| self.out.column(Range::BOOLEAN));
-        let live = varying.map(|(column, _)| column);
-        self.out.steps.push(Step::Repeat { count: count.operand, most, live, end: 0 });
-        self.out.live = varying.map_or(outer_live, |(_, live)| live);
-        self.block(at + 1, end)?;
-        let entry = self.pop();
-        let (value, live) =
-            (self.out.read(entry), varying.map_or(Val::ONE, |(_, live)| live).operand);
-        self.out.steps.extend([Step::Feed { pool: opened.0, value, live }, Step::EndRepeat]);
-
-        (self.out.live, self.turns) = (outer_live, outer_turns);
-        let list = self.out.close(opened, Ok(count), entry.range);
-        self.hold(list);
-        Ok(end + 1)
+        self.builder.make_room_for(count.range);
+        if count.known().is_some() {
+            return Ok(count);
+        }
+        let where_live = self.builder.choose(self.builder.live, count, Bounded::ZERO);
+        Ok(where_live.within(Range::new(0, count.range.high)))
     }
 }

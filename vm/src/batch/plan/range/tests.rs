@@ -1,11 +1,12 @@
-//! The planner's range analysis. A range that is too narrow would overflow a lane, or drop a check.
+//! A range that is too narrow would overflow a lane, or leave out a check.
 
-use dicevm_vm::arithmetic::{Binary, Compare, Unary};
-use dicevm_vm::batch::Range;
-use dicevm_vm::word::{Word, from_real};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+
+use super::Range;
+use crate::arithmetic::{Binary, Compare, Unary};
+use crate::word::{Word, from_real};
 
 fn integer() -> impl Strategy<Value = Word> {
     let edges =
@@ -79,7 +80,10 @@ proptest! {
     }
 
     #[test]
-    fn the_range_of_a_sum_holds_it(words in prop::collection::vec(integer(), 1..6), spare in 0..3i64) {
+    fn the_range_of_a_sum_holds_it(
+        words in prop::collection::vec(integer(), 1..6),
+        spare in 0..3i64,
+    ) {
         let range = words.iter().map(|&word| Range::only(word)).reduce(Range::union).unwrap();
         let len = words.len() as i64;
         if let Some(sums) = range.sum_of(Range::new((len - spare).max(0), len + spare)) {

@@ -1,0 +1,135 @@
+//! Interval arithmetic on words.
+//!
+//! Most operators only rise or only fall with each operand, so their extremes come from the ends of
+//! the operands' ranges: `1..=6` less `1..=20` is `-19..=5`. Words order as their reals do, so the
+//! same code serves for reals.
+
+#[cfg(test)]
+mod tests;
+
+use crate::arithmetic::{Binary, Compare, Unary};
+use crate::word::{Word, from_real, to_real};
+
+/// The words from `low` to `high`, both included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::batch) struct Range {
+    pub low: Word,
+    pub high: Word,
+}
+
+impl Range {
+    pub const ANY: Self = Self::new(Word::MIN, Word::MAX);
+    pub const BOOLEAN: Self = Self::new(0, 1);
+
+    pub const fn new(low: Word, high: Word) -> Self {
+        Self { low, high }
+    }
+
+    pub const fn only(word: Word) -> Self {
+        Self::new(word, word)
+    }
+
+    /// Its word, if it has only one.
+    pub fn single(self) -> Option<Word> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    pub fn contains(self, word: Word) -> bool {
+        (self.low..=self.high).contains(&word)
+    }
+
+    fn overlaps(self, other: Self) -> bool {
+        self.low <= other.high && other.low <= self.high
+    }
+
+    /// The largest absolute value in it.
+    pub fn magnitude(self) -> u64 {
+        self.low.unsigned_abs().max(self.high.unsigned_abs())
+    }
+
+    /// The range of the result, or `None` if the operator might fail.
+    pub fn unary(self, op: Unary) -> Option<Self> {
+        let at = |word| op.apply(word).ok().map(Self::only);
+        let at_ends = || Some(at(self.low)?.union(at(self.high)?));
+        match op {
+            Unary::ToWhole | Unary::Tan => None,
+            // These two are not rounded exactly, so a result may lie just beyond those at the ends.
+            Unary::Exp | Unary::Log => at_ends().map(|ends| {
+                Self::new(from_real(to_real(ends.low) - 1.0), from_real(to_real(ends.high) + 1.0))
+            }),
+            Unary::Sin | Unary::Cos => Some(Self::new(from_real(-1.0), from_real(1.0))),
+            // These two turn round at zero.
+            Unary::Abs | Unary::Not if self.contains(0) => Some(at_ends()?.union(at(0)?)),
+            Unary::Abs
+            | Unary::Not
+            | Unary::Negate
+            | Unary::Sign
+            | Unary::ToReal
+            | Unary::Floor
+            | Unary::Ceil
+            | Unary::Round
+            | Unary::Sqrt => at_ends(),
+        }
+    }
+
+    /// The range of the results that do not fail.
+    pub fn unary_unless_it_fails(self, op: Unary) -> Self {
+        if op == Unary::ToWhole { self.unary(Unary::Floor).unwrap_or(Self::ANY) } else { Self::ANY }
+    }
+
+    /// The range of the result, or `None` if the operator might fail.
+    pub fn binary(self, op: Binary, other: Self) -> Option<Self> {
+        if op.divides() && other.contains(0) {
+            return None;
+        }
+        let at = |a, b| op.apply(a, b).ok().map(Self::only);
+        let with_left = |a| Some(at(a, other.low)?.union(at(a, other.high)?));
+        let at_corners = || Some(with_left(self.low)?.union(with_left(self.high)?));
+        match op {
+            Binary::Remainder => Some(Self::remainder_by(other)),
+            Binary::Power if other.single().is_none() => None,
+            // An even power turns round at zero.
+            Binary::Power if self.contains(0) => Some(at_corners()?.union(with_left(0)?)),
+            Binary::RemainderReal | Binary::PowerReal => None,
+            Binary::Compare(Compare::Equal | Compare::NotEqual) if self.overlaps(other) => {
+                Some(Self::BOOLEAN)
+            }
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::FloorDivide
+            | Binary::CeilDivide
+            | Binary::Power
+            | Binary::AddReal
+            | Binary::SubtractReal
+            | Binary::MultiplyReal
+            | Binary::DivideReal
+            | Binary::Min
+            | Binary::Max
+            | Binary::Compare(_) => at_corners(),
+        }
+    }
+
+    /// The range of the results that do not fail.
+    pub fn binary_unless_it_fails(self, op: Binary, other: Self) -> Self {
+        match (op, i64::try_from(self.magnitude())) {
+            (Binary::Remainder, _) => Self::remainder_by(other),
+            (Binary::FloorDivide | Binary::CeilDivide, Ok(max)) => Self::new(-max, max),
+            _ => Self::ANY,
+        }
+    }
+
+    fn remainder_by(divisor: Self) -> Self {
+        Self::new(divisor.low.min(-1) + 1, divisor.high.max(1) - 1)
+    }
+
+    /// The range of a sum of `count` words from this range, or `None` if it might overflow.
+    pub fn sum_of(self, count: Self) -> Option<Self> {
+        self.binary(Binary::Multiply, count)
+    }
+}
