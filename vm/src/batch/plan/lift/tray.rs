@@ -1,5 +1,7 @@
 //! Lifts the instructions that fill the tray, change it and read it.
 
+use foldhash::HashSet;
+
 use super::Lifter;
 use crate::batch::plan::builder::{Bounded, Builder};
 use crate::batch::plan::pool::{PlannedPool, PoolSize};
@@ -201,6 +203,10 @@ impl Lifter<'_> {
     }
 
     pub(super) fn join(&mut self, shelves: &[Shelf]) -> Planned {
+        // One window cannot stand for what two copies of a pool have dropped between them.
+        if shelves.iter().collect::<HashSet<_>>().len() < shelves.len() {
+            return Err(Unsupported::Combination);
+        }
         let mut pools = Vec::new();
         for shelf in shelves {
             // `split` changes a shelf for every lane, once. That would be wrong for a pool from
