@@ -1,10 +1,20 @@
 //! Ties each use of a name to its definition.
+//!
+//! The tree is walked in source order, with a table of the names that are visible. A name enters the
+//! table only after its own value has been walked, so nothing can refer to itself or to what comes
+//! later. In `let @a = d6; def @f(@x) = @x + @a; @f(1)`, the table holds `@a` and `@x` in the body of
+//! `@f`, and then `@a` and `@f`.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
 use crate::syntax::{ExprId, ExprKind, Name, Statement, StatementKind, Tree};
 use crate::{Code, Diagnostic, Options, Span};
+
+/// A suggestion compares a name with many others, so only the first undefined names get one, and
+/// only from among the latest symbols.
+const MAX_SUGGESTIONS: usize = 20;
+const MAX_CANDIDATES: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub u32);
@@ -39,7 +49,8 @@ pub struct Symbol {
 #[derive(Debug, Default)]
 pub struct Names {
     pub symbols: Vec<Symbol>,
-    /// The symbol of each definition and each use, by the place where it starts.
+    /// The symbol of each definition and each use, by the place where it starts. Most programs
+    /// have no names, and make no map.
     by_start: Option<HashMap<u32, SymbolId>>,
 }
 
@@ -65,32 +76,18 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
         diagnostics,
         names: Names::default(),
         visible: HashMap::default(),
-        settings: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+        set_inputs: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
         definitions: None,
         suggestions: 0,
     };
     for (index, statement) in tree.statements.iter().enumerate() {
-        let rest = Span { start: statement.span.end, end: u32::MAX };
-        match &statement.kind {
-            StatementKind::Setting => {}
-            StatementKind::Input { name, default } => {
-                let default = resolver.setting(name).unwrap_or(*default);
-                resolver.define(name, SymbolKind::Input { default }, rest);
-            }
-            StatementKind::Let { name, value } => {
-                resolver.expr(*value);
-                resolver.define(name, SymbolKind::Let { value: *value }, rest);
-            }
-            StatementKind::Def { name, parameters, body } => {
-                let scope =
-                    Span { start: parameters.last().unwrap_or(name).span.end, ..statement.span };
-                resolver.with_names(parameters, SymbolKind::Parameter, scope, *body);
-                resolver.define(name, SymbolKind::Def { statement: index }, rest);
-            }
-            StatementKind::Output { value, .. } => resolver.expr(*value),
-        }
+        resolver.statement(index, statement);
     }
-    resolver.report_unused();
+    // After an error, the statement that is broken may be the one that uses a name.
+    if resolver.diagnostics.errors() == 0 {
+        resolver.report_unused_names();
+        resolver.report_unknown_input();
+    }
     resolver.names
 }
 
@@ -100,17 +97,41 @@ struct Resolver<'a> {
     diagnostics: &'a mut Diagnostics,
     names: Names,
     visible: HashMap<&'a str, SymbolId>,
-    settings: HashMap<&'a str, i64>,
+    /// The values that the options give to inputs.
+    set_inputs: HashMap<&'a str, i64>,
     /// The first statement that defines each name. It is made when a name is first not found.
     definitions: Option<HashMap<&'a str, &'a Statement>>,
     suggestions: usize,
 }
 
 impl<'a> Resolver<'a> {
-    fn setting(&self, name: &Name) -> Option<i64> {
-        self.settings.get(&name.text[1..]).copied()
+    fn statement(&mut self, index: usize, statement: &'a Statement) {
+        let afterwards = Span { start: statement.span.end, end: u32::MAX };
+        match &statement.kind {
+            StatementKind::Setting => {}
+            StatementKind::Input { name, default } => {
+                let default = self.value_set_for(name).unwrap_or(*default);
+                self.define(name, SymbolKind::Input { default }, afterwards);
+            }
+            StatementKind::Let { name, value } => {
+                self.expr(*value);
+                self.define(name, SymbolKind::Let { value: *value }, afterwards);
+            }
+            StatementKind::Def { name, parameters, body } => {
+                let scope =
+                    Span { start: parameters.last().unwrap_or(name).span.end, ..statement.span };
+                self.with_names(parameters, SymbolKind::Parameter, scope, *body);
+                self.define(name, SymbolKind::Def { statement: index }, afterwards);
+            }
+            StatementKind::Output { value, .. } => self.expr(*value),
+        }
     }
 
+    fn value_set_for(&self, name: &Name) -> Option<i64> {
+        self.set_inputs.get(without_sigil(&name.text)).copied()
+    }
+
+    /// Makes a symbol visible, and returns the one that it hides.
     fn add(
         &mut self,
         name: &'a Name,
@@ -130,7 +151,7 @@ impl<'a> Resolver<'a> {
         self.visible.insert(&name.text, id)
     }
 
-    /// Returns the symbol that the name meant before, which is an error.
+    /// As [`Resolver::add`], but it is an error for the name to hide another.
     fn define(&mut self, name: &'a Name, kind: SymbolKind, scope: Span) -> Option<SymbolId> {
         let earlier = self.add(name, kind, Some(name.span), scope)?;
         let twice = Diagnostic::new(
@@ -147,6 +168,7 @@ impl<'a> Resolver<'a> {
         Some(earlier)
     }
 
+    /// Walks `body` with some names that are visible only there.
     fn with_names(&mut self, names: &'a [Name], kind: SymbolKind, scope: Span, body: ExprId) {
         let hidden: Vec<_> = names.iter().map(|name| self.define(name, kind, scope)).collect();
         self.expr(body);
@@ -180,8 +202,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn refer(&mut self, name: &'a Name) {
+        // An input that the options set needs no definition.
         if !self.visible.contains_key(&*name.text)
-            && let Some(default) = self.setting(name)
+            && let Some(default) = self.value_set_for(name)
         {
             self.add(name, SymbolKind::Input { default }, None, Span { start: 0, end: u32::MAX });
         }
@@ -230,10 +253,10 @@ impl<'a> Resolver<'a> {
             name.span,
             format!("undefined name {}", quote(&name.text)),
         );
-        // Only so many suggestions are made, each from only so many of the latest names.
         self.suggestions += 1;
-        if self.suggestions <= 20 {
-            let latest = &self.names.symbols[self.names.symbols.len().saturating_sub(10_000)..];
+        if self.suggestions <= MAX_SUGGESTIONS {
+            let latest =
+                &self.names.symbols[self.names.symbols.len().saturating_sub(MAX_CANDIDATES)..];
             let visible =
                 latest.iter().filter(|symbol| symbol.scope.contains(name.span.range().start));
             unknown = unknown.suggest(name.span, &name.text, visible.map(|symbol| &*symbol.name));
@@ -245,31 +268,36 @@ impl<'a> Resolver<'a> {
         unknown
     }
 
-    fn report_unused(&mut self) {
-        // A broken statement may be the one that uses a name.
-        let sound = self.diagnostics.errors() == 0;
-        for symbol in self.names.symbols.iter().filter(|symbol| sound && symbol.uses.is_empty()) {
+    fn report_unused_names(&mut self) {
+        for symbol in &self.names.symbols {
             if let Some(span) = symbol.definition
+                && symbol.uses.is_empty()
                 && symbol.kind != SymbolKind::Parameter
                 && !symbol.name.starts_with("@_")
             {
-                let unused = Diagnostic::new(
-                    Code::Unused,
-                    span,
-                    format!("{} is never used", quote(&symbol.name)),
-                );
+                let message = format!("{} is never used", quote(&symbol.name));
+                let marked = format!("@_{}", without_sigil(&symbol.name));
                 self.diagnostics.push(
-                    unused.fix("if that is meant", &[(span, &format!("@_{}", &symbol.name[1..]))]),
+                    Diagnostic::new(Code::Unused, span, message)
+                        .fix("if that is meant", &[(span, &marked)]),
                 );
             }
         }
+    }
+
+    /// Reports the first input that the options set and the program does not have.
+    fn report_unknown_input(&mut self) {
         let is_input = |symbol: &&Symbol| matches!(symbol.kind, SymbolKind::Input { .. });
-        let inputs = || self.names.symbols.iter().filter(is_input).map(|symbol| &symbol.name[1..]);
+        let inputs =
+            || self.names.symbols.iter().filter(is_input).map(|symbol| without_sigil(&symbol.name));
         let declared: HashSet<&str> = inputs().collect();
-        let mut unknown =
-            self.options.inputs.iter().filter(|(name, _)| !declared.contains(&**name));
-        if let Some((name, _)) = unknown.next().filter(|_| sound) {
+        let mut set = self.options.inputs.iter().map(|(name, _)| name.as_str());
+        if let Some(name) = set.find(|name| !declared.contains(name)) {
             self.diagnostics.push(Diagnostic::unknown_input(name, inputs()));
         }
     }
+}
+
+fn without_sigil(name: &str) -> &str {
+    &name["@".len()..]
 }
