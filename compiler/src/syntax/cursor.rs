@@ -1,15 +1,29 @@
-//! The parser's view of the text: the next token, and what lies before it.
+//! The parser's place in the text.
 //!
-//! Between terms there is one token of lookahead. Inside a term, where spaces matter and letters
-//! mean other things, the parser reads [`Cursor::rest`] directly and then calls [`Cursor::resume`].
-
-use std::borrow::Cow;
+//! The cursor has two modes. Between terms it works on *tokens*, and [`Cursor::next`] is the one that
+//! comes next. Inside a term, spaces matter and letters mean other things, so the parser reads the
+//! text *directly*, and `next` is out of date until the parser resumes. For `4d6kh3 + 1`:
+//!
+//! ```text
+//! call      consumes   afterwards
+//! take      4          direct: rest() is "d6kh3 + 1"
+//! eat(1)    d          direct
+//! eat(1)    6          direct
+//! eat(2)    kh         direct
+//! eat(1)    3          direct: rest() is " + 1", which starts no modifier
+//! resume               tokens: next is "+", after a space
+//! bump      +          tokens: next is "1"
+//! ```
+//!
+//! All the text that the cursor gives out is [narrowed](super::narrow), and all its spans are those
+//! of the source.
 
 use super::lexer::{self, Token};
+use super::narrow::Narrowed;
 use super::{Class, Classified};
 use crate::Span;
 
-/// What parts a token from the one before it.
+/// What lies between a token and the one before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Gap {
     Touching,
@@ -17,6 +31,7 @@ pub(super) enum Gap {
     Line,
 }
 
+/// A token, with its place.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lexeme {
     pub token: Token,
@@ -24,51 +39,27 @@ pub(super) struct Lexeme {
     pub span: Span,
     /// The first and the last comment between it and the token before, on that token's line.
     pub comments: Option<(Span, Span)>,
+    /// In the narrowed text.
     start: usize,
     end: usize,
 }
 
-/// The text with full-width forms as their ASCII twins.
-pub(super) struct Narrowed<'s> {
-    text: Cow<'s, str>,
-    /// Where a character of three bytes became one.
-    shrunk: Vec<usize>,
-}
-
-impl<'s> Narrowed<'s> {
-    pub fn new(source: &'s str) -> Self {
-        let full_width = |c: char| ('！'..='～').contains(&c);
-        if source.is_ascii() || !source.contains(full_width) {
-            return Self { text: source.into(), shrunk: Vec::new() };
-        }
-        let (mut text, mut shrunk) = (String::new(), Vec::new());
-        for c in source.chars() {
-            if full_width(c) {
-                shrunk.push(text.len());
-                text.push(char::from((c as u32 - '！' as u32) as u8 + b'!'));
-            } else {
-                text.push(c);
-            }
-        }
-        Self { text: text.into(), shrunk }
-    }
-}
-
 pub(super) struct Cursor<'t> {
     text: &'t str,
-    shrunk: &'t [usize],
+    narrowed: &'t Narrowed<'t>,
     /// The end of what has been consumed.
     at: usize,
     pub next: Lexeme,
     /// The last thing consumed.
     pub previous: Span,
-    /// `None` unless tokens are wanted.
+    /// Every token so far, or `None` if the options do not ask for them.
     pub classified: Option<Vec<Classified>>,
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(narrowed: &'t Narrowed<'_>, classify: bool) -> Self {
+    pub fn new(narrowed: &'t Narrowed<'t>, classify: bool) -> Self {
         let span = Span::default();
+        // The text starts as it would after a `;`, so a label may come first.
         let next = Lexeme {
             token: Token::Semicolon,
             gap: Gap::Line,
@@ -77,16 +68,25 @@ impl<'t> Cursor<'t> {
             start: 0,
             end: 0,
         };
-        let (text, shrunk) = (&*narrowed.text, &*narrowed.shrunk);
-        let mut cursor =
-            Self { text, shrunk, at: 0, next, previous: span, classified: classify.then(Vec::new) };
+        let mut cursor = Self {
+            text: &narrowed.text,
+            narrowed,
+            at: 0,
+            next,
+            previous: span,
+            classified: classify.then(Vec::new),
+        };
         cursor.resume();
         cursor
     }
 
     fn span_of(&self, start: usize, end: usize) -> Span {
-        let widen = |at: usize| at + 2 * self.shrunk.partition_point(|&shrunk| shrunk < at);
-        Span::new(widen(start), widen(end))
+        self.narrowed.span_of(start..end)
+    }
+
+    /// The text of any span.
+    pub fn text_of(&self, span: Span) -> &'t str {
+        self.narrowed.text_of(span)
     }
 
     /// The span of `len` bytes, `skip` bytes into [`Cursor::rest`].
@@ -120,7 +120,7 @@ impl<'t> Cursor<'t> {
 
     /// The token after the next one.
     pub fn second(&self) -> Lexeme {
-        self.lex(self.next.end, false, |_, _| {})
+        self.lex(self.next.end, false, |_| {})
     }
 
     /// Consumes the next token, and looks at the one after it.
@@ -141,7 +141,7 @@ impl<'t> Cursor<'t> {
         self.at = self.next.start;
     }
 
-    /// The text that is yet to be consumed.
+    /// The text that is yet to be consumed, after any zero-width characters.
     pub fn rest(&mut self) -> &'t str {
         if !self.text.as_bytes().get(self.at).is_none_or(u8::is_ascii)
             && let (Token::Invisible, len) = lexer::token(&self.text[self.at..])
@@ -161,21 +161,34 @@ impl<'t> Cursor<'t> {
         self.previous
     }
 
-    /// Looks at the next token again, after reading directly.
+    /// Goes back to tokens, after reading directly.
     pub fn resume(&mut self) {
         let starts_statement = self.next.token == Token::Semicolon;
         let mut classified = self.classified.take();
-        self.next = self.lex(self.at, starts_statement, |class, span| {
-            classified.iter_mut().for_each(|list| list.push(Classified { class, span }));
+        self.next = self.lex(self.at, starts_statement, |span| {
+            if let Some(classified) = &mut classified {
+                classified.push(Classified { class: Class::Comment, span });
+            }
         });
         self.classified = classified;
     }
 
+    /// Gives another class to the last token, if that is all of this span.
+    pub fn reclassify(&mut self, span: Span, class: Class) {
+        if let Some(classified) = &mut self.classified
+            && let Some(last) = classified.last_mut()
+            && last.span == span
+        {
+            last.class = class;
+        }
+    }
+
+    /// The first token from `at` on that is neither space nor a comment.
     fn lex(
         &self,
         mut at: usize,
         starts_statement: bool,
-        mut skipped: impl FnMut(Class, Span),
+        mut on_comment: impl FnMut(Span),
     ) -> Lexeme {
         let (mut gap, mut comments) = (Gap::Touching, None);
         loop {
@@ -186,7 +199,7 @@ impl<'t> Cursor<'t> {
                 Token::LineBreak => gap = Gap::Line,
                 Token::LineComment | Token::BlockComment(true) => {
                     let span = self.span_of(at, at + len);
-                    skipped(Class::Comment, span);
+                    on_comment(span);
                     if gap < Gap::Line {
                         gap = Gap::Space;
                         comments = Some((comments.map_or(span, |(first, _)| first), span));
@@ -198,13 +211,14 @@ impl<'t> Cursor<'t> {
                     {
                         (token, len) = (Token::Label, label);
                     }
+                    let (start, end) = (at, at + len);
                     return Lexeme {
                         token,
                         gap,
-                        span: self.span_of(at, at + len),
+                        span: self.span_of(start, end),
                         comments,
-                        start: at,
-                        end: at + len,
+                        start,
+                        end,
                     };
                 }
             }

@@ -10,7 +10,7 @@ use crate::DialectRules;
 pub(super) enum Token {
     #[regex(r"[ \t\x0B\x0C\u{85}\u{A0}\u{1680}\u{2000}-\u{200A}\u{2028}\u{2029}\u{202F}\u{205F}\u{3000}]+")]
     Space,
-    /// Zero-width characters: they part tokens, and leave them touching.
+    /// Zero-width characters. They end a token, but the next one still counts as touching it.
     #[regex(r"[\u{AD}\u{200B}-\u{200F}\u{2060}\u{FEFF}]+")]
     Invisible,
     #[regex(r"[\r\n]+")]
@@ -29,7 +29,7 @@ pub(super) enum Token {
     Number,
     #[token("@", name)]
     Name,
-    /// Letters only, or `4d6kh3` would end in one long word.
+    /// A word has no digits, since `d6kh3` would then be one word.
     #[regex("[a-zA-Z_]", word)]
     Word,
 
@@ -168,8 +168,8 @@ fn standard_word(text: &str) -> Option<(ModifierWord, usize)> {
     Some((lexer.next()?.ok()?, lexer.span().end))
 }
 
-/// How far the letters at the start of `text` go, if they all read as modifiers or end in the `x`
-/// of a product.
+/// The length of the modifier words at the start of `text`, such as `khsd`. `None` if some other
+/// letter follows them, unless that is the `x` of a product.
 pub(super) fn modifier_run(text: &str, rules: &DialectRules) -> Option<usize> {
     let mut len = 0;
     while text[len..].starts_with(char::is_alphabetic) {
@@ -181,6 +181,7 @@ pub(super) fn modifier_run(text: &str, rules: &DialectRules) -> Option<usize> {
     Some(len)
 }
 
+/// The zero-width joiners are left out, since two names that look alike would differ by them.
 fn continues_name(c: char) -> bool {
     unicode_ident::is_xid_continue(c) && !matches!(c, '\u{200c}' | '\u{200d}')
 }
@@ -189,6 +190,7 @@ fn starts_name(c: char) -> bool {
     c == '_' || unicode_ident::is_xid_start(c)
 }
 
+/// The length of the name at the start of `text`, which has no `@`. It is 0 if there is none.
 pub(super) fn name_length(text: &str) -> usize {
     if text.starts_with(starts_name) {
         text.find(|c| !continues_name(c)).unwrap_or(text.len())
@@ -212,9 +214,12 @@ pub(super) fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
-/// Only so many letters: a term takes a few at a time, and the rest would be read again each time.
+/// A term takes its letters a few at a time. With no limit, the rest of a long word would be read
+/// again each time, and parsing would take quadratic time.
+const MAX_WORD_BYTES: usize = 64;
+
 fn word(lexer: &mut Lexer<'_, Token>) {
-    let letters = lexer.remainder().bytes().take(63);
+    let letters = lexer.remainder().bytes().take(MAX_WORD_BYTES - 1);
     lexer.bump(letters.take_while(|&byte| byte.is_ascii_alphabetic() || byte == b'_').count());
 }
 
@@ -227,6 +232,7 @@ fn to_line_end(lexer: &mut Lexer<'_, Token>) {
     lexer.bump(line_length(lexer.remainder()));
 }
 
+/// Takes in the text through `closer`, or else all of it. Returns whether `closer` was found.
 fn through(lexer: &mut Lexer<'_, Token>, closer: &str) -> bool {
     let found = lexer.remainder().find(closer);
     lexer.bump(found.map_or(lexer.remainder().len(), |at| at + closer.len()));

@@ -1,13 +1,21 @@
 //! Text to syntax tree. Parsing takes linear time, and always gives a tree.
+//!
+//! `narrow` replaces full-width characters, `lexer` reads one token, `cursor` keeps the place in the
+//! text, and `parser` builds the tree.
 
 mod class;
 mod cursor;
+mod id;
 mod lexer;
+mod narrow;
+mod operator;
 mod parser;
 mod term;
 mod tree;
 
 pub use class::{Class, Classified};
+pub use id::ExprId;
+pub use operator::{Operator, Prefix, Rank};
 pub(crate) use parser::parse;
 pub use term::{Dice, Modifier, Point, Rule, Sides};
 pub use tree::*;

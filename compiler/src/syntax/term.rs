@@ -25,9 +25,9 @@ pub enum Sides {
     /// `dF.1` has one face of each sign, and `dF.2` two.
     Fudge(u8),
     Listed(Vec<i64>),
-    /// `d66` in `classic`.
+    /// `d66`, in a dialect that reads it as tens and units.
     Digits,
-    /// `d666` in `classic`.
+    /// `d666` in such a dialect: the sum of two dice, and a check digit.
     Checked,
 }
 
@@ -155,21 +155,27 @@ impl Rule {
         match self {
             Self::Min(_) => "min",
             Self::Max(_) => "max",
-            Self::Explode { compound: false, penetrate, .. } => ["!", "!p"][usize::from(penetrate)],
-            Self::Explode { compound: true, penetrate, .. } => {
-                ["!!", "!!p"][usize::from(penetrate)]
-            }
+            Self::Explode { compound: false, penetrate: false, .. } => "!",
+            Self::Explode { compound: false, penetrate: true, .. } => "!p",
+            Self::Explode { compound: true, penetrate: false, .. } => "!!",
+            Self::Explode { compound: true, penetrate: true, .. } => "!!p",
             Self::Threshold { .. } => "e",
             Self::Implode { .. } => "i",
             Self::RollOver => "aro",
-            Self::Reroll { once, .. } => ["r", "ro"][usize::from(once)],
-            Self::Unique { once, .. } => ["u", "uo"][usize::from(once)],
-            Self::Select { keep: true, end, .. } => ["kl", "kh"][end as usize],
-            Self::Select { keep: false, end, .. } => ["dl", "dh"][end as usize],
+            Self::Reroll { once: false, .. } => "r",
+            Self::Reroll { once: true, .. } => "ro",
+            Self::Unique { once: false, .. } => "u",
+            Self::Unique { once: true, .. } => "uo",
+            Self::Select { keep: true, end: End::Lowest, .. } => "kl",
+            Self::Select { keep: true, end: End::Highest, .. } => "kh",
+            Self::Select { keep: false, end: End::Lowest, .. } => "dl",
+            Self::Select { keep: false, end: End::Highest, .. } => "dh",
             Self::Target { success, .. } => success.compare.symbol(),
-            Self::Critical { end, .. } => ["cf", "cs"][end as usize],
-            Self::Botch => "cf",
-            Self::Sort(first) => first.map_or("ns", |first| ["sa", "sd"][first as usize]),
+            Self::Critical { end: End::Highest, .. } => "cs",
+            Self::Critical { end: End::Lowest, .. } | Self::Botch => "cf",
+            Self::Sort(Some(End::Lowest)) => "sa",
+            Self::Sort(Some(End::Highest)) => "sd",
+            Self::Sort(None) => "ns",
         }
     }
 }

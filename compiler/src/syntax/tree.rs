@@ -3,7 +3,8 @@
 use dicevm_vm::arithmetic::Compare;
 use dicevm_vm::rules::End;
 
-use super::{Classified, Dice, Modifier, Sides};
+use super::narrow::narrow;
+use super::{Classified, Dice, ExprId, Modifier, Operator, Prefix, Sides};
 use crate::catalog::Function;
 use crate::{Dialect, DialectRules, Order, Span};
 
@@ -19,9 +20,6 @@ pub struct Tree {
     /// Every token in order, if the options ask for them.
     pub tokens: Vec<Classified>,
 }
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ExprId(pub u32);
 
 impl std::ops::Index<ExprId> for Tree {
     type Output = Expr;
@@ -101,7 +99,7 @@ pub enum ExprKind {
     Error(Vec<ExprId>),
     Integer(i64),
     Real(f64),
-    /// A use of a name; `arguments` only where brackets follow.
+    /// A use of a name. It has `arguments` only if brackets follow it.
     Name {
         name: Name,
         arguments: Option<Vec<ExprId>>,
@@ -140,87 +138,13 @@ pub enum ExprKind {
     },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Prefix {
-    Minus,
-    Plus,
-    Not,
-}
-
+/// An operator in a chain, and the operand after it.
 #[derive(Debug, Clone, Copy)]
 pub struct Link {
     pub operator: Operator,
+    /// Of the operator. It is empty for the product in `2(3)`.
     pub span: Span,
     pub operand: ExprId,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
-    Or,
-    And,
-    Compare(Compare),
-    /// `>>` or `<<`.
-    Tally(Compare),
-    Add,
-    Subtract,
-    /// Rollem's `++` and `--`.
-    AddToEach,
-    SubtractFromEach,
-    Multiply,
-    Divide,
-    DivideUp,
-    Remainder,
-    Power,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
-    Or,
-    And,
-    Not,
-    Compare,
-    Tally,
-    Sum,
-    Product,
-    Power,
-}
-
-impl Operator {
-    pub fn rank(self) -> Rank {
-        match self {
-            Self::Or => Rank::Or,
-            Self::And => Rank::And,
-            Self::Compare(_) => Rank::Compare,
-            Self::Tally(_) => Rank::Tally,
-            Self::Add | Self::Subtract | Self::AddToEach | Self::SubtractFromEach => Rank::Sum,
-            Self::Multiply | Self::Divide | Self::DivideUp | Self::Remainder => Rank::Product,
-            Self::Power => Rank::Power,
-        }
-    }
-
-    pub fn is_per_die(self) -> bool {
-        matches!(self, Self::AddToEach | Self::SubtractFromEach)
-    }
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Or => "or",
-            Self::And => "and",
-            Self::Compare(Compare::Equal) => "==",
-            Self::Compare(compare) => compare.symbol(),
-            Self::Tally(Compare::AtLeast) => ">>",
-            Self::Tally(_) => "<<",
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::AddToEach => "++",
-            Self::SubtractFromEach => "--",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::DivideUp => "/^",
-            Self::Remainder => "%",
-            Self::Power => "^",
-        }
-    }
 }
 
 impl Expr {
@@ -242,7 +166,9 @@ impl Expr {
                 links.iter().for_each(|link| visit(link.operand));
             }
             ExprKind::Dice(ref dice) => {
-                dice.count.into_iter().for_each(&mut visit);
+                if let Some(count) = dice.count {
+                    visit(count);
+                }
                 if let Sides::Written(sides) = dice.sides {
                     visit(sides);
                 }
@@ -279,19 +205,23 @@ impl Expr {
     }
 }
 
-/// A comment or a description without its marks, which may be full-width.
-pub(crate) fn strip_delimiters(text: &str) -> &str {
-    let mut chars = text.chars();
-    let (open, close) = match (chars.next(), chars.next()) {
-        (Some('[' | '［'), _) => (1, 1),
-        (Some('#' | '＃'), _) => (1, 0),
-        (Some('/' | '／'), Some('*' | '＊')) => (2, 2),
-        (Some('/' | '／'), Some('/' | '／')) => (2, 0),
+/// A comment or a description without its marks.
+pub(super) fn strip_delimiters(text: &str) -> &str {
+    let mut start = text.chars().map(narrow);
+    let (opening_chars, closing_chars) = match (start.next(), start.next()) {
+        (Some('['), _) => (1, 1),
+        (Some('#'), _) => (1, 0),
+        (Some('/'), Some('*')) => (2, 2),
+        (Some('/'), Some('/')) => (2, 0),
         _ => (0, 0),
     };
     let mut chars = text.chars();
-    chars.by_ref().take(open).for_each(drop);
-    chars.by_ref().rev().take(close).for_each(drop);
+    for _ in 0..opening_chars {
+        chars.next();
+    }
+    for _ in 0..closing_chars {
+        chars.next_back();
+    }
     chars.as_str()
 }
 

@@ -1,4 +1,9 @@
-//! Operators, by precedence climbing.
+//! Expressions, and their operators by precedence climbing.
+//!
+//! After an operator, the parser asks for an operand that holds only operators that bind more
+//! tightly. In `1 + 2 * 3 - 4`, the operand after `+` is `2 * 3`, and stops at the `-`. That has the
+//! rank of `+`, so it joins the same chain: the tree is one chain of `1`, `+ (2 * 3)` and `- 4`. A long
+//! sum therefore takes no recursion.
 
 use dicevm_vm::arithmetic::Compare;
 
@@ -47,6 +52,7 @@ impl Parser<'_> {
         self.add(start, ExprKind::Let { name, value, body })
     }
 
+    /// Takes a keyword that has to come next, and the expression after it.
     fn after_keyword(&mut self, keyword: &str, hint: &str) -> ExprId {
         if self.at_word(keyword) {
             self.cursor.bump(Class::Keyword);
@@ -67,78 +73,90 @@ impl Parser<'_> {
         self.expression()
     }
 
+    /// Whether a count and then `#` or `x` come next.
     fn at_repeat(&self) -> bool {
         if self.token() != Token::Number || self.text().contains('.') {
             return false;
         }
         let after = self.cursor.text_after(self.cursor.next);
-        let times = || {
-            let second = self.cursor.second();
-            second.gap != Gap::Line && self.tree.rules.x_repeats && self.is_times(second)
-        };
-        after.starts_with('#') || (!after.starts_with(['d', '+', '-', ')']) && times())
+        if after.starts_with('#') {
+            return true;
+        }
+        // These follow most numbers, and spare a look at the second token.
+        if !self.tree.rules.x_repeats || after.starts_with(['d', '+', '-', ')']) {
+            return false;
+        }
+        let second = self.cursor.second();
+        second.gap != Gap::Line && self.is_times(second)
     }
 
     fn repeat(&mut self) -> ExprId {
         let count = self.number(Class::Number);
         let start = self.tree[count].span;
-        if !self.cursor.rest().starts_with('#') {
+        // A `#` is read directly, since as a token it would start a comment.
+        let is_hash = self.cursor.rest().starts_with('#');
+        if !is_hash {
             self.cursor.resume();
             self.cursor.enter();
         }
         let mark = self.cursor.eat(1, Class::Repeat);
         self.cursor.resume();
-        let (before, after) = (start.until(mark), mark.until(self.span()));
-        let spaced = |gap: Span| gap.text(self.source).starts_with(char::is_whitespace);
-        if !mark.text(self.source).ends_with(['#', '＃']) && (spaced(before) || spaced(after)) {
-            let whole = if before.to(after).text(self.source).trim().chars().count() == 1 {
-                before.to(after)
-            } else {
-                mark
-            };
-            self.report(
-                Diagnostic::new(
-                    Code::SpacedRepeat,
-                    mark,
-                    "this repeats the roll, and gives a list",
-                )
-                .fix("to multiply", &[(mark, "*")])
-                .fix("to repeat", &[(before.to(whole), "#")]),
-            );
+        if !is_hash {
+            self.warn_of_spaced_x(start, mark);
         }
         let body = self.expression();
         self.add(start, ExprKind::Repeat { count, body })
     }
 
-    /// Whether a token starts with the `x` of a product or a repeat, and is not just a word.
-    fn is_times(&self, lexeme: Lexeme) -> bool {
-        let word = self.cursor.text(lexeme);
-        let operand = word.strip_prefix(['x', 'X']).filter(|_| lexeme.token == Token::Word);
-        operand.is_some_and(|operand| {
-            let die = operand
-                .strip_prefix(['d', 'D'])
-                .is_some_and(|rest| self.modifier_run(rest).is_some());
-            die || matches!(operand, "" | "s" | "S" | "B" | "G" | "W")
-                || Function::named(operand).is_some()
-        })
+    /// `6 x 2d6` repeats, as `6x2d6` does, but with spaces it looks like a product.
+    fn warn_of_spaced_x(&mut self, count: Span, x: Span) {
+        let (before, after) = (count.until(x), x.until(self.span()));
+        let is_spaced = |gap: Span| gap.text(self.source).starts_with(char::is_whitespace);
+        if !is_spaced(before) && !is_spaced(after) {
+            return;
+        }
+        // The fix takes out the gap after the `x` too, unless there is a comment to keep.
+        let has_only_spaces = before.to(after).text(self.source).trim().chars().count() == 1;
+        let replaced = before.to(if has_only_spaces { after } else { x });
+        self.report(
+            Diagnostic::new(Code::SpacedRepeat, x, "this repeats the roll, and gives a list")
+                .fix("to multiply", &[(x, "*")])
+                .fix("to repeat", &[(replaced, "#")]),
+        );
     }
 
-    /// The operator that comes next, and its length.
+    /// Whether a token starts with the `x` of a product or a repeat. The lexer reads the `xd` of
+    /// `2xd6` as one word, so whatever follows the `x` in it has to start an operand.
+    fn is_times(&self, lexeme: Lexeme) -> bool {
+        if lexeme.token != Token::Word {
+            return false;
+        }
+        let Some(rest) = self.cursor.text(lexeme).strip_prefix(['x', 'X']) else { return false };
+        let is_die =
+            rest.strip_prefix(['d', 'D']).is_some_and(|more| self.modifier_run(more).is_some());
+        is_die
+            || matches!(rest, "" | "s" | "S" | "B" | "G" | "W")
+            || Function::named(rest).is_some()
+    }
+
+    /// The operator that comes next, and its length, which is 0 for the product in `2(3)`.
     fn infix(&self) -> Option<(Operator, usize)> {
         let next = self.cursor.next;
         let doubled = |sign| {
             self.tree.rules.per_die_arithmetic
                 && lexer::token(self.cursor.text_after(next)).0 == sign
         };
-        let with_twin = || self.text().len() + lexer::token(self.cursor.text_after(next)).1;
+        let doubled_len = || self.text().len() + lexer::token(self.cursor.text_after(next)).1;
         let operator = match next.token {
             _ if self.recovering => return None,
             Token::Word if self.at_word("or") => Operator::Or,
             Token::Word if self.at_word("and") => Operator::And,
             _ if self.at_new_line() => return None,
-            Token::Plus if doubled(Token::Plus) => return Some((Operator::AddToEach, with_twin())),
+            Token::Plus if doubled(Token::Plus) => {
+                return Some((Operator::AddToEach, doubled_len()));
+            }
             Token::Minus if doubled(Token::Minus) => {
-                return Some((Operator::SubtractFromEach, with_twin()));
+                return Some((Operator::SubtractFromEach, doubled_len()));
             }
             Token::Word if self.is_times(next) => return Some((Operator::Multiply, 1)),
             Token::OpenParen if next.gap == Gap::Touching && self.ends_in_factor() => {
@@ -158,13 +176,10 @@ impl Parser<'_> {
         Some((operator, self.text().len()))
     }
 
-    /// Whether a touching `(` would multiply.
+    /// Whether a touching `(` would multiply, as in `2(3)` and `(d6)(3)`. After a name, it calls.
     fn ends_in_factor(&self) -> bool {
-        self.cursor
-            .previous
-            .text(self.source)
-            .ends_with(|c: char| c.is_numeric() || matches!(c, ')' | '）'))
-            && !self.cursor.previous.text(self.source).starts_with(['@', '＠'])
+        let previous = self.previous_text();
+        previous.ends_with(|c: char| c.is_numeric() || c == ')') && !previous.starts_with('@')
     }
 
     /// An expression whose operators bind at least as tightly as `loosest`.
@@ -174,24 +189,30 @@ impl Parser<'_> {
         } else {
             self.unary()
         };
-        while let Some(rank) =
-            self.infix().map(|(operator, _)| operator.rank()).filter(|&rank| rank >= loosest)
+        while let Some((operator, _)) = self.infix()
+            && operator.rank() >= loosest
         {
-            let mut links = Vec::new();
-            while let Some((operator, len)) =
-                self.infix().filter(|(operator, _)| operator.rank() == rank)
-            {
-                if matches!(rank, Rank::Compare | Rank::Tally) && !links.is_empty() {
-                    self.fail(Self::chained_comparison);
-                    break;
-                }
-                links.push(self.link(operator, len));
-            }
-            left = self.add(self.tree[left].span, ExprKind::Chain(left, links));
+            left = self.chain(left, operator.rank());
         }
         left
     }
 
+    /// Takes all the operators of one rank that follow `first`, each with its operand.
+    fn chain(&mut self, first: ExprId, rank: Rank) -> ExprId {
+        let mut links = Vec::new();
+        while let Some((operator, len)) = self.infix()
+            && operator.rank() == rank
+        {
+            if matches!(rank, Rank::Compare | Rank::Tally) && !links.is_empty() {
+                self.fail(Self::chained_comparison);
+                break;
+            }
+            links.push(self.link(operator, len));
+        }
+        self.add(self.tree[first].span, ExprKind::Chain(first, links))
+    }
+
+    /// Takes an operator of `len` bytes, and an operand that holds only tighter operators.
     fn link(&mut self, operator: Operator, len: usize) -> Link {
         let mut span = self.span().before();
         if len > 0 {
@@ -223,6 +244,7 @@ impl Parser<'_> {
         })
     }
 
+    /// An operand with any signs and any power. A power binds to the right, and before a sign.
     fn unary(&mut self) -> ExprId {
         match self.token() {
             Token::Minus => return self.prefixed(Prefix::Minus, Class::Prefix, Self::unary),

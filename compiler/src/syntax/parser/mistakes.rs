@@ -39,6 +39,22 @@ pub(super) fn statistic_hint(word: &str) -> Option<Hint> {
     is_statistic.then(|| Hint::with_remedy(hint, "calculate-odds"))
 }
 
+fn missing(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::MissingOperand, span, message)
+}
+
+fn stray_character(text: &str, span: Span) -> Diagnostic {
+    let code_point = text.chars().next().map_or(0, u32::from);
+    let message = format!("stray character {} (U+{code_point:04X})", quote(text));
+    let stray = Diagnostic::new(Code::StrayCharacter, span, message);
+    match text {
+        "—" | "‒" | "‐" | "‑" | "―" => stray.fix("use a minus", &[(span, "-")]),
+        "·" | "⋅" | "∗" | "✕" => stray.fix("to multiply", &[(span, "*")]),
+        "&" | "|" => stray.hint("the words are `and` and `or`"),
+        _ => stray.hint("other text goes in a description, `[…]`, or after `#`"),
+    }
+}
+
 impl Parser<'_> {
     pub(super) fn expected(&self, what: &str) -> Diagnostic {
         if self.at_statement_end() || self.cursor.next.gap == Gap::Line {
@@ -97,27 +113,14 @@ impl Parser<'_> {
                      spaces, `_` and `-`",
                 )
             }
+            // This is a modifier in the wrong place, which the caller explains.
             (Token::Stray, "!") => return None,
-            (Token::Stray, _) => {
-                let point = text.chars().next().map_or(0, u32::from);
-                let stray = Diagnostic::new(
-                    Code::StrayCharacter,
-                    span,
-                    format!("stray character {} (U+{point:04X})", quote(text)),
-                );
-                match text {
-                    "—" | "‒" | "‐" | "‑" | "―" => {
-                        stray.fix("use a minus", &[(span, "-")])
-                    }
-                    "·" | "⋅" | "∗" | "✕" => stray.fix("to multiply", &[(span, "*")]),
-                    "&" | "|" => stray.hint("the words are `and` and `or`"),
-                    _ => stray.hint("other text goes in a description, `[…]`, or after `#`"),
-                }
-            }
+            (Token::Stray, _) => stray_character(text, span),
             _ => return None,
         })
     }
 
+    /// For `[[2d6]]`, which the lexer reads as the description `[[2d6]` and a stray `]`.
     fn inline_roll(&self) -> Diagnostic {
         let (text, after) = (self.text(), self.cursor.text_after(self.cursor.next));
         let message = "`[[…]]` belongs to a chat program, not to the roll";
@@ -133,6 +136,7 @@ impl Parser<'_> {
         diagnostic(open.to(close)).fix("leave the brackets out", &[(open, ""), (close, "")])
     }
 
+    /// For the `/roll` of `/roll 2d6`, or the like.
     fn chat_command(&self) -> Option<Diagnostic> {
         let line = self.cursor.text_from(self.cursor.next);
         let command = line.strip_prefix(['/', '!', '.'])?;
@@ -164,48 +168,51 @@ impl Parser<'_> {
         })
     }
 
+    /// For a token that stands where an operand has to start.
     pub(super) fn missing_operand(&self) -> Diagnostic {
-        if let Some(diagnostic) = self.chat_command().or_else(|| self.bad_token()) {
-            return diagnostic;
-        }
-        let (span, before) = (self.span(), self.cursor.previous);
-        let (text, previous) = (quote(self.text()), before.text(self.source));
-        let missing = |span, message: String| Diagnostic::new(Code::MissingOperand, span, message);
-        let after_operator = previous
-            .ends_with(|c: char| !c.is_alphanumeric() && !"({,;:])}".contains(c))
-            && previous != "=";
-        let after_operator = after_operator || previous.eq_ignore_ascii_case("x");
-        let example = "a roll or a number goes here, such as `d6` or `3`";
-        match self.token() {
-            Token::Word
-                if !KEYWORDS.iter().any(|doc| self.at_word(doc.word)) && !self.at_modifier() =>
-            {
-                self.unknown_word()
-            }
-            Token::Word if self.at_word("if") || self.at_word("let") || self.at_word("not") => {
-                missing(span, format!("{text} needs brackets here"))
-                    .hint("for example `1 + (if d6 > 3 then 2 else 0)`")
-            }
-            _ if self.at_modifier() => Diagnostic::new(
-                Code::MisplacedModifier,
-                span,
-                "this modifier has no dice before it",
-            )
-            .hint("a modifier comes after its dice, as in `4d6kh3` or `2d6!`"),
-            Token::Description(_) => missing(span, "a description needs a roll before it".into())
-                .hint("for example `2d6 [fire]`"),
-            Token::Compare(_)
-                if after_operator
-                    && self.cursor.next.gap == Gap::Touching
-                    && "<>=".contains(previous) =>
-            {
-                self.no_such_comparison(before.to(span))
-            }
-            Token::Compare(_) if previous == "=" && self.cursor.next.gap == Gap::Touching => {
-                self.no_such_comparison(before.to(span))
-            }
+        self.chat_command()
+            .or_else(|| self.bad_token())
+            .or_else(|| self.word_for_operand())
+            .or_else(|| self.operator_for_operand())
+            .unwrap_or_else(|| self.nothing_for_operand())
+    }
+
+    /// Whether the last thing consumed is an operator. The `=` of a definition is not one.
+    fn after_operator(&self) -> bool {
+        let previous = self.cursor.previous.text(self.source);
+        let is_symbol =
+            previous.ends_with(|c: char| !c.is_alphanumeric() && !"({,;:])}".contains(c));
+        (is_symbol && previous != "=") || previous.eq_ignore_ascii_case("x")
+    }
+
+    /// An unknown word, a keyword, a modifier or a description.
+    fn word_for_operand(&self) -> Option<Diagnostic> {
+        let span = self.span();
+        let at_keyword = KEYWORDS.iter().any(|doc| self.at_word(doc.word));
+        Some(if self.token() == Token::Word && !at_keyword && !self.at_modifier() {
+            self.unknown_word()
+        } else if self.at_word("if") || self.at_word("let") || self.at_word("not") {
+            missing(span, format!("{} needs brackets here", quote(self.text())))
+                .hint("for example `1 + (if d6 > 3 then 2 else 0)`")
+        } else if self.at_modifier() {
+            Diagnostic::new(Code::MisplacedModifier, span, "this modifier has no dice before it")
+                .hint("a modifier comes after its dice, as in `4d6kh3` or `2d6!`")
+        } else if let Token::Description(_) = self.token() {
+            missing(span, "a description needs a roll before it").hint("for example `2d6 [fire]`")
+        } else {
+            return None;
+        })
+    }
+
+    fn operator_for_operand(&self) -> Option<Diagnostic> {
+        let (span, before, text) = (self.span(), self.cursor.previous, quote(self.text()));
+        let (previous, after_operator) = (before.text(self.source), self.after_operator());
+        let touches_comparison = self.cursor.next.gap == Gap::Touching
+            && (previous == "=" || (after_operator && "<>=".contains(previous)));
+        Some(match self.token() {
+            Token::Compare(_) if touches_comparison => self.no_such_comparison(before.to(span)),
             Token::Compare(_) | Token::DoubleEqual | Token::Tally(_) if !after_operator => {
-                missing(span, "this comparison has nothing to test".into())
+                missing(span, "this comparison has nothing to test")
                     .hint("put dice before it, as in `5d10>=8`")
             }
             Token::Times
@@ -213,33 +220,48 @@ impl Parser<'_> {
             | Token::SlashCaret
             | Token::Percent
             | Token::Caret
-            | Token::Compare(_) => match after_operator {
-                true => missing(before.to(span), "two operators in a row".into())
-                    .fix(format!("remove {text}"), &[(span, "")]),
-                false => missing(span, format!("the operator {text} has no left operand"))
-                    .hint("put a roll or a number before it"),
-            },
-            _ if after_operator => {
-                missing(before, format!("the operator {} has no right operand", quote(previous)))
-                    .label("a roll or a number has to follow")
-                    .hint("add one, or remove the operator")
+            | Token::Compare(_) => {
+                if after_operator {
+                    missing(before.to(span), "two operators in a row")
+                        .fix(format!("remove {text}"), &[(span, "")])
+                } else {
+                    missing(span, format!("the operator {text} has no left operand"))
+                        .hint("put a roll or a number before it")
+                }
             }
-            Token::Comma | Token::CloseParen | Token::CloseBrace
-                if self.enclosure == Enclosure::Commas =>
-            {
+            _ => return None,
+        })
+    }
+
+    /// The operand is simply left out, as before a comma, a closing bracket or the end.
+    fn nothing_for_operand(&self) -> Diagnostic {
+        const EXAMPLE: &str = "a roll or a number goes here, such as `d6` or `3`";
+        let (span, before) = (self.span(), self.cursor.previous);
+        let previous = before.text(self.source);
+        if self.after_operator() {
+            return missing(
+                before,
+                format!("the operator {} has no right operand", quote(previous)),
+            )
+            .label("a roll or a number has to follow")
+            .hint("add one, or remove the operator");
+        }
+        match (self.token(), self.enclosure) {
+            (Token::Comma | Token::CloseParen | Token::CloseBrace, Enclosure::Commas) => {
                 let comma = if self.token() == Token::Comma { span } else { before };
-                missing(comma, "a group member or an argument is missing beside this comma".into())
+                missing(comma, "a group member or an argument is missing beside this comma")
                     .fix("remove the comma", &[(comma, "")])
             }
-            Token::CloseParen | Token::CloseBrace if self.enclosure == Enclosure::None => {
-                self.unmatched()
-            }
+            (Token::CloseParen | Token::CloseBrace, Enclosure::None) => self.unmatched(),
             _ if self.at_statement_end() && !previous.is_empty() => {
                 missing(before, format!("expected a roll or a number after {}", quote(previous)))
-                    .hint(example)
+                    .hint(EXAMPLE)
             }
-            _ => missing(span, format!("expected a roll or a number, and found {text}"))
-                .hint(example),
+            _ => missing(
+                span,
+                format!("expected a roll or a number, and found {}", quote(self.text())),
+            )
+            .hint(EXAMPLE),
         }
     }
 
@@ -328,101 +350,106 @@ impl Parser<'_> {
         }
     }
 
+    /// For a token that follows a whole operand, and is no operator.
     pub(super) fn unexpected_after_operand(&self) -> Diagnostic {
         if let Some(diagnostic) = self.bad_token() {
             return diagnostic;
         }
         let (span, gap) = (self.span(), self.cursor.previous.until(self.span()));
-        let last =
-            self.last_operand.map(|id| &self.tree[id]).filter(|last| last.span.end == gap.start);
-        let only_spaces = gap.start < gap.end && gap.text(self.source).trim().is_empty();
-        let keyword = ["then", "else", "in"].into_iter().find(|word| self.at_word(word));
-        match (self.token(), last.map(|last| &last.kind)) {
-            (Token::CloseParen | Token::CloseBrace, _) => self.unmatched(),
-            (Token::Comma, _) => Diagnostic::new(
-                Code::StrayCharacter,
-                span,
-                "a comma belongs in a group or a call",
-            )
-            .hint(
+        let is_touching = gap.start == gap.end;
+        if matches!(self.token(), Token::CloseParen | Token::CloseBrace) {
+            self.unmatched()
+        } else if self.token() == Token::Comma {
+            Diagnostic::new(Code::StrayCharacter, span, "a comma belongs in a group or a call").hint(
                 "`;` parts two rolls; a number has no thousands mark, and its decimal mark is `.`",
-            ),
-            _ if gap.start < gap.end
-                && self.at_operand()
-                && self.enclosure == Enclosure::Commas =>
-            {
-                Diagnostic::new(
-                    Code::MissingOperator,
-                    span,
-                    "group members and arguments need a comma between them",
-                )
+            )
+        } else if !is_touching && self.at_operand() && self.enclosure == Enclosure::Commas {
+            let message = "group members and arguments need a comma between them";
+            Diagnostic::new(Code::MissingOperator, span, message)
                 .fix("add one", &[(gap.before(), ",")])
+        } else if let Some(diagnostic) = self.misjoined(gap) {
+            diagnostic
+        } else if self.at_operand() {
+            Diagnostic::new(
+                Code::MissingOperator,
+                span,
+                "two operands with no operator between them",
+            )
+            .fix("to add them", &[(span.before(), "+ ")])
+        } else if self.at_modifier() && (is_touching || self.token() != Token::Word) {
+            Diagnostic::new(Code::MisplacedModifier, span, "this modifier has no dice before it")
+                .hint("modifiers touch a dice term, or a group such as `{2d6+d8}kh2`")
+        } else if self.token() == Token::Word && !self.at_word("then") && !self.at_word("else") {
+            self.loose_words()
+        } else {
+            self.expected("an operator or the end of the roll")
+        }
+    }
+
+    /// For a token that was probably meant as part of the operand before the gap.
+    fn misjoined(&self, gap: Span) -> Option<Diagnostic> {
+        let operand = &self.tree[self.last_operand?];
+        if operand.span.end != gap.start {
+            None
+        } else if gap.start == gap.end {
+            self.wrongly_touching(&operand.kind)
+        } else if gap.text(self.source).trim().is_empty() {
+            self.wrongly_spaced(&operand.kind, gap)
+        } else {
+            None
+        }
+    }
+
+    /// Such as `1e3` and `d@sides`.
+    fn wrongly_touching(&self, operand: &ExprKind) -> Option<Diagnostic> {
+        let span = self.span();
+        Some(match operand {
+            ExprKind::Integer(_) | ExprKind::Real(_) if self.at_word("e") => {
+                Diagnostic::new(Code::BadNumber, span, "numbers have no exponent form")
+                    .hint("write `1000` or `10^3`")
             }
-            (_, Some(ExprKind::Dice(_) | ExprKind::Group { .. }))
-                if only_spaces && self.at_modifier() =>
-            {
-                let spaced = Diagnostic::new(
-                    Code::MisplacedModifier,
-                    span,
-                    "a modifier has to touch its dice",
-                )
-                .fix("remove the space", &[(gap, "")]);
+            ExprKind::Dice(_) if self.token() == Token::Name && self.after_letter() => {
+                Diagnostic::new(Code::MissingOperator, span, "a name in a term needs brackets")
+                    .fix_around("bracket it", "(", span, ")")
+            }
+            _ => return None,
+        })
+    }
+
+    /// Such as `4d6 kh3`, `4 d6`, `4d6kh 3` and `@n d6`.
+    fn wrongly_spaced(&self, operand: &ExprKind, gap: Span) -> Option<Diagnostic> {
+        let span = self.span();
+        let at_die = self.token() == Token::Word && self.at_die() && self.at_operand();
+        Some(match operand {
+            ExprKind::Dice(_) | ExprKind::Group { .. } if self.at_modifier() => {
+                let message = "a modifier has to touch its dice";
+                let spaced = Diagnostic::new(Code::MisplacedModifier, span, message)
+                    .fix("remove the space", &[(gap, "")]);
                 if self.at_operand() {
                     spaced.fix("to add another roll", &[(gap, " + ")])
                 } else {
                     spaced
                 }
             }
-            (Token::Word, Some(ExprKind::Integer(_) | ExprKind::Paren(_)))
-                if only_spaces && self.at_die() && self.at_operand() =>
-            {
+            ExprKind::Integer(_) | ExprKind::Paren(_) if at_die => {
                 Diagnostic::new(Code::MissingOperator, gap.to(span), "a count has to touch its die")
                     .fix("remove the space", &[(gap, "")])
             }
-            (Token::Number, Some(ExprKind::Dice(_)))
-                if only_spaces
-                    && self.cursor.previous.text(self.source).ends_with(char::is_alphabetic) =>
-            {
+            ExprKind::Dice(_) if self.token() == Token::Number && self.after_letter() => {
                 Diagnostic::new(Code::MissingOperator, span, "a number in a term has to touch it")
                     .fix("remove the space", &[(gap, "")])
                     .fix("to add the number", &[(gap, " + ")])
             }
-            (Token::Word, Some(ExprKind::Integer(_) | ExprKind::Real(_)))
-                if gap.start == gap.end && self.at_word("e") =>
-            {
-                Diagnostic::new(Code::BadNumber, span, "numbers have no exponent form")
-                    .hint("write `1000` or `10^3`")
-            }
-            (Token::Word, Some(ExprKind::Name { name, .. }))
-                if only_spaces && self.at_die() && self.at_operand() =>
-            {
+            ExprKind::Name { name, .. } if at_die => {
                 Diagnostic::new(Code::MissingOperator, span, "a name as a count needs brackets")
                     .fix("bracket it", &[(name.span.before(), "("), (gap, ")")])
             }
-            (Token::Name, Some(ExprKind::Dice(_)))
-                if gap.start == gap.end
-                    && self.cursor.previous.text(self.source).ends_with(char::is_alphabetic) =>
-            {
-                Diagnostic::new(Code::MissingOperator, span, "a name in a term needs brackets")
-                    .fix_around("bracket it", "(", span, ")")
-            }
-            _ if self.at_operand() => Diagnostic::new(
-                Code::MissingOperator,
-                span,
-                "two operands with no operator between them",
-            )
-            .fix("to add them", &[(span.before(), "+ ")]),
-            _ if self.at_modifier() && (gap.start == gap.end || self.token() != Token::Word) => {
-                Diagnostic::new(
-                    Code::MisplacedModifier,
-                    span,
-                    "this modifier has no dice before it",
-                )
-                .hint("modifiers touch a dice term, or a group such as `{2d6+d8}kh2`")
-            }
-            (Token::Word, _) if keyword.is_none() || keyword == Some("in") => self.loose_words(),
-            _ => self.expected("an operator or the end of the roll"),
-        }
+            _ => return None,
+        })
+    }
+
+    fn after_letter(&self) -> bool {
+        self.previous_text().ends_with(char::is_alphabetic)
     }
 
     fn loose_words(&self) -> Diagnostic {
@@ -437,12 +464,5 @@ impl Parser<'_> {
             Diagnostic::new(Code::LooseWords, span, "a description needs brackets"),
             span,
         )
-    }
-
-    pub(super) fn offer_brackets(&self, diagnostic: Diagnostic, words: Span) -> Diagnostic {
-        match words.text(self.source).contains(['[', ']', '［', '］']) {
-            true => diagnostic.fix("make it a comment", &[(words.before(), "# note: ")]),
-            false => diagnostic.fix_around("as a description", "[", words, "]"),
-        }
     }
 }

@@ -1,20 +1,33 @@
-//! A recursive-descent parser. After an error it stays quiet until a closing bracket, a comma or
-//! the end of the statement, so that one mistake gets one message.
+//! A recursive-descent parser.
+//!
+//! Each part of the grammar is a method that consumes its text and adds its expression to the tree.
+//! For `hit: 2d20kh1 + 5`, `statement` takes the label and asks for an `expression`. That asks for an
+//! `operand`, which takes the `2`, finds a `d` touching it, and has `dice` and `modifiers` read the
+//! rest of the term. `operators` then takes the `+`, asks for another operand, and adds the chain.
+//!
+//! A syntax error does not end the parse. The first one is reported and sets `recovering`, and
+//! further ones are not reported until a closing bracket, a comma or the next statement. So in
+//! `max(1 2 3, d6)`, only the `2` is reported. It and the `3` are skipped, and `d6` is parsed as usual.
 
+mod description;
 mod expression;
 mod mistakes;
 mod modifier;
+mod modifier_mistakes;
 mod operand;
+mod setting;
 mod statement;
 mod term;
 
-use super::cursor::{Cursor, Gap, Narrowed};
+use super::cursor::{Cursor, Gap};
 use super::lexer::{self, ModifierWord, Token};
+use super::narrow::Narrowed;
 use super::{Class, Expr, ExprId, ExprKind, Tree};
 use crate::diagnostic::Diagnostics;
 use crate::{Code, Diagnostic, DialectRules, Options, Span};
 
 pub(crate) fn parse(source: &str, options: &Options, diagnostics: &mut Diagnostics) -> Tree {
+    // A span holds its offsets in 32 bits.
     let limit = options.limits.source_bytes.min(u32::MAX as usize / 2);
     if source.len() > limit {
         let message = format!("the source text is longer than the limit of {limit} bytes");
@@ -41,22 +54,22 @@ struct Parser<'a> {
     tree: Tree,
     enclosure: Enclosure,
     nesting: usize,
-    /// Set from an error until the parser has found its feet.
+    /// True after a syntax error, until the parser reaches a closing bracket, a comma, the keyword
+    /// that it needs or the next statement. Further errors are not reported meanwhile.
     recovering: bool,
-    /// The end of the latest operand and its descriptions.
+    /// The last token of the latest operand, or of its descriptions.
     described_to: Span,
     /// The first token of the latest expression.
     expression_start: Span,
-    /// The latest operand.
     last_operand: Option<ExprId>,
-    /// Off while a comment is being tried as notation.
-    reads_comments: bool,
+    /// False while a comment is itself being parsed, to see whether it is a roll.
+    checks_comments: bool,
 }
 
 impl<'a> Parser<'a> {
     fn new(
         source: &'a str,
-        text: &'a Narrowed<'_>,
+        text: &'a Narrowed<'a>,
         options: &'a Options,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
@@ -79,7 +92,7 @@ impl<'a> Parser<'a> {
             described_to: Span::default(),
             expression_start: Span::default(),
             last_operand: None,
-            reads_comments: true,
+            checks_comments: true,
         }
     }
 
@@ -92,6 +105,7 @@ impl<'a> Parser<'a> {
         lexer::modifier_run(text, self.tree.rules)
     }
 
+    /// The next token. [`Parser::span`] and [`Parser::text`] are about it too.
     fn token(&self) -> Token {
         self.cursor.next.token
     }
@@ -108,13 +122,26 @@ impl<'a> Parser<'a> {
         self.token() == Token::Word && self.text().eq_ignore_ascii_case(word)
     }
 
-    /// Whether a line break before the next token ends the statement, unless a keyword goes on.
+    /// Whether the next token starts a line outside any brackets. That ends the statement, unless the
+    /// token is a keyword that continues it.
     fn at_new_line(&self) -> bool {
         self.cursor.next.gap == Gap::Line && self.enclosure == Enclosure::None
     }
 
     fn at_statement_end(&self) -> bool {
         matches!(self.token(), Token::End | Token::Semicolon | Token::Label)
+    }
+
+    /// The text of the last thing consumed.
+    fn previous_text(&self) -> &'a str {
+        self.cursor.text_of(self.cursor.previous)
+    }
+
+    /// Goes back to tokens after reading directly, unless an error has done so already.
+    fn resume(&mut self) {
+        if self.cursor.previous.end > self.span().start {
+            self.cursor.resume();
+        }
     }
 
     /// Adds an expression that runs from `start` to the last thing consumed.
@@ -127,8 +154,7 @@ impl<'a> Parser<'a> {
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 
-    /// Reports an error after which the parser has lost its place. `describe` is not called while
-    /// it is still lost.
+    /// Reports a syntax error and starts to recover, unless the parser is recovering already.
     fn fail(&mut self, describe: impl FnOnce(&Self) -> Diagnostic) {
         if !std::mem::replace(&mut self.recovering, true) {
             let diagnostic = describe(self);
@@ -136,13 +162,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reports something after which parsing simply goes on.
+    /// Reports a warning, or an error that needs no recovery.
     fn report(&mut self, diagnostic: Diagnostic) {
         if !self.recovering {
             self.diagnostics.push(diagnostic);
         }
     }
 
+    /// Stands in for what could not be parsed. It keeps the parts that could, for editors.
     fn error_node(&mut self, parts: Vec<ExprId>) -> ExprId {
         let here = self.cursor.previous.after();
         let span = parts.iter().fold(here, |span, &part| span.to(self.tree[part].span));

@@ -4,8 +4,6 @@ use dicevm_vm::arithmetic::Compare;
 use dicevm_vm::rules::End;
 
 use super::{Enclosure, Parser};
-use crate::catalog::MODIFIERS;
-use crate::diagnostic::quote;
 use crate::syntax::lexer::{self, Explosion, ModifierWord, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Modifier, Point, Rule, Sides};
 use crate::{Code, Diagnostic, Span};
@@ -18,32 +16,20 @@ type Read<T> = Result<T, Broken>;
 /// The most modifiers on one term or group.
 const MAX_MODIFIERS: usize = 256;
 
-/// Words that people guess, and the modifiers that they mean.
-const GUESSES: [(&str, &str); 10] = [
-    ("keep", "kh"),
-    ("best", "kh"),
-    ("b", "kh"),
-    ("h", "kh"),
-    ("w", "kl"),
-    ("l", "kl"),
-    ("drop", "dl"),
-    ("explode", "!"),
-    ("reroll", "r"),
-    ("sort", "sa"),
-];
-
 impl Parser<'_> {
     /// Reads the modifiers of a term with these sides, or of a group. Returns whether all is well.
     pub(super) fn modifiers(&mut self, sides: Option<&Sides>, list: &mut Vec<Modifier>) -> bool {
-        let mut letters_checked_to = usize::MAX;
+        // A run of letters is checked as a whole, so that `keep` is one unknown word and not a `k`
+        // and two `e`s. This is how much text is left after the latest run.
+        let mut unchecked_len = usize::MAX;
         while !self.recovering {
             let rest = self.cursor.rest();
-            if rest.len() <= letters_checked_to {
+            if rest.len() <= unchecked_len {
                 let Some(len) = self.modifier_run(rest) else {
                     self.unknown_modifier(rest);
                     break;
                 };
-                letters_checked_to = rest.len() - len;
+                unchecked_len = rest.len() - len;
             }
             let start = self.cursor.span_ahead(0, 0);
             match self.modifier(sides, list.last()) {
@@ -73,6 +59,7 @@ impl Parser<'_> {
         Err(Broken)
     }
 
+    /// Reads one modifier, or gives `None` at the end of the term.
     fn modifier(
         &mut self,
         sides: Option<&Sides>,
@@ -81,6 +68,7 @@ impl Parser<'_> {
         if self.at_bracketed_selection() {
             self.cursor.eat(1, Class::Modifier);
             let rule = self.modifier(sides, None)?;
+            // This skips any zero-width characters before the `)`.
             self.cursor.rest();
             self.cursor.eat(1, Class::Modifier);
             return Ok(rule);
@@ -124,7 +112,7 @@ impl Parser<'_> {
             ModifierWord::DropCounted => Rule::Select {
                 keep: false,
                 end: End::Lowest,
-                count: self.drop_count(span, previous)?,
+                count: Some(self.drop_count(span, previous)?),
             },
             ModifierWord::Sort(first) => Rule::Sort(Some(first)),
             ModifierWord::NoSort => Rule::Sort(None),
@@ -173,46 +161,38 @@ impl Parser<'_> {
         Ok(Some(Rule::Target { success, failure }))
     }
 
+    /// The number that `min` and `max` need.
     fn bound(&mut self, word: &str, span: Span) -> Read<ExprId> {
+        if let Some(bound) = self.signed_number(Class::Modifier) {
+            return Ok(bound);
+        }
         let missing =
             Diagnostic::new(Code::IncompleteModifier, span, format!("`{word}` needs a number"));
-        match self.signed_number(Class::Modifier) {
-            Some(bound) => Ok(bound),
-            None => self.broken(missing.hint(format!("for example `4d6{word}3`"))),
-        }
+        self.broken(missing.hint(format!("for example `4d6{word}3`")))
     }
 
-    fn drop_count(&mut self, span: Span, previous: Option<&Modifier>) -> Read<Option<ExprId>> {
-        let count = self.whole_number(Class::Modifier);
-        match (count, previous.map(|modifier| modifier.rule)) {
-            (None, _) => {
-                let incomplete = Diagnostic::new(
-                    Code::IncompleteModifier,
-                    span,
-                    "`d` needs the number of dice to drop",
-                );
-                return self
-                    .broken(incomplete.fix("to drop the lowest die", &[(span.after(), "l1")]));
-            }
-            (Some(_), Some(Rule::Target { success, failure: None }))
-                if success.operator != success.operator.before() =>
-            {
-                let whole = success.operator.to(self.cursor.previous);
-                self.report(
-                    Diagnostic::new(
-                        Code::TargetThenDrop,
-                        whole,
-                        "this is a target and then a drop, not a second roll",
-                    )
-                    .fix_around("to compare two rolls", " ", success.operator, " ")
+    /// The number that a lone `d` needs.
+    fn drop_count(&mut self, span: Span, previous: Option<&Modifier>) -> Read<ExprId> {
+        let Some(count) = self.whole_number(Class::Modifier) else {
+            let message = "`d` needs the number of dice to drop";
+            return self.broken(
+                Diagnostic::new(Code::IncompleteModifier, span, message)
+                    .fix("to drop the lowest die", &[(span.after(), "l1")]),
+            );
+        };
+        // `3d6>2d6` looks like a comparison of two rolls.
+        if let Some(operator) = previous.and_then(|modifier| modifier.rule.lone_target_operator()) {
+            let message = "this is a target and then a drop, not a second roll";
+            self.report(
+                Diagnostic::new(Code::TargetThenDrop, operator.to(self.cursor.previous), message)
+                    .fix_around("to compare two rolls", " ", operator, " ")
                     .fix("to drop dice", &[(span.after(), "l")]),
-                );
-            }
-            _ => {}
+            );
         }
         Ok(count)
     }
 
+    /// The numbers of `e5,2` or `i5,2`. Both may be left out, or the second.
     fn threshold_and_cap(&mut self) -> Read<(Option<ExprId>, Option<ExprId>)> {
         let Some(threshold) = self.whole_number(Class::Modifier) else { return Ok((None, None)) };
         let capped = self
@@ -245,7 +225,7 @@ impl Parser<'_> {
         };
         let compare = match self.tree.rules.bare_explosion {
             Some(compare) => compare,
-            None if sides.is_none_or(|sides| self.is_top(face, sides)) => Compare::Equal,
+            None if sides.is_none_or(|sides| self.is_top_face(face, sides)) => Compare::Equal,
             None => {
                 let span = bang.to(self.tree[face].span);
                 return self.broken(
@@ -262,7 +242,7 @@ impl Parser<'_> {
         Ok(Some(Point { compare, value: face, operator: bang.after() }))
     }
 
-    fn is_top(&self, face: ExprId, sides: &Sides) -> bool {
+    fn is_top_face(&self, face: ExprId, sides: &Sides) -> bool {
         let literal =
             |id: ExprId| if let ExprKind::Integer(n) = self.tree[id].kind { Some(n) } else { None };
         let top = match sides {
@@ -281,7 +261,8 @@ impl Parser<'_> {
         }
     }
 
-    /// `may_be_total`: with spaces around it, the operator would compare the term's total.
+    /// Reads a compare point, such as `>=5`, if one touches. In a dialect that has none, the operator
+    /// ends the term if `may_be_total`, and is otherwise an error.
     fn point(&mut self, may_be_total: bool) -> Read<Option<Point>> {
         let (Token::Compare(compare), len) = lexer::token(self.cursor.rest()) else {
             return Ok(None);
@@ -302,98 +283,5 @@ impl Parser<'_> {
                 self.broken(diagnostic)
             }
         }
-    }
-
-    fn point_without_number(&mut self, operator: Span) -> Diagnostic {
-        let rest = self.cursor.rest();
-        if let (Token::Compare(_), len) = lexer::token(rest) {
-            return self.no_such_comparison(operator.to(self.cursor.span_ahead(0, len)));
-        }
-        let value = rest.trim_start_matches([' ', '\t']);
-        let spaces = rest.len() - value.len();
-        let len =
-            value.find(|c: char| !c.is_alphanumeric() && !"@_.".contains(c)).unwrap_or(value.len());
-        if len == 0 && !value.starts_with(['(', '-', '{']) {
-            return Diagnostic::new(
-                Code::IncompleteModifier,
-                operator,
-                "this compare point has no number",
-            )
-            .hint(format!("for example `{}4`", operator.text(self.source)));
-        }
-        let (gap, operand) =
-            (self.cursor.span_ahead(0, spaces), self.cursor.span_ahead(spaces, len));
-        if value
-            .strip_prefix('.')
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        {
-            return Diagnostic::new(
-                Code::BadNumber,
-                operand,
-                "a number needs a digit before its dot",
-            )
-            .fix("add one", &[(operand.before(), "0")]);
-        }
-        let bang = self.source[..operator.range().start]
-            .strip_suffix('!')
-            .filter(|_| operator.text(self.source) == "=");
-        let whole = bang.map_or(operator, |before| Span::new(before.len(), operator.range().end));
-        let ambiguous =
-            Diagnostic::new(Code::Ambiguous, whole, "this may test each die, or compare the total");
-        let ambiguous = match lexer::token(value).0 {
-            _ if bang.is_some() || value[len..].starts_with('(') && len > 0 => ambiguous,
-            _ if len == 0 => ambiguous,
-            Token::Number => ambiguous.fix("to test each die", &[(gap, "")]),
-            _ => ambiguous.fix("to test each die", &[(gap, "("), (operand.after(), ")")]),
-        };
-        ambiguous.fix("to compare the total", &[(whole.before(), " "), (gap, " ")])
-    }
-
-    fn unknown_modifier(&mut self, rest: &str) {
-        let word = &rest[..rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len())];
-        let after_d = self.cursor.previous.text(self.source).eq_ignore_ascii_case("d");
-        let (d, span) = (self.cursor.previous, self.cursor.eat(word.len(), Class::Invalid));
-        let guess = GUESSES.iter().find(|(guess, _)| guess.eq_ignore_ascii_case(word));
-        let unknown = Diagnostic::new(
-            Code::UnknownModifier,
-            span,
-            format!("unknown modifier {}", quote(word)),
-        );
-        let mut diagnostic = match guess {
-            _ if after_d => Diagnostic::new(
-                Code::BadDie,
-                d.to(span),
-                format!("no such die: {}", quote(&format!("d{word}"))),
-            )
-            .hint("a die is `d` and its sides, `d%`, `dF` or `d{…}`"),
-            Some((_, meant)) => unknown.fix(format!("use `{meant}`"), &[(span, meant)]),
-            None if word.len() > 1 => {
-                unknown.suggest(span, word, MODIFIERS.iter().map(|doc| doc.word))
-            }
-            None => unknown,
-        };
-        if diagnostic.fixes.is_empty() && !after_d {
-            diagnostic = diagnostic.hint(
-                "the usual ones are `kh`, `kl`, `dh`, `dl`, `!`, `r` and `>=`; a description \
-                 goes in `[…]`",
-            );
-        }
-        self.fail(|_| diagnostic);
-    }
-
-    /// Refuses a number that touches the end of a term, where it could be taken for part of it.
-    fn end_of_term(&mut self, last: Option<&Modifier>) -> bool {
-        let (Token::Number, len) = lexer::token(self.cursor.rest()) else { return true };
-        let (before, number) = (self.cursor.previous, self.cursor.span_ahead(0, len));
-        let message = format!("{} takes no number", quote(before.text(self.source)));
-        let diagnostic = Diagnostic::new(Code::MissingOperator, before.to(number), message);
-        self.fail(|this| match (last.map(|modifier| modifier.rule), before.text(this.source)) {
-            (Some(Rule::Sort(Some(End::Highest))), _) => {
-                diagnostic.fix("to sort and then drop", &[(before, "sadl")])
-            }
-            (None, "%") => diagnostic.fix("for the remainder", &[(before.after(), "%")]),
-            _ => diagnostic.fix("to add it", &[(number.before(), "+")]),
-        });
-        false
     }
 }

@@ -1,4 +1,4 @@
-//! Operands other than dice: numbers, brackets, names, calls and groups, and their descriptions.
+//! Operands other than dice: numbers, brackets, names, calls and groups.
 
 use dicevm_vm::arithmetic::{Compare, checked_real};
 use dicevm_vm::rules::End;
@@ -6,11 +6,11 @@ use dicevm_vm::rules::End;
 use super::mistakes::statistic_hint;
 use super::{Enclosure, Parser};
 use crate::catalog::{Builtin, FUNCTIONS, Function};
-use crate::diagnostic::{Diagnostics, quote};
-use crate::syntax::cursor::{Gap, Narrowed};
+use crate::diagnostic::quote;
+use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::Token;
-use crate::syntax::{Class, ExprId, ExprKind, StatementKind, strip_delimiters};
-use crate::{Code, Diagnostic, Options, Span};
+use crate::syntax::{Class, ExprId, ExprKind};
+use crate::{Code, Diagnostic, Span};
 
 impl Parser<'_> {
     pub(super) fn operand(&mut self) -> ExprId {
@@ -63,11 +63,12 @@ impl Parser<'_> {
 
     pub(super) fn literal(&mut self, digits: &str, negative: bool, span: Span) -> ExprId {
         let sign = if negative { -1 } else { 1 };
-        let kind = match digits.contains('.') {
-            false => digits.parse::<i64>().ok().map(|integer| ExprKind::Integer(integer * sign)),
-            true => (digits.parse::<f64>().ok())
-                .filter(|&real| checked_real(real).is_ok())
-                .map(|real| ExprKind::Real(real * sign as f64 + 0.0)),
+        let kind = if digits.contains('.') {
+            let real = digits.parse::<f64>().ok().filter(|&real| checked_real(real).is_ok());
+            // Adding zero turns -0 into 0.
+            real.map(|real| ExprKind::Real(real * sign as f64 + 0.0))
+        } else {
+            digits.parse::<i64>().ok().map(|integer| ExprKind::Integer(integer * sign))
         };
         let kind = kind.unwrap_or_else(|| {
             let message = "this number is out of range: the limit is 9223372036854775807";
@@ -108,33 +109,30 @@ impl Parser<'_> {
         let outer = std::mem::replace(&mut self.enclosure, enclosure);
         let opener = self.cursor.bump(Class::Open);
         let mut items = Vec::new();
-        while self.token() != closer || !items.is_empty() {
-            items.push(item(self));
-            let separated =
-                |this: &Self| this.token() == Token::Comma && enclosure == Enclosure::Commas;
-            if self.token() != closer && !separated(self) {
-                self.fail(|this| this.unclosed(opener, closer));
-                self.skip_to_separator();
+        let at_comma = |this: &Self| this.token() == Token::Comma && enclosure == Enclosure::Commas;
+        if self.token() != closer {
+            loop {
+                items.push(item(self));
+                if self.token() != closer && !at_comma(self) {
+                    self.fail(|this| this.unclosed(opener, closer));
+                    self.skip_to_separator();
+                }
+                if !at_comma(self) {
+                    break;
+                }
+                self.cursor.bump(Class::Comma);
+                self.recovering = false;
             }
-            if !separated(self) {
-                break;
-            }
-            self.cursor.bump(Class::Comma);
-            self.recovering = false;
         }
         self.enclosure = outer;
+        if self.token() == closer {
+            self.recovering = false;
+        }
+        // A closing bracket of the wrong kind has been reported, and is taken as this one.
         if matches!(self.token(), Token::CloseParen | Token::CloseBrace) {
-            self.recovering &= self.token() != closer;
             self.cursor.take(Class::Close);
         }
         items
-    }
-
-    /// Goes back to tokens after reading directly, unless an error has done so already.
-    pub(super) fn resume(&mut self) {
-        if self.cursor.previous.end > self.span().start {
-            self.cursor.resume();
-        }
     }
 
     fn group(&mut self) -> ExprId {
@@ -149,11 +147,15 @@ impl Parser<'_> {
             self.report(empty.hint("a group holds one or more rolls, as in `{2d6, d12}kh1`"));
         }
         let mut modifiers = Vec::new();
-        let sound = self.modifiers(None, &mut modifiers) && !members.is_empty();
+        let is_valid = self.modifiers(None, &mut modifiers) && !members.is_empty();
         self.resume();
         self.add(
             start,
-            if sound { ExprKind::Group { members, modifiers } } else { ExprKind::Error(members) },
+            if is_valid {
+                ExprKind::Group { members, modifiers }
+            } else {
+                ExprKind::Error(members)
+            },
         )
     }
 
@@ -169,6 +171,7 @@ impl Parser<'_> {
         })
     }
 
+    /// Parses the brackets of a call. An argument may be a test, such as `>= 5`.
     fn arguments(&mut self) -> Vec<ExprId> {
         let arguments = self.enclosed(Enclosure::Commas, Token::CloseParen, |this| {
             let compare = match this.token() {
@@ -184,6 +187,7 @@ impl Parser<'_> {
         arguments
     }
 
+    /// Whether the next token, a word, is called. An unknown word is called only if `(` touches it.
     fn at_call(&self) -> bool {
         let touching = self.cursor.text_after(self.cursor.next).starts_with('(');
         match Function::named(self.text()) {
@@ -202,100 +206,37 @@ impl Parser<'_> {
         let arguments = self.arguments();
         let span = name.to(self.cursor.previous);
         let Some(function) = Function::named(word) else {
-            let unknown = Diagnostic::new(
-                Code::UnknownFunction,
-                name,
-                format!("unknown function {}", quote(word)),
-            );
-            let unknown = match statistic_hint(word) {
-                Some(hint) => unknown.hint(hint),
-                None => unknown.suggest(name, word, FUNCTIONS.iter().map(|known| known.doc.word)),
-            };
-            let own =
-                "a function of your own starts with `@`, as in `def @hit(@bonus) = d20+@bonus`";
-            let has_help = unknown.hint.is_some() || !unknown.fixes.is_empty();
-            self.report(if has_help { unknown } else { unknown.hint(own) });
+            self.report(unknown_function(word, name));
             return self.add(span, ExprKind::Error(arguments));
         };
+        if !function.arity().contains(&arguments.len()) {
+            self.report(wrong_argument_count(function, arguments.len(), span));
+            return self.add(span, ExprKind::Error(arguments));
+        }
         let kind = match (function.builtin, &arguments[..]) {
-            _ if !function.arity().contains(&arguments.len()) => {
-                let problem = if arguments.len() < *function.arity().start() {
-                    "too few"
-                } else {
-                    "too many"
-                };
-                let message = format!("{problem} arguments for `{}`", function.signature());
-                self.report(
-                    Diagnostic::new(Code::ArgumentCount, span, message)
-                        .hint(format!("for example `{}`", function.doc.example)),
-                );
-                ExprKind::Error(arguments)
-            }
             (Builtin::Repeat, &[count, body]) => ExprKind::Repeat { count, body },
             _ => ExprKind::Call { function, arguments },
         };
         self.add(span, kind)
     }
+}
 
-    fn descriptions(&mut self, id: ExprId) {
-        loop {
-            self.described_to = self.cursor.previous;
-            if let Some((first, last)) = self.cursor.next.comments {
-                self.tree.exprs[id.0 as usize].description.get_or_insert(first);
-                self.described_to = last;
-                self.warn_if_notation(last, id);
-            }
-            if self.token() != Token::Description(true)
-                || self.at_new_line()
-                || self.text().starts_with("[[")
-            {
-                return;
-            }
-            // A description is not part of its operand's span.
-            let span = self.cursor.bump(Class::Description);
-            self.tree.exprs[id.0 as usize].description.get_or_insert(span);
-        }
+fn unknown_function(word: &str, span: Span) -> Diagnostic {
+    let message = format!("unknown function {}", quote(word));
+    let unknown = Diagnostic::new(Code::UnknownFunction, span, message);
+    if let Some(hint) = statistic_hint(word) {
+        return unknown.hint(hint);
     }
+    let unknown = unknown.suggest(span, word, FUNCTIONS.iter().map(|known| known.doc.word));
+    if !unknown.fixes.is_empty() {
+        return unknown;
+    }
+    unknown.hint("a function of your own starts with `@`, as in `def @hit(@bonus) = d20+@bonus`")
+}
 
-    fn warn_if_notation(&mut self, comment: Span, operand: ExprId) {
-        let whole = comment.text(self.source);
-        let text = strip_delimiters(whole);
-        let is_line =
-            whole.ends_with(text) && !whole.chars().nth(1).is_some_and(|c| matches!(c, '*' | '＊'));
-        if !self.reads_comments
-            || !is_line
-            || !text.contains(|c: char| c.is_numeric() || c == '%' || c == 'F')
-        {
-            return;
-        }
-        let (narrowed, mut found) = (Narrowed::new(text), Diagnostics::default());
-        let options = Options { limits: self.options.limits, ..Options::default() };
-        let tree =
-            Parser { reads_comments: false, ..Parser::new(text, &narrowed, &options, &mut found) }
-                .file();
-        let kinds: Vec<_> = tree.statements.iter().map(|statement| &statement.kind).collect();
-        let is_roll = matches!(kinds[..], [StatementKind::Output { label: None, .. }]);
-        if !is_roll || found.errors() > 0 {
-            return;
-        }
-        let mut warning =
-            Diagnostic::new(Code::NotRolled, comment, "this is a comment, so it is not rolled");
-        let body = Span { start: comment.end - text.trim_start().len() as u32, ..comment };
-        let left = &self.tree[operand];
-        if whole.starts_with(['/', '／']) {
-            warning = warning.fix("to divide", &[(comment.before().until(body), "/")]);
-        } else if matches!(left.kind, ExprKind::Integer(_))
-            && [self.cursor.previous, self.expression_start] == [left.span; 2]
-            && left.span.end < comment.start
-        {
-            warning = warning.fix("to repeat", &[(left.span.until(body), "#")]);
-        }
-        if !text.contains([']', '］']) {
-            warning = warning.fix(
-                "to keep it as a description",
-                &[(comment.before().until(body), "["), (comment.after(), "]")],
-            );
-        }
-        self.report(warning);
-    }
+fn wrong_argument_count(function: &Function, count: usize, call: Span) -> Diagnostic {
+    let problem = if count < *function.arity().start() { "too few" } else { "too many" };
+    let message = format!("{problem} arguments for `{}`", function.signature());
+    Diagnostic::new(Code::ArgumentCount, call, message)
+        .hint(format!("for example `{}`", function.doc.example))
 }

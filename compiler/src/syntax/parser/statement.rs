@@ -3,17 +3,14 @@
 use dicevm_vm::arithmetic::Compare;
 
 use super::Parser;
-use crate::catalog::look_up;
-use crate::dialect::DIALECTS;
-use crate::order::KINDS;
-use crate::syntax::cursor::Gap;
-use crate::syntax::lexer::{self, Token};
+use super::setting::SettingsSeen;
+use crate::syntax::lexer::Token;
 use crate::syntax::{Class, ExprId, Name, Statement, StatementKind, Tree};
-use crate::{Code, Diagnostic, DialectRules, Order, Span};
+use crate::{Code, Diagnostic, Span};
 
 impl Parser<'_> {
     pub(super) fn file(mut self) -> Tree {
-        let mut settings = Vec::new();
+        let mut settings = SettingsSeen::default();
         while self.token() != Token::End {
             if self.token() == Token::Semicolon {
                 self.cursor.bump(Class::Semicolon);
@@ -23,14 +20,8 @@ impl Parser<'_> {
             (self.recovering, self.last_operand) = (false, None);
             let start = self.span();
             let kind = self.statement(&mut settings);
-            self.trailing_words();
-            if self.recovering || !(self.at_statement_end() || self.at_new_line()) {
-                self.fail(Self::unexpected_after_operand);
-                if self.span() == start {
-                    self.cursor.bump(Class::Invalid);
-                }
-                self.skip_statement();
-            }
+            self.finish_statement(start);
+            // `described_to` may still be that of an earlier statement.
             let span = start.to(self.cursor.previous).to(self.described_to.max(start));
             if let Some(kind) = kind {
                 crate::push_sparingly(&mut self.tree.statements, Statement { kind, span });
@@ -40,15 +31,33 @@ impl Parser<'_> {
         self.tree
     }
 
-    fn statement(&mut self, settings: &mut Vec<(&'static str, Span)>) -> Option<StatementKind> {
+    /// Reports and skips whatever is left before the next statement.
+    fn finish_statement(&mut self, start: Span) {
+        self.trailing_words();
+        if self.recovering || !(self.at_statement_end() || self.at_new_line()) {
+            self.fail(Self::unexpected_after_operand);
+            // Every statement consumes at least one token, so that parsing ends.
+            if self.span() == start {
+                self.cursor.bump(Class::Invalid);
+            }
+            self.skip_statement();
+        }
+    }
+
+    /// `None` for a definition that has no name.
+    fn statement(&mut self, settings: &mut SettingsSeen) -> Option<StatementKind> {
         if self.token() == Token::Label {
             let text = self.text().trim_end_matches(':').trim_end();
             let label = Name { text: text.into(), span: self.cursor.span_from_next(text.len()) };
             self.cursor.bump(Class::Label);
             return Some(StatementKind::Output { label: Some(label), value: self.expression() });
         }
-        if let Some(word) = ["dialect", "order"].into_iter().find(|word| self.at_word(word)) {
-            self.setting(word, settings);
+        if self.at_word("dialect") {
+            self.dialect_setting(settings);
+            return Some(StatementKind::Setting);
+        }
+        if self.at_word("order") {
+            self.order_setting(settings);
             return Some(StatementKind::Setting);
         }
         if self.at_word("input") {
@@ -67,72 +76,6 @@ impl Parser<'_> {
             return Some(StatementKind::Output { label: None, value });
         }
         Some(StatementKind::Output { label: None, value: self.expression() })
-    }
-
-    fn setting(&mut self, word: &'static str, settings: &mut Vec<(&'static str, Span)>) {
-        let keyword = self.cursor.bump(Class::Keyword);
-        let problem = |message| Diagnostic::new(Code::BadSetting, keyword, message);
-        if let Some(&(_, first)) = settings.iter().find(|(earlier, _)| *earlier == word) {
-            self.report(
-                problem(format!("`{word}` is set twice")).related(first, "it is first set"),
-            );
-        } else if self
-            .tree
-            .statements
-            .last()
-            .is_some_and(|last| !matches!(last.kind, StatementKind::Setting))
-        {
-            self.report(
-                problem(format!("`{word}` has to come before all other statements"))
-                    .hint("move it to the top"),
-            );
-        } else {
-            settings.push((word, keyword));
-        }
-
-        if word == "dialect" {
-            if let Some(dialect) = self.choice(DIALECTS, "dialect") {
-                (self.tree.dialect, self.tree.rules) = (dialect, DialectRules::of(dialect));
-            }
-        } else if self.at_word("written") {
-            self.cursor.bump(Class::Setting);
-            self.tree.order = Some(Order(Vec::new()));
-        } else {
-            let mut kinds = Vec::new();
-            while let Some(kind) = self.choice(&KINDS, "kind of modifier") {
-                if kinds.contains(&kind) {
-                    self.report(Diagnostic::new(
-                        Code::BadSetting,
-                        self.cursor.previous,
-                        "this kind is named twice",
-                    ));
-                } else {
-                    kinds.push(kind);
-                }
-                if self.token() != Token::Comma {
-                    break;
-                }
-                self.cursor.bump(Class::Comma);
-            }
-            self.tree.order = Some(Order(kinds));
-        }
-    }
-
-    /// One word from a table.
-    fn choice<T: Copy>(&mut self, table: &[(&'static str, T)], what: &str) -> Option<T> {
-        if self.token() != Token::Word {
-            self.fail(|this| this.expected(&format!("a {what}, such as `{}`", table[1].0)));
-            return None;
-        }
-        self.cursor.enter();
-        let rest = self.cursor.rest();
-        let word = &rest[..lexer::name_length(rest)];
-        let span = self.cursor.eat(word.len(), Class::Setting);
-        self.cursor.resume();
-        let names = table.iter().map(|&(name, _)| name);
-        let unknown =
-            |message| Diagnostic::new(Code::BadSetting, span, message).suggest(span, word, names);
-        look_up(table, what, word).map_err(|message| self.fail(|_| unknown(message))).ok()
     }
 
     fn input(&mut self) -> Option<StatementKind> {
@@ -175,10 +118,7 @@ impl Parser<'_> {
                 self.cursor.bump(Class::Comma);
                 parameters.extend(self.name());
             }
-            match self.token() {
-                Token::CloseParen => drop(self.cursor.bump(Class::Close)),
-                _ => self.fail(|this| this.expected("`,` or `)`")),
-            }
+            self.expect(Token::CloseParen, Class::Close, "`,` or `)`");
         }
         self.equals();
         Some(StatementKind::Def { name, parameters, body: self.expression() })
@@ -207,56 +147,26 @@ impl Parser<'_> {
     }
 
     fn equals(&mut self) {
-        match self.token() {
-            Token::Compare(Compare::Equal) => drop(self.cursor.bump(Class::Define)),
-            _ => self.fail(|this| this.expected("`=`")),
+        self.expect(Token::Compare(Compare::Equal), Class::Define, "`=`");
+    }
+
+    fn expect(&mut self, token: Token, class: Class, what: &str) {
+        if self.token() == token {
+            self.cursor.bump(class);
+        } else {
+            self.fail(|this| this.expected(what));
         }
     }
 
-    /// In some dialects, words after a roll and a space describe it.
-    fn trailing_words(&mut self) {
-        let not_words =
-            matches!(self.token(), Token::CloseParen | Token::CloseBrace | Token::Description(_))
-                || matches!(
-                    self.token(),
-                    Token::Compare(_)
-                        | Token::DoubleEqual
-                        | Token::Tally(_)
-                        | Token::BlockComment(_)
-                );
-        let spaced = self.cursor.next.gap == Gap::Space;
-        let Some(operand) = self.last_operand else { return };
-        if !self.tree.rules.trailing_words
-            || !spaced
-            || not_words
-            || self.recovering
-            || self.at_statement_end()
-        {
+    /// A line that starts with `+` or `-` is a new roll, but may be meant to continue the one above.
+    fn warn_of_leading_sign(&mut self) {
+        if !matches!(self.token(), Token::Plus | Token::Minus) {
             return;
         }
-        let like_notation = self.at_modifier() || self.at_operand();
-        self.cursor.enter();
-        let rest = self.cursor.rest();
-        let words = rest[..rest.find([';', '\n', '\r']).unwrap_or(rest.len())].trim_end();
-        let span = self.cursor.eat(words.len(), Class::Description);
-        self.cursor.resume();
-        self.tree.exprs[operand.0 as usize].description.get_or_insert(span);
-        if like_notation {
-            let warning = Diagnostic::new(
-                Code::NotRolled,
-                span,
-                "these words are a description, and are not rolled",
-            )
-            .hint("modifiers touch their dice, and other rolls need an operator");
-            self.report(self.offer_brackets(warning, span));
-        }
-    }
-
-    fn warn_of_leading_sign(&mut self) {
         let follows_roll = !self.recovering
             && self.tree.statements.last().is_some_and(|last| last.expr().is_some());
-        let after_semicolon = self.cursor.previous.text(self.source).ends_with([';', '；']);
-        if follows_roll && !after_semicolon && matches!(self.token(), Token::Plus | Token::Minus) {
+        let after_semicolon = self.previous_text().ends_with(';');
+        if follows_roll && !after_semicolon {
             let (sign, moved) = (self.span(), format!(" {}", self.text()));
             let end = self.cursor.previous.after();
             self.report(

@@ -38,57 +38,63 @@ impl Parser<'_> {
         count
     }
 
-    /// Reads directly, from the letter after the count.
+    /// Reads a term directly, from the letter after its count.
     pub(super) fn dice(&mut self, mut count: Option<ExprId>) -> ExprId {
         let letter = self.cursor.rest().as_bytes()[0];
         let start = count.map_or(self.cursor.span_ahead(0, 1), |count| self.tree[count].span);
-        if let Some(token) = self.cursor.classified.iter_mut().flatten().next_back()
-            && token.span == start
-        {
-            token.class = Class::Die;
-        }
-        if !matches!(letter, b'k' | b'K') {
-            self.cursor.eat(1, Class::Die);
-        }
+        self.cursor.reclassify(start, Class::Die);
         let mut modifiers = Vec::new();
         let sides = match letter {
+            // `8k6` is `8d10k6`, so the `k` is left to be read as a modifier.
             b'k' | b'K' => Some(Sides::Implied(10)),
-            b's' | b'S' => {
-                let sides = self.whole_number(Class::Die).map(Sides::Written);
-                let span = start.to(self.cursor.previous);
-                let compound = Rule::Explode { compound: true, penetrate: false, point: None };
-                modifiers.extend([Rule::Botch, compound].map(|rule| Modifier { rule, span }));
-                sides
-            }
+            b's' | b'S' => self.stress_die(start, &mut modifiers),
             b'B' | b'G' | b'W' => {
-                let face = if letter == b'B' {
-                    4
-                } else if letter == b'G' {
-                    3
-                } else {
-                    2
-                };
-                let value = self.add_at(start, ExprKind::Integer(face));
-                count = self.whole_number(Class::Die);
-                let success = Point { compare: Compare::AtLeast, value, operator: start.before() };
-                let span = start.to(self.cursor.previous);
-                modifiers.push(Modifier { rule: Rule::Target { success, failure: None }, span });
+                count = self.burning_wheel_count(letter, &mut modifiers);
                 Some(Sides::Implied(6))
             }
-            _ => self.sides(),
+            _ => {
+                self.cursor.eat(1, Class::Die);
+                self.sides()
+            }
         };
         let head = start.to(self.cursor.previous);
-        let sound = sides.as_ref().is_some_and(|sides| self.modifiers(Some(sides), &mut modifiers));
-        self.resume();
         let kind = match sides {
-            Some(sides) if sound => {
+            Some(sides) if self.modifiers(Some(&sides), &mut modifiers) => {
                 ExprKind::Dice(Box::new(Dice { count, sides, head, modifiers }))
             }
             _ => ExprKind::Error(count.into_iter().collect()),
         };
+        self.resume();
         self.add(start, kind)
     }
 
+    /// `s10` is a `d10` that compounds, and marks a first 1 as a possible botch.
+    fn stress_die(&mut self, start: Span, modifiers: &mut Vec<Modifier>) -> Option<Sides> {
+        self.cursor.eat(1, Class::Die);
+        let sides = self.whole_number(Class::Die).map(Sides::Written);
+        let span = start.to(self.cursor.previous);
+        let compound = Rule::Explode { compound: true, penetrate: false, point: None };
+        modifiers.extend([Rule::Botch, compound].map(|rule| Modifier { rule, span }));
+        sides
+    }
+
+    /// `B5` is `5d6>=4`. The letter is a shade, black, grey or white, which sets the target.
+    fn burning_wheel_count(&mut self, shade: u8, modifiers: &mut Vec<Modifier>) -> Option<ExprId> {
+        let letter = self.cursor.eat(1, Class::Die);
+        let target = match shade {
+            b'B' => 4,
+            b'G' => 3,
+            _ => 2,
+        };
+        let value = self.add_at(letter, ExprKind::Integer(target));
+        let count = self.whole_number(Class::Die);
+        let success = Point { compare: Compare::AtLeast, value, operator: letter.before() };
+        let span = letter.to(self.cursor.previous);
+        modifiers.push(Modifier { rule: Rule::Target { success, failure: None }, span });
+        count
+    }
+
+    /// What follows a `d`. `None` after an error.
     fn sides(&mut self) -> Option<Sides> {
         let rest = self.cursor.rest();
         Some(match rest.as_bytes() {
@@ -137,7 +143,8 @@ impl Parser<'_> {
             &variant[..variant.find(|c: char| !c.is_ascii_digit()).unwrap_or(variant.len())];
         let span = self.cursor.eat(1 + digits.len(), Class::Die);
         let message = match digits {
-            "1" | "2" => return Some(Sides::Fudge(digits.as_bytes()[0] - b'0')),
+            "1" => return Some(Sides::Fudge(1)),
+            "2" => return Some(Sides::Fudge(2)),
             "" => "the Fudge variant is missing after the dot",
             _ => "the Fudge variant must be 1 or 2",
         };
@@ -149,28 +156,18 @@ impl Parser<'_> {
         None
     }
 
+    /// Spaces do not matter inside the braces of `d{1, 2}`, so they are read as tokens.
     fn listed_faces(&mut self) -> Option<Sides> {
         self.cursor.resume();
         let outer = std::mem::replace(&mut self.enclosure, Enclosure::Paren);
+        self.cursor.bump(Class::Open);
         let mut faces = Vec::new();
-        let mut class = Class::Open;
-        while class == Class::Open || self.token() == Token::Comma {
-            self.cursor.bump(std::mem::replace(&mut class, Class::Comma));
-            let sign = if self.token() == Token::Minus { -1 } else { 1 };
-            if matches!(self.token(), Token::Minus | Token::Plus) {
-                self.cursor.bump(Class::Prefix);
+        while let Some(face) = self.listed_face() {
+            faces.push(face);
+            if self.token() != Token::Comma {
+                break;
             }
-            match self.text().parse::<i64>() {
-                Ok(face) if self.token() == Token::Number => faces.push(sign * face),
-                _ => {
-                    self.fail(|this| {
-                        this.expected("a whole number for the face")
-                            .hint("for example `d{-1, 0, 0, 2}`")
-                    });
-                    break;
-                }
-            }
-            self.cursor.bump(Class::Number);
+            self.cursor.bump(Class::Comma);
         }
         if self.token() != Token::CloseBrace {
             self.fail(|this| this.expected("`,` or `}` in the list of faces"));
@@ -183,15 +180,35 @@ impl Parser<'_> {
         (!self.recovering).then_some(Sides::Listed(faces))
     }
 
+    fn listed_face(&mut self) -> Option<i64> {
+        let sign = if self.token() == Token::Minus { -1 } else { 1 };
+        if matches!(self.token(), Token::Minus | Token::Plus) {
+            self.cursor.bump(Class::Prefix);
+        }
+        match self.text().parse::<i64>() {
+            Ok(face) if self.token() == Token::Number => {
+                self.cursor.bump(Class::Number);
+                Some(sign * face)
+            }
+            _ => {
+                self.fail(|this| {
+                    this.expected("a whole number for the face")
+                        .hint("for example `d{-1, 0, 0, 2}`")
+                });
+                None
+            }
+        }
+    }
+
     /// A number with no sign, or `( expr )`, if one touches.
     pub(super) fn whole_number(&mut self, class: Class) -> Option<ExprId> {
-        starts_number(self.cursor.rest()).then(|| self.signed_number(class)).flatten()
+        if starts_number(self.cursor.rest()) { self.signed_number(class) } else { None }
     }
 
     /// A number that may be negative, or `( expr )`, if one touches.
     pub(super) fn signed_number(&mut self, class: Class) -> Option<ExprId> {
         let rest = self.cursor.rest();
-        let sign = match lexer::token(rest) {
+        let sign_len = match lexer::token(rest) {
             (Token::OpenParen, _) => {
                 self.cursor.resume();
                 return Some(self.paren());
@@ -199,8 +216,8 @@ impl Parser<'_> {
             (Token::Minus, len) => len,
             _ => 0,
         };
-        let (Token::Number, len) = lexer::token(&rest[sign..]) else { return None };
-        let span: Span = self.cursor.eat(sign + len, class);
-        Some(self.literal(&rest[sign..sign + len], sign > 0, span))
+        let (Token::Number, len) = lexer::token(&rest[sign_len..]) else { return None };
+        let span = self.cursor.eat(sign_len + len, class);
+        Some(self.literal(&rest[sign_len..sign_len + len], sign_len > 0, span))
     }
 }
