@@ -276,11 +276,25 @@ pub struct Compile {
 
 #[derive(Args)]
 pub struct Disasm {
+    /// What to list
+    #[arg(long, default_value = "bytecode")]
+    pub emit: Stage,
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: Format,
     #[command(flatten)]
     pub source: Source,
+}
+
+/// A form that a program takes on its way to being run.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Stage {
+    /// The typed tree that the checker makes
+    Ir,
+    /// The instructions that `roll` runs
+    Bytecode,
+    /// The steps that `sim` runs on columns of trials
+    Plan,
 }
 
 #[derive(Args)]
