@@ -40,7 +40,7 @@ fn input_value(text: &str) -> Result<i64, String> {
 
 /// Lists the names, so that help and completions can.
 pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
-    PossibleValuesParser::new(["standard", "rollem", "d7", "classic"]).try_map(|name| name.parse())
+    PossibleValuesParser::new(Dialect::all().map(Dialect::name)).try_map(|name| name.parse())
 }
 
 /// Takes off the space that `arrange` put before a leading minus.
