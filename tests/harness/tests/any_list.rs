@@ -4,6 +4,7 @@
 use dicevm_compiler::Options;
 use dicevm_harness::Verdict::*;
 use dicevm_harness::agreement::{Singly, face_for_face};
+use dicevm_harness::distributions::*;
 use dicevm_harness::generate::{Generator, Size, modifier_pairs};
 use dicevm_harness::targets::tight_limits;
 use dicevm_harness::{FreeRules, Subject, Survey, Verdict};
@@ -63,6 +64,10 @@ fn matches_reference(subject: &Subject) -> Verdict {
     [1, 2, 3].map(|seed| face_for_face(subject, Singly::seeded(seed)))[0]
 }
 
+fn batch_fits(subject: &Subject) -> Verdict {
+    batch_fits_odds(subject, CHEAP_ODDS)
+}
+
 #[test]
 fn the_scalar_vm_matches_the_reference_on_any_list() {
     let tight = |iterations| {
@@ -74,4 +79,32 @@ fn the_scalar_vm_matches_the_reference_on_any_list() {
     survey(500, Size::Full, tight(1000), matches_reference).assert_at_least(78, &[Agreed]);
     survey_pairs("4d4", with_cap(1000), matches_reference).assert_at_least(100, &[Agreed]);
     survey_rankings(matches_reference).assert_at_least(100, &[Agreed]);
+}
+
+#[test]
+fn the_odds_of_any_list_match_every_sequence_of_faces() {
+    survey(600, Size::Tiny, with_cap(1), odds_match_brute_force).assert_at_least(80, &[Agreed]);
+    survey(300, Size::Tiny, with_cap(2), odds_match_brute_force).assert_at_least(80, &[Agreed]);
+}
+
+#[test]
+fn the_odds_of_each_pair_and_ranking_match_every_sequence_of_faces() {
+    survey_pairs("2d4", with_cap(2), odds_match_brute_force).assert_at_least(88, &[Agreed]);
+    survey_rankings(odds_match_brute_force).assert_at_least(100, &[Agreed]);
+}
+
+#[test]
+fn the_batch_vm_fits_the_odds_of_any_list() {
+    survey(700, Size::Medium, with_cap(1000), batch_fits)
+        .assert_at_most(55, &[NotVectorised])
+        .assert_at_least(41, &[Agreed]);
+    survey(700, Size::Tiny, with_cap(2), batch_fits)
+        .assert_at_most(56, &[NotVectorised])
+        .assert_at_least(42, &[Agreed]);
+}
+
+#[test]
+fn the_batch_vm_fits_the_odds_of_each_pair_and_ranking() {
+    survey_pairs("3d4", with_cap(1000), batch_fits).assert_at_least(60, &[Agreed]);
+    survey_rankings(batch_fits).assert_at_least(22, &[Agreed]);
 }

@@ -23,7 +23,7 @@ pub fn check(choices: &[u8]) {
         save_then_load(&program);
     }
     // The batch VM always runs thousands of lanes, so it gets only some of the programs.
-    if subject.free_rules.is_none() && choices.len().is_multiple_of(8) {
+    if choices.len().is_multiple_of(8) {
         check_simulation(&subject);
     }
 }
