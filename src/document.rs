@@ -19,7 +19,11 @@ pub enum DocumentKind {
 impl DocumentKind {
     /// Markdown if the name ends in `.md`, `.markdown` or the like, and otherwise a program.
     pub fn from_file_name(name: &str) -> Self {
-        if document::is_markdown(name) { Self::Markdown } else { Self::Program }
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let is_markdown = ["md", "markdown", "mdx", "mdown", "mkd"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension));
+        if is_markdown { Self::Markdown } else { Self::Program }
     }
 }
 

@@ -92,7 +92,7 @@
 //! | `threads` (default) | simulation on several threads, with rayon; the counts are the same without it |
 //! | `serde` | [`Roll`], [`Report`], [`Odds`] and diagnostics serialize to the JSON of the `dice` command; `D7Format` |
 //! | `export` | the module `export`: text charts, tables, CSV, NumPy arrays and SVG plots |
-//! | `documents` | `Options::check` and `Options::format`, for programs and of the rolls in Markdown |
+//! | `documents` | `Options::check` and `Options::format`, for programs and for the rolls in Markdown |
 
 #![warn(missing_docs)]
 

@@ -6,13 +6,6 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::Snippet;
 
-pub fn is_markdown(file_name: &str) -> bool {
-    let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "markdown", "mdx", "mdown", "mkd"]
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(extension))
-}
-
 /// The fenced `dice` blocks and the inline `dice: …` rolls, in order.
 pub fn snippets(document: &str) -> Vec<Snippet> {
     let text = normalised(document);

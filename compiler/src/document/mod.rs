@@ -5,7 +5,7 @@ mod snippet;
 
 use std::sync::atomic::AtomicBool;
 
-pub use markdown::{is_markdown, snippets};
+pub use markdown::snippets;
 pub use snippet::Snippet;
 
 use crate::diagnostic::Diagnostics;
