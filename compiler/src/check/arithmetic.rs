@@ -222,11 +222,9 @@ impl Checker<'_> {
 
     fn warn_of_double_sign(&mut self, link: &syntax::Link) {
         let operand = self.tree[link.operand].span;
-        let signs = link.span.to(operand).text(self.source).chars().take(2);
+        let signs = link.span.to(operand).text(self.source).chars().map(syntax::narrow).take(2);
         let doubled = |sign: &[char]| signs.clone().filter(|c| sign.contains(c)).count() == 2;
-        if link.span.end == operand.start
-            && (doubled(&['+', '＋']) || doubled(&['-', '−', '–', '－']))
-        {
+        if link.span.end == operand.start && (doubled(&['+']) || doubled(&['-', '−', '–'])) {
             self.report(
                 Diagnostic::new(
                     Code::DoubleSign,

@@ -15,6 +15,7 @@ mod tree;
 
 pub use class::{Class, Classified};
 pub use id::ExprId;
+pub(crate) use narrow::narrow;
 pub use operator::{Operator, Prefix, Rank};
 pub(crate) use parser::parse;
 pub use term::{Dice, Modifier, Point, Rule, Sides};

@@ -13,7 +13,7 @@ use crate::Span;
 const BYTES_SAVED: usize = '！'.len_utf8() - '!'.len_utf8();
 
 /// The ASCII character that a full-width one stands for. Any other character stays as it is.
-pub(super) fn narrow(c: char) -> char {
+pub(crate) fn narrow(c: char) -> char {
     match c {
         '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
         _ => c,
