@@ -1,9 +1,7 @@
-//! Bytecode as text: the disassembler.
+//! Operands as text, for the listings of the IR, the bytecode and the batch plan.
 
 use std::fmt;
 
-use super::encoding::Operand;
-use super::{Op, Program};
 use crate::arithmetic::{Binary, Unary};
 use crate::rules::*;
 use crate::word::to_real;
@@ -126,33 +124,4 @@ fn snake_case(variant: &impl fmt::Debug) -> String {
         name.push(letter.to_ascii_lowercase());
     }
     name
-}
-
-/// One instruction a line, after its byte offset.
-impl fmt::Display for Program {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MAX_INDENT: usize = 32;
-        let mut code = Vec::new();
-        let mut depth = 0;
-        for op in self.ops() {
-            depth -=
-                usize::from(matches!(op, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds));
-            let indent = MAX_INDENT.min(2 * depth);
-            write!(f, "{:04}  {:indent$}{op}", code.len(), "")?;
-            let name = match *op {
-                Op::Input(index) => Some(&self.inputs()[index as usize].name),
-                Op::Output(index) | Op::OutputList(index) => {
-                    self.outputs()[index as usize].name.as_ref()
-                }
-                _ => None,
-            };
-            match name {
-                Some(name) => writeln!(f, "  ; {}", name.escape_debug())?,
-                None => writeln!(f)?,
-            }
-            depth += usize::from(matches!(op, Op::If | Op::Else | Op::Repeat(_) | Op::Rounds(_)));
-            op.encode(&mut code);
-        }
-        Ok(())
-    }
 }

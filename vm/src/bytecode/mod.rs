@@ -1,5 +1,6 @@
 //! The instruction set, its encoding, its verifier and the `.dicec` file.
 
+mod disassembly;
 mod encoding;
 mod file;
 mod listing;
