@@ -308,3 +308,44 @@ impl<'a> TreeRecorder<'a> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use dicevm_vm::{Machine, Recorder, Replay};
+
+    use super::*;
+
+    /// Hides one instruction from the recorder, as if the emitter had not marked it.
+    struct Forgetful<'a> {
+        recorder: TreeRecorder<'a>,
+        hidden: Option<usize>,
+    }
+
+    impl Recorder<History> for Forgetful<'_> {
+        fn record(&mut self, moment: Moment<'_, History>) {
+            if Some(moment.at) != self.hidden {
+                self.recorder.record(&moment);
+            }
+        }
+    }
+
+    #[test]
+    fn a_missing_result_is_a_mismatch() {
+        // With these faces, every marked instruction runs.
+        let source = "def @f(@x) = @x + d4; 2#(if d6 > 3 and d8 > 1 then @f(1) else {d10, 1})";
+        let faces = vec![4, 2, 1, 1, 10];
+        let program = crate::compile(source).unwrap();
+        let compilation = &program.unit;
+        let failure = |hidden| {
+            let (mut machine, mut scratch) = (Machine::new(program.code()), Scratch::default());
+            let recorder = TreeRecorder::new(compilation, &mut scratch);
+            let mut forgetful = Forgetful { recorder, hidden };
+            machine.run_recorded(&mut Replay::new(faces.clone()), &mut forgetful).unwrap();
+            forgetful.recorder.finish([machine.total(0)].into_iter()).err()
+        };
+        assert_eq!(failure(None), None);
+        for mark in &compilation.compiled.marks {
+            assert_eq!(failure(Some(mark.at)), Some(Failure::Mismatch), "{mark:?}");
+        }
+    }
+}
