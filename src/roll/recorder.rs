@@ -20,7 +20,7 @@
 //! means that the marks and the outline disagree.
 
 use dicevm_compiler::ir::End;
-use dicevm_compiler::outline::{Filling, Hole, HoleId, Line, Outline, TemplateId, Total};
+use dicevm_compiler::outline::{DieStyle, Filling, Hole, HoleId, Line, Outline, TemplateId, Total};
 use dicevm_compiler::{Arm, Mark, Role, recurse};
 use dicevm_vm::word::Word;
 use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
@@ -194,14 +194,14 @@ impl<'a> TreeRecorder<'a> {
     /// The node of an expression that has left a pool or a list.
     fn pool(&mut self, hole: &Hole, pool: &Pool<History>) -> Result<Node, Failure> {
         match hole.filling {
-            Filling::Value => Ok(Node::Entries(self.copy_entries(pool)?)),
+            Filling::Value => Ok(Node::Entries(self.copy_entries(pool, DieStyle::Number)?)),
             Filling::Term(style) => {
                 // JSON repeats the notation and the description each time that a term is rolled.
                 let expr = &self.compilation.analysis.tree[hole.expr];
                 let source = &self.compilation.source;
                 let description = expr.description.map_or("", |span| span.text(source));
                 self.spend(size_of::<Term>() + expr.span.text(source).len() + description.len())?;
-                let dice = self.copy_entries(pool)?;
+                let dice = self.copy_entries(pool, style)?;
                 Ok(Node::Term(RolledTerm { expr: hole.expr, style, dice }))
             }
             Filling::Group { ref members, sort } => self.group(members, sort, pool),
@@ -227,7 +227,8 @@ impl<'a> TreeRecorder<'a> {
             let member = self.close(template)?;
             self.tree.parts.push(member);
         }
-        let (members, entries) = (start..self.tree.parts.len() as u32, self.copy_entries(pool)?);
+        let members = start..self.tree.parts.len() as u32;
+        let entries = self.copy_entries(pool, DieStyle::Number)?;
         if let Some(first) = sort {
             self.tree.sort_members(&members, &entries, first);
             self.has_sorted_group = true;
@@ -275,9 +276,10 @@ impl<'a> TreeRecorder<'a> {
         }
     }
 
-    fn copy_entries(&mut self, pool: &Pool<History>) -> Result<Indices, Failure> {
+    /// Copies a pool into the tree, once it is sure to fit with its text.
+    fn copy_entries(&mut self, pool: &Pool<History>, style: DieStyle) -> Result<Indices, Failure> {
         for entry in pool.entries() {
-            let text = max_entry_bytes(&pool.kind().value(entry.value), &entry.note.flags);
+            let text = max_entry_bytes(&pool.kind().value(entry.value), &entry.note.flags, style);
             self.spend(size_of::<Die>() + entry.note.heap_bytes() + text)?;
         }
         let (dice, count) = (&mut self.tree.dice, pool.entries().len());

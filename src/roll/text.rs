@@ -183,10 +183,11 @@ fn highlight_of(flags: &[Flag]) -> Highlight {
 }
 
 /// The most bytes that the text of an entry and its highlight can take.
-pub(super) fn max_entry_bytes(value: &Value, flags: &[Flag]) -> usize {
+pub(super) fn max_entry_bytes(value: &Value, flags: &[Flag], style: DieStyle) -> usize {
+    let check = if style == DieStyle::Checked { " (check 6)".len() } else { 0 };
     let symbols: usize = flags.iter().map(|flag| flag.symbol().len()).sum();
     let highlight = if flags.is_empty() { 0 } else { size_of::<(Range<usize>, Highlight)>() };
-    max_value_len(value) + " (check 6), ".len() + symbols + highlight
+    max_value_len(value) + check + symbols + ", ".len() + highlight
 }
 
 /// The longest that the text of a value can be, worked out without writing it.
@@ -196,7 +197,7 @@ pub(super) fn max_value_len(value: &Value) -> usize {
         inside + "[]".len()
     } else if let Value::Integer(integer) = value {
         let digits = integer.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1;
-        "-".len() + digits
+        usize::from(*integer < 0) + digits
     } else if let Value::Real(real) = value {
         // A real is written with no exponent: at most 17 digits, and the zeros that place them.
         let zeros = if *real == 0.0 { 0 } else { real.abs().log10().abs() as usize };

@@ -5,18 +5,18 @@
 //! [`Mark`] on the instruction that completes it. Take `if d20 > 10 then 4d6kh3 else 0`:
 //!
 //! ```text
-//! instruction     stack after it    mark
-//! roll_sum d20    15                `d20` is in the tray
-//! push 10         15 10
-//! compare >       true
+//! instruction                stack after it    mark
+//! roll_sum 1 d20             15                `d20` is in the tray
+//! push 10                    15 10
+//! apply greater              true
 //! if
-//!   roll 4d6
-//!   select kh3                      `4d6kh3` is in the tray
-//!   query total   15                the `if` took its first arm
+//!   roll 4 d6
+//!   select keep highest 3                      `4d6kh3` is in the tray
+//!   query total              13                the `if` took its first arm
 //! else
-//!   push 0                          the `if` took its second arm
-//! end_if          15
-//! output
+//!   push 0                   (does not run)    the `if` took its second arm
+//! end_if                     13
+//! output 0
 //! ```
 
 use dicevm_vm::Op;
