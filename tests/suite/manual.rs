@@ -6,11 +6,16 @@ use dicevm_compiler::document::snippets;
 use crate::common::*;
 
 fn pages() -> Vec<String> {
-    let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
-    let names = docs
-        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
-        .filter(|name| name.ends_with(".md"));
-    names.chain(["README.md".into()]).map(|name| read(&name)).collect()
+    let mut pages = vec![read("README.md")];
+    for folder in ["docs", "docs/contributing"] {
+        let entries = std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+        let names = entries
+            .unwrap()
+            .map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
+            .filter(|name| name.ends_with(".md"));
+        pages.extend(names.map(|name| read(&name)));
+    }
+    pages
 }
 
 /// The cells of the rows of each table that has these headings.
