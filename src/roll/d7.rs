@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::die::Die;
 use super::outcome::Roll;
+use crate::compilation::Compilation;
 use crate::{Error, Flag, Program, Value};
 
 /// A program that d7 can express.
@@ -55,7 +56,8 @@ struct D7Die {
 impl D7Format {
     /// An error points to the first thing that d7 has no field for.
     pub fn new(program: &Program) -> Result<Self, Error> {
-        let (unit, tree) = (&program.unit, &program.unit.analysis.tree);
+        let Compilation { source, options, analysis, .. } = &**program.compilation()?;
+        let tree = &analysis.tree;
         let refuse = |span: Option<Span>| {
             let hint = "it takes the dialect `d7` and one term, with `rr`, `ro`, `mi`, `kh`, `kl`, \
                         `!` and one constant after it";
@@ -77,12 +79,11 @@ impl D7Format {
         }
         Ok(Self {
             args: Args::read(tree, expr).map_err(|span| refuse(Some(span)))?,
-            expression: tree[expr].span.text(&unit.source).into(),
-            max_reroll: unit
-                .options
+            expression: tree[expr].span.text(source).into(),
+            max_reroll: options
                 .max_reroll
                 .or(tree.rules.reroll_cap)
-                .unwrap_or(unit.options.limits.iterations),
+                .unwrap_or(options.limits.iterations),
         })
     }
 

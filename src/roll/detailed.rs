@@ -37,7 +37,7 @@ impl Detailed {
         trace: Option<TraceLines<'_>>,
     ) -> Result<Roll, Error> {
         let Self { program, machine, scratch } = self;
-        let compilation = &program.unit;
+        let compilation = program.compilation()?;
         let mut source = Logged::new(source);
         let mut recorders = Recorders {
             tree: TreeRecorder::new(compilation, scratch),

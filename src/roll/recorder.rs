@@ -29,7 +29,7 @@ use super::die::Die;
 use super::outcome::{Outcome, Term};
 use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len};
 use super::tree::{Indices, Node, Part, RolledTerm, Tree, outline_of};
-use crate::program::Unit as Compilation;
+use crate::compilation::Compilation;
 
 /// The most memory that the record of a roll and its text may take.
 pub(super) const MAX_DETAIL_BYTES: usize = 320 << 20;
@@ -337,7 +337,7 @@ mod tests {
         let source = "def @f(@x) = @x + d4; 2#(if d6 > 3 and d8 > 1 then @f(1) else {d10, 1})";
         let faces = vec![4, 2, 1, 1, 10];
         let program = crate::compile(source).unwrap();
-        let compilation = &program.unit;
+        let compilation = program.compilation().unwrap();
         let failure = |hidden| {
             let (mut machine, mut scratch) = (Machine::new(program.code()), Scratch::default());
             let recorder = TreeRecorder::new(compilation, &mut scratch);

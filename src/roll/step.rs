@@ -3,7 +3,7 @@
 use dicevm_compiler::Span;
 use dicevm_vm::{History, Moment, Op, Pool, Value};
 
-use crate::program::Unit as Compilation;
+use crate::compilation::Compilation;
 
 /// The results of one instruction. It lasts until the next one runs.
 pub(super) struct Step<'a> {

@@ -31,7 +31,7 @@ use dicevm_vm::word::Word;
 use dicevm_vm::{Kind, Value};
 
 use super::die::Die;
-use crate::program::Unit as Compilation;
+use crate::compilation::Compilation;
 
 /// A tree, and the program that spells it.
 pub(super) struct Results {
