@@ -1,16 +1,20 @@
-//! The budget, and the ledger of what has failed or been cut off.
+//! What a calculation has left to spend, and what has failed or been cut off in it so far.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use dicevm_compiler::Span;
 use dicevm_compiler::ir::{Fault, Ir};
 
+use crate::budget::{Memory, Steps};
 use crate::{Refusal, Request, Weight};
 
 pub(crate) type Result<T, E = Refusal> = std::result::Result<T, E>;
 
-/// The most memory that one distribution may take, in 8-byte words.
-const MOST_WORDS: usize = 12 << 20;
+/// The most that one distribution may take.
+const MAX_MEMORY: Memory = Memory::words(12 << 20);
+
+/// With a cap no higher than this, the fractions of a loop stay short enough to work out.
+const MAX_SHORT_LOOP: u32 = 20;
 
 pub(crate) struct Context<'a> {
     pub ir: &'a Ir,
@@ -49,8 +53,8 @@ impl<'a> Context<'a> {
         *self.inputs.get(index as usize).unwrap_or(&self.ir.inputs[index as usize].default)
     }
 
-    /// A step is about one update of a hash map. Work is paid for before it is done.
-    pub fn spend(&mut self, steps: usize) -> Result<()> {
+    /// Pays for work, before it is done.
+    pub fn spend(&mut self, Steps(steps): Steps) -> Result<()> {
         if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
             return Err(Refusal::Cancelled);
         }
@@ -69,8 +73,9 @@ impl<'a> Context<'a> {
         result
     }
 
-    pub fn has_room(&self, words: usize) -> Result<()> {
-        if words <= MOST_WORDS { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
+    /// Refuses a table that would be too large, before it is made.
+    pub fn check_memory(&self, needed: Memory) -> Result<()> {
+        if needed <= MAX_MEMORY { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
     }
 
     pub fn note_fault(&mut self, fault: Fault) {
@@ -83,6 +88,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether to cut a loop that would go on with this chance, rather than follow it to its cap.
+    /// If so, the chance is counted as truncated. Fractions are never cut.
     pub fn cut_if_negligible<W: Weight>(&mut self, chance: f64) -> bool {
         let cuts = !W::EXACT && chance < self.negligible;
         if cuts {
@@ -95,7 +101,7 @@ impl<'a> Context<'a> {
     pub fn forbid_endless<W: Weight>(&self, chance: f64, cap: u32) -> Result<()> {
         let endless = W::EXACT
             && cap >= self.ir.limits.iterations
-            && cap > 20
+            && cap > MAX_SHORT_LOOP
             && chance > 0.0
             && chance < 1.0 - 1e-12;
         if endless { Err(Refusal::Endless(self.span)) } else { Ok(()) }

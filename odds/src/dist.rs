@@ -6,6 +6,7 @@ use dicevm_compiler::ir::{Binary, Fault, Word};
 use foldhash::HashMap;
 
 use crate::Weight;
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 
 pub(crate) trait Key: Clone + Ord + Hash {}
@@ -59,18 +60,18 @@ impl<K: Key, W: Weight> Dist<K, W> {
     }
 
     /// The size of a typical weight.
-    pub fn words(&self) -> usize {
+    pub fn weight_memory(&self) -> Memory {
         [self.items.first(), self.items.last()]
             .into_iter()
             .flatten()
-            .map(|(_, weight)| weight.words())
+            .map(|(_, weight)| weight.memory())
             .max()
-            .unwrap_or(1)
+            .unwrap_or(Memory::WORD)
     }
 
     /// The steps that it takes to go through it once.
-    pub fn cost(&self) -> usize {
-        1 + self.len() / 2 + W::loop_cost(self.len(), self.words())
+    pub fn cost(&self) -> Steps {
+        Steps(1 + self.len() / 2) + W::loop_cost(self.len(), self.weight_memory())
     }
 
     pub fn map<J: Key>(&self, mut key: impl FnMut(&K) -> J) -> Dist<J, W> {
@@ -104,37 +105,63 @@ impl<K: Key, W: Weight> Dist<K, W> {
     }
 }
 
-/// Gathers weighted outcomes, within the memory that one distribution may take.
+/// An outcome that a [`Mixture`] can hold, and so has to know the size of.
+pub(crate) trait Measured: Key {
+    fn memory(&self) -> Memory;
+}
+
+impl Measured for Word {
+    fn memory(&self) -> Memory {
+        Memory::WORD
+    }
+}
+
+/// Gathers weighted outcomes, and pays for the work and the memory that they take.
 pub(crate) struct Mixture<K, W> {
     weights: HashMap<K, W>,
     pub failed: f64,
-    /// The words that one outcome takes.
-    size: usize,
+    /// The size of the largest outcome.
+    key_memory: Memory,
 }
 
-impl<K: Key, W: Weight> Mixture<K, W> {
-    /// `key_words`: the memory that a key takes.
-    pub fn new(key_words: usize) -> Self {
-        Self { weights: HashMap::default(), failed: 0.0, size: key_words + 2 }
+impl<K: Measured, W: Weight> Mixture<K, W> {
+    pub fn new() -> Self {
+        Self { weights: HashMap::default(), failed: 0.0, key_memory: Memory::WORD }
     }
 
-    pub fn add(&mut self, key: K, a: &W, b: &W) {
+    /// For outcomes that are about as large as these.
+    pub fn sized_for(dist: &Dist<K, W>) -> Self {
+        let mut mixture = Self::new();
+        mixture.make_room_for(dist);
+        mixture
+    }
+
+    fn make_room_for(&mut self, dist: &Dist<K, W>) {
+        let sizes = dist.items.iter().map(|(key, _)| key.memory());
+        self.key_memory = sizes.fold(self.key_memory, Memory::max);
+    }
+
+    fn add(&mut self, key: K, a: &W, b: &W) {
         self.weights.entry(key).or_insert_with(W::zero).add_product(a, b);
     }
 
-    /// Pays for `count` additions of products of weights this large.
-    pub fn pay(&self, cx: &mut Context<'_>, count: usize, words: usize) -> Result<()> {
+    /// Pays to add an outcome for each one of `dist`.
+    fn pay<J: Key>(&self, cx: &mut Context<'_>, dist: &Dist<J, W>, factor: &W) -> Result<()> {
+        let (slot, weight) =
+            (self.key_memory + Memory::words(2), dist.weight_memory() + factor.memory());
+        cx.check_memory((slot + weight) * (self.weights.len() + dist.len()))?;
         // A map that has outgrown the cache is several times slower.
-        let each = (1 + self.size / 8) * if self.weights.len() > 1 << 16 { 3 } else { 1 };
-        cx.has_room((self.weights.len() + count).saturating_mul(self.size + words))?;
-        cx.spend(count * each + W::loop_cost(count, words))
+        let slowdown = if self.weights.len() > 1 << 16 { 3 } else { 1 };
+        let update = Steps(1 + slot.in_words() / 8) * slowdown;
+        cx.spend(update * dist.len() + W::loop_cost(dist.len(), weight))
     }
 
     pub fn add_all(&mut self, cx: &mut Context<'_>, dist: &Dist<K, W>, factor: &W) -> Result<()> {
-        self.pay(cx, dist.len(), dist.words() + factor.words())?;
-        dist.items.iter().for_each(|(key, weight)| self.add(key.clone(), weight, factor));
-        self.failed += if dist.failed > 0.0 { dist.failed * factor.to_f64() } else { 0.0 };
-        Ok(())
+        self.make_room_for(dist);
+        if dist.failed > 0.0 {
+            self.failed += dist.failed * factor.to_f64();
+        }
+        self.add_mapped(cx, dist, factor, |key| Ok(key.clone()))
     }
 
     /// Adds what `key` makes of each outcome of `dist`. A fault in that is a refusal.
@@ -145,7 +172,7 @@ impl<K: Key, W: Weight> Mixture<K, W> {
         factor: &W,
         key: impl Fn(&J) -> Result<K, Fault>,
     ) -> Result<()> {
-        self.pay(cx, dist.len(), dist.words() + factor.words())?;
+        self.pay(cx, dist, factor)?;
         for (old, weight) in &dist.items {
             self.add(key(old).map_err(|fault| cx.refuse(fault))?, factor, weight);
         }
@@ -202,9 +229,9 @@ impl<W: Weight> Dist<Word, W> {
     }
 
     fn pairwise(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
-        let mut mixture = Mixture::new(1);
+        let mut mixture = Mixture::new();
         for (left, a) in &self.items {
-            mixture.pay(cx, other.len(), a.words() + other.words())?;
+            mixture.pay(cx, other, a)?;
             for (right, b) in &other.items {
                 match op.apply(*left, *right) {
                     Ok(word) => mixture.add(word, a, b),
@@ -220,7 +247,7 @@ impl<W: Weight> Dist<Word, W> {
 
     /// For an operator that depends only on which side is larger: one sweep up through both.
     fn by_order(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
-        cx.spend(2 * (self.cost() + other.cost()))?;
+        cx.spend((self.cost() + other.cost()) * 2)?;
         let mut items = Vec::new();
         for (near, far, is_left) in [(self, other, true), (other, self, false)] {
             // `beaten` is the chance that the far side loses to this value.
@@ -271,7 +298,7 @@ impl<W: Weight> Dist<Word, W> {
         {
             return Ok(None);
         }
-        cx.has_room(width.saturating_mul(1 + self.words() + other.words()))?;
+        cx.check_memory((Memory::WORD + self.weight_memory() + other.weight_memory()) * width)?;
         let (a, mut b) = (self.dense(), other.dense());
         if op == Binary::Subtract {
             b.reverse();

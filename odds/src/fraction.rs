@@ -8,9 +8,10 @@ use dashu_int::ops::{BitTest, DivRem};
 use smallvec::SmallVec;
 
 use crate::Weight;
+use crate::budget::{Memory, Steps};
 
 /// With this few weights on one side, a convolution is quicker term by term.
-const FEW: usize = 2;
+const MAX_TERM_BY_TERM: usize = 2;
 
 /// Primes in ascending order, each with its exponent.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,7 +26,9 @@ impl Powers {
             while number.is_multiple_of(prime) {
                 (number, exponent) = (number / prime, exponent + 1);
             }
-            powers.extend((exponent > 0).then_some((prime as u32, exponent)));
+            if exponent > 0 {
+                powers.push((prime as u32, exponent));
+            }
             prime += 1;
         }
         Self(powers)
@@ -125,25 +128,26 @@ impl Weight for Fraction {
         above / below * (up - down).exp2()
     }
 
-    fn words(&self) -> usize {
-        6 + self.denominator.bits() as usize / 64
+    fn memory(&self) -> Memory {
+        Memory::words(6 + self.denominator.bits() as usize / 64)
     }
 
-    fn loop_cost(count: usize, words: usize) -> usize {
-        count.saturating_mul(1 + words / 4 + words.saturating_mul(words.isqrt()) / 16)
+    fn loop_cost(count: usize, size: Memory) -> Steps {
+        let words = size.in_words();
+        Steps(1 + words / 4 + words.saturating_mul(words.isqrt()) / 16) * count
     }
 
-    fn convolve_cost(a: &[Self], b: &[Self]) -> usize {
-        let widest = |weights: &[Self]| weights.iter().map(Self::words).max().unwrap_or(0);
-        if a.len().min(b.len()) <= FEW {
+    fn convolve_cost(a: &[Self], b: &[Self]) -> Steps {
+        let widest = |weights: &[Self]| weights.iter().map(Self::memory).max().unwrap_or_default();
+        if a.len().min(b.len()) <= MAX_TERM_BY_TERM {
             return Self::loop_cost(a.len() * b.len(), widest(a).max(widest(b)));
         }
-        (a.len() + b.len()).saturating_mul(widest(a) + widest(b)).saturating_mul(12)
+        Steps(12) * (a.len() + b.len()) * (widest(a) + widest(b)).in_words()
     }
 
     /// One big multiplication, with each list packed into the digits of a number.
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
-        if a.len().min(b.len()) <= FEW {
+        if a.len().min(b.len()) <= MAX_TERM_BY_TERM {
             let mut out = vec![Self::zero(); a.len() + b.len() - 1];
             for (at, scale) in a.iter().enumerate() {
                 out[at..]

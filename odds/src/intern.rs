@@ -6,6 +6,7 @@ use dicevm_compiler::ir::Word;
 use foldhash::HashMap;
 
 use crate::Refusal;
+use crate::budget::Memory;
 use crate::context::{Context, Result};
 use crate::pool::{Answer, Bag};
 
@@ -14,7 +15,7 @@ pub(crate) struct Interner {
     words: HashMap<Rc<Answer>, Word>,
     /// By their words.
     answers: Vec<Rc<Answer>>,
-    size: usize,
+    memory: Memory,
 }
 
 impl Interner {
@@ -35,7 +36,7 @@ impl Interner {
             Answer::Numbers(_) => 0,
             Answer::Pool(bag) => bag.len(),
         };
-        self.size += 20 + 2 * entries;
+        self.memory = self.memory + Memory::words(20 + 2 * entries);
         let (answer, word) = (Rc::new(answer.clone()), self.answers.len() as Word);
         self.answers.push(answer.clone());
         self.words.insert(answer, word);
@@ -44,7 +45,7 @@ impl Interner {
 
     /// It serves every distribution of a tree, so it may be twice as large as one of them.
     pub fn check_memory(&self, cx: &Context<'_>) -> Result<()> {
-        cx.has_room(self.size / 2)
+        cx.check_memory(self.memory / 2)
     }
 
     pub fn tuple(&self, word: Word) -> Result<&[Word]> {

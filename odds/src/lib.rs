@@ -4,6 +4,7 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod budget;
 mod context;
 mod dist;
 mod distribution;
@@ -22,6 +23,7 @@ pub use distribution::Distribution;
 pub use fraction::Fraction;
 pub use weight::Weight;
 
+use crate::budget::Memory;
 use crate::context::Context;
 use crate::tree::{Statements, Tree};
 
@@ -29,14 +31,14 @@ use crate::tree::{Statements, Tree};
 pub const DEFAULT_BUDGET: u64 = 60_000_000;
 
 /// The most that is ever left out of endless tails.
-const MOST_TRUNCATED: f64 = 1e-15;
+const MAX_TRUNCATED: f64 = 1e-15;
 
 /// How many more times a tail is followed for the sake of a value that decides the mean.
 const EXTRA_CUTS: usize = 2;
 
-/// The memory of an answer: the rows that an output itself counts for, and the words of a row.
-const OUTPUT_ROWS: usize = 16;
-const ROW_WORDS: usize = 4;
+/// What an answer takes, besides its rows.
+const OUTPUT_MEMORY: Memory = Memory::words(64);
+const ROW_MEMORY: Memory = Memory::words(4);
 
 /// What to work out, and how much may be spent on it.
 #[derive(Debug, Clone, Copy)]
@@ -75,7 +77,7 @@ impl Request<'_> {
     pub fn outputs<W: Weight>(&self) -> Result<Vec<Distribution<W>>, Refusal> {
         let outputs: Vec<NodeId> = self.ir.outputs().map(|output| output.value).collect();
         let (cx, statements) = (&mut Context::new(self), &Statements::new(self.ir));
-        let mut rows = 0;
+        let mut memory = Memory::default();
         let answers = outputs.iter().enumerate().map(|(index, &output)| {
             cx.span = self.ir[output].span;
             // Once is enough to find the faults of `let`s that no output uses.
@@ -84,8 +86,8 @@ impl Request<'_> {
                 _ => Tree::of_node(cx, statements, output)?,
             };
             let answer = self.distribution(cx, &tree, output)?;
-            rows += OUTPUT_ROWS + answer.pmf.len();
-            cx.has_room(rows * ROW_WORDS).map(|()| answer)
+            memory = memory + OUTPUT_MEMORY + ROW_MEMORY * answer.pmf.len();
+            cx.check_memory(memory).map(|()| answer)
         });
         let answers: Result<_, _> = answers.collect();
         match answers {
@@ -128,7 +130,7 @@ impl Request<'_> {
             (cx.negligible, cx.truncated) = (negligible, 0.0);
             let words = solve::solve::<W>(cx, tree)?;
             // Long fractions take longer to reduce and print than to find.
-            cx.spend(W::loop_cost(8 * words.len(), words.words()))?;
+            cx.spend(W::loop_cost(8 * words.len(), words.weight_memory()))?;
             match cx.fault {
                 Some((fault, span)) => Err(Refusal::Fails {
                     fault,
@@ -158,7 +160,7 @@ impl Request<'_> {
             Ok(answer)
         };
         let mut answer = cut_deeper(cx)?;
-        while answer.truncated > MOST_TRUNCATED {
+        while answer.truncated > MAX_TRUNCATED {
             answer = cut_deeper(cx)?;
         }
 
@@ -169,7 +171,7 @@ impl Request<'_> {
                 break;
             }
             match cx.attempt(&mut cut_deeper) {
-                Ok(deeper) if deeper.truncated <= MOST_TRUNCATED => answer = deeper,
+                Ok(deeper) if deeper.truncated <= MAX_TRUNCATED => answer = deeper,
                 Err(Refusal::Cancelled) => return Err(Refusal::Cancelled),
                 Ok(_) | Err(_) => break,
             }

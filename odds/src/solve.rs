@@ -19,6 +19,7 @@ use dicevm_compiler::recurse;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
 use crate::intern::Interner;
@@ -26,8 +27,8 @@ use crate::pool::{self, Answer, AnswerOdds, Bag, Inquiry, Roll};
 use crate::tree::{Expr, Id, Node, Source, Tree, Var, Wanted};
 use crate::{Refusal, Weight};
 
-/// How many words of results are remembered at once.
-const MAX_MEMO: usize = 16 << 20;
+/// Once the remembered results take this much, they are all forgotten.
+const MAX_MEMO: Memory = Memory::words(16 << 20);
 
 pub(crate) fn solve<W: Weight>(cx: &mut Context<'_>, tree: &Tree) -> Result<Dist<Word, W>> {
     let values = tree.inputs.iter().map(|(&local, &word)| (Var::Number(local), word)).collect();
@@ -36,7 +37,7 @@ pub(crate) fn solve<W: Weight>(cx: &mut Context<'_>, tree: &Tree) -> Result<Dist
         tree,
         values,
         memo: HashMap::default(),
-        memo_size: 0,
+        memo_size: Memory::default(),
         interner: Interner::default(),
     };
     solver.eval(tree.root, 0).map(Rc::unwrap_or_clone)
@@ -51,7 +52,7 @@ struct Solver<'a, 'c, W> {
     values: HashMap<Var, Word>,
     /// The odds of a node, for some values of its free variables.
     memo: HashMap<(Id, SmallVec<[Word; 2]>), Shared<W>>,
-    memo_size: usize,
+    memo_size: Memory,
     interner: Interner,
 }
 
@@ -60,7 +61,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     /// depends on fewer will be asked for again with the same values, so it is remembered.
     fn eval(&mut self, id: Id, varying: usize) -> Result<Shared<W>> {
         let node = &self.tree.nodes[id];
-        self.cx.spend(3 + node.free.len())?;
+        self.cx.spend(Steps(3 + node.free.len()))?;
         if node.free.len() >= varying || matches!(node.expr, Expr::Constant(_) | Expr::Load(_)) {
             return recurse(|| self.compute(node)).map(Rc::new);
         }
@@ -69,7 +70,8 @@ impl<W: Weight> Solver<'_, '_, W> {
             return Ok(known.clone());
         }
         let dist = Rc::new(recurse(|| self.compute(node))?);
-        self.memo_size += 16 + node.free.len() + dist.len() * (1 + dist.words());
+        let table = (Memory::WORD + dist.weight_memory()) * dist.len();
+        self.memo_size = self.memo_size + Memory::words(16 + node.free.len()) + table;
         if self.memo_size > MAX_MEMO {
             (self.memo_size, self.memo) = Default::default();
         }
@@ -120,7 +122,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         cases: &Dist<Word, W>,
         mut result: impl FnMut(&mut Self, Word) -> Result<Shared<W>>,
     ) -> Result<Dist<Word, W>> {
-        let mut mixture = Mixture::new(1);
+        let mut mixture = Mixture::new();
         mixture.failed = cases.failed;
         for (case, chance) in &cases.items {
             let result = result(self, *case)?;
@@ -190,7 +192,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     fn ask_term(&mut self, id: NodeId, inquiry: &Inquiry) -> Result<Dist<Word, W>> {
         let ir = self.cx.ir;
         let NodeKind::Dice(term) = &ir[id].kind else { return Err(Refusal::Invalid) };
-        self.cx.spend(term.steps.len() / 16)?;
+        self.cx.spend(Steps(term.steps.len() / 16))?;
         match Roll::new(term, &ir.limits, &|arg| self.word(arg)) {
             Ok(roll) => {
                 let odds = roll.solve(self.cx, inquiry)?;
@@ -261,7 +263,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let bag = |&shelf| self.interner.bag(self.values[&Var::Pool(shelf)]).cloned();
         let mut bags = shelves.iter().map(bag).collect::<Result<Vec<_>>>()?;
         let passes = 1 + rules.len() / 8;
-        self.cx.spend(bags.iter().map(|bag| 8 + bag.len() * passes).sum())?;
+        self.cx.spend(bags.iter().map(|bag| Steps(8 + bag.len() * passes)).sum())?;
         self.interner.check_memory(self.cx)?;
         Bag::select_across(&mut bags, &selects);
         let pools = bags.into_iter().map(|bag| self.interner.word(&Answer::Pool(bag))).collect();

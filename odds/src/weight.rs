@@ -1,9 +1,12 @@
-//! Chances, as floats or as fractions. Every algorithm serves both, and none subtracts floats, so
-//! a far tail keeps its relative accuracy.
+//! Chances, as floats or as fractions. No algorithm subtracts floats, so a far tail keeps its
+//! relative accuracy.
 
 use std::fmt::Debug;
 
+use crate::budget::{Memory, Steps};
+
 pub trait Weight: Clone + Debug {
+    /// Whether it is a fraction, of which nothing is ever rounded or cut off.
     const EXACT: bool;
 
     fn zero() -> Self;
@@ -14,24 +17,26 @@ pub trait Weight: Clone + Debug {
     fn power(&self, exponent: usize) -> Self;
     fn to_f64(&self) -> f64;
 
-    /// Its size in 8-byte words.
-    fn words(&self) -> usize;
+    fn memory(&self) -> Memory;
 
     /// The steps that `count` multiply-adds take in a plain loop, on weights of this size.
-    fn loop_cost(count: usize, words: usize) -> usize;
+    fn loop_cost(count: usize, size: Memory) -> Steps;
 
     /// The steps that [`Weight::convolve`] takes.
-    fn convolve_cost(a: &[Self], b: &[Self]) -> usize;
+    fn convolve_cost(a: &[Self], b: &[Self]) -> Steps;
 
+    /// The chances of a sum, where those of each term are listed for consecutive values.
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self>;
 
     /// Where a walk over faces starts, for `dice` dice whose faces weigh `mass` in all.
     fn walk_start(mass: &Self, dice: usize) -> Self;
 
-    /// One step of that walk: each of `dice` dice shows this face or one of the `rest`. Gives the
-    /// factors for 0, 1, … `enough - 1` of them showing it, and the one for ending with `enough` or
-    /// more. Floats use chances given the faces that remain, which cannot overflow; fractions leave
-    /// the rest unweighed until the end, which needs no division.
+    /// One step of that walk, where each of `dice` dice shows either this face or one of the `rest`.
+    /// It gives a factor for each of 0 to `enough - 1` dice showing the face, and one for `enough`
+    /// or more, which ends the walk.
+    ///
+    /// A float factor is a chance given the faces that remain, so it cannot overflow. A fraction
+    /// leaves out the dice that show the rest until the walk ends, so it needs no division.
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self);
 
     fn one() -> Self {
@@ -79,17 +84,17 @@ impl Weight for f64 {
         *self
     }
 
-    fn words(&self) -> usize {
-        1
+    fn memory(&self) -> Memory {
+        Memory::WORD
     }
 
-    fn loop_cost(count: usize, _: usize) -> usize {
-        1 + count / 64
+    fn loop_cost(count: usize, _: Memory) -> Steps {
+        Steps(1 + count / 64)
     }
 
-    fn convolve_cost(a: &[Self], b: &[Self]) -> usize {
+    fn convolve_cost(a: &[Self], b: &[Self]) -> Steps {
         let [a_len, b_len] = [a, b].map(|weights| significant(weights).len());
-        Self::loop_cost(a_len.saturating_mul(b_len), 1) + (a.len() + b.len()) / 8
+        Self::loop_cost(a_len.saturating_mul(b_len), Memory::WORD) + Steps((a.len() + b.len()) / 8)
     }
 
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
@@ -110,20 +115,29 @@ impl Weight for f64 {
     }
 
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
-        // Outwards from the likeliest count, so that only what is negligible underflows.
+        // These are binomial chances. They are found outwards from the likeliest count, so that
+        // only what is negligible underflows, and are scaled to add up to 1 afterwards.
         let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
         let (mut few, mut many) = (vec![0.0; enough], 0.0);
-        let mut record = |count: usize, weight: f64| {
-            *few.get_mut(count).unwrap_or(&mut many) += weight;
-            (!weight.is_zero()).then_some(weight)
-        };
+        let mut record =
+            |count: usize, weight: f64| *few.get_mut(count).unwrap_or(&mut many) += weight;
         record(mode, 1.0);
-        (mode..dice).try_fold(1.0, |last, n| {
-            record(n + 1, last * (dice - n) as f64 / (n + 1) as f64 * (face / rest))
-        });
-        (0..mode).rev().try_fold(1.0, |last, n| {
-            record(n, last * (n + 1) as f64 / (dice - n) as f64 * (rest / face))
-        });
+        let mut weight = 1.0;
+        for count in mode + 1..=dice {
+            weight = weight * (dice - count + 1) as f64 / count as f64 * (face / rest);
+            record(count, weight);
+            if weight.is_zero() {
+                break;
+            }
+        }
+        let mut weight = 1.0;
+        for count in (0..mode).rev() {
+            weight = weight * (count + 1) as f64 / (dice - count) as f64 * (rest / face);
+            record(count, weight);
+            if weight.is_zero() {
+                break;
+            }
+        }
         let total = few.iter().sum::<f64>() + many;
         (few.into_iter().map(|weight| weight / total).collect(), many / total)
     }

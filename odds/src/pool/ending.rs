@@ -19,6 +19,7 @@ use super::query::{Valuation, counted_ranks, slice_of};
 use super::selection::Shape;
 use super::{Entry, ranked};
 use crate::Weight;
+use crate::budget::Steps;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::tree::Wanted;
@@ -140,7 +141,7 @@ impl<'a, W: Weight> Ending<'a, W> {
                 if later.ranking.continues_run(earlier.ranking))
         };
         let passes = 1 + self.modifiers.chunk_by(is_one_run).count();
-        cx.spend(lists.items.iter().map(|(list, _)| list.len() * passes / 2).sum())?;
+        cx.spend(lists.items.iter().map(|(list, _)| Steps(list.len() * passes / 2)).sum())?;
         answer_each(cx, lists, |list| self.answer(list))
     }
 
@@ -252,7 +253,7 @@ fn answer_each<S, W: Weight>(
     states: Dist<S, W>,
     answer: impl Fn(S) -> Result<Answer, Fault>,
 ) -> Result<AnswerOdds<W>> {
-    cx.spend(8 * states.items.len())?;
+    cx.spend(Steps(8) * states.items.len())?;
     let answers = states.items.into_iter().map(|(state, weight)| Ok((answer(state)?, weight)));
     let answers = answers.collect::<Result<_, Fault>>().map_err(|fault| cx.refuse(fault))?;
     Ok(AnswerOdds::General(Dist::new(answers)))

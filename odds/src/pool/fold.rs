@@ -25,13 +25,14 @@ use super::phase::Phase;
 use super::query::Valuation;
 use super::{Entry, Lists, sums};
 use crate::Weight;
+use crate::budget::Memory;
 use crate::context::{Context, Result};
-use crate::dist::{Dist, Key, Mixture};
+use crate::dist::{Dist, Measured, Mixture};
 
 pub(super) type States<F, W> = Dist<<F as Fold<W>>::State, W>;
 
 pub(super) trait Fold<W: Weight> {
-    type State: Key;
+    type State: Measured;
 
     /// The state of an empty pool.
     fn start(&self) -> States<Self, W>;
@@ -185,6 +186,12 @@ pub(super) struct Summary {
     pub best: ByEnd<SmallVec<[Word; 4]>>,
 }
 
+impl Measured for Summary {
+    fn memory(&self) -> Memory {
+        Memory::of::<Self>() + Memory::WORD * (self.best.lowest.len() + self.best.highest.len())
+    }
+}
+
 /// What a die does to a [`Summary`]. Dice that do the same are one case.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Contribution {
@@ -242,9 +249,7 @@ impl<W: Weight> Fold<W> for Summarising {
         die: &Dist<Entry, W>,
     ) -> Result<Dist<Summary, W>> {
         let contributions = die.map(|die| self.contribution(die));
-        let held = |summary: &Summary| summary.best.lowest.len() + summary.best.highest.len();
-        let longest = summaries.items.iter().map(|(summary, _)| held(summary)).max().unwrap_or(0);
-        let mut mixture = Mixture::new(size_of::<Summary>() / 8 + longest);
+        let mut mixture = Mixture::sized_for(summaries);
         for (summary, chance) in &summaries.items {
             mixture.add_mapped(cx, &contributions, chance, |die| self.add(summary, die))?;
         }
@@ -257,6 +262,12 @@ pub(super) struct Listing<'a, W> {
     /// Otherwise the list is sorted, so that all its orders merge.
     pub keeps_order: bool,
     pub unique: Option<&'a Unique<W>>,
+}
+
+impl Measured for Vec<Entry> {
+    fn memory(&self) -> Memory {
+        Memory::words(8) + Memory::of::<Entry>() * self.len()
+    }
 }
 
 impl<W: Weight> Fold<W> for Listing<'_, W> {
@@ -272,8 +283,7 @@ impl<W: Weight> Fold<W> for Listing<'_, W> {
         lists: &Lists<W>,
         die: &Dist<Entry, W>,
     ) -> Result<Lists<W>> {
-        let longest = lists.items.iter().map(|(list, _)| list.len()).max().unwrap_or(0);
-        let mut mixture = Mixture::new(8 + 2 * longest);
+        let mut mixture = Mixture::sized_for(lists);
         for (list, chance) in &lists.items {
             let die = match self.unique {
                 Some(unique) => &unique.apply(cx, list, die)?,

@@ -7,6 +7,7 @@ use super::Entry;
 use super::bag::Bag;
 use super::query::Valuation;
 use crate::Weight;
+use crate::budget::Steps;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::tree::Wanted;
@@ -59,7 +60,7 @@ impl Inquiry {
 
     /// Puts it to a pool from a shelf, which has an entry if the first is wanted.
     pub fn of_bag<W: Weight>(&self, cx: &mut Context<'_>, mut bag: Bag) -> Result<AnswerOdds<W>> {
-        cx.spend((1 + bag.len() / 4) * (1 + self.modifiers.len()))?;
+        cx.spend(Steps(1 + bag.len() / 4) * (1 + self.modifiers.len()))?;
         bag.modify(&self.modifiers).map_err(|fault| cx.refuse(fault))?;
         if self.wants_first() {
             // The bag is sorted, but the entries of a list are alike, so any may have been first.

@@ -50,7 +50,7 @@ impl<W: Weight> ListedDice<'_, W> {
         start: &States<F, W>,
     ) -> Result<States<F, W>> {
         let mut cascades = HashMap::default();
-        let mut mixture = Mixture::new(size_of::<F::State>());
+        let mut mixture = Mixture::new();
         for (list, chance) in &self.lists.items {
             let mut states = start.clone();
             for &die in list {

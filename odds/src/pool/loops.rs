@@ -3,6 +3,7 @@
 use dicevm_compiler::ir::Word;
 
 use crate::Weight;
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Key};
 
@@ -55,10 +56,10 @@ pub(super) fn run<K: Key, W: Weight>(
         open = goes_on;
         // Equal outcomes are merged only now and then, since that takes a sort.
         if ended.len() > 4 * distinct + 4096 {
-            cx.spend(ended.len())?;
+            cx.spend(Steps(ended.len()))?;
             ended = Dist::new(ended).items;
             distinct = ended.len();
-            cx.has_room(distinct * 4 * (size_of::<K>() / 8 + open.words()))?;
+            cx.check_memory((Memory::of::<K>() + open.weight_memory()) * distinct * 4)?;
         }
     }
     ended.extend(open.items);
@@ -77,7 +78,7 @@ pub(super) fn redrawn<W: Weight>(
 ) -> Result<Dist<Word, W>> {
     let (rejected, accepted) = faces.partition(|&face| is_rejected(face));
     let again = rejected.mass();
-    cx.spend(faces.cost() + W::loop_cost(faces.len() + 32, again.words() * draws as usize))?;
+    cx.spend(faces.cost() + W::loop_cost(faces.len() + 32, again.memory() * draws as usize))?;
     // Each bit of `draws` doubles the terms of the series, and a set bit adds one more.
     let (mut series, mut power) = (W::zero(), W::one());
     for bit in (0..=draws.max(1).ilog2()).rev() {

@@ -11,6 +11,7 @@ use super::die::Cascade;
 use super::loops::Turn;
 use super::{Entry, sums};
 use crate::Weight;
+use crate::budget::Steps;
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
 
@@ -50,7 +51,7 @@ pub(super) fn sum<W: Weight>(
     {
         return Ok(None);
     }
-    let mut mixture = Mixture::new(1);
+    let mut mixture = Mixture::new();
     let (mut ways, mut chance) = (W::one(), ends.mass().to_f64().powi(count as i32));
     let mut known: Option<(Range<usize>, Dist<Word, W>)> = None;
     for extra in 0.. {
@@ -97,7 +98,7 @@ fn walk<W: Weight>(
     if ranks.len() == count {
         return sums::of_many(cx, &die.map(|&value| worth(value)), Binary::Add, count).map(Some);
     }
-    cx.spend(die.cost() + W::loop_cost(1, die.words().saturating_mul(count)))?;
+    cx.spend(die.cost() + W::loop_cost(1, die.weight_memory() * count))?;
     if ranks.is_empty() || die.is_empty() {
         return Ok(Some(Dist::new(vec![(0, die.mass().power(count))])));
     }
@@ -114,7 +115,7 @@ fn walk<W: Weight>(
         .fold((Word::MAX, Word::MIN), |(low, high), face| (low.min(face.0), high.max(face.0)));
     let (spread, taken) =
         (usize::try_from(most.abs_diff(least)).unwrap_or(usize::MAX), end - start);
-    let words = die.words().saturating_mul(if W::EXACT { end } else { 1 });
+    let words = die.weight_memory() * if W::EXACT { end } else { 1 };
     let (Some(base), Some(_), true) = (
         least.checked_mul(taken as Word),
         most.checked_mul(taken as Word),
@@ -122,7 +123,7 @@ fn walk<W: Weight>(
     ) else {
         return Ok(None);
     };
-    cx.has_room((spread * taken + 1).saturating_mul(end + 1).saturating_mul(words) / 2)?;
+    cx.check_memory(words * (spread * taken + 1) * (end + 1) / 2)?;
 
     // `placed[n]` is the sums so far, less `least` for each, where n dice have been placed.
     let counted = |placed: usize| placed.saturating_sub(start);
@@ -141,12 +142,13 @@ fn walk<W: Weight>(
                 continue;
             }
             let row = if W::EXACT {
-                W::loop_cost(4, die.words() * count)
+                W::loop_cost(4, die.weight_memory() * count)
             } else {
-                (count - n).isqrt() * 4
+                Steps((count - n).isqrt() * 4)
             };
             cx.spend(
-                row + later.len() / 4 + W::loop_cost(from.used.len() * (later.len() + 1), words),
+                row + Steps(later.len() / 4)
+                    + W::loop_cost(from.used.len() * (later.len() + 1), words),
             )?;
             let (few, many) = W::walk_step(count - n, weight, rest, end - n);
             for ((to, factor), total) in

@@ -20,6 +20,7 @@ use super::inquiry::{AnswerOdds, Inquiry};
 use super::lists::{ListedDice, finish_phase};
 use super::phase::{Phase, Phases};
 use super::rounds::Rounds;
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::{Refusal, Weight};
@@ -118,8 +119,8 @@ impl Roll {
             Sides::Listed(faces) => faces.len(),
         };
         let each = W::ratio(1, len as u64);
-        cx.has_room(len.saturating_mul(4 + each.words()))?;
-        cx.spend(len)?;
+        cx.check_memory((Memory::words(4) + each.memory()) * len)?;
+        cx.spend(Steps(len))?;
         Ok(Dist::new(match &self.sides {
             Sides::Numbered(sides) => (1..=Word::from(*sides)).map(|f| (f, each.clone())).collect(),
             Sides::Listed(faces) => faces.iter().map(|&face| (face, each.clone())).collect(),

@@ -12,6 +12,7 @@ use super::lists::{ListedDice, finish_phase};
 use super::loops::{self, Turn};
 use super::phase::{Phase, Phases};
 use crate::Weight;
+use crate::budget::Memory;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 
@@ -46,7 +47,9 @@ impl<'a, W: Weight> Rounds<'a, W> {
         faces: &Dist<Word, W>,
     ) -> Result<Self> {
         forbid_endless(cx, faces, cap)?;
-        cx.has_room(faces.len().saturating_mul(faces.len() + any_face.first.ends.len()) * 4)?;
+        cx.check_memory(
+            Memory::words(4) * faces.len() * (faces.len() + any_face.first.ends.len()),
+        )?;
         let die = faces.map(|&face| Entry::new(face));
         let mut by_face = Vec::with_capacity(die.len());
         for (face, _) in &die.items {

@@ -7,11 +7,13 @@ use smallvec::SmallVec;
 
 use super::{Expr, Id, Node, Source, Statements, Tree, Var, Wanted};
 use crate::Refusal;
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 
-/// The steps that a node counts for, and the words of memory that it and its turn in the solver take.
-const NODE_STEPS: usize = 24;
-const NODE_WORDS: usize = 40;
+const NODE_STEPS: Steps = Steps(24);
+
+/// What a node and its turn in the solver take.
+const NODE_MEMORY: Memory = Memory::words(40);
 
 pub(super) struct Builder<'a, 'c> {
     cx: &'a mut Context<'c>,
@@ -48,7 +50,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 }
             }
         }
-        self.cx.spend(bindings.len())
+        self.cx.spend(Steps(bindings.len()))
     }
 
     pub fn add(
@@ -86,7 +88,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         });
         let id = self.tree.nodes.len() - 1;
         self.cx.spend(NODE_STEPS)?;
-        self.cx.has_room(id * NODE_WORDS)?;
+        self.cx.check_memory(NODE_MEMORY * id)?;
         self.refresh(id)?;
         Ok(id)
     }
@@ -100,7 +102,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         free.retain(|var| !matches!(node.expr, Expr::Let(bound) if bound == *var));
         free.sort();
         free.dedup();
-        self.cx.spend(8 + free.len())?;
+        self.cx.spend(Steps(8 + free.len()))?;
         self.tree.nodes[id].free = free;
         Ok(())
     }
@@ -303,7 +305,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
             // What an unused binding asks of other pools counts only if it is kept.
             let asked = (!used).then(|| self.tree.wanted.clone());
-            self.cx.spend(asked.as_ref().map_or(0, |asked| asked.len()))?;
+            self.cx.spend(Steps(asked.as_ref().map_or(0, |asked| asked.len())))?;
             let value = self.bound_value(binding)?;
             match asked {
                 Some(asked) if !self.tree.nodes[value].risky => self.tree.wanted = asked,

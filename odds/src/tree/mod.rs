@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use self::build::Builder;
 use crate::Refusal;
+use crate::budget::Steps;
 use crate::context::{Context, Result};
 
 /// A local or a shelf.
@@ -159,7 +160,7 @@ impl Tree {
     ) -> Result<Self> {
         // A block comes after all that is in it, so those that can enclose the node are later ones.
         let later = &cx.ir.nodes[..statements.end_of(node)][node.0 as usize + 1..];
-        cx.spend(later.len() / 8)?;
+        cx.spend(Steps(later.len() / 8))?;
         let blocks = later.iter().rev().filter_map(|node| {
             if let NodeKind::Block(bindings, _) = &node.kind { Some(bindings) } else { None }
         });
