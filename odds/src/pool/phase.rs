@@ -12,7 +12,7 @@
 //!
 //! The target is in none of them, since it scores the values as they finally stand.
 
-use dicevm_compiler::ir::{Modifier, Redraw, Select, Word};
+use dicevm_compiler::ir::{Modifier, Redraw, Select, Ties, Word};
 
 use super::query::Valuation;
 
@@ -107,8 +107,10 @@ impl Phases {
 
     /// Keeps a later keep or drop out of the run so far.
     pub fn end_run(&mut self) {
-        if !self.last.selects.is_empty() {
-            self.start_phase();
+        match self.last.selects.last().map(|select| select.ranking.ties) {
+            Some(Ties::EarlierStays) => self.start_phase(),
+            // Under this rule a run drops the same dice as its parts would.
+            Some(Ties::EarlierIsLower) | None => {}
         }
     }
 

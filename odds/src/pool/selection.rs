@@ -68,6 +68,7 @@ impl Shape {
             if effective().all(|select| select.end == end) {
                 return match dropped(end.opposite()) {
                     0 => Self::AllBut(end, dropped(end)),
+                    _ if window.ranks().is_empty() => Self::Near(end, 0),
                     far => Self::Near(end, HUGE_POOL - far),
                 };
             }
