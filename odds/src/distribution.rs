@@ -6,7 +6,7 @@ use crate::Weight;
 use crate::dist::Dist;
 
 /// Below this, a float may have lost digits to underflow.
-const SMALLEST: f64 = 1e-280;
+const MIN_CHANCE: f64 = 1e-280;
 
 /// The distribution of one value, or of the first entry of a list.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,7 +41,9 @@ impl<W: Weight> Distribution<W> {
                 continue;
             }
             extremes = (extremes.0.min(key), key);
-            pmf.extend((W::EXACT || chance >= SMALLEST).then_some((key, weight)));
+            if W::EXACT || chance >= MIN_CHANCE {
+                pmf.push((key, weight));
+            }
         }
         Self { kind, pmf, extremes, mean, variance, truncated }
     }

@@ -95,6 +95,10 @@ impl<W: Weight> Solver<'_, '_, W> {
                 let (left, right) = (self.child(node, 0)?, self.child(node, 1)?);
                 left.combine(self.cx, op, &right)
             }
+            Expr::Both => {
+                let (first, second) = (self.child(node, 0)?, self.child(node, 1)?);
+                first.unless_failed(self.cx, &second)
+            }
             Expr::If => {
                 let condition = self.child(node, 0)?.map(|&word| Word::from(word != 0));
                 self.mix(&condition, |this, holds| this.child(node, if holds == 1 { 1 } else { 2 }))

@@ -2,10 +2,10 @@
 
 use dicevm_compiler::ir::*;
 use dicevm_compiler::{Span, recurse};
-use foldhash::HashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, Id, Node, Source, Statements, Tree, Var, Wanted};
+use super::scope::{Aliases, Scope, args_of};
+use super::{Expr, Id, Node, Source, Tree, Var, Wanted};
 use crate::Refusal;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
@@ -15,87 +15,88 @@ const NODE_STEPS: Steps = Steps(24);
 /// What a node and its turn in the solver take.
 const NODE_MEMORY: Memory = Memory::words(40);
 
-pub(super) struct Builder<'a, 'c> {
+pub(super) struct Builder<'a, 'c, 's> {
     cx: &'a mut Context<'c>,
-    statements: &'a Statements<'a>,
-    pub tree: Tree,
-    /// Locals of blocks that hold the total of a shelf.
-    totals: HashMap<Local, Shelf>,
-    selected: HashMap<Shelf, Source>,
+    scope: &'a Scope<'s>,
+    tree: Tree,
+    /// Those of blocks. The scope has those of statements.
+    aliases: Aliases,
     /// The locals in use: those of the IR, and then one for each computed argument of a query.
     locals: u32,
 }
 
-impl<'a, 'c> Builder<'a, 'c> {
-    pub fn new(cx: &'a mut Context<'c>, statements: &'a Statements<'a>) -> Self {
-        let (totals, selected) = Default::default();
+impl<'a, 'c, 's> Builder<'a, 'c, 's> {
+    pub fn new(cx: &'a mut Context<'c>, scope: &'a Scope<'s>) -> Self {
         let locals = cx.ir.locals;
-        Self { cx, statements, tree: Tree::default(), totals, selected, locals }
+        Self { cx, scope, tree: Tree::default(), aliases: Aliases::default(), locals }
+    }
+
+    /// Refuses a root that reads something which nothing binds, as a parameter of a `def` does.
+    pub fn finish(self, root: Id) -> Result<Tree> {
+        if !self.free_vars(root).is_empty() {
+            return Err(Refusal::Invalid);
+        }
+        Ok(Tree { root, ..self.tree })
+    }
+
+    pub fn free_vars(&self, id: Id) -> &[Var] {
+        &self.tree.nodes[id].free
     }
 
     /// Notes what a body has to know of its bindings, which are built after it.
-    pub fn declare(&mut self, bindings: &[&Binding]) -> Result<()> {
+    pub fn declare<'b>(&mut self, bindings: impl Iterator<Item = &'b Binding>) -> Result<()> {
         for binding in bindings {
-            match **binding {
-                Binding::Number(..) => {}
-                Binding::Pool { shelf, total, .. } => {
-                    self.totals.extend(total.map(|total| (total, shelf)))
-                }
-                Binding::SelectAcross { ref pools, .. } => {
-                    let places = pools
-                        .iter()
-                        .enumerate()
-                        .map(|(at, &(shelf, _))| (shelf, Source::Selected(pools[0].0, at)));
-                    self.selected.extend(places);
-                }
-            }
+            self.cx.spend(Steps(1))?;
+            self.aliases.add(binding);
         }
-        self.cx.spend(Steps(bindings.len()))
+        Ok(())
     }
 
-    pub fn add(
+    /// Adds a node that reads no variable itself.
+    pub fn add(&mut self, expr: Expr, children: &[Id], span: Span) -> Result<Id> {
+        self.add_reader(expr, children, SmallVec::new(), span)
+    }
+
+    fn add_reader(
         &mut self,
         expr: Expr,
         children: &[Id],
-        own: impl IntoIterator<Item = Var>,
+        reads: SmallVec<[Var; 2]>,
         span: Span,
     ) -> Result<Id> {
-        let own: SmallVec<_> = own.into_iter().collect();
-        let varies = |at: usize| !matches!(self.tree.nodes[children[at]].expr, Expr::Constant(1..));
-        let risky = children.iter().any(|&child| self.tree.nodes[child].risky)
-            || match expr {
-                Expr::Unary(op) => {
-                    matches!(op, Unary::ToWhole | Unary::Sqrt | Unary::Exp | Unary::Log)
-                }
-                Expr::Binary(op) => {
-                    matches!(op, Binary::Power | Binary::PowerReal) || (op.divides() && varies(1))
-                }
-                Expr::Ask { source: Source::Repeat { .. }, .. } => varies(0),
-                Expr::Constant(_)
-                | Expr::Load(_)
-                | Expr::If
-                | Expr::Let(_)
-                | Expr::Ask { .. }
-                | Expr::Across { .. } => false,
-            };
-        self.tree.nodes.push(Node {
-            expr,
-            children: children.into(),
-            span,
-            own,
-            free: SmallVec::new(),
-            risky,
-        });
-        let id = self.tree.nodes.len() - 1;
+        let id = self.tree.nodes.len();
         self.cx.spend(NODE_STEPS)?;
         self.cx.check_memory(NODE_MEMORY * id)?;
-        self.refresh(id)?;
+        let may_fail = self.may_fail_itself(&expr, children)
+            || children.iter().any(|&child| self.tree.nodes[child].may_fail);
+        let (children, free) = (children.into(), SmallVec::new());
+        self.tree.nodes.push(Node { expr, children, span, reads, free, may_fail });
+        self.update_free_vars(id)?;
         Ok(id)
     }
 
-    fn refresh(&mut self, id: Id) -> Result<()> {
+    fn may_fail_itself(&self, expr: &Expr, children: &[Id]) -> bool {
+        let is_positive =
+            |at: usize| matches!(self.tree.nodes[children[at]].expr, Expr::Constant(1..));
+        match *expr {
+            Expr::Unary(op) => matches!(op, Unary::ToWhole | Unary::Sqrt | Unary::Exp | Unary::Log),
+            Expr::Binary(op) => {
+                matches!(op, Binary::Power | Binary::PowerReal) || (op.divides() && !is_positive(1))
+            }
+            Expr::Ask { source: Source::Repeat { .. }, .. } => !is_positive(0),
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Both
+            | Expr::If
+            | Expr::Let(_)
+            | Expr::Ask { .. }
+            | Expr::Across { .. } => false,
+        }
+    }
+
+    fn update_free_vars(&mut self, id: Id) -> Result<()> {
         let node = &self.tree.nodes[id];
-        let mut free = node.own.clone();
+        let mut free = node.reads.clone();
         free.extend(
             node.children.iter().flat_map(|&child| self.tree.nodes[child].free.iter().copied()),
         );
@@ -127,9 +128,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         let (span, real) = (node.span, node.ty.kind() == Kind::Real);
         let (source, children) = match node.kind {
             NodeKind::Invalid => return Err(Refusal::Invalid),
-            NodeKind::Constant(word) => return self.add(Expr::Constant(word), &[], [], span),
+            NodeKind::Constant(word) => return self.add(Expr::Constant(word), &[], span),
             NodeKind::Input(index) => {
-                return self.add(Expr::Constant(self.cx.input(index)), &[], [], span);
+                return self.add(Expr::Constant(self.cx.input(index)), &[], span);
             }
             NodeKind::Load(local) => return self.load(local, span),
             NodeKind::Chain(first, ref links) => {
@@ -142,13 +143,12 @@ impl<'a, 'c> Builder<'a, 'c> {
                     self.build(then, steps, wanted.clone())?,
                     self.build(otherwise, steps, wanted)?,
                 ];
-                return self.add(Expr::If, &children, [], span);
+                return self.add(Expr::If, &children, span);
             }
             NodeKind::Block(ref bindings, body) => {
-                let bindings: Vec<_> = bindings.iter().collect();
-                self.declare(&bindings)?;
+                self.declare(bindings.iter())?;
                 let body = self.build(body, steps, wanted)?;
-                return self.bind_all(&bindings, body, true);
+                return self.bind_all(bindings.iter(), body);
             }
             NodeKind::Query(pool, query) => {
                 let (query, arguments) = self.cx.ir.bind_arguments(query, || {
@@ -156,7 +156,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                     Local(self.locals - 1)
                 });
                 let answer = self.build(pool, &[], Wanted::query(query))?;
-                return self.bind_all(&arguments.iter().collect::<Vec<_>>(), answer, true);
+                return self.bind_all(arguments.iter(), answer);
             }
             NodeKind::Modify(pool, ref own) => {
                 let steps: Vec<_> =
@@ -171,31 +171,36 @@ impl<'a, 'c> Builder<'a, 'c> {
             NodeKind::Repeat { count, body } => {
                 (Source::Repeat { real }, vec![self.value(count)?, self.value(body)?])
             }
-            NodeKind::Fetch(shelf) => {
-                (self.selected.get(&shelf).copied().unwrap_or(Source::Shelf(shelf)), Vec::new())
-            }
+            NodeKind::Fetch(shelf) => (self.source_of(shelf), Vec::new()),
         };
         self.ask(source, &children, steps, wanted, span)
     }
 
     /// The value of a local that holds an input, which the tree then knows too.
     fn input(&mut self, local: Local) -> Option<Word> {
-        let word = self.cx.input(*self.statements.inputs.get(&local)?);
+        let word = self.cx.input(*self.scope.inputs.get(&local)?);
         self.tree.inputs.insert(local, word);
         Some(word)
     }
 
+    fn source_of(&self, shelf: Shelf) -> Source {
+        let selected =
+            self.aliases.selected.get(&shelf).or(self.scope.aliases.selected.get(&shelf));
+        selected.copied().unwrap_or(Source::Shelf(shelf))
+    }
+
+    /// The shelf whose total a local holds.
     fn shelf_of(&self, total: Local) -> Option<Shelf> {
-        self.totals.get(&total).or_else(|| self.statements.totals.get(&total)).copied()
+        self.aliases.totals.get(&total).or_else(|| self.scope.aliases.totals.get(&total)).copied()
     }
 
     fn load(&mut self, local: Local, span: Span) -> Result<Id> {
-        match (self.input(local), self.shelf_of(local)) {
-            (Some(word), _) => self.add(Expr::Constant(word), &[], [], span),
-            (_, Some(shelf)) => {
-                self.ask(Source::Shelf(shelf), &[], &[], Wanted::query(Query::Total), span)
-            }
-            _ => self.add(Expr::Load(local), &[], [Var::Number(local)], span),
+        if let Some(word) = self.input(local) {
+            self.add(Expr::Constant(word), &[], span)
+        } else if let Some(shelf) = self.shelf_of(local) {
+            self.ask(Source::Shelf(shelf), &[], &[], Wanted::query(Query::Total), span)
+        } else {
+            self.add_reader(Expr::Load(local), &[], smallvec![Var::Number(local)], span)
         }
     }
 
@@ -205,14 +210,14 @@ impl<'a, 'c> Builder<'a, 'c> {
             Action::Binary(op, right) => (Expr::Binary(op), vec![left, self.value(right)?]),
             Action::And(right, _) => (
                 Expr::If,
-                vec![left, self.value(right)?, self.add(Expr::Constant(0), &[], [], link.span)?],
+                vec![left, self.value(right)?, self.add(Expr::Constant(0), &[], link.span)?],
             ),
             Action::Or(right, _) => (
                 Expr::If,
-                vec![left, self.add(Expr::Constant(1), &[], [], link.span)?, self.value(right)?],
+                vec![left, self.add(Expr::Constant(1), &[], link.span)?, self.value(right)?],
             ),
         };
-        self.add(expr, &children, [], link.span)
+        self.add(expr, &children, link.span)
     }
 
     /// The locals among some arguments, inputs apart.
@@ -229,63 +234,54 @@ impl<'a, 'c> Builder<'a, 'c> {
         wanted: Wanted,
         span: Span,
     ) -> Result<Id> {
+        check_supported(source, steps, span)?;
         let mut args = Vec::new();
         if let Wanted::Queries(queries) = &wanted {
             for query in queries {
                 query.for_each_arg(|arg, _| args.push(arg));
             }
         }
-        check_supported(source, steps, span)?;
         for step in steps {
             step.for_each_arg(|arg, _| args.push(arg));
         }
         let mut locals = self.computed(args.into_iter());
-        let mut risky = !locals.is_empty();
-        let mut own = Vec::new();
-        let ir = self.cx.ir;
-        match (source, &ir.nodes) {
-            (Source::Shelf(shelf), _) => {
-                own.push(Var::Pool(shelf));
-                self.want(
-                    shelf,
-                    if steps.is_empty() && locals.is_empty() {
-                        wanted.clone()
-                    } else {
-                        Wanted::Whole
-                    },
-                );
+        // An argument that is not a constant may be out of range.
+        let mut may_fail = !locals.is_empty();
+        let mut reads = SmallVec::new();
+        match source {
+            Source::Shelf(shelf) => {
+                reads.push(Var::Pool(shelf));
+                // A query can move to where the pool is rolled only if it needs nothing from here.
+                let can_move = steps.is_empty() && locals.is_empty();
+                self.want(shelf, if can_move { wanted.clone() } else { Wanted::Whole });
             }
-            (Source::Selected(first, _), _) => own.push(Var::Across(first)),
-            (Source::Dice(id), nodes) => {
-                let NodeKind::Dice(term) = &nodes[id.0 as usize].kind else {
+            Source::Selected(first, _) => reads.push(Var::Across(first)),
+            Source::Dice(id) => {
+                let NodeKind::Dice(term) = &self.cx.ir[id].kind else {
                     return Err(Refusal::Invalid);
                 };
-                let sides = if let Die::Numbered(sides) = term.die { Some(sides) } else { None };
-                let mut args: Vec<_> = [term.count].into_iter().chain(sides).collect();
-                for step in &term.steps {
-                    step.modifier.for_each_arg(|arg, _| args.push(arg));
-                }
-                risky |= args.iter().any(|arg| arg.constant().is_none());
+                let args = args_of(term);
+                may_fail |= args.iter().any(|arg| arg.constant().is_none());
                 locals.extend(self.computed(args.into_iter()));
             }
-            _ => {}
+            Source::Members { .. } | Source::Repeat { .. } => {}
         }
-        own.extend(locals.iter().map(|&local| Var::Number(local)));
-        let id =
-            self.add(Expr::Ask { source, steps: steps.into(), wanted }, children, own, span)?;
-        self.tree.nodes[id].risky |= risky;
-        self.with_totals(id, &locals)
+        reads.extend(locals.iter().map(|&local| Var::Number(local)));
+        let expr = Expr::Ask { source, steps: steps.into(), wanted };
+        let id = self.add_reader(expr, children, reads, span)?;
+        self.tree.nodes[id].may_fail |= may_fail;
+        self.bind_totals(id, &locals)
     }
 
-    /// An argument may be the total of a shelf, which has no binding of its own until now.
-    fn with_totals(&mut self, mut id: Id, locals: &[Local]) -> Result<Id> {
-        for local in locals {
-            if self.shelf_of(*local).is_some()
-                && self.tree.nodes[id].free.contains(&Var::Number(*local))
-            {
-                let span = self.tree.nodes[id].span;
-                let total = self.load(*local, span)?;
-                id = self.add(Expr::Let(Var::Number(*local)), &[total, id], [], span)?;
+    /// Binds those of a node's arguments that are the total of a shelf, since a tree has no other
+    /// `let` for them.
+    fn bind_totals(&mut self, mut id: Id, locals: &[Local]) -> Result<Id> {
+        for &local in locals {
+            let (var, node) = (Var::Number(local), &self.tree.nodes[id]);
+            if self.shelf_of(local).is_some() && node.depends_on(var) {
+                let span = node.span;
+                let total = self.load(local, span)?;
+                id = self.add(Expr::Let(var), &[total, id], span)?;
             }
         }
         Ok(id)
@@ -295,34 +291,41 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.tree.wanted.entry(shelf).or_insert(Wanted::NOTHING).include(wanted);
     }
 
-    /// `strict`: a binding that may fail is kept even if nothing uses it.
-    pub fn bind_all(&mut self, bindings: &[&Binding], mut body: Id, strict: bool) -> Result<Id> {
-        for binding in bindings.iter().rev() {
+    /// Binds those that the body uses, and those that may fail though it does not.
+    pub fn bind_all<'b>(
+        &mut self,
+        bindings: impl DoubleEndedIterator<Item = &'b Binding>,
+        mut body: Id,
+    ) -> Result<Id> {
+        for binding in bindings.rev() {
             let var = Var::of(binding).ok_or(Refusal::Invalid)?;
-            let used = self.tree.nodes[body].free.binary_search(&var).is_ok();
-            if !used && !strict {
+            if self.tree.nodes[body].depends_on(var) {
+                body = self.bind_if_used(binding, body)?;
                 continue;
             }
-            // What an unused binding asks of other pools counts only if it is kept.
-            let asked = (!used).then(|| self.tree.wanted.clone());
-            self.cx.spend(Steps(asked.as_ref().map_or(0, |asked| asked.len())))?;
+            // What an unused binding wants of other pools counts only if it is kept.
+            self.cx.spend(Steps(self.tree.wanted.len()))?;
+            let wanted_without_it = self.tree.wanted.clone();
             let value = self.bound_value(binding)?;
-            match asked {
-                Some(asked) if !self.tree.nodes[value].risky => self.tree.wanted = asked,
-                _ => body = self.sink(var, value, body)?,
+            if self.tree.nodes[value].may_fail {
+                body = self.push_down(var, value, body)?;
+            } else {
+                self.tree.wanted = wanted_without_it;
             }
         }
         Ok(body)
     }
 
-    /// Binds only the statements that are needed, without a look at the others.
-    pub fn bind_needed(&mut self, mut body: Id) -> Result<Id> {
-        while let Some(latest) = self.statements.latest_of(&self.tree.nodes[body].free) {
-            body = self.bind_all(&[latest], body, false)?;
+    pub fn bind_if_used(&mut self, binding: &Binding, body: Id) -> Result<Id> {
+        let var = Var::of(binding).ok_or(Refusal::Invalid)?;
+        if !self.tree.nodes[body].depends_on(var) {
+            return Ok(body);
         }
-        Ok(body)
+        let value = self.bound_value(binding)?;
+        self.push_down(var, value, body)
     }
 
+    /// Every reader of a shelf has been built by now, so all that is wanted of it is known.
     fn bound_value(&mut self, binding: &Binding) -> Result<Id> {
         match *binding {
             Binding::Number(_, value) => self.value(value),
@@ -332,46 +335,57 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
             Binding::SelectAcross { ref pools, ref rules, span } => {
                 let shelves: Vec<_> = pools.iter().map(|&(shelf, _)| shelf).collect();
-                shelves.iter().for_each(|&shelf| self.want(shelf, Wanted::Whole));
+                let mut reads = SmallVec::new();
+                for &shelf in &shelves {
+                    self.want(shelf, Wanted::Whole);
+                    reads.push(Var::Pool(shelf));
+                }
                 let locals = self.computed(rules.iter().map(|rule| rule.count));
-                let own: Vec<_> = shelves
-                    .iter()
-                    .map(|&shelf| Var::Pool(shelf))
-                    .chain(locals.iter().map(|&local| Var::Number(local)))
-                    .collect();
-                let id =
-                    self.add(Expr::Across { shelves, rules: rules.clone() }, &[], own, span)?;
-                self.with_totals(id, &locals)
+                reads.extend(locals.iter().map(|&local| Var::Number(local)));
+                let expr = Expr::Across { shelves, rules: rules.clone() };
+                let id = self.add_reader(expr, &[], reads, span)?;
+                self.bind_totals(id, &locals)
             }
         }
     }
 
-    /// Puts a `let` around the smallest part of `body` that holds all its uses. It never goes into
-    /// a repeat, which would roll it afresh, nor, if it may fail, into an arm that may not run.
-    fn sink(&mut self, var: Var, value: Id, body: Id) -> Result<Id> {
-        let (node, risky) = (&self.tree.nodes[body], self.tree.nodes[value].risky);
-        let mut users = (0..node.children.len())
-            .filter(|&at| self.tree.nodes[node.children[at]].free.binary_search(&var).is_ok());
-        let only_user = users.next().filter(|_| users.next().is_none() && !node.own.contains(&var));
-        let open = |&at: &usize| match node.expr {
+    /// Puts a `let` around the smallest part of `body` that holds all its uses.
+    fn push_down(&mut self, var: Var, value: Id, body: Id) -> Result<Id> {
+        let (may_fail, span) = (self.tree.nodes[value].may_fail, self.tree.nodes[value].span);
+        let Some(at) = self.child_to_enter(body, var, may_fail) else {
+            return self.add(Expr::Let(var), &[value, body], span);
+        };
+        let child = self.tree.nodes[body].children[at];
+        self.tree.nodes[body].children[at] = recurse(|| self.push_down(var, value, child))?;
+        self.tree.nodes[body].may_fail |= may_fail;
+        self.update_free_vars(body)?;
+        Ok(body)
+    }
+
+    /// The place of the only child that uses a variable, if its `let` may move in there.
+    fn child_to_enter(&self, id: Id, var: Var, may_fail: bool) -> Option<usize> {
+        let node = &self.tree.nodes[id];
+        let uses_it = |&at: &usize| self.tree.nodes[node.children[at]].depends_on(var);
+        let mut users = (0..node.children.len()).filter(uses_it);
+        let at = users.next()?;
+        if users.next().is_some() || node.reads.contains(&var) {
+            return None;
+        }
+        let may_enter = match node.expr {
+            // The body of a repeat would roll it afresh each time.
             Expr::Ask { source: Source::Repeat { .. }, .. } => at == 0,
-            Expr::If => at == 0 || !risky,
+            // An arm that does not run would hide its fault.
+            Expr::If => at == 0 || !may_fail,
             Expr::Constant(_)
             | Expr::Load(_)
             | Expr::Unary(_)
             | Expr::Binary(_)
+            | Expr::Both
             | Expr::Let(_)
             | Expr::Ask { .. }
             | Expr::Across { .. } => true,
         };
-        let Some(at) = only_user.filter(open) else {
-            return self.add(Expr::Let(var), &[value, body], [], self.tree.nodes[value].span);
-        };
-        let child = node.children[at];
-        self.tree.nodes[body].children[at] = recurse(|| self.sink(var, value, child))?;
-        self.tree.nodes[body].risky |= risky;
-        self.refresh(body)?;
-        Ok(body)
+        may_enter.then_some(at)
     }
 }
 
