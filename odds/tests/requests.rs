@@ -46,6 +46,18 @@ fn a_second_explosion_tests_the_dice_that_the_first_added() {
 }
 
 #[test]
+fn equal_dice_that_are_not_alike_keep_their_places() {
+    for (source, expected) in [
+        // Both dice end as 1s, so the first is dropped. The second implodes unless it exploded.
+        ("2d2e2,1max1dl1i1,1", "-1:1/4 0:1/4 1:1/2"),
+        // The second drop takes the first die. Only after 2, 1 has the other gone already.
+        ("2d2dl1max1dl1", "0:1/4 1:3/4"),
+    ] {
+        assert_eq!(odds(&analyse(source).ir).unwrap(), expected, "{source}");
+    }
+}
+
+#[test]
 fn an_inner_node_finds_its_bindings_wherever_it_is() {
     let square = "1:1/2 4:1/2";
     for (source, inner, expected) in [
