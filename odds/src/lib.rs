@@ -71,13 +71,13 @@ impl Request<'_> {
         match answers {
             // A trial fails if any of its outputs does.
             Err(Refusal::Fails { fault, span, chance }) if outputs.len() > 1 => {
-                let all = Tree::of_trial(cx, scope, &outputs)
+                let trial = Tree::of_trial(cx, scope, &outputs)
                     .and_then(|tree| solve::solve::<f64>(cx, &tree));
-                Err(Refusal::Fails {
-                    fault,
-                    span,
-                    chance: chance.and(all.ok()).map(|all| all.failed),
-                })
+                let chance = match (chance, trial) {
+                    (Some(_), Ok(trial)) => Some(trial.failed),
+                    (None, _) | (_, Err(_)) => None,
+                };
+                Err(Refusal::Fails { fault, span, chance })
             }
             answers => answers,
         }

@@ -31,9 +31,9 @@ pub trait Weight: Clone + Debug {
     /// Where a walk over faces starts, for `dice` dice whose faces weigh `mass` in all.
     fn walk_start(mass: &Self, dice: usize) -> Self;
 
-    /// One step of that walk, where each of `dice` dice shows either this face or one of the `rest`.
-    /// It gives a factor for each of 0 to `enough - 1` dice showing the face, and one for `enough`
-    /// or more, which ends the walk.
+    /// One step of that walk, where each of `dice` dice shows either this face or one of the
+    /// `rest`. It gives a factor for each of 0 to `enough - 1` dice showing the face, and one for
+    /// `enough` or more, which ends the walk.
     ///
     /// A float factor is a chance given the faces that remain, so it cannot overflow. A fraction
     /// leaves out the dice that show the rest until the walk ends, so it needs no division.

@@ -2,8 +2,8 @@
 //!
 //! Any operator can be tried on every pair of values, but two kinds have a quicker way. A sum of
 //! values that are close together is a convolution of two arrays. An operator that only asks which
-//! side is larger takes one sweep through both: `max(d4, d6)` is 3 if one side is 3 and the other is
-//! lower, or if both are 3, so its chance is 1/4 × 2/6 + 1/6 × 2/4 + 1/4 × 1/6.
+//! side is larger takes one sweep through both: `max(d4, d6)` is 3 if one side is 3 and the other
+//! is lower, or if both are 3, so its chance is 1/4 × 2/6 + 1/6 × 2/4 + 1/4 × 1/6.
 
 use dicevm_compiler::ir::{Binary, End, Fault, Word};
 
@@ -126,7 +126,8 @@ impl<W: Weight> Dist<Word, W> {
         }
     }
 
-    /// A sum or a difference by convolution, if the values are close together and nothing overflows.
+    /// A sum or a difference by convolution, if the values are close together and nothing
+    /// overflows.
     fn dense_sum(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Option<Self>> {
         let (Some((low, high)), Some((other_low, other_high))) = (self.ends(), other.ends()) else {
             return Ok(None);

@@ -13,7 +13,8 @@ use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
 
-/// Lists some dice that have been through a phase's modifiers for each die, and runs the rest of it.
+/// Lists some dice that have been through a phase's modifiers for each die, and runs the rest of
+/// it.
 pub(super) fn finish_phase<W: Weight>(
     cx: &mut Context<'_>,
     dice: &impl Feed<W>,

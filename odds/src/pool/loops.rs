@@ -68,8 +68,8 @@ pub(super) fn run<K: Key, W: Weight>(
 
 /// The last of up to `draws` faces, each but the first drawn because the one before was rejected.
 ///
-/// Let `r` be the chance of a rejection. An accepted face can come at any draw, which multiplies its
-/// chance by `1 + r + … + r^(draws - 1)`. A rejected face stays only if it comes at the last.
+/// Let `r` be the chance of a rejection. An accepted face can come at any draw, which multiplies
+/// its chance by `1 + r + … + r^(draws - 1)`. A rejected face stays only if it comes at the last.
 pub(super) fn redrawn<W: Weight>(
     cx: &mut Context<'_>,
     faces: &Dist<Word, W>,

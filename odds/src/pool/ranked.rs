@@ -58,8 +58,8 @@ pub(super) fn sum<W: Weight>(
 
 /// Exploding dice, as two independent pools.
 ///
-/// In `4d6!`, exactly four dice do not explode, and they show 1 to 5. The others are all 6s, so they
-/// rank above those four. Given how many others there are, each kind can be walked alone.
+/// In `4d6!`, exactly four dice do not explode, and they show 1 to 5. The others are all 6s, so
+/// they rank above those four. Given how many others there are, each kind can be walked alone.
 struct Exploding<W> {
     die: Turn<Word, W>,
     count: usize,

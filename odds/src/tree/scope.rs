@@ -161,11 +161,7 @@ impl Search<'_, '_> {
         match ir[id].kind {
             NodeKind::Invalid | NodeKind::Constant(_) | NodeKind::Input(_) => Ok(()),
             NodeKind::Load(local) => self.read(Var::Number(local)),
-            NodeKind::Fetch(shelf) if self.is_known(Var::Pool(shelf)) => Ok(()),
-            NodeKind::Fetch(shelf) => {
-                self.read(Var::Pool(shelf))?;
-                self.read(Var::Across(shelf))
-            }
+            NodeKind::Fetch(shelf) => self.read(Var::Pool(shelf)),
             NodeKind::Chain(first, ref links) => {
                 self.node(first)?;
                 links.iter().try_for_each(|link| match link.action {
@@ -219,17 +215,17 @@ impl Search<'_, '_> {
         }
     }
 
-    fn is_known(&self, var: Var) -> bool {
-        self.bound.contains(&var) || self.scope.is_from_statement(var)
-    }
-
     fn read(&mut self, var: Var) -> Result<()> {
-        if !self.is_known(var)
-            && let Some(binding) = self.scope.block_binding(self.cx.ir, var)
-        {
-            self.binding(binding)?;
-            self.needed.push(binding);
+        if self.bound.contains(&var) || self.scope.is_from_statement(var) {
+            return Ok(());
         }
-        Ok(())
+        let Some(binding) = self.scope.block_binding(self.cx.ir, var) else { return Ok(()) };
+        self.binding(binding)?;
+        self.needed.push(binding);
+        match *binding {
+            // A pool is read as it stands after any keep across it.
+            Binding::Pool { shelf, .. } => self.read(Var::Across(shelf)),
+            Binding::Number(..) | Binding::SelectAcross { .. } => Ok(()),
+        }
     }
 }
