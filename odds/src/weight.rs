@@ -115,6 +115,11 @@ impl Weight for f64 {
     }
 
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
+        // Where all the chances that remain have underflowed, they have no ratio. Any outcome will
+        // do, since the walk gets this far with no chance either.
+        if face + rest == 0.0 {
+            return (vec![0.0; enough], 1.0);
+        }
         // These are binomial chances. They are found outwards from the likeliest count, so that
         // only what is negligible underflows, and are scaled to add up to 1 afterwards.
         let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);

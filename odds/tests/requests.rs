@@ -113,3 +113,16 @@ fn steps_that_have_no_method_are_refused_by_name() {
         assert_eq!(odds(&ir), Err(Refusal::Unsupported { what, span }));
     }
 }
+
+#[test]
+fn a_keep_survives_faces_whose_chances_underflow() {
+    // Each die implodes 1000 times, so its extremes are far too unlikely for a float.
+    let mean = |source| {
+        let odds = request(&analyse(source).ir).outputs::<f64>().unwrap().remove(0);
+        let mass: f64 = odds.pmf.iter().map(|(_, chance)| chance).sum();
+        assert!((mass - 1.0).abs() < 1e-9, "{source}: {mass}");
+        odds.mean
+    };
+    // The lower die and the higher add up to both.
+    assert!((mean("2d3i3kl1") + mean("2d3i3kh1") - 2.0 * (2.0 - 2000.0)).abs() < 1e-6);
+}
