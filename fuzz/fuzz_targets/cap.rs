@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = dicevm_harness::targets::cap::check(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    dicevm_harness::targets::cap::check(input);
+});
