@@ -13,9 +13,9 @@ pub struct Test<A = Arg> {
 
 impl<A> Test<A> {
     #[inline(always)]
-    pub(super) fn try_map<B, E>(
+    pub fn try_map<B, E>(
         self,
-        convert: &mut impl FnMut(A, ArgRole) -> Result<B, E>,
+        mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
     ) -> Result<Test<B>, E> {
         Ok(Test { compare: self.compare, against: convert(self.against, ArgRole::Value)? })
     }
@@ -71,6 +71,18 @@ impl Band {
 pub struct Target<A = Arg> {
     pub success: Test<A>,
     pub failure: Option<Test<A>>,
+}
+
+impl<A> Target<A> {
+    #[inline(always)]
+    pub fn try_map<B, E>(
+        self,
+        mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
+    ) -> Result<Target<B>, E> {
+        let success = self.success.try_map(&mut convert)?;
+        let failure = self.failure.map(|failure| failure.try_map(convert)).transpose()?;
+        Ok(Target { success, failure })
+    }
 }
 
 impl Target<Word> {

@@ -13,6 +13,8 @@ use crate::{Fault, Limits};
 
 /// The four that draw go through the dice from the left, and leave dropped dice alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+// A plain tag is quicker to match on than one that is folded into a field.
+#[repr(u8)]
 pub enum Modifier<A = Arg> {
     /// Turns integers into reals.
     Widen,
@@ -83,9 +85,8 @@ impl<A> Modifier<A> {
         matches!(self, Self::Explode(Explode { compound: false, .. }))
     }
 
-    /// The same modifier with other arguments. Whatever has to go through the arguments of a
-    /// modifier comes here, so this is the one place that says what they are.
-    #[inline(always)]
+    /// The same modifier with other arguments. Only this and the `try_map` of each rule say what
+    /// the arguments are, and what [role](ArgRole) each has.
     pub fn try_map<B, E>(
         self,
         mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
@@ -99,14 +100,8 @@ impl<A> Modifier<A> {
             Self::Implode(redraw) => Modifier::Implode(redraw.try_map(convert)?),
             Self::Reroll(redraw) => Modifier::Reroll(redraw.try_map(convert)?),
             Self::Unique(redraw) => Modifier::Unique(redraw.try_map(convert)?),
-            Self::Select(Select { keep, end, count, ranking }) => {
-                let count = convert(count, ArgRole::Count)?;
-                Modifier::Select(Select { keep, end, count, ranking })
-            }
-            Self::Target(Target { success, failure }) => Modifier::Target(Target {
-                success: success.try_map(convert)?,
-                failure: failure.map(|failure| failure.try_map(convert)).transpose()?,
-            }),
+            Self::Select(rule) => Modifier::Select(rule.try_map(convert)?),
+            Self::Target(rule) => Modifier::Target(rule.try_map(convert)?),
             Self::Critical(end, test) => Modifier::Critical(end, test.try_map(convert)?),
             Self::Sort(first) => Modifier::Sort(first),
             Self::Adjust(op, by) => Modifier::Adjust(op, convert(by, ArgRole::Value)?),
@@ -147,16 +142,12 @@ impl<A> Modifier<A> {
     }
 
     /// The modifier with numbers for its arguments, each checked for its [role](ArgRole).
-    #[inline(always)]
     pub fn resolve(
         self,
         limits: &Limits,
         mut word: impl FnMut(A) -> Word,
     ) -> Result<Modifier<Word>, Fault> {
-        self.try_map(
-            #[inline(always)]
-            |arg, role| role.check(word(arg), limits),
-        )
+        self.try_map(|arg, role| role.check(word(arg), limits))
     }
 }
 

@@ -39,7 +39,7 @@ impl<A> Query<A> {
             Self::Total => Query::Total,
             Self::Sum => Query::Sum,
             Self::Count => Query::Count,
-            Self::CountWhere(test) => Query::CountWhere(test.try_map(&mut convert)?),
+            Self::CountWhere(test) => Query::CountWhere(test.try_map(convert)?),
             Self::Best(end, count) => Query::Best(end, convert(count, ArgRole::Count)?),
             Self::Nth(rank) => Query::Nth(convert(rank, ArgRole::Rank)?),
         })

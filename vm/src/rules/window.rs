@@ -17,7 +17,7 @@
 
 use std::ops::Range;
 
-use super::Arg;
+use super::{Arg, ArgRole};
 use crate::word::Word;
 
 /// One end of a ranking by value.
@@ -51,6 +51,15 @@ impl<A> Select<A> {
     #[inline]
     pub fn dropped_end(&self) -> End {
         if self.keep { self.end.opposite() } else { self.end }
+    }
+
+    #[inline(always)]
+    pub fn try_map<B, E>(
+        self,
+        mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
+    ) -> Result<Select<B>, E> {
+        let Self { keep, end, count, ranking } = self;
+        Ok(Select { keep, end, count: convert(count, ArgRole::Count)?, ranking })
     }
 }
 

@@ -22,7 +22,7 @@ use super::{Moment, Note, Recorder};
 use crate::rules::Query;
 use crate::source::{FaceSource, Faces};
 use crate::word::Word;
-use crate::{Fault, Kind, Op, Program, RunError, Value};
+use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
 
 /// Runs a program, one trial at a time. After its first few trials it allocates nothing.
 ///
@@ -34,30 +34,35 @@ pub struct Machine<N = ()> {
     stack: Vec<Word>,
     locals: Vec<Word>,
     state: State<N>,
-    outputs: Vec<Word>,
-    /// Whether each output is a plain integer, which is the fast case of `write_total`.
-    is_integer: Vec<bool>,
-    /// The entries of each output that is a list.
-    lists: Vec<Vec<Word>>,
+    outputs: Vec<OutputSlot>,
     capped: bool,
+}
+
+/// An output of the latest trial.
+#[derive(Debug, Clone)]
+struct OutputSlot {
+    word: Word,
+    /// The entries, if it is a list.
+    list: Vec<Word>,
+    /// Whether it is a plain integer, which is the fast case of `write_total`.
+    is_integer: bool,
 }
 
 impl<N: Note> Machine<N> {
     pub fn new(program: &Program) -> Self {
         let layout = program.layout();
+        let slot = |output: &Output| OutputSlot {
+            word: 0,
+            list: Vec::new(),
+            is_integer: output.kind == Kind::Integer && !output.list,
+        };
         Self {
             program: program.clone(),
             inputs: program.default_inputs(),
             stack: vec![0; layout.stack],
             locals: vec![0; layout.locals],
             state: State::new(layout.shelves),
-            outputs: vec![0; program.outputs().len()],
-            is_integer: program
-                .outputs()
-                .iter()
-                .map(|output| output.kind == Kind::Integer && !output.list)
-                .collect(),
-            lists: vec![Vec::new(); program.outputs().len()],
+            outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
         }
     }
@@ -80,8 +85,8 @@ impl<N: Note> Machine<N> {
     #[inline]
     pub fn word(&self, output: usize) -> Option<Word> {
         match self.program.outputs()[output].list {
-            true => self.lists[output].first().copied(),
-            false => Some(self.outputs[output]),
+            true => self.outputs[output].list.first().copied(),
+            false => Some(self.outputs[output].word),
         }
     }
 
@@ -95,18 +100,18 @@ impl<N: Note> Machine<N> {
     /// [`Machine::total`], reusing the allocation of a list.
     #[inline]
     pub fn write_total(&self, output: usize, total: &mut Value) {
-        match (self.is_integer[output], total) {
-            (true, Value::Integer(total)) => *total = self.outputs[output],
+        match (&self.outputs[output], total) {
+            (&OutputSlot { is_integer: true, word, .. }, Value::Integer(total)) => *total = word,
             (_, total) => self.write_any_total(output, total),
         }
     }
 
     #[inline(never)]
     fn write_any_total(&self, output: usize, total: &mut Value) {
-        let crate::Output { kind, list, .. } = self.program.outputs()[output];
-        let entries = || self.lists[output].iter().map(|&word| kind.total(word));
+        let Output { kind, list, .. } = self.program.outputs()[output];
+        let entries = || self.outputs[output].list.iter().map(|&word| kind.total(word));
         if !list {
-            *total = kind.total(self.outputs[output]);
+            *total = kind.total(self.outputs[output].word);
         } else if let Value::List(reused) = total {
             reused.clear();
             reused.extend(entries());
@@ -173,9 +178,9 @@ impl<N: Note> Machine<N> {
                 Op::Push(arg) => push!(trial.word(arg)),
                 Op::Input(index) => push!(self.inputs[index as usize]),
                 Op::Store(local) => trial.locals[local.0 as usize] = pop!(),
-                Op::Output(index) => self.outputs[index as usize] = pop!(),
+                Op::Output(index) => self.outputs[index as usize].word = pop!(),
                 Op::OutputList(index) => {
-                    state.copy_values(&mut self.lists[index as usize], trial)?
+                    state.copy_values(&mut self.outputs[index as usize].list, trial)?
                 }
                 Op::Unary(op) => stack[depth - 1] = op.apply(stack[depth - 1])?,
                 Op::Binary(op) => {

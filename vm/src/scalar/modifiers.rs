@@ -33,21 +33,31 @@ impl<N: Note> Tray<N> {
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         trial.spend(self.pool.entries.len())?;
-        match modifier.resolve(trial.limits, |arg| trial.word(arg))? {
+        // Each arm resolves its own rule. To resolve the modifier first would take a second match,
+        // which costs a short roll a fifth of its time.
+        match *modifier {
             Modifier::Widen => self.settled().pool.widen()?,
-            Modifier::Min(floor) => self.settled().map(Binary::Max, floor, Some(Flag::Raised))?,
-            Modifier::Max(ceiling) => {
-                self.settled().map(Binary::Min, ceiling, Some(Flag::Lowered))?
+            Modifier::Min(floor) => {
+                self.settled().map(Binary::Max, trial.word(floor), Some(Flag::Raised))?
             }
-            Modifier::Adjust(op, by) => self.settled().map(op, by, None)?,
-            Modifier::Explode(rule) if rule.compound => self.settled().compound(&rule, trial)?,
-            Modifier::Explode(rule) => self.settled().explode(&rule, trial)?,
-            Modifier::Implode(rule) => self.settled().implode(rule, trial)?,
-            Modifier::Reroll(rule) => self.settled().reroll(rule, trial)?,
-            Modifier::Unique(rule) => self.settled().unique(rule, trial)?,
-            Modifier::Select(rule) => self.pool.select(rule, &mut self.scratch),
-            Modifier::Target(rule) => self.pool.scoring = Some(rule.scoring()),
-            Modifier::Critical(end, test) => self.flag_criticals(end, test.band()),
+            Modifier::Max(ceiling) => {
+                self.settled().map(Binary::Min, trial.word(ceiling), Some(Flag::Lowered))?
+            }
+            Modifier::Adjust(op, by) => self.settled().map(op, trial.word(by), None)?,
+            Modifier::Explode(ref rule) if rule.compound => self.settled().compound(rule, trial)?,
+            Modifier::Explode(ref rule) => self.settled().explode(rule, trial)?,
+            Modifier::Implode(ref rule) => self.settled().implode(rule, trial)?,
+            Modifier::Reroll(ref rule) => self.settled().reroll(rule, trial)?,
+            Modifier::Unique(ref rule) => self.settled().unique(rule, trial)?,
+            Modifier::Select(rule) => {
+                self.pool.select(rule.try_map(trial.resolver())?, &mut self.scratch)
+            }
+            Modifier::Target(rule) => {
+                self.pool.scoring = Some(rule.try_map(trial.resolver())?.scoring())
+            }
+            Modifier::Critical(end, test) => {
+                self.flag_criticals(end, test.try_map(trial.resolver())?.band())
+            }
             Modifier::Sort(first) => self.sort(first),
         }
         if N::DETAILED {
@@ -79,9 +89,10 @@ impl<N: Note> Tray<N> {
     /// Adds extra dice at the end of the list, each with the index that it belongs at.
     fn explode(
         &mut self,
-        rule: &Explode<Word>,
+        rule: &Explode,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
+        let rule = &rule.try_map(trial.resolver())?;
         let (band, cap) = rule.redraw.band_and_cap();
         let reroll = rule.reroll.map(FaceReroll::new);
         let flag = if rule.penetrate { Flag::Penetrated } else { Flag::Exploded };
@@ -119,9 +130,10 @@ impl<N: Note> Tray<N> {
 
     fn compound(
         &mut self,
-        rule: &Explode<Word>,
+        rule: &Explode,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
+        let rule = &rule.try_map(trial.resolver())?;
         let (band, cap) = rule.redraw.band_and_cap();
         let reroll = rule.reroll.map(FaceReroll::new);
         let flag = if rule.penetrate { Flag::CompoundedPenetrated } else { Flag::Compounded };
@@ -144,10 +156,10 @@ impl<N: Note> Tray<N> {
     #[inline(never)]
     fn implode(
         &mut self,
-        rule: Redraw<Word>,
+        rule: &Redraw,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let (band, cap) = rule.band_and_cap();
+        let (band, cap) = rule.try_map(trial.resolver())?.band_and_cap();
         let real = self.pool.real;
         let subtract = if real { Binary::SubtractReal } else { Binary::Subtract };
         for die in self.pool.entries.iter_mut().filter(|die| !die.dropped && !die.in_explosion) {
@@ -164,10 +176,10 @@ impl<N: Note> Tray<N> {
 
     fn reroll(
         &mut self,
-        rule: Redraw<Word>,
+        rule: &Redraw,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let (band, cap) = rule.band_and_cap();
+        let (band, cap) = rule.try_map(trial.resolver())?.band_and_cap();
         let flag = if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled };
         let real = self.pool.real;
         for die in
@@ -181,12 +193,12 @@ impl<N: Note> Tray<N> {
     #[inline(never)]
     fn unique(
         &mut self,
-        rule: Redraw<Word>,
+        rule: &Redraw,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         /// Up to this many dice, looking at each one to the left is faster than hashing.
         const MAX_SCANNED: usize = 32;
-        let (band, cap) = rule.band_and_cap();
+        let (band, cap) = rule.try_map(trial.resolver())?.band_and_cap();
         let flag = if cap == 1 { Flag::UniqueOnce } else { Flag::Unique };
         let (real, len) = (self.pool.real, self.pool.entries.len());
         if len > MAX_SCANNED {

@@ -169,6 +169,10 @@ impl<N: Note> Pool<N> {
     #[inline(always)]
     pub(super) fn total(&mut self, scratch: &mut ranking::Scratch) -> Result<Word, Fault> {
         let Some(scoring) = self.scoring else { return self.sum(scratch) };
+        // Most targets have no failure, and one test for each entry is half the work.
+        if scoring.failure == Band::EMPTY {
+            return Ok(encode(self.count(scoring.success, scratch), self.real));
+        }
         self.settle_drops(scratch);
         let score = |entry: &Entry<N>| scoring.score(entry.value) * i64::from(!entry.dropped);
         Ok(encode(self.entries.iter().map(score).sum(), self.real))
@@ -188,9 +192,13 @@ impl<N: Note> Pool<N> {
         sum.try_into().map_err(|_| Fault::Overflow)
     }
 
-    pub(super) fn count(&mut self, band: Option<Band>, scratch: &mut ranking::Scratch) -> Word {
+    #[inline(always)]
+    pub(super) fn count(&mut self, band: Band, scratch: &mut ranking::Scratch) -> Word {
         self.settle_drops(scratch);
-        self.kept().filter(|&value| band.is_none_or(|band| band.contains(value))).count() as Word
+        self.entries
+            .iter()
+            .map(|entry| Word::from(band.contains(entry.value) & !entry.dropped))
+            .sum()
     }
 
     /// The sum of a slice of the kept entries. It leaves the pool unfit for anything else.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::modifiers::Tray;
 use super::trial::{ResolvedDie, Trial};
 use super::{Entry, Flag, Note, Pool};
-use crate::rules::{Arg, Die, Entries, Numbers, Query, Shelf, Slice};
+use crate::rules::{Arg, Band, Die, Entries, Numbers, Query, Shelf, Slice};
 use crate::source::{FaceSource, Faces};
 use crate::word::{Word, encode};
 use crate::{Fault, Op};
@@ -113,11 +113,11 @@ impl<N: Note> State<N> {
     ) -> Result<Word, Fault> {
         let Tray { pool, scratch, .. } = &mut self.tray;
         trial.spend(pool.entries.len())?;
-        match query.resolve(trial.limits, |arg| trial.word(arg))? {
+        match query.try_map(trial.resolver())? {
             Query::Total => pool.total(scratch),
             Query::Sum => pool.sum(scratch),
-            Query::Count => Ok(pool.count(None, scratch)),
-            Query::CountWhere(test) => Ok(pool.count(Some(test.band()), scratch)),
+            Query::Count => Ok(pool.count(Band::ALL, scratch)),
+            Query::CountWhere(test) => Ok(pool.count(test.band(), scratch)),
             Query::Best(end, count) => {
                 pool.slice_sum(Slice::best(&mut Numbers, end, count), scratch)
             }

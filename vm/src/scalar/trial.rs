@@ -1,7 +1,7 @@
 //! What the instructions of one trial share: the locals, the source of faces and the work budget.
 
 use super::{Entry, Note};
-use crate::rules::{Arg, Die, Weights};
+use crate::rules::{Arg, ArgRole, Die, Weights};
 use crate::source::{FaceSource, Faces};
 use crate::word::Word;
 use crate::{Fault, Limits};
@@ -32,6 +32,13 @@ impl<'a, S: FaceSource> Trial<'a, S> {
             Arg::Integer(word) | Arg::Real(word) => word,
             Arg::Local(local) => self.locals[local.0 as usize],
         }
+    }
+
+    /// Turns the arguments of a rule into numbers, each checked for its role.
+    #[inline(always)]
+    pub fn resolver(&self) -> impl Fn(Arg, ArgRole) -> Result<Word, Fault> {
+        #[inline(always)]
+        |arg, role| role.check(self.word(arg), self.limits)
     }
 
     #[inline(always)]
