@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dicevm_compiler::{self as compiler, Analysis, Compiled};
+use dicevm_vm::{Annotations, Excerpt};
 
 use crate::{Diagnostic, Error};
 
@@ -24,5 +25,14 @@ impl Compilation {
         let compiled = compiler::emit(&analysis).map_err(|error| Error::new(&source, [*error]))?;
         let warnings = analysis.diagnostics.drain(..).map(Diagnostic).collect();
         Ok(Self { source, options, analysis, compiled, warnings })
+    }
+
+    pub fn annotations(&self) -> Annotations {
+        let Analysis { ir, tree, .. } = &self.analysis;
+        let titles = ir.outputs().map(|output| {
+            let span = tree.statements[output.statement].span;
+            Excerpt { start: span.start, end: span.end }
+        });
+        Annotations { titles: titles.collect(), has_warnings: !self.warnings.is_empty() }
     }
 }

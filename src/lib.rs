@@ -110,6 +110,7 @@ mod roll;
 mod roller;
 mod simulate;
 mod source_text;
+mod stored;
 mod summary;
 mod sweep;
 

@@ -12,19 +12,14 @@ use crate::{Error, Program, Summary, Value};
 #[must_use]
 pub struct Calculation<'a> {
     program: &'a Program,
-    request: Request<'a>,
+    effort: f64,
+    cancel: Option<&'a AtomicBool>,
     fractions: bool,
 }
 
 impl<'a> Calculation<'a> {
     pub(crate) fn new(program: &'a Program) -> Self {
-        let request = Request {
-            ir: &program.unit.analysis.ir,
-            inputs: &program.inputs,
-            budget: odds::DEFAULT_BUDGET,
-            cancel: None,
-        };
-        Self { program, request, fractions: false }
+        Self { program, effort: 1.0, cancel: None, fractions: false }
     }
 
     /// Works in fractions and not floats. A roll with an endless tail is then an error.
@@ -33,15 +28,13 @@ impl<'a> Calculation<'a> {
     }
 
     /// Scales the work that may be done. The default, 1, allows a few seconds.
-    pub fn effort(mut self, effort: f64) -> Self {
-        self.request.budget = (odds::DEFAULT_BUDGET as f64 * effort) as u64;
-        self
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort, ..self }
     }
 
     /// Ends the calculation, with an error, soon after the flag is set.
-    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
-        self.request.cancel = Some(flag);
-        self
+    pub fn cancel_on(self, flag: &'a AtomicBool) -> Self {
+        Self { cancel: Some(flag), ..self }
     }
 
     /// The distribution of each output, or of the first entry of a list. A roll that can fail is an
@@ -62,8 +55,14 @@ impl<'a> Calculation<'a> {
         &self,
         chances: fn(odds::Distribution<W>) -> Chances,
     ) -> Result<Vec<Distribution>, Error> {
+        let request = Request {
+            ir: &self.program.compilation()?.analysis.ir,
+            inputs: &self.program.inputs,
+            budget: (odds::DEFAULT_BUDGET as f64 * self.effort) as u64,
+            cancel: self.cancel,
+        };
         let outputs =
-            self.request.outputs().map_err(|refusal| self.program.error(refusal.diagnostic()))?;
+            request.outputs().map_err(|refusal| self.program.error(refusal.diagnostic()))?;
         let named = self.program.output_names().zip(self.program.output_titles()).zip(outputs);
         Ok(named
             .map(|((name, title), output)| Distribution {

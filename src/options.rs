@@ -4,6 +4,8 @@ use dicevm_compiler as compiler;
 use dicevm_compiler::Code;
 use dicevm_vm::{Container, LoadError};
 
+use crate::program::bare;
+use crate::stored::{Stored, decode_options, refusal};
 use crate::{Dialect, Error, Limits, Order, Program};
 
 /// How to read notation.
@@ -69,16 +71,36 @@ impl Options {
 
     /// Loads the bytes of a `.dicec` file. Inputs, limits and [`Options::only`] apply. The dialect,
     /// the order and the reroll limit are the file's, and asking for others is an error.
+    ///
+    /// The stored code is verified, and runs with nothing compiled; see [`Program::check_source`].
+    /// The source is compiled at once only if the file has another version of code, or if these
+    /// options would change the code.
     pub fn load(&self, bytes: &[u8]) -> Result<Program, Error> {
-        let container = Container::open(bytes, &self.rest.limits).map_err(refusal)?;
-        // The source is compiled again, for its text and its odds. Bad code is still a bad file.
-        let widest = Limits::default().iterations.max(self.rest.limits.iterations);
-        let mut verifying = self.rest.limits;
-        verifying.iterations = widest;
-        container.program(verifying).map_err(refusal)?;
-        let mut stored =
-            decode(&container.origin.options).ok_or_else(|| refusal(LoadError::Malformed))?;
+        let limits = self.rest.limits;
+        let container = Container::open(bytes, &limits).map_err(refusal)?;
+        let stored =
+            decode_options(container.options).ok_or_else(|| refusal(LoadError::Malformed))?;
+        let mut stored = compiler::Options { limits, ..stored };
+        self.refuse_other_meaning(&stored)?;
 
+        let same_outputs = self.rest.only.is_empty() || self.rest.only == stored.only;
+        if same_outputs && container.has_code_for(&limits).map_err(refusal)? {
+            let (code, annotations) = container.program(limits).map_err(refusal)?;
+            let mut program =
+                Program::loaded(code, Stored::new(container.source, stored, annotations));
+            for (name, value) in &self.rest.inputs {
+                program.set_input(name, *value)?;
+            }
+            return Ok(program);
+        }
+        stored.inputs.extend_from_slice(&self.rest.inputs);
+        if !same_outputs {
+            stored.only.clone_from(&self.rest.only);
+        }
+        Program::compile(container.source, stored)
+    }
+
+    fn refuse_other_meaning(&self, stored: &compiler::Options) -> Result<(), Error> {
         let differs = self.dialect.is_some_and(|dialect| dialect != stored.dialect)
             || self.rest.order.as_ref().is_some_and(|order| stored.order.as_ref() != Some(order))
             || self.rest.max_reroll.is_some_and(|rerolls| stored.max_reroll != Some(rerolls));
@@ -90,62 +112,6 @@ impl Options {
                 "leave the option out, or compile the source again",
             ));
         }
-        stored.limits = self.rest.limits;
-        stored.inputs.extend_from_slice(&self.rest.inputs);
-        if !self.rest.only.is_empty() {
-            stored.only.clone_from(&self.rest.only);
-        }
-        Program::compile(&container.origin.source, stored)
+        Ok(())
     }
-}
-
-pub(crate) fn bare(name: &str) -> &str {
-    name.strip_prefix('@').unwrap_or(name)
-}
-
-fn refusal(error: LoadError) -> Error {
-    let (code, hint) = match error {
-        LoadError::Foreign => (
-            Code::BadFile,
-            "`dice compile` makes such files; source text needs a name that ends in `.dice`",
-        ),
-        LoadError::Newer(_) => {
-            (Code::BadFile, "upgrade dicevm, or compile the source with this release")
-        }
-        LoadError::TooLarge(_) => (Code::Limit, "split the program into several files"),
-        _ => (Code::BadFile, "copy the file again, or compile it again from its source"),
-    };
-    Error::placeless(code, error.to_string(), hint)
-}
-
-/// The options that a `.dicec` keeps, one a line.
-pub(crate) fn encode<'a>(
-    options: &compiler::Options,
-    inputs: impl Iterator<Item = (&'a str, i64)>,
-) -> String {
-    let lines = [format!("dialect {}\n", options.dialect)].into_iter();
-    lines
-        .chain(options.order.iter().map(|order| format!("order {order}\n")))
-        .chain(options.max_reroll.map(|rerolls| format!("max-reroll {rerolls}\n")))
-        .chain(inputs.map(|(name, value)| format!("input {name} {value}\n")))
-        .chain(options.only.iter().map(|label| format!("only {label}\n")))
-        .collect()
-}
-
-fn decode(text: &str) -> Option<compiler::Options> {
-    let mut options = compiler::Options::default();
-    for line in text.lines() {
-        match line.split_once(' ')? {
-            ("dialect", name) => options.dialect = name.parse().ok()?,
-            ("order", list) => options.order = Some(list.parse().ok()?),
-            ("max-reroll", rerolls) => options.max_reroll = Some(rerolls.parse().ok()?),
-            ("only", label) => options.only.push(label.into()),
-            ("input", setting) => {
-                let (name, value) = setting.split_once(' ')?;
-                options.inputs.push((name.into(), value.parse().ok()?));
-            }
-            _ => return None,
-        }
-    }
-    Some(options)
 }

@@ -1,40 +1,66 @@
 //! A compiled program, and all the ways to run one.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use dicevm_compiler::{self as compiler, Analysis};
+use dicevm_compiler as compiler;
 use dicevm_vm::batch::Plan;
 use dicevm_vm::rand_core::Rng;
-use dicevm_vm::{Container, Kind, Origin, Random, RunError};
+use dicevm_vm::{Annotations, Container, Kind, Random, RunError};
 
 use crate::compilation::Compilation;
-use crate::{Calculation, Diagnostic, Error, Replay, Roller, Simulation, options};
+use crate::stored::{Stored, encode_options};
+use crate::{Calculation, Diagnostic, Error, Replay, Roller, Simulation};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
 /// can be shared between threads.
 #[derive(Debug, Clone)]
 pub struct Program {
-    pub(crate) unit: Arc<Unit>,
+    code: dicevm_vm::Program,
+    origin: Origin,
     pub(crate) inputs: Vec<i64>,
 }
 
-pub(crate) type Unit = Compilation;
+#[derive(Debug, Clone)]
+enum Origin {
+    Compiled(Arc<Compilation>),
+    Loaded(Arc<Stored>),
+}
 
 impl Program {
     pub(crate) fn compile(source: &str, options: compiler::Options) -> Result<Self, Error> {
         let compilation = Compilation::new(source.into(), options)?;
-        let inputs = compilation.compiled.program.default_inputs();
-        Ok(Self { unit: Arc::new(compilation), inputs })
+        let code = compilation.compiled.program.clone();
+        Ok(Self {
+            inputs: code.default_inputs(),
+            code,
+            origin: Origin::Compiled(compilation.into()),
+        })
+    }
+
+    pub(crate) fn loaded(code: dicevm_vm::Program, stored: Stored) -> Self {
+        Self { inputs: code.default_inputs(), code, origin: Origin::Loaded(stored.into()) }
     }
 
     /// The text that was compiled.
     pub fn source(&self) -> &str {
-        &self.unit.source
+        self.source_and_options().0
+    }
+
+    /// Makes sure that a loaded program's code is that of its source. The text of a roll, the odds
+    /// and the place of an error do so by themselves. Totals and simulations just run the code.
+    pub fn check_source(&self) -> Result<(), Error> {
+        self.compilation().map(drop)
     }
 
     /// Valid notation that may not mean what was meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.unit.warnings
+        if let Origin::Loaded(stored) = &self.origin
+            && !stored.annotations.has_warnings
+        {
+            return &[];
+        }
+        self.compilation().map_or(&[], |compilation| &compilation.warnings)
     }
 
     /// The warnings, drawn as [`Error::render`] draws errors.
@@ -59,7 +85,7 @@ impl Program {
     /// The same program with another value for an input. Nothing is compiled again.
     pub fn with_input(&self, name: &str, value: i64) -> Result<Self, Error> {
         let mut program = self.clone();
-        program.inputs[self.input_index(name)?] = value;
+        program.set_input(name, value)?;
         Ok(program)
     }
 
@@ -90,9 +116,9 @@ impl Program {
 
     /// The bytes of a `.dicec` file, with the inputs' present values as their defaults.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let options = options::encode(&self.unit.options, self.inputs());
-        let origin = Origin { options, source: self.source().into() };
-        Container::write(self.code(), &self.inputs, &origin)
+        let (source, options) = self.source_and_options();
+        let options = encode_options(options, self.inputs());
+        Container::write(&options, source, &self.code, &self.annotations(), &self.inputs)
     }
 
     /// The bytecode, and how a simulation would run it. The text is for people, and may change.
@@ -112,10 +138,6 @@ impl Program {
         format!("{}; sim: {}\n", steps.unwrap_or_default(), self.engine())
     }
 
-    pub(crate) fn compilation(&self) -> Result<&Arc<Compilation>, Error> {
-        Ok(&self.unit)
-    }
-
     #[doc(hidden)]
     pub fn engine(&self) -> String {
         match Plan::new(self.code(), &self.inputs) {
@@ -131,40 +153,76 @@ impl Program {
 
     /// What to call each output in a table: its label, or else its notation.
     pub fn output_titles(&self) -> impl Iterator<Item = &str> {
-        let Analysis { ir, tree, .. } = &self.unit.analysis;
-        ir.outputs().map(|output| {
-            let statement = &tree.statements[output.statement];
-            output.name.as_deref().unwrap_or(statement.span.text(self.source()).trim())
+        let titles = self.annotations().into_owned().titles;
+        self.output_names().zip(titles).map(|(name, title)| {
+            name.unwrap_or_else(|| title.text(self.source()).expect("loading checks titles").trim())
         })
     }
 
     #[doc(hidden)]
     pub fn dialect(&self) -> crate::Dialect {
-        self.unit.analysis.tree.dialect
+        let stored = self.source_and_options().1.dialect;
+        self.compilation().map_or(stored, |compilation| compilation.analysis.tree.dialect)
     }
 
     #[inline]
     #[doc(hidden)]
     pub fn code(&self) -> &dicevm_vm::Program {
-        &self.unit.compiled.program
+        &self.code
+    }
+
+    /// For a loaded program, the first call compiles its source.
+    pub(crate) fn compilation(&self) -> Result<&Arc<Compilation>, Error> {
+        match &self.origin {
+            Origin::Compiled(compilation) => Ok(compilation),
+            Origin::Loaded(stored) => stored.compilation(&self.code),
+        }
+    }
+
+    fn source_and_options(&self) -> (&Arc<str>, &compiler::Options) {
+        match &self.origin {
+            Origin::Compiled(compilation) => (&compilation.source, &compilation.options),
+            Origin::Loaded(stored) => (&stored.source, &stored.options),
+        }
+    }
+
+    fn annotations(&self) -> Cow<'_, Annotations> {
+        match &self.origin {
+            Origin::Compiled(compilation) => Cow::Owned(compilation.annotations()),
+            Origin::Loaded(stored) => Cow::Borrowed(&stored.annotations),
+        }
+    }
+
+    pub(crate) fn set_input(&mut self, name: &str, value: i64) -> Result<(), Error> {
+        let index = self.input_index(name)?;
+        self.inputs[index] = value;
+        Ok(())
     }
 
     pub(crate) fn input_index(&self, name: &str) -> Result<usize, Error> {
-        let name = options::bare(name);
+        let name = bare(name);
         let unknown =
             || compiler::Diagnostic::unknown_input(name, self.inputs().map(|(name, _)| name));
         self.code().input_index(name).ok_or_else(|| self.error(unknown()))
     }
 
     pub(crate) fn error(&self, diagnostic: compiler::Diagnostic) -> Error {
-        Error::new(&self.unit.source, [diagnostic])
+        Error::new(self.source_and_options().0, [diagnostic])
     }
 
     #[cold]
     pub(crate) fn run_error(&self, error: RunError) -> Error {
-        self.error(compiler::Diagnostic::from_fault(
-            error.fault,
-            self.unit.compiled.sites[error.at].span,
-        ))
+        match self.compilation() {
+            Ok(compilation) => {
+                let place = compilation.compiled.sites[error.at].span;
+                self.error(compiler::Diagnostic::from_fault(error.fault, place))
+            }
+            Err(mismatch) => mismatch,
+        }
     }
+}
+
+/// A name without its `@`.
+pub(crate) fn bare(name: &str) -> &str {
+    name.strip_prefix('@').unwrap_or(name)
 }

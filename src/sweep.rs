@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use dicevm_compiler::Code;
 
-use crate::options::bare;
+use crate::program::bare;
 use crate::{Error, Program};
 
 /// Every combination of some values for some inputs. Each combination is a *setting*.

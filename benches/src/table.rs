@@ -1,5 +1,6 @@
 //! Prints the tables of `docs/performance.md`. Name some tables to print only those.
 
+use std::hint::black_box;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,11 +10,12 @@ use dicevm_benches::server::{self, Server};
 use dicevm_benches::{Workload, peers, plain, tuned};
 use dicevm_vm::{FaceSource, Faces, Random};
 
-const TABLES: [(&str, fn()); 9] = [
+const TABLES: [(&str, fn()); 10] = [
     ("sim", || simulation(plain::TEN, true)),
     ("more", || simulation(plain::MORE, false)),
     ("roll", single_rolls),
     ("compile", compiling),
+    ("dicec", loading),
     ("threads", threads),
     ("mapping", mapping),
     ("odds", odds),
@@ -123,21 +125,43 @@ fn single_rolls() {
     );
 }
 
-fn pair(headings: [&str; 4], name: &str, rival: Contender<'_>, ours: Contender<'_>) {
-    if !headings[0].is_empty() {
-        heading(&headings.map(String::from));
-    }
+/// Prints the times of two contenders and their ratio, which it returns.
+fn pair(name: &str, rival: Contender<'_>, ours: Contender<'_>) -> f64 {
     let times = race(vec![rival, ours]);
-    row(
-        &format!("`{name}`"),
-        [number(times[0]), number(times[1]), format!("{:.2}x", times[0] / times[1])],
-    );
+    let ratio = times[0] / times[1];
+    row(&format!("`{name}`"), [number(times[0]), number(times[1]), format!("{ratio:.2}x")]);
+    ratio
 }
 
 fn compiling() {
-    let xdy = repeating(|| xdy::compile(std::hint::black_box("4D6 drop lowest 1 + 2")).unwrap());
-    let ours = repeating(|| dicevm::compile(std::hint::black_box("4d6kh3+2")).unwrap());
-    pair(["ns to compile", "xdy", "dicevm", "ratio"], "4d6kh3+2", xdy, ours);
+    let xdy = repeating(|| xdy::compile(black_box("4D6 drop lowest 1 + 2")).unwrap());
+    let ours = repeating(|| dicevm::compile(black_box("4d6kh3+2")).unwrap());
+    heading(&["ns to compile", "xdy", "dicevm", "ratio"].map(String::from));
+    pair("4d6kh3+2", xdy, ours);
+}
+
+/// From the source or from a `.dicec` file to the first total, for each program in `examples/`.
+fn loading() {
+    heading(&["ns to a first total", "from source", "from .dicec", "ratio"].map(String::from));
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    let mut paths: Vec<_> =
+        examples.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "dice"));
+    paths.sort();
+    let first_total = |program: dicevm::Program| program.roller(1).total().unwrap().as_i64();
+    let ratios = paths.iter().map(|path| {
+        let source = std::fs::read_to_string(path).unwrap();
+        let file = dicevm::compile(&source).unwrap().to_bytes();
+        pair(
+            &path.file_stem().unwrap().to_string_lossy(),
+            repeating(|| first_total(dicevm::compile(black_box(&source)).unwrap())),
+            repeating(|| first_total(dicevm::load(black_box(&file)).unwrap())),
+        )
+    });
+    row(
+        "geometric mean",
+        [String::new(), String::new(), format!("{:.2}x", geometric_mean(ratios))],
+    );
 }
 
 /// Two runs that share nothing show what the machine's second core can give at best.
@@ -161,19 +185,19 @@ fn threads() {
     }
 }
 
-/// Why a word gives many faces.
+/// What it saves to take several faces from each random word, as `roll` does.
 fn mapping() {
     heading(&["ns a term", "a word a die", "packed", "ratio"].map(String::from));
     for (count, sides) in [(3, 6), (10, 10), (100, 6)] {
         let drawing = |calls: usize, each: usize| {
             let mut source = Random::seeded(1);
             repeating(move || {
-                let (mut sum, faces) = (0, std::hint::black_box(Faces::Numbered(sides)));
+                let (mut sum, faces) = (0, black_box(Faces::Numbered(sides)));
                 (0..calls).for_each(|_| source.draw(faces, each, |face| sum += face).unwrap());
                 sum
             })
         };
-        pair([""; 4], &format!("{count}d{sides}"), drawing(count, 1), drawing(1, count));
+        pair(&format!("{count}d{sides}"), drawing(count, 1), drawing(1, count));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::numbers::grouped;
-use crate::options::bare;
+use crate::program::bare;
 use crate::{Odds, Report, Summary, Value};
 
 /// Where there are too many values to show, a tail is the values at one end whose chances add up

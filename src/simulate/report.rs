@@ -105,7 +105,7 @@ impl Report {
 fn fingerprint(program: &Program) -> String {
     let (code, limits) = (program.code(), program.code().limits());
     let mut hash = Xxh64::new(0);
-    hash.update(code.code());
+    hash.update(&code.code());
     for limit in [limits.steps, limits.dice as u64, limits.iterations.into(), limits.sides.into()] {
         hash.update(&limit.to_le_bytes());
     }

@@ -1,12 +1,12 @@
 //! The bytecode, verifier and interpreters of dicevm. It knows nothing of notation.
 //!
 //! This is an inner crate: only `dicevm` promises a stable API. Depend on it alone, at an exact
-//! version, to roll precompiled `.dicec` files without shipping the compiler:
+//! version, to roll the `.dicec` files of that version without shipping the compiler:
 //!
 //! ```
 //! use dicevm_vm::{Limits, Machine, Program, Random};
 //!
-//! # let bytes = include_bytes!("../tests/fixtures/v1.dicec");
+//! # let bytes = include_bytes!("../tests/fixtures/current.dicec");
 //! let program = Program::load(bytes, Limits::default())?;
 //! let mut machine: Machine = Machine::new(&program);
 //! machine.run(&mut Random::seeded(7))?;

@@ -4,8 +4,9 @@ use dicevm_vm::rules::*;
 use dicevm_vm::*;
 
 #[test]
-fn a_version_1_file_rolls_without_the_compiler() {
-    let program = Program::load(include_bytes!("fixtures/v1.dicec"), Limits::default()).unwrap();
+fn a_current_file_rolls_without_the_compiler() {
+    let program =
+        Program::load(include_bytes!("fixtures/current.dicec"), Limits::default()).unwrap();
     let mut machine: Machine = Machine::new(&program);
     machine.inputs_mut()[program.input_index("bonus").unwrap()] = 3;
     machine.run(&mut Random::seeded(7)).unwrap();
@@ -13,6 +14,12 @@ fn a_version_1_file_rolls_without_the_compiler() {
         [0, 1, 2, 3].map(|output| machine.total(output).to_string()),
         ["75", "28", "12", "[0, 0, 0]"]
     );
+}
+
+#[test]
+fn older_code_needs_the_compiler() {
+    let loaded = Program::load(include_bytes!("fixtures/v1.dicec"), Limits::default());
+    assert_eq!(loaded.unwrap_err(), LoadError::OtherCode);
 }
 
 #[test]

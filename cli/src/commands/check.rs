@@ -37,11 +37,13 @@ pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
     if failed { Err(Failure::SILENT) } else { Ok(()) }
 }
 
-/// The file's text and its diagnostics. A compiled file only has to load.
+/// The file's text and its diagnostics. A compiled file has to load, and to match its source.
 fn check(path: &Path, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
     let bytes = input::read(path, Limits::default().file_bytes)?;
     if input::is_compiled(path, &bytes) {
-        dicevm::load(&bytes).map_err(|error| bad_file(path, error))?;
+        dicevm::load(&bytes)
+            .and_then(|program| program.check_source())
+            .map_err(|error| bad_file(path, error))?;
         return Ok((String::new(), Vec::new()));
     }
     let (text, _) = encoding::decode(path, &bytes)?;

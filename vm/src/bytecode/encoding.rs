@@ -4,7 +4,7 @@
 //! then its fields, a struct is its fields, an option is 0 or 1 and its value, and a list or a
 //! string is its length and then its items.
 
-use super::{Input, Origin, Output};
+use super::{Annotations, CompileLimits, Excerpt, Input, Output};
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::*;
 use crate::value::Kind;
@@ -24,6 +24,28 @@ impl<'a> Reader<'a> {
     pub fn section(&mut self) -> Result<&'a [u8], Malformed> {
         let len = u32::decode(self)? as usize;
         self.0.split_off(..len).ok_or(Malformed)
+    }
+
+    /// A number that does not fit in one byte, which few do.
+    #[cold]
+    fn long_number(&mut self) -> Result<u64, Malformed> {
+        let mut value = 0;
+        for shift in (0..u64::BITS).step_by(7) {
+            let byte = self.byte()?;
+            let bits = u64::from(byte & 0x7f);
+            if bits << shift >> shift != bits {
+                return Err(Malformed);
+            }
+            value |= bits << shift;
+            if byte < 0x80 {
+                return Ok(value);
+            }
+        }
+        Err(Malformed)
+    }
+
+    pub fn text(&mut self) -> Result<&'a str, Malformed> {
+        str::from_utf8(self.section()?).map_err(|_| Malformed)
     }
 }
 
@@ -55,16 +77,15 @@ impl Operand for u64 {
         out.push(rest as u8);
     }
 
+    #[inline]
     fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
-        let mut value = 0u128;
-        for shift in (0..70).step_by(7) {
-            let byte = reader.byte()?;
-            value |= u128::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return value.try_into().map_err(|_| Malformed);
+        match *reader.0 {
+            [small @ ..0x80, ref rest @ ..] => {
+                reader.0 = rest;
+                Ok(small.into())
             }
+            _ => reader.long_number(),
         }
-        Err(Malformed)
     }
 }
 
@@ -122,7 +143,7 @@ impl Operand for String {
     }
 
     fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
-        String::from_utf8(reader.section()?.to_vec()).map_err(|_| Malformed)
+        reader.text().map(String::from)
     }
 }
 
@@ -166,7 +187,13 @@ impl<T: Operand> Operand for Box<[T]> {
     }
 
     fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
-        (0..u32::decode(reader)?).map(|_| T::decode(reader)).collect()
+        // The length is not trusted with memory until the items have been found.
+        let len = u32::decode(reader)? as usize;
+        let mut items = Vec::with_capacity(len.min(1 << 10));
+        for _ in 0..len {
+            items.push(T::decode(reader)?);
+        }
+        Ok(items.into())
     }
 
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -206,7 +233,9 @@ records! {
     Target { success, failure };
     Input { name, default };
     Output { name, kind, list };
-    Origin { options, source };
+    Annotations { titles, has_warnings };
+    Excerpt { start, end };
+    CompileLimits { iterations, source_bytes, code_bytes, nesting, dice, sides };
 }
 
 /// Encodes an enum as a tag and the variant's fields.

@@ -1,14 +1,24 @@
 //! The `.dicec` file. `docs/dicec.md` gives the layout.
+//!
+//! It has two versions. That of the format covers the header, the options and the source, which
+//! every later release has to read. That of the code covers all the rest, which a reader that has
+//! another version skips without decoding it.
 
 use super::encoding::{Malformed, Operand, Reader, encode_section};
-use super::{Flaw, Input, Op, Program, VerifyError};
+use super::{Annotations, CompileLimits, Flaw, Input, Op, Program, VerifyError};
 use crate::Limits;
 
 /// The first bytes of every `.dicec` file. No source text starts with them: they are not UTF-8.
 pub const MAGIC: &[u8; 8] = b"\x89DICEC\r\n";
 
 /// The version that this build writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
+
+/// The version of the code that this build writes, and the only one that it runs.
+///
+/// Raise it with any change to the instructions or their meaning, or to the code that the compiler
+/// emits for a source. Otherwise files that were stored before the change would count as damaged.
+pub const CODE_VERSION: u32 = 2;
 
 const HEADER: usize = MAGIC.len() + 4 + 4;
 const CHECKSUM: usize = 4;
@@ -26,6 +36,8 @@ pub enum LoadError {
     Malformed,
     #[error("the file has the newer format version {0}; this build reads up to {FORMAT_VERSION}")]
     Newer(u32),
+    #[error("the file holds another version of code, so its source has to be compiled")]
+    OtherCode,
     #[error("the file is larger than the limit of {0} bytes")]
     TooLarge(usize),
     #[error("the file holds invalid code: {0}")]
@@ -38,18 +50,14 @@ impl From<Malformed> for LoadError {
     }
 }
 
-/// What a program was compiled from. The VM stores it and never looks inside.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Origin {
-    pub options: String,
-    pub source: String,
-}
-
-/// A `.dicec` file whose checksum is right, and whose code is yet to be verified.
+/// A `.dicec` file whose checksum is right, and whose code is yet to be decoded and verified.
 #[derive(Debug)]
 pub struct Container<'a> {
-    pub origin: Origin,
-    program: &'a [u8],
+    /// What the code was compiled from. The VM never looks inside these.
+    pub options: &'a str,
+    pub source: &'a str,
+    /// What follows the version of the code, if that is [`CODE_VERSION`].
+    code: Option<&'a [u8]>,
 }
 
 impl<'a> Container<'a> {
@@ -76,37 +84,61 @@ impl<'a> Container<'a> {
             return Err(LoadError::Malformed);
         }
         let mut reader = Reader(&bytes[HEADER..end]);
-        Ok(Self { origin: Origin::decode(&mut reader)?, program: reader.0 })
+        let (options, source) = (reader.text()?, reader.text()?);
+        // Format 1 has no number for its code, which counts as version 1.
+        let is_current = version > 1 && u32::decode(&mut reader)? == CODE_VERSION;
+        Ok(Self { options, source, code: is_current.then_some(reader.0) })
     }
 
-    /// Decodes and verifies the code.
-    pub fn program(&self, limits: Limits) -> Result<Program, LoadError> {
-        let mut reader = Reader(self.program);
+    /// Whether compiling the source under these limits should give the stored code.
+    pub fn has_code_for(&self, limits: &Limits) -> Result<bool, LoadError> {
+        let Some(code) = self.code else { return Ok(false) };
+        Ok(Option::decode(&mut Reader(code))? == CompileLimits::unless_default(limits))
+    }
+
+    /// Decodes the code, and verifies it to be run under these limits.
+    pub fn program(&self, limits: Limits) -> Result<(Program, Annotations), LoadError> {
+        let mut reader = Reader(self.code.ok_or(LoadError::OtherCode)?);
+        Option::<CompileLimits>::decode(&mut reader)?;
+        let annotations = Annotations::decode(&mut reader)?;
         let inputs = Operand::decode(&mut reader)?;
-        let outputs = Operand::decode(&mut reader)?;
-        let mut code = Reader(reader.section()?);
-        if !reader.0.is_empty() {
+        let outputs: Box<[_]> = Operand::decode(&mut reader)?;
+        let code = reader.section()?;
+        let titles_fit = annotations.titles.len() == outputs.len()
+            && annotations.titles.iter().all(|title| title.text(self.source).is_some());
+        if !reader.0.is_empty() || !titles_fit {
             return Err(LoadError::Malformed);
         }
-        if code.0.len() > limits.code_bytes {
+        if code.len() > limits.code_bytes {
             return Err(VerifyError { flaw: Flaw::TooLarge(limits.code_bytes), at: 0 }.into());
         }
-        let mut ops = Vec::new();
-        while !code.0.is_empty() {
-            ops.push(Op::decode(&mut code)?);
+        // Most instructions take two or three bytes.
+        let (mut ops, mut rest) = (Vec::with_capacity((code.len() / 2).min(1 << 10)), Reader(code));
+        while !rest.0.is_empty() {
+            ops.push(Op::decode(&mut rest)?);
         }
-        Ok(Program::new(inputs, outputs, ops, limits)?)
+        Ok((Program::verified(inputs, outputs, ops, limits)?, annotations))
     }
 
     /// The bytes of a `.dicec` file, in which the inputs have these defaults.
-    pub fn write(program: &Program, defaults: &[i64], origin: &Origin) -> Vec<u8> {
+    pub fn write(
+        options: &str,
+        source: &str,
+        program: &Program,
+        annotations: &Annotations,
+        defaults: &[i64],
+    ) -> Vec<u8> {
         let mut body = Vec::new();
-        origin.encode(&mut body);
+        encode_section(options.as_bytes(), &mut body);
+        encode_section(source.as_bytes(), &mut body);
+        CODE_VERSION.encode(&mut body);
+        CompileLimits::unless_default(program.limits()).encode(&mut body);
+        annotations.encode(&mut body);
         let inputs = program.inputs().iter().zip(defaults);
         let inputs = inputs.map(|(input, &default)| Input { default, ..input.clone() });
         inputs.collect::<Box<[_]>>().encode(&mut body);
         Box::<[_]>::from(program.outputs()).encode(&mut body);
-        encode_section(program.code(), &mut body);
+        encode_section(&program.code(), &mut body);
         Self::seal(&body)
     }
 
@@ -117,5 +149,12 @@ impl<'a> Container<'a> {
             [MAGIC, &FORMAT_VERSION.to_le_bytes()[..], &len.to_le_bytes(), body].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
+    }
+}
+
+impl Program {
+    /// Loads and verifies the code of a `.dicec` file, which has to have this build's version.
+    pub fn load(bytes: &[u8], limits: Limits) -> Result<Self, LoadError> {
+        Ok(Container::open(bytes, &limits)?.program(limits)?.0)
     }
 }

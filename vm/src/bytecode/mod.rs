@@ -3,13 +3,16 @@
 mod disassembly;
 mod encoding;
 mod file;
+mod interface;
 mod listing;
 mod op;
 mod program;
 mod verify;
 
-pub use file::{Container, FORMAT_VERSION, LoadError, MAGIC, Origin};
+pub use file::{CODE_VERSION, Container, FORMAT_VERSION, LoadError, MAGIC};
+use interface::CompileLimits;
+pub use interface::{Annotations, Excerpt, Input, Output};
 pub(crate) use listing::Listed;
 pub use op::{Op, StackEffect};
-pub use program::{Input, Output, Program};
+pub use program::Program;
 pub use verify::{Flaw, VerifyError};

@@ -4,38 +4,20 @@ use std::sync::Arc;
 
 use super::encoding::Operand;
 use super::verify::{Flaw, Layout, VerifyError, verify};
-use super::{Container, LoadError, Op};
-use crate::{Kind, Limits};
-
-/// A whole number that is given at run time.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Input {
-    /// Without the `@`.
-    pub name: String,
-    pub default: i64,
-}
-
-/// One result of a trial.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Output {
-    pub name: Option<String>,
-    /// The kind of the value, or of each entry of a list.
-    pub kind: Kind,
-    pub list: bool,
-}
+use super::{Input, Op, Output};
+use crate::Limits;
 
 /// Code that has passed the verifier: it ends, stays within its stack and reads only what it has
 /// stored. It is immutable, and cheap to clone.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Program(Arc<Verified>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 struct Verified {
     inputs: Box<[Input]>,
     outputs: Box<[Output]>,
     /// Decoded once, so that the interpreters never parse an operand.
     ops: Vec<Op>,
-    code: Vec<u8>,
     layout: Layout,
     limits: Limits,
 }
@@ -55,13 +37,18 @@ impl Program {
                 return Err(VerifyError { flaw: Flaw::TooLarge(limits.code_bytes), at });
             }
         }
-        let layout = verify(&ops, inputs.len(), &outputs, &limits)?;
-        Ok(Self(Arc::new(Verified { inputs, outputs, ops, code, layout, limits })))
+        Self::verified(inputs, outputs, ops, limits)
     }
 
-    /// Loads and verifies a `.dicec` file.
-    pub fn load(bytes: &[u8], limits: Limits) -> Result<Self, LoadError> {
-        Container::open(bytes, &limits)?.program(limits)
+    /// As [`Program::new`], for instructions whose size is known to be within the limit.
+    pub(super) fn verified(
+        inputs: Box<[Input]>,
+        outputs: Box<[Output]>,
+        ops: Vec<Op>,
+        limits: Limits,
+    ) -> Result<Self, VerifyError> {
+        let layout = verify(&ops, inputs.len(), &outputs, &limits)?;
+        Ok(Self(Arc::new(Verified { inputs, outputs, ops, layout, limits })))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -89,8 +76,10 @@ impl Program {
     }
 
     /// The instructions, encoded.
-    pub fn code(&self) -> &[u8] {
-        &self.0.code
+    pub fn code(&self) -> Vec<u8> {
+        let mut code = Vec::new();
+        self.ops().iter().for_each(|op| op.encode(&mut code));
+        code
     }
 
     #[inline]

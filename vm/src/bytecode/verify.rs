@@ -46,7 +46,7 @@ pub struct VerifyError {
 }
 
 /// What the interpreters need to know of verified code.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub stack: usize,
     pub locals: usize,

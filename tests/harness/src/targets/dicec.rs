@@ -1,22 +1,38 @@
 //! Any bytes as the body of a `.dicec`, under a true checksum: refused, or run safely on both VMs.
 
 use dicevm_vm::sim::Job;
-use dicevm_vm::{Container, History, Logged, Machine, Program, Random};
+use dicevm_vm::{CODE_VERSION, Container, History, Logged, Machine, Program, Random};
 
 /// Hardly any mutation keeps the lengths in a body right, so an input that starts with `#` is just
 /// code. It gets one input and one output, whose kind the next byte chooses.
 fn body(input: &[u8]) -> Vec<u8> {
     let [b'#', kind, code @ ..] = input else { return input.into() };
     let code = &code[..code.len().min(1 << 13)];
-    let (no_origin, one_input, one_output) =
-        ([0, 0], [1, 1, b'n', 4], [1, 0, kind % 3, kind / 3 % 2]);
+    let no_options_or_source = [0, 0];
+    let (version, default_limits, one_title) = ([CODE_VERSION as u8], [0], [1, 0, 0, 0]);
+    let (one_input, one_output) = ([1, 1, b'n', 4], [1, 0, kind % 3, kind / 3 % 2]);
     let len = [code.len() as u8 | 0x80, (code.len() >> 7) as u8];
-    [&no_origin[..], &one_input, &one_output, &len, code].concat()
+    [
+        &no_options_or_source[..],
+        &version,
+        &default_limits,
+        &one_title,
+        &one_input,
+        &one_output,
+        &len,
+        code,
+    ]
+    .concat()
 }
 
 pub fn check(input: &[u8]) {
     let (bytes, limits) = (Container::seal(&body(input)), super::tight_limits());
-    if let Err(error) = dicevm::Options::new().limits(limits).load(&bytes) {
+    let rolled = dicevm::Options::new().limits(limits).load(&bytes).and_then(|program| {
+        assert_eq!(program.output_titles().count(), program.output_names().len());
+        _ = program.roller(1).total();
+        program.roller(1).roll()
+    });
+    if let Err(error) = rolled {
         assert!(!error.render("a.dicec", false).is_empty());
     }
     let Ok(program) = Program::load(&bytes, limits) else { return };

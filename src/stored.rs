@@ -1,0 +1,94 @@
+//! A program that was loaded from a `.dicec` file, and whose source may never need compiling.
+//!
+//! The file's source is the promise, and its code is what runs. Totals and simulations need only
+//! the code. The text of a roll, the odds and the place of an error need the source to be compiled,
+//! and that has to give the stored code again, or they would describe some other program.
+
+use std::sync::{Arc, OnceLock};
+
+use dicevm_compiler::{self as compiler, Code};
+use dicevm_vm::{Annotations, LoadError};
+
+use crate::Error;
+use crate::compilation::Compilation;
+
+#[derive(Debug)]
+pub(crate) struct Stored {
+    pub source: Arc<str>,
+    pub options: compiler::Options,
+    pub annotations: Annotations,
+    compilation: OnceLock<Option<Arc<Compilation>>>,
+}
+
+impl Stored {
+    pub fn new(source: &str, options: compiler::Options, annotations: Annotations) -> Self {
+        Self { source: source.into(), options, annotations, compilation: OnceLock::new() }
+    }
+
+    /// Compiles the source on the first call. `code` is the file's.
+    pub fn compilation(&self, code: &dicevm_vm::Program) -> Result<&Arc<Compilation>, Error> {
+        let compile = || {
+            let compilation = Compilation::new(self.source.clone(), self.options.clone()).ok()?;
+            let matches = compilation.compiled.program == *code
+                && compilation.annotations() == self.annotations;
+            matches.then(|| Arc::new(compilation))
+        };
+        self.compilation.get_or_init(compile).as_ref().ok_or_else(|| {
+            let message = "the file is damaged: its code is not that of its source";
+            Error::placeless(Code::BadFile, message, DAMAGE_HINT)
+        })
+    }
+}
+
+const DAMAGE_HINT: &str = "copy the file again, or compile it again from its source";
+
+pub(crate) fn refusal(error: LoadError) -> Error {
+    let refuse = |code, hint| Error::placeless(code, error.to_string(), hint);
+    match error {
+        LoadError::Foreign => {
+            refuse(Code::BadFile, "source text has to be compiled, not loaded").remedy("compile")
+        }
+        LoadError::Newer(_) => {
+            refuse(Code::BadFile, "upgrade dicevm, or compile the source with this release")
+        }
+        LoadError::TooLarge(_) => refuse(Code::Limit, "split the program into several files"),
+        LoadError::Truncated
+        | LoadError::Checksum
+        | LoadError::Malformed
+        | LoadError::OtherCode
+        | LoadError::Invalid(_) => refuse(Code::BadFile, DAMAGE_HINT),
+    }
+}
+
+/// The options that a `.dicec` keeps, one a line.
+pub(crate) fn encode_options<'a>(
+    options: &compiler::Options,
+    inputs: impl Iterator<Item = (&'a str, i64)>,
+) -> String {
+    let lines = [format!("dialect {}\n", options.dialect)].into_iter();
+    lines
+        .chain(options.order.iter().map(|order| format!("order {order}\n")))
+        .chain(options.max_reroll.map(|rerolls| format!("max-reroll {rerolls}\n")))
+        .chain(inputs.map(|(name, value)| format!("input {name} {value}\n")))
+        .chain(options.only.iter().map(|label| format!("only {label}\n")))
+        .collect()
+}
+
+pub(crate) fn decode_options(text: &str) -> Option<compiler::Options> {
+    let mut options = compiler::Options::default();
+    for line in text.lines() {
+        if let Some(name) = line.strip_prefix("dialect ") {
+            options.dialect = name.parse().ok()?;
+        } else if let Some(list) = line.strip_prefix("order ") {
+            options.order = Some(list.parse().ok()?);
+        } else if let Some(rerolls) = line.strip_prefix("max-reroll ") {
+            options.max_reroll = Some(rerolls.parse().ok()?);
+        } else if let Some(label) = line.strip_prefix("only ") {
+            options.only.push(label.into());
+        } else {
+            let (name, value) = line.strip_prefix("input ")?.split_once(' ')?;
+            options.inputs.push((name.into(), value.parse().ok()?));
+        }
+    }
+    Some(options)
+}
