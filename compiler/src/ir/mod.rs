@@ -1,8 +1,24 @@
-//! The typed IR. Dialects, shorthands and `def`s end before it: a term is explicit steps in run
-//! order, each with its compare point and its cap.
+//! The typed IR, which the emitter turns into bytecode and the odds read directly.
+//!
+//! Dialects, shorthands and `def`s end before it. A term is explicit steps in run order, each with
+//! its compare point and its cap, and every operator is in its integer or its real form. This is
+//! `4d6r1kh3 + 2`, as `dice disasm --emit ir` lists it:
+//!
+//! ```text
+//! chain: integer
+//!   query total: integer
+//!     roll 4 d6: pool of integers
+//!       reroll =1 cap 1000
+//!       select keep highest 3
+//!   apply add
+//!     2: integer
+//! ```
 //!
 //! Nodes live in one arena. Each has one parent, and is evaluated once, children from left to
-//! right; a value that is needed twice is bound to a [`Local`] or a [`Shelf`].
+//! right. A value that is needed twice is bound to a [`Local`] or a [`Shelf`]. No draw is ever
+//! merged, dropped or moved past another, since that would change what a seed rolls.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod listing;
 
@@ -56,7 +72,7 @@ pub struct Call {
 
 #[derive(Debug)]
 pub enum Item {
-    /// With the statement, if it is a `let`.
+    /// With the index of its statement, if that is a `let`.
     Bind(Binding, Option<usize>),
     Output(Output),
 }
@@ -120,6 +136,7 @@ pub enum NodeKind {
     /// Something that has been reported.
     Invalid,
     Constant(Word),
+    /// The input with this index.
     Input(u32),
     Load(Local),
     /// A first value, and what is done to it in turn.
@@ -129,16 +146,19 @@ pub enum NodeKind {
         then: NodeId,
         otherwise: NodeId,
     },
+    /// Bindings, and the body in which they are visible.
     Block(Vec<Binding>, NodeId),
     /// The pool is evaluated first, and then the argument.
     Query(NodeId, Query<NodeId>),
 
     Dice(Box<Term>),
+    /// A group: a pool whose entries are these numbers.
     Members(Vec<NodeId>),
     Repeat {
         count: NodeId,
         body: NodeId,
     },
+    /// A copy of a pool or a list that has been bound.
     Fetch(Shelf),
     /// Steps that draw nothing, on a pool that is not straight from a roll.
     Modify(NodeId, Vec<Step>),
@@ -154,8 +174,10 @@ pub struct Link {
 pub enum Action {
     Unary(Unary),
     Binary(Binary, NodeId),
-    /// The operand is evaluated only if the value so far is true. Its expression shows that.
+    /// The operand is evaluated only if the value so far is true. The text of a roll needs its
+    /// expression, to show whether it was.
     And(NodeId, ExprId),
+    /// As `And`, but only if the value so far is false.
     Or(NodeId, ExprId),
 }
 
@@ -268,7 +290,14 @@ impl Ir {
             NodeKind::Dice(term) if term.steps.is_empty() => 1,
             NodeKind::Dice(term) => 4 + 2 * term.steps.len(),
             NodeKind::Modify(_, steps) => steps.len(),
-            _ => 2,
+            NodeKind::Invalid
+            | NodeKind::Input(_)
+            | NodeKind::Load(_)
+            | NodeKind::If { .. }
+            | NodeKind::Query(..)
+            | NodeKind::Members(_)
+            | NodeKind::Repeat { .. }
+            | NodeKind::Fetch(_) => 2,
         };
         crate::push_sparingly(&mut self.nodes, Node { kind, ty, span, shows: None });
         NodeId(self.nodes.len() as u32 - 1)
