@@ -281,6 +281,17 @@ impl Window {
         window
     }
 
+    /// What is left of `len` entries when so many, and no more than all, have gone from each end.
+    #[inline(always)]
+    pub fn without(len: usize, lowest: usize, highest: usize) -> Self {
+        let [size, below, above] = [len, lowest, highest].map(|count| count as Word);
+        Self {
+            size,
+            top: Cut { above, below: size - above },
+            bottom: Cut { above: size - below, below },
+        }
+    }
+
     /// The ranks that are inside, from 0 at the lowest entry.
     #[inline(always)]
     pub fn ranks(&self) -> Range<usize> {

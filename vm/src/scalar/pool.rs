@@ -43,7 +43,7 @@ pub struct Pool<N> {
 /// when it began, as its ranking says.
 #[derive(Debug, Clone, Copy)]
 struct Run {
-    window: Window,
+    dropped: ranking::Dropped,
     ranking: Ranking,
 }
 
@@ -118,7 +118,10 @@ impl<N: Note> Pool<N> {
         let ranking = rule.ranking;
         match &mut self.run {
             Some(run) if ranking.continues_run(run.ranking) => {
-                run.window.select(&mut Numbers, rule)
+                let mut window =
+                    Window::without(self.entries.len(), run.dropped.low, run.dropped.high);
+                window.select(&mut Numbers, rule);
+                run.dropped = window.into();
             }
             Some(_) | None => {
                 self.settle_drops(scratch);
@@ -126,7 +129,7 @@ impl<N: Note> Pool<N> {
                     Among::All => self.entries.len(),
                     Among::Kept => self.kept().count(),
                 };
-                self.run = Some(Run { window: Window::after(ranked, [rule]), ranking });
+                self.run = Some(Run { dropped: Window::after(ranked, [rule]).into(), ranking });
             }
         }
         // A recorder has to see the drops now. The run stays open even so, because ending it could
@@ -140,14 +143,14 @@ impl<N: Note> Pool<N> {
 
     #[inline(never)]
     fn mark_drops(&mut self, scratch: &mut ranking::Scratch) {
-        let Some(Run { window, ranking: Ranking { among, ties } }) = self.run else { return };
+        let Some(Run { dropped, ranking: Ranking { among, ties } }) = self.run else { return };
         self.place_extras();
         self.may_have_dropped = true;
         let ranked =
             self.entries.iter().zip(0..).filter(|(entry, _)| among == Among::All || !entry.dropped);
         scratch.clear();
         scratch.extend(ranked.map(|(entry, index)| Ranked { value: entry.value, index }));
-        for &Ranked { index, .. } in ranking::outside(scratch, window, ties) {
+        for &Ranked { index, .. } in ranking::outside(scratch, dropped, ties) {
             self.entries[index as usize].dropped = true;
             self.entries[index as usize].note.flag(Flag::Dropped);
         }
@@ -186,7 +189,7 @@ impl<N: Note> Pool<N> {
             return self.sum_of_kept();
         }
         let sum = match self.run {
-            Some(run) => ranking::sum(&self.entries, run.window, scratch),
+            Some(run) => ranking::sum(&self.entries, run.dropped, scratch),
             None => ranking::sum_of_all(&self.entries),
         };
         sum.try_into().map_err(|_| Fault::Overflow)
@@ -213,7 +216,7 @@ impl<N: Note> Pool<N> {
         }
         let mut window = Window::after(self.entries.len(), []);
         window.slice(&mut Numbers, slice);
-        self.run = Some(Run { window, ranking: Ranking::default() });
+        self.run = Some(Run { dropped: window.into(), ranking: Ranking::default() });
         self.sum(scratch)
     }
 }

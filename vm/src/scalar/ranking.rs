@@ -14,12 +14,33 @@ pub(super) struct Ranked {
     pub index: u32,
 }
 
+/// How many entries a [`Window`] leaves out at each end. That is all that has to be stored of one
+/// whose size is known, and the compiler then skips the arithmetic for the rest of it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dropped {
+    pub low: usize,
+    pub high: usize,
+}
+
+impl From<Window> for Dropped {
+    #[inline(always)]
+    fn from(window: Window) -> Self {
+        Self {
+            low: window.dropped(End::Lowest) as usize,
+            high: window.dropped(End::Highest) as usize,
+        }
+    }
+}
+
 /// Room for ranking, which is reused between calls.
 pub(super) type Scratch = Vec<Ranked>;
 
 /// Moves the ranked entries that are outside the window to the front, and gives them.
-pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[Ranked] {
-    let (low, high) = dropped(window);
+pub(super) fn outside(
+    ranked: &mut Scratch,
+    Dropped { low, high }: Dropped,
+    ties: Ties,
+) -> &[Ranked] {
     if low + high >= ranked.len() {
         return ranked;
     }
@@ -37,12 +58,6 @@ pub(super) fn outside(ranked: &mut Scratch, window: Window, ties: Ties) -> &[Ran
     &ranked[..low + high]
 }
 
-/// How many entries have gone from the low end, and from the high end.
-#[inline(always)]
-fn dropped(window: Window) -> (usize, usize) {
-    (window.dropped(End::Lowest) as usize, window.dropped(End::Highest) as usize)
-}
-
 #[inline(always)]
 pub(super) fn sum_of_all<N>(entries: &[Entry<N>]) -> i128 {
     entries.iter().map(|entry| i128::from(entry.value)).sum()
@@ -50,9 +65,9 @@ pub(super) fn sum_of_all<N>(entries: &[Entry<N>]) -> i128 {
 
 /// The sum of the values inside the window.
 #[inline(always)]
-pub(super) fn sum<N>(entries: &[Entry<N>], window: Window, scratch: &mut Scratch) -> i128 {
+pub(super) fn sum<N>(entries: &[Entry<N>], dropped: Dropped, scratch: &mut Scratch) -> i128 {
     let len = entries.len();
-    match dropped(window) {
+    match (dropped.low, dropped.high) {
         (low, high) if low + high >= len => 0,
         (low, 0) if len - low < low => sum_from_end(entries, End::Highest, len - low, scratch),
         (0, high) if len - high < high => sum_from_end(entries, End::Lowest, len - high, scratch),
