@@ -197,7 +197,8 @@ pub fn find(table: &'static [Doc], word: &str) -> Option<&'static Doc> {
 
 /// The value of a word in a table, or a message that lists the words.
 pub(crate) fn look_up<T: Copy>(table: &[(&str, T)], what: &str, word: &str) -> Result<T, String> {
-    let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+    let trimmed = word.trim();
+    let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(trimmed));
     found.map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<&str> = table.iter().map(|&(name, _)| name).collect();
         format!(

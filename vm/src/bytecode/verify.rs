@@ -10,6 +10,8 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use smallvec::{SmallVec, smallvec};
+
 use super::encoding::{Operand, Visitor};
 use super::op::TrayEffect;
 use super::{Op, Output};
@@ -53,7 +55,7 @@ pub(crate) struct Layout {
     pub shelves: usize,
     /// `if` points to its `else`, and that to its `end_if`; the two ends of a loop point to each
     /// other.
-    pub partners: Vec<u32>,
+    pub partners: SmallVec<[u32; 32]>,
 }
 
 pub(super) fn verify(
@@ -70,10 +72,10 @@ pub(super) fn verify(
         depth: 0,
         peak: 0,
         tray: Tray::Undefined,
-        blocks: Vec::new(),
+        blocks: SmallVec::new(),
         locals: Slots::default(),
         shelves: Slots::default(),
-        partners: vec![0; ops.len()],
+        partners: smallvec![0; ops.len()],
         operand_flaw: None,
     };
     for at in 0..ops.len() {
@@ -113,8 +115,8 @@ struct ArmEnd {
 #[derive(Default)]
 struct Slots {
     /// `None` until a slot is stored, then whether it is still visible.
-    states: Vec<Option<bool>>,
-    visible: Vec<u32>,
+    states: SmallVec<[Option<bool>; 16]>,
+    visible: SmallVec<[u32; 16]>,
 }
 
 impl Slots {
@@ -137,6 +139,7 @@ impl Slots {
     }
 }
 
+/// Its lists are inline while they are short: for a small file, allocating is most of loading.
 struct Verifier<'a> {
     ops: &'a [Op],
     inputs: usize,
@@ -145,10 +148,10 @@ struct Verifier<'a> {
     depth: usize,
     peak: usize,
     tray: Tray,
-    blocks: Vec<Block>,
+    blocks: SmallVec<[Block; 4]>,
     locals: Slots,
     shelves: Slots,
-    partners: Vec<u32>,
+    partners: SmallVec<[u32; 32]>,
     operand_flaw: Option<Flaw>,
 }
 
@@ -265,7 +268,7 @@ impl Verifier<'_> {
     }
 
     fn close(&mut self, at: usize, is_opener: impl Fn(&Op) -> bool) -> Result<Block, Flaw> {
-        let block = self.blocks.pop_if(|block| is_opener(&self.ops[block.start]));
+        let block = self.blocks.pop().filter(|block| is_opener(&self.ops[block.start]));
         let block = block.ok_or(Flaw::Blocks)?;
         self.partners[block.start] = at as u32;
         self.locals.hide_from(block.visible_locals);

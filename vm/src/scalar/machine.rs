@@ -16,6 +16,8 @@
 //! needs. The common instructions are inlined into the loop. The others are `#[inline(never)]`, to
 //! keep the loop small enough for its state to stay in registers.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::state::State;
 use super::trial::{ResolvedDie, Trial};
 use super::{Moment, Note, Recorder};
@@ -31,8 +33,8 @@ use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
 pub struct Machine<N = ()> {
     program: Program,
     inputs: Vec<i64>,
-    stack: Vec<Word>,
-    locals: Vec<Word>,
+    /// The locals, and then the stack.
+    words: SmallVec<[Word; 16]>,
     state: State<N>,
     outputs: Vec<OutputSlot>,
     capped: bool,
@@ -59,8 +61,7 @@ impl<N: Note> Machine<N> {
         Self {
             program: program.clone(),
             inputs: program.default_inputs(),
-            stack: vec![0; layout.stack],
-            locals: vec![0; layout.locals],
+            words: smallvec![0; layout.locals + layout.stack],
             state: State::new(layout.shelves),
             outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
@@ -150,9 +151,10 @@ impl<N: Note> Machine<N> {
     ) -> Result<(), Fault> {
         let Self { program, state, .. } = self;
         let (ops, limits) = (program.ops(), program.limits());
-        let (stack, mut depth) = (&mut self.stack[..], 0);
+        let (locals, stack) = self.words.split_at_mut(program.layout().locals);
+        let mut depth = 0;
         let trial = &mut Trial {
-            locals: &mut self.locals,
+            locals,
             limits,
             source,
             die: ResolvedDie::Single(Faces::Numbered(1)),
