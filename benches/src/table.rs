@@ -8,16 +8,14 @@ use dicevm::unstable::SimdLevel;
 use dicevm_benches::measure::{Contender, contender, geometric_mean, race, repeating};
 use dicevm_benches::server::{self, Server};
 use dicevm_benches::{Workload, peers, plain, tuned};
-use dicevm_vm::{FaceSource, Faces, Random};
 
-const TABLES: [(&str, fn()); 10] = [
+const TABLES: [(&str, fn()); 9] = [
     ("sim", || simulation(plain::TEN, true)),
     ("more", || simulation(plain::MORE, false)),
     ("roll", single_rolls),
     ("compile", compiling),
     ("dicec", loading),
     ("threads", threads),
-    ("mapping", mapping),
     ("odds", odds),
     ("editor", editor),
     ("load", server_under_load),
@@ -182,22 +180,6 @@ fn threads() {
             race(vec![one, two, apart]).iter().map(|time| time / 2f64.powi(29)).collect();
         let ratios = times[1..].iter().map(|time| format!("{:.2}x", times[0] / time));
         row(&format!("`{source}`"), times.iter().copied().map(number).chain(ratios));
-    }
-}
-
-/// What it saves to take several faces from each random word, as `roll` does.
-fn mapping() {
-    heading(&["ns a term", "a word a die", "packed", "ratio"].map(String::from));
-    for (count, sides) in [(3, 6), (10, 10), (100, 6)] {
-        let drawing = |calls: usize, each: usize| {
-            let mut source = Random::seeded(1);
-            repeating(move || {
-                let (mut sum, faces) = (0, black_box(Faces::Numbered(sides)));
-                (0..calls).for_each(|_| source.draw(faces, each, |face| sum += face).unwrap());
-                sum
-            })
-        };
-        pair(&format!("{count}d{sides}"), drawing(count, 1), drawing(1, count));
     }
 }
 

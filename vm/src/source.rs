@@ -28,7 +28,8 @@ pub trait FaceSource {
 /// 2^64 mod sides^k, the word is drawn again, which leaves equally many words for each outcome.
 /// Nothing carries over between calls.
 ///
-/// This mapping is frozen, because it decides what a seed rolls.
+/// Sharing a word halves the time of a large term, and can cost a small one a few nanoseconds. The
+/// mapping is frozen, because it decides what a seed rolls.
 #[derive(Debug, Clone)]
 pub struct Random<R = Xoshiro256PlusPlus>(pub R);
 
