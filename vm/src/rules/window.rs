@@ -247,6 +247,12 @@ impl<C: Copy> Window<C> {
             above: math.min(cut.above, bottom.above),
             below: math.max(cut.below, bottom.below),
         };
+        self.move_edge(end, cut);
+    }
+
+    /// As [`Window::drop_beyond`], for a cut that is known to be inside the window.
+    #[inline(always)]
+    pub fn move_edge(&mut self, end: End, cut: Cut<C>) {
         match end {
             End::Highest => self.top = cut,
             End::Lowest => self.bottom = cut,
@@ -274,7 +280,11 @@ impl Window {
     /// What a run of keeps and drops leaves of `len` entries.
     #[inline(always)]
     pub fn after(len: usize, run: impl IntoIterator<Item = Select<Word>>) -> Self {
-        let mut window = Self::whole(&mut Numbers, len as Word);
+        let (mut window, mut run) = (Self::whole(&mut Numbers, len as Word), run.into_iter());
+        // Nearly every run is a single step, and any cut is inside a whole window already.
+        if let Some(first) = run.next() {
+            window.move_edge(first.dropped_end(), window.cut(&mut Numbers, first.end, first.count));
+        }
         for rule in run {
             window.select(&mut Numbers, rule);
         }

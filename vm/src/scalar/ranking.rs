@@ -69,8 +69,9 @@ pub(super) fn sum<N>(entries: &[Entry<N>], dropped: Dropped, scratch: &mut Scrat
     let len = entries.len();
     match (dropped.low, dropped.high) {
         (low, high) if low + high >= len => 0,
-        (low, 0) if len - low < low => sum_from_end(entries, End::Highest, len - low, scratch),
-        (0, high) if len - high < high => sum_from_end(entries, End::Lowest, len - high, scratch),
+        (low, 0) if len - low <= low => sum_from_end(entries, End::Highest, len - low, scratch),
+        (0, high) if len - high <= high => sum_from_end(entries, End::Lowest, len - high, scratch),
+        (low, 0) => sum_of_all(entries) - sum_from_end(entries, End::Lowest, low, scratch),
         (low, high) => {
             sum_of_all(entries)
                 - sum_from_end(entries, End::Lowest, low, scratch)

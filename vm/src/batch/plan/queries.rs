@@ -65,11 +65,7 @@ impl Builder {
     /// [`Window::drop_beyond`], in no steps at all if nothing has been dropped yet.
     fn drop_beyond(&mut self, window: &mut Window<Bounded>, end: End, cut: Cut<Bounded>) {
         let is_whole = window.top.above == Bounded::ZERO && window.bottom.below == Bounded::ZERO;
-        match end {
-            End::Highest if is_whole => window.top = cut,
-            End::Lowest if is_whole => window.bottom = cut,
-            End::Highest | End::Lowest => window.drop_beyond(self, end, cut),
-        }
+        if is_whole { window.move_edge(end, cut) } else { window.drop_beyond(self, end, cut) }
     }
 
     fn count_kept(&mut self, pool: &PlannedPool) -> Bounded {
