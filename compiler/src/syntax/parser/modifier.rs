@@ -6,7 +6,7 @@ use dicevm_vm::rules::End;
 use super::{Enclosure, Parser};
 use crate::syntax::lexer::{self, Explosion, ModifierWord, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Modifier, Point, Rule, Sides};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, Sequence, Span};
 
 /// A modifier that could not be read. It has been reported.
 struct Broken;
@@ -34,13 +34,7 @@ impl Parser<'_> {
             let start = self.cursor.span_ahead(0, 0);
             match self.modifier(sides, list.last()) {
                 Ok(Some(_)) if list.len() == MAX_MODIFIERS => {
-                    let message =
-                        format!("this passes the limit of {MAX_MODIFIERS} modifiers in a row");
-                    let span = start.to(self.cursor.previous);
-                    self.fail(|_| {
-                        Diagnostic::new(Code::Limit, span, message)
-                            .hint("one compare point can cover several faces, as in `r<=2`")
-                    });
+                    self.too_many_modifiers(start.to(self.cursor.previous))
                 }
                 Ok(Some(rule)) => {
                     // Most terms have one modifier, and a large source has very many terms.
@@ -52,6 +46,15 @@ impl Parser<'_> {
             }
         }
         false
+    }
+
+    fn too_many_modifiers(&mut self, span: Span) {
+        // Where a term has one of each, so long a list has a repeat, which is the better error.
+        if self.tree.rules.sequence == Sequence::AsWritten {
+            let message = format!("this passes the limit of {MAX_MODIFIERS} modifiers in a row");
+            let hint = "one compare point can cover several faces, as in `r<=2`";
+            self.fail(|_| Diagnostic::new(Code::Limit, span, message).hint(hint));
+        }
     }
 
     fn broken<T>(&mut self, diagnostic: Diagnostic) -> Read<T> {
