@@ -17,8 +17,15 @@ pub struct Calculation<'a> {
     fractions: bool,
 }
 
+impl Program {
+    /// Sets up the calculation of exact odds.
+    pub fn odds(&self) -> Calculation<'_> {
+        Calculation::new(self)
+    }
+}
+
 impl<'a> Calculation<'a> {
-    pub(crate) fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program) -> Self {
         Self { program, effort: 1.0, cancel: None, fractions: false }
     }
 

@@ -1,16 +1,15 @@
-//! A compiled program, and all the ways to run one.
+//! A compiled program. Each way to run one adds its own method, in its own file.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use dicevm_compiler as compiler;
 use dicevm_vm::batch::Plan;
-use dicevm_vm::rand_core::Rng;
-use dicevm_vm::{Annotations, Container, Kind, Random, RunError};
+use dicevm_vm::{Annotations, Container, Kind, RunError};
 
 use crate::compilation::Compilation;
 use crate::stored::{Stored, encode_options};
-use crate::{Calculation, Diagnostic, Error, Replay, Roller, Simulation};
+use crate::{Diagnostic, Error};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
 /// can be shared between threads.
@@ -87,31 +86,6 @@ impl Program {
         let mut program = self.clone();
         program.set_input(name, value)?;
         Ok(program)
-    }
-
-    /// Rolls from a seed, which gives the same rolls on every platform and in every release.
-    pub fn roller(&self, seed: u64) -> Roller {
-        Roller::new(self, Random::seeded(seed), Some(seed))
-    }
-
-    /// Rolls from any generator of `rand` 0.10, or a `&mut` to one.
-    pub fn roller_with<R: Rng>(&self, generator: R) -> Roller<R> {
-        Roller::new(self, Random(generator), None)
-    }
-
-    /// Rolls these faces, in draw order.
-    pub fn replay(&self, faces: impl Into<Vec<i64>>) -> Replay {
-        Replay::new(self, faces.into())
-    }
-
-    /// Sets up a simulation.
-    pub fn simulation(&self) -> Simulation<'_> {
-        Simulation::new(self)
-    }
-
-    /// Sets up the calculation of exact odds.
-    pub fn odds(&self) -> Calculation<'_> {
-        Calculation::new(self)
     }
 
     /// The bytes of a `.dicec` file, with the inputs' present values as their defaults.

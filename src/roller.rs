@@ -19,8 +19,25 @@ pub struct Roller<R = Xoshiro256PlusPlus> {
     detailed: Option<Box<Detailed>>,
 }
 
+impl Program {
+    /// Rolls from a seed, which gives the same rolls on every platform and in every release.
+    pub fn roller(&self, seed: u64) -> Roller {
+        Roller::new(self, Random::seeded(seed), Some(seed))
+    }
+
+    /// Rolls from any generator of `rand` 0.10, or a `&mut` to one.
+    pub fn roller_with<R: Rng>(&self, generator: R) -> Roller<R> {
+        Roller::new(self, Random(generator), None)
+    }
+
+    /// Rolls these faces, in draw order.
+    pub fn replay(&self, faces: impl Into<Vec<i64>>) -> Replay {
+        Replay::new(self, faces.into())
+    }
+}
+
 impl<R: Rng> Roller<R> {
-    pub(crate) fn new(program: &Program, source: Random<R>, seed: Option<u64>) -> Self {
+    fn new(program: &Program, source: Random<R>, seed: Option<u64>) -> Self {
         let mut machine = Machine::new(program.code());
         machine.inputs_mut().copy_from_slice(&program.inputs);
         let totals = vec![Value::Integer(0); program.output_names().len()];
@@ -77,7 +94,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub(crate) fn new(program: &Program, faces: Vec<i64>) -> Self {
+    fn new(program: &Program, faces: Vec<i64>) -> Self {
         Self {
             program: program.clone(),
             source: dicevm_vm::Replay::new(faces),

@@ -3,8 +3,6 @@
 use dicevm_vm::arithmetic::Unary;
 use dicevm_vm::rules::End;
 
-pub use crate::dialect::DIALECT_DOCS;
-
 /// What a reader is told about a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Doc {

@@ -41,8 +41,15 @@ pub struct Simulation<'a> {
     cancel: Option<&'a AtomicBool>,
 }
 
+impl Program {
+    /// Sets up a simulation.
+    pub fn simulation(&self) -> Simulation<'_> {
+        Simulation::new(self)
+    }
+}
+
 impl<'a> Simulation<'a> {
-    pub(crate) fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program) -> Self {
         Self {
             program,
             seed: None,

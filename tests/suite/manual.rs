@@ -1,5 +1,6 @@
 //! Runs the manual's examples.
 
+use dicevm_compiler::DIALECT_DOCS;
 use dicevm_compiler::catalog::*;
 use dicevm_compiler::document::snippets;
 

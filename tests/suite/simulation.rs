@@ -245,7 +245,7 @@ fn many_distinct_values_go_into_bins() {
     let report = program.simulation().seed(1).threads(2).run(1_600_000).unwrap();
     let output = &report.outputs()[0];
     let distinct = |width: i64| {
-        samples.iter().map(|sample| sample / width).collect::<foldhash::HashSet<_>>().len()
+        samples.iter().map(|sample| sample / width).collect::<std::collections::HashSet<_>>().len()
     };
     assert_eq!(output.bin_width(), Some(Value::Integer(2)));
     assert!(distinct(1) > 1_000_000 && distinct(2) == output.counts().len());

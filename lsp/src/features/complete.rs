@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
+use dicevm_compiler::DIALECT_DOCS;
 use dicevm_compiler::catalog::{
-    self, COMPARISONS, DIALECT_DOCS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
+    self, COMPARISONS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
 };
 use dicevm_compiler::syntax::{Class, Rank, StatementKind};
 use dicevm_compiler::{Analysis, Code, Diagnostic, Options, Span};

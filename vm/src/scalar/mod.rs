@@ -8,6 +8,7 @@
 mod entry;
 mod machine;
 mod modifiers;
+mod note;
 mod pool;
 mod ranking;
 mod record;
@@ -16,5 +17,6 @@ mod trial;
 
 pub use entry::Entry;
 pub use machine::Machine;
+pub use note::{Flag, History, Note};
 pub use pool::Pool;
-pub use record::{Flag, History, Moment, Note, Recorder};
+pub use record::{Moment, Recorder};
