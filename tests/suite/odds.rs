@@ -152,10 +152,8 @@ fn a_roll_that_can_fail_gives_the_chance() {
 fn work_is_bounded() {
     for source in ["1000000d1000000", "d4294967295", "100d100u", "d9999*d9999*d9999"] {
         let error = compile(source).odds().effort(0.01).run().unwrap_err();
-        assert!(
-            error.diagnostics()[0].code() == "too-costly"
-                && error.diagnostics()[0].hint().unwrap().contains("dice sim")
-        );
+        let refusal = &error.diagnostics()[0];
+        assert_eq!((refusal.code(), refusal.remedy()), ("too-costly", Some("simulate")));
     }
     assert!(compile("100d6r").odds().fractions().run().is_err());
     assert!(compile("3d6").odds().cancel_on(&AtomicBool::new(true)).run().is_err());
