@@ -79,7 +79,7 @@ pub fn recurse<R>(level: impl FnOnce() -> R) -> R {
 /// Adds to a list that has an entry for every few bytes of source. Once it is long it grows by an
 /// eighth, since doubling would reserve hundreds of megabytes for the largest programs.
 #[inline(always)]
-fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+fn push_growing_slowly<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() && list.len() > 1 << 16 {
         list.reserve_exact(list.len() / 8);
     }

@@ -64,7 +64,7 @@ impl Document {
     /// How large its programs are with every `def` expanded, which is what analysing them costs.
     pub fn expanded_nodes(&self) -> usize {
         let irs = self.programs.iter().map(|program| &program.analysis.ir);
-        irs.map(|ir| ir.nodes.len() + ir.expanded).sum()
+        irs.map(|ir| ir.nodes.len() + ir.expanded_exprs).sum()
     }
 
     /// The program at an offset, and the offset within it.

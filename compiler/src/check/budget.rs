@@ -45,7 +45,7 @@ impl Budget {
 impl Checker<'_> {
     /// Whether to go on to one more expression.
     pub(super) fn has_room(&mut self, span: Span) -> bool {
-        if self.ir.least_code > self.options.limits.code_bytes {
+        if self.ir.min_code_bytes > self.options.limits.code_bytes {
             self.exceed(span);
         }
         self.spend_if_expanding(Exprs(1), span)
@@ -59,7 +59,7 @@ impl Checker<'_> {
     /// Counts syntax that is written once and emitted many times. Returns whether to go on.
     pub(super) fn spend(&mut self, size: Exprs, span: Span) -> bool {
         self.budget.expansion.take(size);
-        self.ir.expanded += size.0;
+        self.ir.expanded_exprs += size.0;
         let is_spent = self.budget.expansion == Exprs::NONE;
         // A preview that runs out just ends.
         if is_spent && self.context.is_emitted {
@@ -80,8 +80,8 @@ impl Checker<'_> {
         if !self.budget.exceeded {
             return self.ir;
         }
-        let Ir { limits, expanded, .. } = self.ir;
-        Ir { limits, expanded: expanded + self.ir.nodes.len(), ..Ir::default() }
+        let Ir { limits, expanded_exprs, .. } = self.ir;
+        Ir { limits, expanded_exprs: expanded_exprs + self.ir.nodes.len(), ..Ir::default() }
     }
 
     /// Checks what will not be emitted, at no cost to the program's own budget. Only an editor
@@ -89,10 +89,10 @@ impl Checker<'_> {
     pub(super) fn preview(&mut self, value_is_wanted: bool, check: impl FnOnce(&mut Self)) {
         let room =
             self.budget.previews.take(if value_is_wanted { PER_PREVIEW } else { Exprs::NONE });
-        let (expansion, least_code) = (self.budget.expansion, self.ir.least_code);
+        let (expansion, min_code_bytes) = (self.budget.expansion, self.ir.min_code_bytes);
         self.budget.expansion = room;
         self.within(Context { is_emitted: false, always_runs: false, ..self.context }, check);
         self.budget.previews.0 += self.budget.expansion.0;
-        (self.budget.expansion, self.ir.least_code) = (expansion, least_code);
+        (self.budget.expansion, self.ir.min_code_bytes) = (expansion, min_code_bytes);
     }
 }

@@ -73,7 +73,7 @@ impl Checker<'_> {
     }
 
     fn append(&mut self, left: Partial, link: Link, ty: Type, whole: Span) -> Partial {
-        self.ir.least_code += 2;
+        self.ir.min_code_bytes += 2;
         let node = self.ir.node_mut(left.node);
         if let (true, NodeKind::Chain(_, links)) = (left.is_own, &mut node.kind) {
             links.push(link);

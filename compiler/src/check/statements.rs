@@ -73,10 +73,10 @@ impl<'a> Checker<'a> {
             value = self.numeric(value);
         }
         // The instruction that takes the value, and the one that pushes it if it is a constant.
-        self.ir.least_code += if self.ir.constant(value).is_some() { 5 } else { 2 };
+        self.ir.min_code_bytes += if self.ir.constant(value).is_some() { 5 } else { 2 };
         if reported {
             let output = Output { name: name.map(String::from), value, statement };
-            crate::push_sparingly(&mut self.ir.items, Item::Output(output));
+            crate::push_growing_slowly(&mut self.ir.items, Item::Output(output));
         } else {
             // It is still rolled, so that the other outputs get the same faces from a seed.
             let (_, binding) = self.bind(value);

@@ -52,7 +52,7 @@ fn size_in_nodes(analysis: &Analysis) -> usize {
     /// What the program itself counts for, and so does each of its diagnostics.
     const OVERHEAD_NODES: usize = 16;
     let Analysis { tree, ir, diagnostics, .. } = analysis;
-    OVERHEAD_NODES * (1 + diagnostics.len()) + tree.exprs.len() + ir.nodes.len() + ir.expanded
+    OVERHEAD_NODES * (1 + diagnostics.len()) + tree.exprs.len() + ir.nodes.len() + ir.expanded_exprs
 }
 
 fn too_many_programs(first_unchecked: Span, options: &Options) -> Diagnostic {
@@ -66,6 +66,7 @@ fn too_many_programs(first_unchecked: Span, options: &Options) -> Diagnostic {
 /// Only emitting a program shows whether its code passes the limit. That takes time, so it is done
 /// only where the text is long or its `def`s expand far.
 fn too_much_code(snippet: &Snippet, analysis: &Analysis) -> Option<Diagnostic> {
-    let is_large = analysis.ir.expanded + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
+    let is_large =
+        analysis.ir.expanded_exprs + snippet.source.len() > analysis.ir.limits.code_bytes / 64;
     if is_large && !analysis.has_errors() { crate::emit::check_size(&analysis.ir) } else { None }
 }

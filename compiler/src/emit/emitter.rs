@@ -70,7 +70,7 @@ impl<'a> Emitter<'a> {
         let mut calls = ir.calls.clone();
         calls.sort_by_key(|call| call.value);
         // An instruction takes about two bytes.
-        let expected_ops = ir.least_code.min(1 << 16) / 2 + 4;
+        let expected_ops = ir.min_code_bytes.min(1 << 16) / 2 + 4;
         let code = Emitted {
             ops: Vec::with_capacity(expected_ops),
             sites: Vec::with_capacity(expected_ops),
@@ -84,15 +84,15 @@ impl<'a> Emitter<'a> {
     }
 
     fn push_at(&mut self, op: Op, span: Span, kind: Kind) {
-        crate::push_sparingly(&mut self.code.ops, op);
-        crate::push_sparingly(&mut self.code.sites, Site { span, kind });
+        crate::push_growing_slowly(&mut self.code.ops, op);
+        crate::push_growing_slowly(&mut self.code.sites, Site { span, kind });
     }
 
     /// Marks the latest instruction, if there is an expression to show.
     fn mark(&mut self, expr: Option<ExprId>, role: Role) {
         if let Some(expr) = expr {
             let mark = Mark { at: self.code.ops.len() - 1, expr, role };
-            crate::push_sparingly(&mut self.code.marks, mark);
+            crate::push_growing_slowly(&mut self.code.marks, mark);
         }
     }
 

@@ -45,9 +45,9 @@ pub struct Ir {
     pub calls: Vec<Call>,
     pub limits: Limits,
     /// The code of these nodes takes at least this many bytes.
-    pub(crate) least_code: usize,
+    pub(crate) min_code_bytes: usize,
     /// How many expressions came from expanding `def`s.
-    pub expanded: usize,
+    pub expanded_exprs: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -285,7 +285,7 @@ impl Ir {
     }
 
     pub(crate) fn add(&mut self, kind: NodeKind, ty: Type, span: Span) -> NodeId {
-        self.least_code += match &kind {
+        self.min_code_bytes += match &kind {
             NodeKind::Constant(_) | NodeKind::Block(..) | NodeKind::Chain(..) => 0,
             NodeKind::Dice(term) if term.steps.is_empty() => 1,
             NodeKind::Dice(term) => 4 + 2 * term.steps.len(),
@@ -299,7 +299,7 @@ impl Ir {
             | NodeKind::Repeat { .. }
             | NodeKind::Fetch(_) => 2,
         };
-        crate::push_sparingly(&mut self.nodes, Node { kind, ty, span, shows: None });
+        crate::push_growing_slowly(&mut self.nodes, Node { kind, ty, span, shows: None });
         NodeId(self.nodes.len() as u32 - 1)
     }
 

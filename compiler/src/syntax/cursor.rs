@@ -156,7 +156,7 @@ impl<'t> Cursor<'t> {
         self.previous = self.span_ahead(0, len);
         self.at += len;
         if let Some(classified) = &mut self.classified {
-            crate::push_sparingly(classified, Classified { class, span: self.previous });
+            crate::push_growing_slowly(classified, Classified { class, span: self.previous });
         }
         self.previous
     }

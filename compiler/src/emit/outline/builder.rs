@@ -293,7 +293,7 @@ fn store_hole(hole: Hole, outline: &mut Outline) {
         // An argument always runs when the template around it does, so it needs no mark.
         Filling::Argument(_) => {}
     }
-    crate::push_sparingly(&mut outline.holes, hole);
+    crate::push_growing_slowly(&mut outline.holes, hole);
 }
 
 fn has_dice(filling: &Filling, outline: &Outline) -> bool {

@@ -150,7 +150,7 @@ impl<'a> Parser<'a> {
     }
 
     fn add_at(&mut self, span: Span, kind: ExprKind) -> ExprId {
-        crate::push_sparingly(&mut self.tree.exprs, Expr { kind, span, description: None });
+        crate::push_growing_slowly(&mut self.tree.exprs, Expr { kind, span, description: None });
         ExprId(self.tree.exprs.len() as u32 - 1)
     }
 

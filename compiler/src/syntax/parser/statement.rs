@@ -24,7 +24,7 @@ impl Parser<'_> {
             // `described_to` may still be that of an earlier statement.
             let span = start.to(self.cursor.previous).to(self.described_to.max(start));
             if let Some(kind) = kind {
-                crate::push_sparingly(&mut self.tree.statements, Statement { kind, span });
+                crate::push_growing_slowly(&mut self.tree.statements, Statement { kind, span });
             }
         }
         self.tree.tokens = self.cursor.classified.unwrap_or_default();
