@@ -135,7 +135,6 @@ pub use sweep::Sweep;
 /// For this project's tests and benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
-    pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
 }
 

@@ -13,8 +13,3 @@ pub fn format(document: &Document) -> Option<impl Iterator<Item = Edit>> {
         dicevm_compiler::format::edits(&document.text, &program.snippet, &program.analysis.tree)
     }))
 }
-
-/// The whole text, formatted.
-pub fn formatted(document: &Document) -> Option<String> {
-    Some(Edit::apply_all(&document.text, format(document)?))
-}

@@ -16,7 +16,7 @@ mod standalone;
 
 pub use block::Block;
 pub use complete::{Completion, CompletionKind, complete};
-pub use format::{format, formatted};
+pub use format::format;
 pub use highlight::{Colour, highlights};
 pub use hover::{Hover, hover};
 pub use navigate::{definition, name_at, references, rename};

@@ -47,7 +47,8 @@ pub fn format_then_parse(program: &Program) {
     let (dialect, limits) = (program.dialect(), *program.code().limits());
     let reading = dicevm_compiler::Options { dialect, limits, ..Default::default() };
     let formatted = |text: &str| {
-        features::formatted(&Document::new("a", text.into(), false, &reading)).expect(text)
+        let document = Document::new("a", text.into(), false, &reading);
+        dicevm_compiler::Edit::apply_all(text, features::format(&document).expect(text))
     };
     let once = formatted(program.source());
     let again = Options::new().dialect(dialect).limits(limits).compile(&once).expect(&once);
