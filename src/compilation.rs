@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dicevm_compiler::{self as compiler, Analysis, Compiled};
-use dicevm_vm::{Annotations, Excerpt};
+use dicevm_vm::{Annotations, SourceRange};
 
 use crate::{Diagnostic, Error};
 
@@ -17,21 +17,21 @@ pub(crate) struct Compilation {
 }
 
 impl Compilation {
-    pub fn new(source: Arc<str>, options: compiler::Options) -> Result<Self, Error> {
+    pub fn new(source: Arc<str>, options: compiler::Options) -> Result<Arc<Self>, Error> {
         let mut analysis = Analysis::new(&source, &options);
         if analysis.has_errors() {
             return Err(Error::new(&source, analysis.diagnostics));
         }
         let compiled = compiler::emit(&analysis).map_err(|error| Error::new(&source, [*error]))?;
         let warnings = analysis.diagnostics.drain(..).map(Diagnostic).collect();
-        Ok(Self { source, options, analysis, compiled, warnings })
+        Ok(Arc::new(Self { source, options, analysis, compiled, warnings }))
     }
 
     pub fn annotations(&self) -> Annotations {
         let Analysis { ir, tree, .. } = &self.analysis;
         let titles = ir.outputs().map(|output| {
             let span = tree.statements[output.statement].span;
-            Excerpt { start: span.start, end: span.end }
+            SourceRange { start: span.start, end: span.end }
         });
         Annotations { titles: titles.collect(), has_warnings: !self.warnings.is_empty() }
     }

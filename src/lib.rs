@@ -103,6 +103,7 @@ mod document;
 mod error;
 #[cfg(feature = "export")]
 pub mod export;
+mod loaded;
 mod odds;
 mod options;
 mod program;
@@ -110,7 +111,6 @@ mod roll;
 mod roller;
 mod simulate;
 mod source_text;
-mod stored;
 mod summary;
 mod sweep;
 

@@ -4,8 +4,8 @@ use dicevm_compiler as compiler;
 use dicevm_compiler::Code;
 use dicevm_vm::{Container, LoadError};
 
+use crate::loaded::{LoadedFile, decode_options, refusal};
 use crate::program::bare;
-use crate::stored::{Stored, decode_options, refusal};
 use crate::{Dialect, Error, Limits, Order, Program};
 
 /// How to read notation.
@@ -87,7 +87,7 @@ impl Options {
         if same_outputs && container.has_code_for(&limits).map_err(refusal)? {
             let (code, annotations) = container.program(limits).map_err(refusal)?;
             let mut program =
-                Program::loaded(code, Stored::new(container.source, stored, annotations));
+                Program::loaded(LoadedFile::new(container.source, stored, code, annotations));
             for (name, value) in &self.rest.inputs {
                 program.set_input(name, *value)?;
             }

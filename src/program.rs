@@ -8,14 +8,13 @@ use dicevm_vm::batch::Plan;
 use dicevm_vm::{Annotations, Container, Kind, RunError};
 
 use crate::compilation::Compilation;
-use crate::stored::{Stored, encode_options};
+use crate::loaded::{LoadedFile, encode_options};
 use crate::{Diagnostic, Error};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
 /// can be shared between threads.
 #[derive(Debug, Clone)]
 pub struct Program {
-    code: dicevm_vm::Program,
     origin: Origin,
     pub(crate) inputs: Vec<i64>,
 }
@@ -23,22 +22,18 @@ pub struct Program {
 #[derive(Debug, Clone)]
 enum Origin {
     Compiled(Arc<Compilation>),
-    Loaded(Arc<Stored>),
+    Loaded(Arc<LoadedFile>),
 }
 
 impl Program {
     pub(crate) fn compile(source: &str, options: compiler::Options) -> Result<Self, Error> {
         let compilation = Compilation::new(source.into(), options)?;
-        let code = compilation.compiled.program.clone();
-        Ok(Self {
-            inputs: code.default_inputs(),
-            code,
-            origin: Origin::Compiled(compilation.into()),
-        })
+        let inputs = compilation.compiled.program.default_inputs();
+        Ok(Self { origin: Origin::Compiled(compilation), inputs })
     }
 
-    pub(crate) fn loaded(code: dicevm_vm::Program, stored: Stored) -> Self {
-        Self { inputs: code.default_inputs(), code, origin: Origin::Loaded(stored.into()) }
+    pub(crate) fn loaded(file: LoadedFile) -> Self {
+        Self { inputs: file.code.default_inputs(), origin: Origin::Loaded(file.into()) }
     }
 
     /// The text that was compiled.
@@ -52,10 +47,11 @@ impl Program {
         self.compilation().map(drop)
     }
 
-    /// Valid notation that may not mean what was meant.
+    /// Valid notation that may not mean what was meant. A loaded program that fails
+    /// [`Program::check_source`] has none.
     pub fn warnings(&self) -> &[Diagnostic] {
-        if let Origin::Loaded(stored) = &self.origin
-            && !stored.annotations.has_warnings
+        if let Origin::Loaded(file) = &self.origin
+            && !file.annotations.has_warnings
         {
             return &[];
         }
@@ -92,7 +88,7 @@ impl Program {
     pub fn to_bytes(&self) -> Vec<u8> {
         let (source, options) = self.source_and_options();
         let options = encode_options(options, self.inputs());
-        Container::write(&options, source, &self.code, &self.annotations(), &self.inputs)
+        Container::write(&options, source, self.code(), &self.annotations(), &self.inputs)
     }
 
     /// The bytecode, and how a simulation would run it. The text is for people, and may change.
@@ -133,37 +129,40 @@ impl Program {
         })
     }
 
+    /// For tests. It compiles a loaded program.
     #[doc(hidden)]
     pub fn dialect(&self) -> crate::Dialect {
-        let stored = self.source_and_options().1.dialect;
-        self.compilation().map_or(stored, |compilation| compilation.analysis.tree.dialect)
+        self.compilation().expect("a test's program matches its source").analysis.tree.dialect
     }
 
     #[inline]
     #[doc(hidden)]
     pub fn code(&self) -> &dicevm_vm::Program {
-        &self.code
+        match &self.origin {
+            Origin::Compiled(compilation) => &compilation.compiled.program,
+            Origin::Loaded(file) => &file.code,
+        }
     }
 
     /// For a loaded program, the first call compiles its source.
     pub(crate) fn compilation(&self) -> Result<&Arc<Compilation>, Error> {
         match &self.origin {
             Origin::Compiled(compilation) => Ok(compilation),
-            Origin::Loaded(stored) => stored.compilation(&self.code),
+            Origin::Loaded(file) => file.compilation(),
         }
     }
 
     fn source_and_options(&self) -> (&Arc<str>, &compiler::Options) {
         match &self.origin {
             Origin::Compiled(compilation) => (&compilation.source, &compilation.options),
-            Origin::Loaded(stored) => (&stored.source, &stored.options),
+            Origin::Loaded(file) => (&file.source, &file.options),
         }
     }
 
     fn annotations(&self) -> Cow<'_, Annotations> {
         match &self.origin {
             Origin::Compiled(compilation) => Cow::Owned(compilation.annotations()),
-            Origin::Loaded(stored) => Cow::Borrowed(&stored.annotations),
+            Origin::Loaded(file) => Cow::Borrowed(&file.annotations),
         }
     }
 

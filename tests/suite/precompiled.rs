@@ -106,6 +106,17 @@ fn the_source_is_compiled_where_the_code_would_not_do() {
 }
 
 #[test]
+fn titles_that_overlap_or_leave_the_source_are_refused() {
+    let file = compile("d4;d6").to_bytes();
+    let titles = [2, 0, 2, 3, 5];
+    assert!(dicevm::load(&forged(&file, &titles, &[2, 0, 3, 3, 5])).is_ok());
+    for wrong in [&[2, 0, 5, 0, 5][..], &[2, 0, 2, 3, 6], &[2, 2, 0, 3, 5], &[1, 0, 2]] {
+        let error = dicevm::load(&forged(&file, &titles, wrong)).unwrap_err();
+        assert_eq!(error.diagnostics()[0].code(), "bad-file", "{wrong:?}");
+    }
+}
+
+#[test]
 fn a_loaded_program_has_its_warnings_titles_and_places() {
     let compiled = compile("input @n = 0\n4d6kh9 [all]\nshare: 6/@n");
     let loaded = dicevm::load(&compiled.to_bytes()).unwrap();

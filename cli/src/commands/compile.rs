@@ -23,7 +23,9 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     if !to_stdout {
         output::refuse_to_overwrite(args.source.file.as_deref(), &args.output)?;
     }
-    let bytes = Loaded::new(&args.source)?.program.to_bytes();
+    let loaded = Loaded::new(&args.source)?;
+    loaded.program.check_source().map_err(|error| loaded.failure(error))?;
+    let bytes = loaded.program.to_bytes();
     // A file that could not be loaded, such as one past the limit on size, is not written.
     dicevm::load(&bytes).map_err(|error| Failure::from_dice(error, input::ARGUMENTS_NAME))?;
     if to_stdout {

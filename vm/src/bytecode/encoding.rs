@@ -4,7 +4,7 @@
 //! then its fields, a struct is its fields, an option is 0 or 1 and its value, and a list or a
 //! string is its length and then its items.
 
-use super::{Annotations, CompileLimits, Excerpt, Input, Output};
+use super::{Annotations, CompileLimits, Input, Output, SourceRange};
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::*;
 use crate::value::Kind;
@@ -234,7 +234,7 @@ records! {
     Input { name, default };
     Output { name, kind, list };
     Annotations { titles, has_warnings };
-    Excerpt { start, end };
+    SourceRange { start, end };
     CompileLimits { iterations, source_bytes, code_bytes, nesting, dice, sides };
 }
 

@@ -93,6 +93,9 @@ impl<'a> Container<'a> {
     /// Whether compiling the source under these limits should give the stored code.
     pub fn has_code_for(&self, limits: &Limits) -> Result<bool, LoadError> {
         let Some(code) = self.code else { return Ok(false) };
+        if self.source.len() > limits.source_bytes {
+            return Ok(false);
+        }
         Ok(Option::decode(&mut Reader(code))? == CompileLimits::unless_default(limits))
     }
 
@@ -104,9 +107,7 @@ impl<'a> Container<'a> {
         let inputs = Operand::decode(&mut reader)?;
         let outputs: Box<[_]> = Operand::decode(&mut reader)?;
         let code = reader.section()?;
-        let titles_fit = annotations.titles.len() == outputs.len()
-            && annotations.titles.iter().all(|title| title.text(self.source).is_some());
-        if !reader.0.is_empty() || !titles_fit {
+        if !reader.0.is_empty() || !annotations.fit(self.source, outputs.len()) {
             return Err(LoadError::Malformed);
         }
         if code.len() > limits.code_bytes {

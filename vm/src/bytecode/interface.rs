@@ -23,18 +23,28 @@ pub struct Output {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Annotations {
     /// The notation of each output, which serves as its title if it has no name.
-    pub titles: Box<[Excerpt]>,
+    pub titles: Box<[SourceRange]>,
     pub has_warnings: bool,
+}
+
+impl Annotations {
+    /// Whether there is a title for each output, and they lie one after another in the source. If
+    /// they could overlap, a small file could make a report copy its source many thousand times.
+    pub(super) fn fit(&self, source: &str, outputs: usize) -> bool {
+        self.titles.len() == outputs
+            && self.titles.iter().all(|title| title.text(source).is_some())
+            && self.titles.is_sorted_by(|earlier, later| earlier.end <= later.start)
+    }
 }
 
 /// Some bytes of the source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Excerpt {
+pub struct SourceRange {
     pub start: u32,
     pub end: u32,
 }
 
-impl Excerpt {
+impl SourceRange {
     pub fn text(self, source: &str) -> Option<&str> {
         source.get(self.start as usize..self.end as usize)
     }

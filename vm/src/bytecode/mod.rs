@@ -11,7 +11,7 @@ mod verify;
 
 pub use file::{CODE_VERSION, Container, FORMAT_VERSION, LoadError, MAGIC};
 use interface::CompileLimits;
-pub use interface::{Annotations, Excerpt, Input, Output};
+pub use interface::{Annotations, Input, Output, SourceRange};
 pub(crate) use listing::Listed;
 pub use op::{Op, StackEffect};
 pub use program::Program;

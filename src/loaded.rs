@@ -13,25 +13,32 @@ use crate::Error;
 use crate::compilation::Compilation;
 
 #[derive(Debug)]
-pub(crate) struct Stored {
+pub(crate) struct LoadedFile {
     pub source: Arc<str>,
     pub options: compiler::Options,
+    pub code: dicevm_vm::Program,
     pub annotations: Annotations,
     compilation: OnceLock<Option<Arc<Compilation>>>,
 }
 
-impl Stored {
-    pub fn new(source: &str, options: compiler::Options, annotations: Annotations) -> Self {
-        Self { source: source.into(), options, annotations, compilation: OnceLock::new() }
+impl LoadedFile {
+    pub fn new(
+        source: &str,
+        options: compiler::Options,
+        code: dicevm_vm::Program,
+        annotations: Annotations,
+    ) -> Self {
+        Self { source: source.into(), options, code, annotations, compilation: OnceLock::new() }
     }
 
-    /// Compiles the source on the first call. `code` is the file's.
-    pub fn compilation(&self, code: &dicevm_vm::Program) -> Result<&Arc<Compilation>, Error> {
+    /// Compiles the source on the first call.
+    pub fn compilation(&self) -> Result<&Arc<Compilation>, Error> {
         let compile = || {
             let compilation = Compilation::new(self.source.clone(), self.options.clone()).ok()?;
-            let matches = compilation.compiled.program == *code
-                && compilation.annotations() == self.annotations;
-            matches.then(|| Arc::new(compilation))
+            // Only the titles are compared, since a later release may warn of more.
+            let matches = compilation.compiled.program == self.code
+                && compilation.annotations().titles == self.annotations.titles;
+            matches.then_some(compilation)
         };
         self.compilation.get_or_init(compile).as_ref().ok_or_else(|| {
             let message = "the file is damaged: its code is not that of its source";
@@ -76,6 +83,11 @@ pub(crate) fn encode_options<'a>(
 
 pub(crate) fn decode_options(text: &str) -> Option<compiler::Options> {
     let mut options = compiler::Options::default();
+    // Most files have only this line, and splitting lines would be a tenth of their loading.
+    let lone_dialect = text.strip_prefix("dialect ").and_then(|rest| rest.strip_suffix('\n'));
+    if lone_dialect == Some(options.dialect.name()) {
+        return Some(options);
+    }
     for line in text.lines() {
         if let Some(name) = line.strip_prefix("dialect ") {
             options.dialect = name.parse().ok()?;
