@@ -142,6 +142,7 @@ impl<'t> Cursor<'t> {
     }
 
     /// The text that is yet to be consumed, after any zero-width characters.
+    #[inline]
     pub fn rest(&mut self) -> &'t str {
         if !self.text.as_bytes().get(self.at).is_none_or(u8::is_ascii)
             && let (Token::Invisible, len) = lexer::token(&self.text[self.at..])

@@ -55,7 +55,7 @@ pub(crate) struct Layout {
     pub shelves: usize,
     /// `if` points to its `else`, and that to its `end_if`; the two ends of a loop point to each
     /// other.
-    pub partners: SmallVec<[u32; 32]>,
+    pub partners: SmallVec<[u32; 16]>,
 }
 
 pub(super) fn verify(
@@ -148,10 +148,10 @@ struct Verifier<'a> {
     depth: usize,
     peak: usize,
     tray: Tray,
-    blocks: SmallVec<[Block; 4]>,
+    blocks: SmallVec<[Block; 2]>,
     locals: Slots,
     shelves: Slots,
-    partners: SmallVec<[u32; 32]>,
+    partners: SmallVec<[u32; 16]>,
     operand_flaw: Option<Flaw>,
 }
 
@@ -281,7 +281,7 @@ impl Verifier<'_> {
         require(self.blocks.is_empty() && next == Some((index as usize, list)), Flaw::Outputs)
     }
 
-    fn finish(self) -> Result<Layout, Flaw> {
+    fn finish(&mut self) -> Result<Layout, Flaw> {
         require(self.blocks.is_empty(), Flaw::Blocks)?;
         require(self.depth == 0, Flaw::Stack)?;
         let has_output = self.ops.iter().any(|op| matches!(op, Op::Output(_) | Op::OutputList(_)));
@@ -290,7 +290,7 @@ impl Verifier<'_> {
             stack: self.peak,
             locals: self.locals.states.len(),
             shelves: self.shelves.states.len(),
-            partners: self.partners,
+            partners: std::mem::take(&mut self.partners),
         })
     }
 }

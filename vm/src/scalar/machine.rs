@@ -34,7 +34,7 @@ pub struct Machine<N = ()> {
     program: Program,
     inputs: Vec<i64>,
     /// The locals, and then the stack.
-    words: SmallVec<[Word; 16]>,
+    words: SmallVec<[Word; 8]>,
     state: State<N>,
     outputs: Vec<OutputSlot>,
     capped: bool,

@@ -242,13 +242,15 @@ impl<N: Note> State<N> {
     pub fn end_round(&mut self, trial: &mut Trial<'_, impl FaceSource>) -> Result<bool, Fault> {
         let (pool, rounds) = (&mut self.tray.pool, &mut self.rounds);
         pool.settle(&mut self.tray.scratch);
-        rounds.earlier.append(&mut pool.entries);
-        trial.limits.check_count(rounds.earlier.len() as i64)?;
+        trial.limits.check_count((rounds.earlier.len() + pool.entries.len()) as i64)?;
         if !(rounds.all_equal && trial.may_iterate(rounds.extra, rounds.cap)) {
-            pool.entries.append(&mut rounds.earlier);
-            pool.may_have_dropped = pool.entries.iter().any(|entry| entry.dropped);
+            if !rounds.earlier.is_empty() {
+                pool.entries.splice(..0, rounds.earlier.drain(..));
+                pool.may_have_dropped = pool.entries.iter().any(|entry| entry.dropped);
+            }
             return Ok(false);
         }
+        rounds.earlier.append(&mut pool.entries);
         rounds.extra += 1;
         self.draw(self.rounds.dice, trial)?;
         self.rounds.all_equal = all_equal(&self.tray.pool.entries);
