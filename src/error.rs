@@ -67,10 +67,6 @@ impl Error {
     }
 }
 
-pub(crate) fn render(diagnostics: &[Diagnostic], name: &str, source: &str, colour: bool) -> String {
-    SourceText::new(name, source).render(diagnostics, colour)
-}
-
 /// The first error, on one line.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -116,7 +116,7 @@ mod sweep;
 
 pub use diagnostic::{Diagnostic, Fix};
 pub use dicevm_compiler::{Dialect, Order};
-pub use dicevm_vm::{Flag, Kind, Limits, Value};
+pub use dicevm_vm::{Flag, Limits, Value};
 #[cfg(feature = "documents")]
 pub use document::DocumentKind;
 pub use error::Error;
@@ -135,6 +135,7 @@ pub use sweep::Sweep;
 /// For this project's tests and benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
+    pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
 }
 

@@ -180,7 +180,7 @@ impl Distribution {
         &self.title
     }
 
-    /// The type of the output.
+    #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         with_distribution!(self.chances, own => own.kind)
     }

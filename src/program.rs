@@ -1,25 +1,26 @@
 //! A compiled program. Each way to run one adds its own method, in its own file.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 use dicevm_compiler as compiler;
 use dicevm_vm::batch::Plan;
-use dicevm_vm::{Annotations, Container, Kind, RunError};
+use dicevm_vm::{Annotations, Container, RunError};
 
 use crate::compilation::Compilation;
 use crate::loaded::{LoadedFile, encode_options};
-use crate::{Diagnostic, Error};
+use crate::{Diagnostic, Error, SourceText};
 
 /// Compiled notation, with a value for each of its inputs. It is immutable, cheap to clone, and
 /// can be shared between threads.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Program {
     origin: Origin,
     pub(crate) inputs: Vec<i64>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 enum Origin {
     Compiled(Arc<Compilation>),
     Loaded(Arc<LoadedFile>),
@@ -60,7 +61,7 @@ impl Program {
 
     /// The warnings, drawn as [`Error::render`] draws errors.
     pub fn render_warnings(&self, name: &str, colour: bool) -> String {
-        crate::error::render(self.warnings(), name, self.source(), colour)
+        SourceText::new(name, self.source()).render(self.warnings(), colour)
     }
 
     /// Each input's name, without its `@`, and its value.
@@ -117,12 +118,13 @@ impl Program {
     }
 
     /// The kind of each output, or of its entries if it is a list.
-    pub fn output_kinds(&self) -> impl Iterator<Item = Kind> {
+    #[cfg(feature = "export")]
+    pub(crate) fn output_kinds(&self) -> impl Iterator<Item = dicevm_vm::Kind> {
         self.code().outputs().iter().map(|output| output.kind)
     }
 
     /// What to call each output in a table: its label, or else its notation.
-    pub fn output_titles(&self) -> impl Iterator<Item = &str> {
+    pub fn output_titles(&self) -> impl ExactSizeIterator<Item = &str> {
         let titles = self.annotations().into_owned().titles;
         self.output_names().zip(titles).map(|(name, title)| {
             name.unwrap_or_else(|| title.text(self.source()).expect("loading checks titles").trim())
@@ -192,6 +194,15 @@ impl Program {
             }
             Err(mismatch) => mismatch,
         }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program")
+            .field("source", &self.source())
+            .field("inputs", &self.inputs().collect::<Vec<_>>())
+            .finish_non_exhaustive()
     }
 }
 

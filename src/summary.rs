@@ -78,9 +78,14 @@ impl Summary {
         }
     }
 
-    /// The type of the output.
+    #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// Whether the output is true or false, which count as 1 and 0.
+    pub fn is_boolean(&self) -> bool {
+        self.kind == Kind::Boolean
     }
 
     /// How many trials were counted, or `None` for exact odds.

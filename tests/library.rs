@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
 use dicevm::export::{Chart, Csv, Plot, Results, SampleWriter, SweepTable};
+use dicevm::unstable::Kind;
 use dicevm::{
-    Dialect, DocumentKind, Error, Kind, Options, Program, SourceText, Summary, Sweep, SweepShards,
-    Value, compile,
+    Dialect, DocumentKind, Error, Options, Program, SourceText, Summary, Sweep, SweepShards, Value,
+    compile,
 };
 
 fn code(error: Error) -> &'static str {
@@ -180,4 +181,21 @@ fn a_diagnostic_is_data_with_its_place_in_the_document() {
         "hint": found[0].hint(), "fixes": [],
     });
     assert_eq!(serde_json::to_value(source.object(&found[0])).unwrap(), expected);
+}
+
+#[test]
+fn results_can_cross_threads_and_panics() {
+    fn shareable<T: Clone + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    shareable::<dicevm::Program>();
+    shareable::<dicevm::Roller>();
+    shareable::<dicevm::Roll>();
+    shareable::<dicevm::Outcome>();
+    shareable::<dicevm::Term>();
+    shareable::<dicevm::Report>();
+    shareable::<dicevm::Odds>();
+    shareable::<dicevm::Error>();
+
+    let roll = dicevm::compile("2d1").unwrap().roller(1).roll().unwrap();
+    let text = std::thread::spawn(move || roll.to_string()).join().unwrap();
+    assert_eq!(text, "2d1: [1, 1] = 2");
 }

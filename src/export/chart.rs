@@ -9,10 +9,12 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use dicevm_compiler::text::{self, percent};
 
+use dicevm_vm::Kind;
+
 use super::columns;
 use super::numbers::{mean_with_margin, rounded, shown_margin};
 use super::results::{Output, Results, Row, split_tails, total_chance};
-use crate::{Kind, Summary};
+use crate::Summary;
 
 const MAX_BARS: usize = 50;
 
@@ -93,7 +95,7 @@ fn write_statistics(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     let interval = if shown_margin(summary).is_some() { " (95% interval)" } else { "" };
     let deviation = rounded(summary.standard_deviation());
     writeln!(out, "  mean {mean}{interval}, standard deviation {deviation}")?;
-    if summary.kind() != Kind::Boolean
+    if !summary.is_boolean()
         && let (Some(min), Some(max)) = (summary.min(), summary.max())
     {
         let percentile = |percent: u8| {

@@ -2,7 +2,9 @@
 
 use dicevm_compiler::text::visible;
 
-use crate::{Kind, Value};
+use dicevm_vm::Kind;
+
+use crate::Value;
 
 /// `np.load` refuses a longer header, unless it is given `max_header_size`.
 const DEFAULT_MAX_HEADER_SIZE: usize = 10_000;

@@ -10,7 +10,7 @@ use plotters::prelude::*;
 
 use super::numbers::rounded;
 use super::results::{Results, input_names, split_tails, total_chance};
-use crate::{Kind, Summary};
+use crate::Summary;
 
 const PANEL_WIDTH: u32 = 760;
 const PANEL_HEIGHT: u32 = 400;
@@ -101,7 +101,7 @@ impl Plot {
             if summary.pmf().is_empty() {
                 continue;
             }
-            let is_boolean = summary.kind() == Kind::Boolean;
+            let is_boolean = summary.is_boolean();
             let panel = if is_boolean { &mut self.booleans } else { &mut self.numbers };
             match values.first() {
                 Some(&x) => panel.extend(index, title + &other_inputs, (x as f64, summary.mean())),

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use dicevm_vm::Kind;
+
 use super::csv::{distinct_names, write_header};
 use super::npy;
-use crate::{Error, Kind, Program, Samples, Sweep, Value};
+use crate::{Error, Program, Samples, Sweep, Value};
 
 /// Writes a row for each trial as a simulation runs. The columns are the swept inputs, if there are
 /// any, and then the outputs. Nothing is written twice, so the destination may be a pipe.

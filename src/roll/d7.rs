@@ -90,13 +90,15 @@ impl D7Format {
     /// The object for one roll of the program.
     pub fn object<'a>(&'a self, roll: &'a Roll) -> impl Serialize + 'a {
         let outcome = &roll.outputs()[0];
-        let dice = in_d7_order(outcome.terms()[0].dice()).map(|(die, keep)| {
-            let mut history = die.history().to_vec();
-            if die.flags().contains(&Flag::Raised) {
-                history.extend(self.args.min_value);
-            }
-            D7Die { exploded: die.generation() > 0, history, keep, size: self.args.dice_size }
-        });
+        let dice = in_d7_order(outcome.terms().first().map_or(&[], |term| term.dice())).map(
+            |(die, keep)| {
+                let mut history = die.history().to_vec();
+                if die.flags().contains(&Flag::Raised) {
+                    history.extend(self.args.min_value);
+                }
+                D7Die { exploded: die.generation() > 0, history, keep, size: self.args.dice_size }
+            },
+        );
         Object {
             args: &self.args,
             dice: dice.collect(),

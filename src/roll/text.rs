@@ -16,6 +16,7 @@ pub(super) const MAX_PUNCTUATION: usize = 16;
 
 /// Why a part of a roll's text deserves a colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Highlight {
     /// A die or a member that does not count.
     Dropped,

@@ -164,7 +164,7 @@ impl Histogram {
         &self.title
     }
 
-    /// The type of the output.
+    #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         self.kind
     }

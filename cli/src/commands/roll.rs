@@ -102,6 +102,7 @@ fn painted(line: &Outcome) -> String {
             Highlight::Failure => AnsiColor::Red.on_default(),
             Highlight::Changed => AnsiColor::Yellow.on_default(),
             Highlight::Total => Style::new().bold(),
+            _ => Style::new(),
         };
         painted += &inert(&line.text()[done..range.start]);
         painted += &format!("{style}{}{style:#}", &line.text()[range.clone()]);

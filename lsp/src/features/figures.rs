@@ -1,6 +1,7 @@
 //! A distribution as a few words, and as a chart that fits in a hover.
 
-use dicevm::{Kind, Summary, Value};
+use dicevm::{Summary, Value};
+use dicevm_compiler::ir::Kind;
 use dicevm_compiler::text::percent;
 
 /// An end of a truncated distribution that is less likely than this belongs to an endless tail.
@@ -20,7 +21,7 @@ pub(super) fn number(value: f64) -> String {
 /// Such as `mean 10.5, 3 to 18`, or `87.75% true`.
 pub(super) fn headline(summary: &Summary) -> String {
     let about = if summary.trials().is_some() { "≈" } else { "" };
-    if summary.kind() == Kind::Boolean {
+    if summary.is_boolean() {
         return format!("{about}{} true", percent(summary.mean()));
     }
     let mean = format!("mean {about}{}", number(summary.mean()));

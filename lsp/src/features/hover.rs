@@ -183,7 +183,7 @@ impl Cursor<'_> {
             Some(trials) => format!("an estimate from {trials} trials"),
             None => "exact".into(),
         };
-        if summary.kind() == Kind::Boolean {
+        if summary.is_boolean() {
             return vec![Block::Words(format!("{subject}: {headline} ({method})."))];
         }
         let deviation = number(summary.standard_deviation());
