@@ -62,7 +62,7 @@ impl Diagnostic {
     /// assert!(error.render("roll", false).contains("Help: add it to your character sheet"));
     /// ```
     pub fn remedy(&self) -> Option<&'static str> {
-        self.0.remedy
+        self.0.remedy.map(compiler::Remedy::name)
     }
 
     /// Replaces the hint with the host's own.

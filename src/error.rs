@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use dicevm_compiler as compiler;
-use dicevm_compiler::Code;
 use dicevm_compiler::text::one_line;
+use dicevm_compiler::{Code, Remedy};
 
 use crate::{Diagnostic, SourceText};
 
@@ -35,7 +35,7 @@ impl Error {
     }
 
     /// Names the [remedy](Diagnostic::remedy) of a placeless error.
-    pub(crate) fn remedy(mut self, remedy: &'static str) -> Self {
+    pub(crate) fn remedy(mut self, remedy: Remedy) -> Self {
         self.0.diagnostics[0].0.remedy = Some(remedy);
         self
     }

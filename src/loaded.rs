@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use dicevm_compiler::{self as compiler, Code};
+use dicevm_compiler::{self as compiler, Code, Remedy};
 use dicevm_vm::{Annotations, LoadError};
 
 use crate::Error;
@@ -52,9 +52,8 @@ const DAMAGE_HINT: &str = "copy the file again, or compile it again from its sou
 pub(crate) fn refusal(error: LoadError) -> Error {
     let refuse = |code, hint| Error::placeless(code, error.to_string(), hint);
     match error {
-        LoadError::Foreign => {
-            refuse(Code::BadFile, "source text has to be compiled, not loaded").remedy("compile")
-        }
+        LoadError::Foreign => refuse(Code::BadFile, "source text has to be compiled, not loaded")
+            .remedy(Remedy::Compile),
         LoadError::Newer(_) => {
             refuse(Code::BadFile, "upgrade dicevm, or compile the source with this release")
         }

@@ -25,7 +25,7 @@ pub mod text;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use diagnostic::{Code, Diagnostic, Edit, Fix, Severity};
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, Remedy, Severity};
 pub use dialect::{DIALECT_DOCS, Dialect, DialectRules, Division, Sequence};
 pub use emit::{Arm, Compiled, Mark, Role, Site, emit, outline};
 pub use lines::{Lines, Position, Unit};

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
 use crate::syntax::{ExprId, ExprKind, Name, Statement, StatementKind, Tree};
-use crate::{Code, Diagnostic, Options, Span};
+use crate::{Code, Diagnostic, Options, Remedy, Span};
 
 /// A suggestion compares a name with many others, so only the first undefined names get one, and
 /// only from among the latest symbols.
@@ -263,7 +263,7 @@ impl<'a> Resolver<'a> {
         }
         if unknown.fixes.is_empty() {
             let hint = "define it earlier with `let`, `def` or `input`";
-            unknown = unknown.hint(hint).remedy("set-input");
+            unknown = unknown.hint(hint).remedy(Remedy::SetInput);
         }
         unknown
     }

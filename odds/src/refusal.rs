@@ -1,7 +1,7 @@
 //! Why there are no odds, and how to say so.
 
 use dicevm_compiler::ir::Fault;
-use dicevm_compiler::{Code, Diagnostic, Span};
+use dicevm_compiler::{Code, Diagnostic, Remedy, Span};
 
 /// Why there is no answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,23 +48,23 @@ impl Refusal {
                 "this has an endless tail, so it has no table of fractions",
             )
             .hint("do without fractions, or limit the extra faces, as in `e6,3`")
-            .remedy("use-floats"),
+            .remedy(Remedy::UseFloats),
             Self::TooCostly(span) => Diagnostic::new(
                 Code::TooCostly,
                 span,
                 "the exact odds of this pass the limit on work or memory",
             )
             .hint(simulate)
-            .remedy("simulate"),
+            .remedy(Remedy::Simulate),
             Self::Unsupported { what, span } => {
                 Diagnostic::new(Code::TooCostly, span, format!("there are no exact odds of {what}"))
                     .hint(simulate)
-                    .remedy("simulate")
+                    .remedy(Remedy::Simulate)
             }
             Self::Cancelled => {
                 Diagnostic::new(Code::TooCostly, None, "the calculation was cancelled")
                     .hint(simulate)
-                    .remedy("simulate")
+                    .remedy(Remedy::Simulate)
             }
             Self::Invalid => Diagnostic::new(Code::WrongType, None, "this has no odds of its own"),
         }

@@ -2,7 +2,7 @@
 
 use dicevm_compiler::ir::{Compare, End};
 use dicevm_compiler::syntax::{ExprId, ExprKind, Modifier, Operator, Point, Rule, Sides, Tree};
-use dicevm_compiler::{Code, Diagnostic, Span};
+use dicevm_compiler::{Code, Diagnostic, Remedy, Span};
 use serde::Serialize;
 
 use super::die::Die;
@@ -64,7 +64,7 @@ impl D7Format {
             program.error(
                 Diagnostic::new(Code::NotInDialect, span, "the d7 format cannot express this")
                     .hint(hint)
-                    .remedy("use-d7-dialect"),
+                    .remedy(Remedy::UseD7Dialect),
             )
         };
         let mut rolls = tree

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dicevm_compiler::{Code, Diagnostic};
+use dicevm_compiler::{Code, Diagnostic, Remedy};
 use dicevm_vm::{FaceSource, History, Logged, Machine, Moment, Recorder};
 
 use super::outcome::Roll;
@@ -90,7 +90,7 @@ fn explain(failure: Failure) -> Diagnostic {
             let message = format!("the detail of this roll passes the limit of {limit} MiB");
             Diagnostic::new(Code::Limit, None, message)
                 .hint("its totals alone can still be rolled")
-                .remedy("roll-totals")
+                .remedy(Remedy::RollTotals)
         }
         Failure::Mismatch => {
             let message = "internal error: the record of this roll does not match its program";

@@ -10,7 +10,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::Code;
+use dicevm_compiler::{Code, Remedy};
 use dicevm_vm::Kind;
 use dicevm_vm::batch::SimdLevel;
 use dicevm_vm::sim::{Job, MAX_TRIALS, SampleCallback};
@@ -148,7 +148,7 @@ impl<'a> Simulation<'a> {
             return Ok(());
         }
         let message = format!("this passes the limit of {limit} outputs that {what}");
-        Err(Error::placeless(Code::Limit, message, "choose some").remedy("select-outputs"))
+        Err(Error::placeless(Code::Limit, message, "choose some").remedy(Remedy::SelectOutputs))
     }
 
     fn checked_shard(&self, trials: u64) -> Result<Option<Shard>, Error> {

@@ -2,6 +2,7 @@
 
 mod code;
 mod list;
+mod remedy;
 
 use std::borrow::Borrow;
 
@@ -9,6 +10,7 @@ use dicevm_vm::Fault;
 
 pub use self::code::{Code, Severity};
 pub(crate) use self::list::Diagnostics;
+pub use self::remedy::Remedy;
 use crate::Span;
 use crate::text::shortened;
 
@@ -24,29 +26,9 @@ pub struct Diagnostic {
     pub related: Vec<(Span, String)>,
     /// Advice for people. It names no flag or command, since those belong to the host.
     pub hint: Option<String>,
-    /// If following the hint takes something that only the host can offer, the stable name of that.
-    /// `dicevm::Diagnostic::remedy` lists the names.
-    pub remedy: Option<&'static str>,
+    pub remedy: Option<Remedy>,
     /// Alternatives; each one alone removes the diagnostic.
     pub fixes: Vec<Fix>,
-}
-
-/// A hint together with its remedy. Plain text converts to one that has no remedy.
-pub struct Hint {
-    text: String,
-    remedy: Option<&'static str>,
-}
-
-impl Hint {
-    pub(crate) fn with_remedy(text: &str, remedy: &'static str) -> Self {
-        Self { text: text.into(), remedy: Some(remedy) }
-    }
-}
-
-impl<T: Into<String>> From<T> for Hint {
-    fn from(text: T) -> Self {
-        Self { text: text.into(), remedy: None }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -124,7 +106,7 @@ impl Diagnostic {
             }
             Fault::TooMuchWork { .. } => {
                 with_hint(Code::Limit, "draws, loop turns and dice visited count")
-                    .remedy("raise-step-limit")
+                    .remedy(Remedy::RaiseStepLimit)
             }
             Fault::EmptyList => {
                 with_hint(Code::EmptyList, "`sum(…)` or `count(…)` describes a list of any length")
@@ -134,10 +116,10 @@ impl Diagnostic {
                 "give every face in draw order: a term's dice first, then extra faces",
             ),
             Fault::TooManyValues { .. } => {
-                with_hint(Code::Limit, "choose fewer outputs").remedy("select-outputs")
+                with_hint(Code::Limit, "choose fewer outputs").remedy(Remedy::SelectOutputs)
             }
             Fault::Improbable => {
-                with_hint(Code::Limit, "a single roll has no such bound").remedy("roll")
+                with_hint(Code::Limit, "a single roll has no such bound").remedy(Remedy::Roll)
             }
         }
     }
@@ -162,13 +144,11 @@ impl Diagnostic {
         self
     }
 
-    pub fn hint(self, hint: impl Into<Hint>) -> Self {
-        let Hint { text, remedy } = hint.into();
-        Self { hint: Some(text), remedy, ..self }
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
     }
 
-    /// Names the remedy of the hint that has just been given.
-    pub fn remedy(self, remedy: &'static str) -> Self {
+    pub fn remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
     }
 

@@ -76,5 +76,5 @@ fn estimate(program: &Program, expr: ExprId, max_steps: u64, cancel: &AtomicBool
             }
         };
     }
-    Odds::Refused("This is too heavy for an editor; `dice sim` estimates it.".into())
+    Odds::Refused("This is too heavy for an editor; a simulation can estimate it.".into())
 }

@@ -2,11 +2,11 @@
 
 use super::{Enclosure, Parser};
 use crate::catalog::{FUNCTIONS, Function, KEYWORDS};
-use crate::diagnostic::{Hint, quote};
+use crate::diagnostic::quote;
 use crate::syntax::ExprKind;
 use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::{self, Token};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, Remedy, Span};
 
 /// What people write when they want a statistic of a roll, which no single roll can give.
 const STATISTICS: [&str; 20] = [
@@ -32,11 +32,14 @@ const STATISTICS: [&str; 20] = [
     "stats",
 ];
 
-/// Where to go instead, if the word asks for a statistic.
-pub(super) fn statistic_hint(word: &str) -> Option<Hint> {
-    let hint = "a roll gives one result; its odds give its mean, its spread and every chance";
-    let is_statistic = STATISTICS.iter().any(|known| known.eq_ignore_ascii_case(word));
-    is_statistic.then(|| Hint::with_remedy(hint, "calculate-odds"))
+pub(super) fn is_statistic(word: &str) -> bool {
+    STATISTICS.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn point_to_odds(diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic
+        .hint("a roll gives one result; its odds give its mean, its spread and every chance")
+        .remedy(Remedy::CalculateOdds)
 }
 
 fn missing(span: Span, message: impl Into<String>) -> Diagnostic {
@@ -280,8 +283,8 @@ impl Parser<'_> {
             return unknown
                 .fix("Burning Wheel dice are upper case", &[(span, &word.to_uppercase())]);
         }
-        if let Some(hint) = statistic_hint(word) {
-            return unknown.hint(hint);
+        if is_statistic(word) {
+            return point_to_odds(unknown);
         }
         let known = KEYWORDS
             .iter()

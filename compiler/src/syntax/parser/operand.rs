@@ -3,7 +3,7 @@
 use dicevm_vm::arithmetic::{Compare, checked_real};
 use dicevm_vm::rules::End;
 
-use super::mistakes::statistic_hint;
+use super::mistakes::{is_statistic, point_to_odds};
 use super::{Enclosure, Parser};
 use crate::catalog::{Builtin, FUNCTIONS, Function};
 use crate::diagnostic::quote;
@@ -224,8 +224,8 @@ impl Parser<'_> {
 fn unknown_function(word: &str, span: Span) -> Diagnostic {
     let message = format!("unknown function {}", quote(word));
     let unknown = Diagnostic::new(Code::UnknownFunction, span, message);
-    if let Some(hint) = statistic_hint(word) {
-        return unknown.hint(hint);
+    if is_statistic(word) {
+        return point_to_odds(unknown);
     }
     let unknown = unknown.suggest(span, word, FUNCTIONS.iter().map(|known| known.doc.word));
     if !unknown.fixes.is_empty() {
