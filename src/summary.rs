@@ -1,8 +1,9 @@
 //! One view of a distribution, whether it was simulated or worked out exactly.
 
 use dicevm_odds::{self as odds, Weight};
-use dicevm_vm::sim::Counts;
 use dicevm_vm::{Kind, Value};
+
+use crate::Histogram;
 
 /// The mean of many trials is within this many standard errors of the true mean 95% of the time.
 const STANDARD_ERRORS_FOR_95_PERCENT: f64 = 1.96;
@@ -44,22 +45,27 @@ pub struct Summary {
     trials: Option<u64>,
 }
 
-impl Summary {
-    pub(crate) fn from_counts(kind: Kind, counts: &Counts) -> Self {
-        let keys_per_unit = f64::from(kind.keys_per_unit());
-        let share = |count: u64| count as f64 / counts.trials as f64;
-        Self {
-            kind,
-            mean: counts.mean() / keys_per_unit,
-            variance: counts.variance() / keys_per_unit.powi(2),
-            extremes: counts.extremes.map(|(min, max)| (kind.number(min), kind.number(max))),
-            pmf: counts.bins.iter().map(|&(key, count)| (kind.number(key), share(count))).collect(),
-            bin_width: counts.bin_width().map(|width| kind.number(width)),
+impl Histogram {
+    /// The counts as chances, with quantiles, the chances of ranges and the margin of error.
+    pub fn summary(&self) -> Summary {
+        let trials: u64 = self.counts().map(|(_, count)| count).sum();
+        Summary {
+            kind: self.kind(),
+            mean: self.mean(),
+            variance: self.variance(),
+            extremes: self.min().zip(self.max()),
+            pmf: self
+                .counts()
+                .map(|(value, count)| (value, count as f64 / trials as f64))
+                .collect(),
+            bin_width: self.bin_width(),
             truncated: 0.0,
-            trials: Some(counts.trials),
+            trials: Some(trials),
         }
     }
+}
 
+impl Summary {
     /// For the language server, which works out the odds of single expressions.
     #[doc(hidden)]
     pub fn from_odds<W: Weight>(odds: &odds::Distribution<W>) -> Self {

@@ -1,5 +1,5 @@
-//! The table of dialects. A dialect is one row of it, and no other file names one: the parser, the
-//! checker and the editor only read the fields of [`DialectRules`].
+//! The table of dialects. A dialect is one row of it, and no other file asks which one it has:
+//! the parser, the checker and the editor only read the fields of [`DialectRules`].
 
 use std::fmt;
 use std::str::FromStr;

@@ -40,3 +40,10 @@ impl Default for Options {
         }
     }
 }
+
+impl Options {
+    /// Where `r` stops in a dialect, unless the iteration cap comes first.
+    pub fn reroll_cap(&self, rules: &DialectRules) -> u32 {
+        self.max_reroll.or(rules.reroll_cap).unwrap_or(self.limits.iterations)
+    }
+}

@@ -80,10 +80,7 @@ impl D7Format {
         Ok(Self {
             args: Args::read(tree, expr).map_err(|span| refuse(Some(span)))?,
             expression: tree[expr].span.text(source).into(),
-            max_reroll: options
-                .max_reroll
-                .or(tree.rules.reroll_cap)
-                .unwrap_or(options.limits.iterations),
+            max_reroll: options.reroll_cap(tree.rules),
         })
     }
 

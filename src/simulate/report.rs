@@ -6,7 +6,7 @@ use dicevm_vm::Kind;
 use dicevm_vm::sim::{self, Counts};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::{Program, Summary, Value};
+use crate::{Program, Value};
 
 /// The counts of a simulation.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -167,10 +167,5 @@ impl Histogram {
     #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         self.kind
-    }
-
-    /// The counts as chances, with quantiles, the chances of ranges and the margin of error.
-    pub fn summary(&self) -> Summary {
-        Summary::from_counts(self.kind, &self.counts)
     }
 }

@@ -21,7 +21,7 @@ impl Checker<'_> {
         let sound = self.check_group_modifiers(modifiers) && self.check_together(modifiers);
         let mut written =
             Steps::of_group(if sound { modifiers } else { &[] }, self.tree, self.options).list;
-        written.retain(|step| !matches!(step.modifier, Modifier::Sort(_)));
+        written.retain(|step| !step.is_sort());
 
         // The keeps and drops of a group with one member rank the dice inside it.
         let selections = written.iter().take_while(|step| !step.is_target()).count();

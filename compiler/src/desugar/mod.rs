@@ -136,8 +136,7 @@ impl<'a> Defaults<'a> {
                 Modifier::Implode(threshold(Compare::AtMost, up_to, Argument::Default(1), cap))
             }
             Rule::Reroll { once, point } => {
-                let rerolls = self.options.max_reroll.or(self.tree.rules.reroll_cap);
-                let cap = self.cap(if once { 1 } else { rerolls.unwrap_or(iterations) });
+                let cap = self.cap(if once { 1 } else { self.options.reroll_cap(self.tree.rules) });
                 Modifier::Reroll(Redraw { test: self.test(point, End::Lowest), cap })
             }
             Rule::Unique { once, point } => {

@@ -255,7 +255,7 @@ impl<'a> Emitter<'a> {
             self.push(Op::Fetch(shelf), pool_node);
         }
         self.push(Op::Query(bound_query), node);
-        query.map(|argument, _| self.mark_named_argument(argument));
+        query.for_each_arg(|argument, _| self.mark_named_argument(argument));
     }
 
     /// In `highest(4d6, @n)` the query reads `@n` itself, so the name has no instruction of its own.

@@ -216,6 +216,10 @@ pub struct Step<A = Arg> {
 }
 
 impl<A> Step<A> {
+    pub fn is_sort(&self) -> bool {
+        matches!(self.modifier, Modifier::Sort(_))
+    }
+
     pub fn is_target(&self) -> bool {
         matches!(self.modifier, Modifier::Target(_))
     }

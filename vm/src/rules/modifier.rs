@@ -82,7 +82,20 @@ impl<A> Modifier<A> {
 
     /// Whether it can leave more dice than it found.
     pub fn adds_dice(&self) -> bool {
-        matches!(self, Self::Explode(Explode { compound: false, .. }))
+        match self {
+            Self::Explode(rule) => !rule.compound,
+            Self::Widen
+            | Self::Min(_)
+            | Self::Max(_)
+            | Self::Implode(_)
+            | Self::Reroll(_)
+            | Self::Unique(_)
+            | Self::Select(_)
+            | Self::Target(_)
+            | Self::Critical(..)
+            | Self::Sort(_)
+            | Self::Adjust(..) => false,
+        }
     }
 
     /// The same modifier with other arguments. Only this and the `try_map` of each rule say what
