@@ -3,10 +3,11 @@
 use dicevm_compiler::ir::{Binary, Fault, Modifier, Query, Select, Window, Word, encode};
 use smallvec::SmallVec;
 
-use super::query::{Valuation, counted_ranks, slice_of};
+use super::query::{Form, Valuation, counted_ranks};
 use super::{Entry, selection};
 
-/// A pool whose values are known. Only entries of equal value need be in list order.
+/// A pool whose values are known. They may have been sorted, but equal ones keep the order in which
+/// they were rolled, since ties are decided by that.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Bag {
     pub(super) entries: Vec<Entry>,
@@ -88,8 +89,9 @@ impl Bag {
     pub(super) fn query(&self, query: Query<Word>) -> Result<Word, Fault> {
         let mut kept: SmallVec<[Word; 16]> =
             self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value).collect();
-        if slice_of(query).is_some() {
-            kept.sort_unstable();
+        match Form::of(query) {
+            Form::SumOfKept => {}
+            Form::SumOfSlice(_) => kept.sort_unstable(),
         }
         let add = self.valuation.addition(query);
         let counted = &kept[counted_ranks(query, Window::after(kept.len(), []))];

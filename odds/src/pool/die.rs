@@ -76,7 +76,7 @@ impl<W: Weight> Cascade<W> {
                 | Modifier::Select(_)
                 | Modifier::Target(_)
                 | Modifier::Critical(..)
-                | Modifier::Sort(_) => unreachable!("a phase keeps these apart"),
+                | Modifier::Sort(_) => unreachable!("these do not act on each die alone"),
             }
         }
         Ok(cascade)

@@ -15,7 +15,7 @@ use super::bag::Bag;
 use super::fold::{Feed, Listing, Summarising, Summary, Summing, Unique};
 use super::inquiry::{Answer, AnswerOdds, Inquiry};
 use super::phase::Phases;
-use super::query::{Valuation, counted_ranks, slice_of};
+use super::query::{Form, Valuation, counted_ranks};
 use super::selection::Shape;
 use super::{Entry, ranked};
 use crate::Weight;
@@ -68,7 +68,10 @@ impl<'a, W: Weight> Ending<'a, W> {
             return self.by_listing(cx, dice);
         };
         let shape = Shape::of(&selects);
-        let has_slice = queries.iter().any(|&query| slice_of(query).is_some());
+        let has_slice = queries.iter().any(|&query| match Form::of(query) {
+            Form::SumOfKept => false,
+            Form::SumOfSlice(_) => true,
+        });
         if let [query] = queries[..] {
             if shape == Shape::Everything && !has_slice {
                 return dice.feed(cx, &Summing { query, valuation }).map(AnswerOdds::Number);
@@ -203,20 +206,22 @@ fn by_summary<W: Weight>(
 ) -> Result<AnswerOdds<W>> {
     let mut fold = Summarising::new(valuation);
     for &query in queries {
-        match slice_of(query) {
-            Some(slice) => {
+        match Form::of(query) {
+            Form::SumOfSlice(slice) => {
                 let depth = slice.skip.saturating_add(slice.take).try_into().unwrap_or(usize::MAX);
                 fold.depths[slice.end] = fold.depths[slice.end].max(depth);
             }
-            None => fold.queries.push(query),
+            Form::SumOfKept => fold.queries.push(query),
         }
     }
     let summaries = dice.feed(cx, &fold)?;
     answer_each(cx, summaries, |Summary { sums, best }| {
         let mut sums = sums.into_iter();
-        let number = |&query: &Query<Word>| match slice_of(query) {
-            Some(slice) => Bag { entries: entries(&best[slice.end]), valuation }.query(query),
-            None => Ok(sums.next().expect("each of these queries has a sum")),
+        let number = |&query: &Query<Word>| match Form::of(query) {
+            Form::SumOfSlice(slice) => {
+                Bag { entries: entries(&best[slice.end]), valuation }.query(query)
+            }
+            Form::SumOfKept => Ok(sums.next().expect("each of these queries has a sum")),
         };
         queries.iter().map(number).collect::<Result<_, _>>().map(Answer::Numbers)
     })

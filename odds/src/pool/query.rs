@@ -1,22 +1,36 @@
-//! Every query as a sum: which of the kept entries count, and what each of them adds.
+//! The form of each query: which of the kept entries count, and what each of them adds.
 
 use std::ops::Range;
 
 use dicevm_compiler::ir::{Binary, Numbers, Query, Scoring, Slice, Window, Word, encode};
 
-/// The entries that count, or `None` if all the kept ones do.
-pub(super) fn slice_of(query: Query<Word>) -> Option<Slice> {
-    match query {
-        Query::Total | Query::Sum | Query::Count | Query::CountWhere(_) => None,
-        Query::Best(end, count) => Some(Slice::best(&mut Numbers, end, count)),
-        Query::Nth(rank) => Some(Slice::nth(&mut Numbers, rank)),
+/// How the answer to a query is made from a pool's entries.
+///
+/// Each method chooses by this. A query that is not a sum needs a variant of its own, and Rust
+/// will then list the methods, which can hand it on to the one that lists whole pools.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// The sum of the [worths](Valuation::worth) of all the kept entries.
+    SumOfKept,
+    /// The same, for a slice of their ranking.
+    SumOfSlice(Slice),
+}
+
+impl Form {
+    pub fn of(query: Query<Word>) -> Self {
+        match query {
+            Query::Total | Query::Sum | Query::Count | Query::CountWhere(_) => Self::SumOfKept,
+            Query::Best(end, count) => Self::SumOfSlice(Slice::best(&mut Numbers, end, count)),
+            Query::Nth(rank) => Self::SumOfSlice(Slice::nth(&mut Numbers, rank)),
+        }
     }
 }
 
-/// The ranks that count, out of those in a window.
+/// The ranks that are summed, out of those in a window.
 pub(super) fn counted_ranks(query: Query<Word>, mut window: Window) -> Range<usize> {
-    if let Some(slice) = slice_of(query) {
-        window.slice(&mut Numbers, slice);
+    match Form::of(query) {
+        Form::SumOfKept => {}
+        Form::SumOfSlice(slice) => window.slice(&mut Numbers, slice),
     }
     window.ranks()
 }
