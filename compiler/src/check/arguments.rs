@@ -13,7 +13,7 @@ use super::{Checker, Context};
 use crate::Span;
 use crate::desugar::Argument;
 use crate::ir::*;
-use crate::syntax::{self, ExprId, ExprKind, Rule};
+use crate::syntax::{self, ExprId, ExprKind};
 
 /// A number of a step that has been evaluated, and not yet converted.
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +21,14 @@ struct Number {
     arg: Arg,
     real: bool,
     span: Span,
+}
+
+impl Number {
+    /// Whether the pool has to hold reals for its sake.
+    fn needs_reals(self, role: ArgRole) -> bool {
+        let suits_integers = |word| role == ArgRole::Threshold || to_real(word).fract() == 0.0;
+        self.real && !self.arg.constant().is_some_and(suits_integers)
+    }
 }
 
 /// The numbers that are written in the modifiers of one term or group.
@@ -60,19 +68,19 @@ impl Checker<'_> {
         for modifier in modifiers {
             self.spend_if_expanding(Exprs(2), modifier.span);
             for (id, role) in modifier.rule.arguments_with_roles() {
-                let number = if role == ArgRole::Value {
-                    let node = self.number(id);
-                    let (real, span) = (self.is_real(node), self.ir[node].span);
-                    Number { arg: self.arg(node, bindings), real, span }
-                } else {
-                    let arg = self.bounded(id, |word| role.check(word, &limits).err(), bindings);
-                    Number { arg, real: false, span: self.tree[id].span }
+                let number = match role {
+                    ArgRole::Value | ArgRole::Threshold => {
+                        let node = self.number(id);
+                        let (real, span) = (self.is_real(node), self.ir[node].span);
+                        Number { arg: self.arg(node, bindings), real, span }
+                    }
+                    ArgRole::Count | ArgRole::Rank | ArgRole::Cap => {
+                        let arg =
+                            self.bounded(id, |word| role.check(word, &limits).err(), bindings);
+                        Number { arg, real: false, span: self.tree[id].span }
+                    }
                 };
-                // A constant that is only compared can be rounded instead. A bound becomes a value.
-                let is_bound = matches!(modifier.rule, Rule::Min(_) | Rule::Max(_));
-                let is_fractional = |word| to_real(word).fract() != 0.0;
-                evaluated.needs_reals |= number.real
-                    && number.arg.constant().is_none_or(|word| is_bound && is_fractional(word));
+                evaluated.needs_reals |= number.needs_reals(role);
                 evaluated.numbers.push((id, number));
             }
         }
@@ -129,7 +137,7 @@ impl Checker<'_> {
             });
         }
         let modifier = modifier.map(|number, role| match role {
-            ArgRole::Value => self.as_entry(number, real, bindings),
+            ArgRole::Value | ArgRole::Threshold => self.as_entry(number, real, bindings),
             ArgRole::Count | ArgRole::Rank | ArgRole::Cap => number.arg,
         });
         Step { modifier, span }

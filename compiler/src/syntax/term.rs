@@ -126,13 +126,14 @@ impl Rule {
     pub fn arguments_with_roles(self) -> impl Iterator<Item = (ExprId, ArgRole)> {
         let with_role = |id: Option<ExprId>, role| id.map(|id| (id, role));
         let value = |id| with_role(id, ArgRole::Value);
-        let compared = |point: Option<Point>| value(point.map(|point| point.value));
+        let threshold = |id| with_role(id, ArgRole::Threshold);
+        let compared = |point: Option<Point>| threshold(point.map(|point| point.value));
         let arguments = match self {
             Self::Min(bound) | Self::Max(bound) => [value(Some(bound)), None],
             Self::Explode { point, .. } | Self::Reroll { point, .. } => [compared(point), None],
             Self::Unique { point, .. } | Self::Critical { point, .. } => [compared(point), None],
             Self::Threshold { from: face, cap } | Self::Implode { up_to: face, cap } => {
-                [value(face), with_role(cap, ArgRole::Cap)]
+                [threshold(face), with_role(cap, ArgRole::Cap)]
             }
             Self::Select { count, .. } => [with_role(count, ArgRole::Count), None],
             Self::Target { success, failure } => [compared(Some(success)), compared(failure)],

@@ -32,8 +32,10 @@ impl Arg {
 /// What an argument is for, which decides its type and the values that it may have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArgRole {
-    /// It is compared or combined with entries, so it is a real if they are.
+    /// It is combined with entries, or takes their place. A fraction makes them all reals.
     Value,
+    /// It is only compared with entries. A constant fraction can be rounded to suit integers.
+    Threshold,
     /// A number of entries, from 0 up.
     Count,
     /// A place in a ranking. Any whole number will do, since there need be no entry there.
@@ -47,7 +49,7 @@ impl ArgRole {
     #[inline(always)]
     pub fn check(self, word: Word, limits: &Limits) -> Result<Word, Fault> {
         match self {
-            Self::Value | Self::Rank => Ok(word),
+            Self::Value | Self::Threshold | Self::Rank => Ok(word),
             Self::Count => Fault::unless_negative(word).map(|_| word),
             Self::Cap => limits.check_cap(word).map(|_| word),
         }

@@ -17,7 +17,7 @@ impl<A> Test<A> {
         self,
         mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
     ) -> Result<Test<B>, E> {
-        Ok(Test { compare: self.compare, against: convert(self.against, ArgRole::Value)? })
+        Ok(Test { compare: self.compare, against: convert(self.against, ArgRole::Threshold)? })
     }
 }
 
