@@ -14,7 +14,8 @@ pub struct DialectRules {
     pub name: &'static str,
 
     /// Modifier words of its own, each with the standard word that it stands for. The longest word
-    /// that fits is read, and of two that are as long, the dialect's own.
+    /// that fits is read, and of two that are as long, the dialect's own. After dice it wins over any
+    /// other reading, so with `x` among them, `3d6x2` is no longer a product.
     pub respellings: &'static [(&'static str, &'static str)],
     /// Whether `>=5` after dice tests each die. If not, it compares their total.
     pub compare_points: bool,

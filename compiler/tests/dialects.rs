@@ -52,6 +52,12 @@ fn a_respelt_modifier_means_what_its_standard_word_does() {
 }
 
 #[test]
+fn no_fix_mixes_a_standard_word_into_a_respelt_one() {
+    let warning = &analyse("2d6xb1", &RESPELT).diagnostics[0];
+    assert_eq!((warning.code.name(), warning.fixes.len()), ("keep-after-explode", 0));
+}
+
+#[test]
 fn modifiers_run_as_written_and_may_repeat() {
     // The 1 becomes a 6, which explodes into a 2, which the second reroll replaces.
     assert_eq!(total("d6r1!r2", &FREE, &[1, 6, 2, 5]), 11);

@@ -12,7 +12,7 @@ mod values;
 use self::values::{FAR_ABOVE, FAR_BELOW, Values};
 use crate::diagnostic::{Diagnostics, quote};
 use crate::ir::*;
-use crate::syntax::{Dice, Rule};
+use crate::syntax::{Dice, Rule, narrow};
 use crate::{Code, Diagnostic, Span};
 
 pub(crate) struct Linter<'a> {
@@ -258,10 +258,16 @@ impl Linter<'_> {
             && let Some(keep) = from_explosion.find(keeps_one)
         {
             let message = "extra dice compete separately, so this keeps a single face";
-            self.diagnostics.push(
-                Diagnostic::new(Code::KeepAfterExplode, explosion.span.to(keep.span), message)
-                    .fix("to keep a whole chain", &[(explosion.span.before(), "!")]),
-            );
+            let warning =
+                Diagnostic::new(Code::KeepAfterExplode, explosion.span.to(keep.span), message);
+            // A dialect's own word for `!` cannot just be doubled.
+            let is_standard =
+                explosion.span.text(self.source).chars().map(narrow).next() == Some('!');
+            self.diagnostics.push(if is_standard {
+                warning.fix("to keep a whole chain", &[(explosion.span.before(), "!")])
+            } else {
+                warning
+            });
         }
     }
 

@@ -157,7 +157,8 @@ pub(super) fn modifier_word(text: &str, rules: &DialectRules) -> Option<(Modifie
     for (own, standard) in rules.respellings {
         let fits = text.get(..own.len()).is_some_and(|start| start.eq_ignore_ascii_case(own));
         if fits && longest.is_none_or(|(_, len)| len <= own.len()) {
-            longest = standard_word(standard).map(|(word, _)| (word, own.len()));
+            let (word, _) = standard_word(standard).expect("a respelling is of a standard word");
+            longest = Some((word, own.len()));
         }
     }
     longest
