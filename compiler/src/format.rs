@@ -24,7 +24,7 @@ pub fn formatted(
     is_markdown: bool,
     options: &Options,
 ) -> Result<String, Vec<Diagnostic>> {
-    let options = Options { tokens: true, ..options.clone() };
+    let options = Options { for_editor: true, ..options.clone() };
     let (programs, mut errors) =
         document::analyse(text, is_markdown, &options, &AtomicBool::new(false))
             .expect("nothing sets the flag");

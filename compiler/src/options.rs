@@ -21,8 +21,9 @@ pub struct Options {
     pub limits: Limits,
     /// Off only in tests, to show that folding changes no result.
     pub fold: bool,
-    /// Whether the tree lists every token, which only editors need.
-    pub tokens: bool,
+    /// Whether to keep what only an editor needs: every token, the node of each expression, and the
+    /// bodies of `def`s on their own.
+    pub for_editor: bool,
 }
 
 impl Default for Options {
@@ -36,7 +37,7 @@ impl Default for Options {
             only: Vec::new(),
             limits: Limits::default(),
             fold: true,
-            tokens: false,
+            for_editor: false,
         }
     }
 }

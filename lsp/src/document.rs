@@ -34,7 +34,7 @@ impl Document {
         options: &Options,
         cancel: &AtomicBool,
     ) -> Option<Self> {
-        let options = Options { tokens: true, ..options.clone() };
+        let options = Options { for_editor: true, ..options.clone() };
         let (programs, diagnostics) = analyse(&text, is_markdown, &options, cancel)?;
         let programs =
             programs.into_iter().map(|(snippet, analysis)| Program { snippet, analysis }).collect();

@@ -9,7 +9,8 @@ static AS_WRITTEN: DialectRules =
     DialectRules { sequence: Sequence::AsWritten, ..DialectRules::USUAL };
 
 fn analyse(source: &str) -> Analysis {
-    let options = Options { custom_rules: Some(&AS_WRITTEN), tokens: true, ..Options::default() };
+    let options =
+        Options { custom_rules: Some(&AS_WRITTEN), for_editor: true, ..Options::default() };
     Analysis::new(source, &options)
 }
 

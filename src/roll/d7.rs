@@ -147,7 +147,7 @@ impl Args {
         args.dice_size = match dice.sides {
             Sides::Implied(sides) => sides.into(),
             Sides::Written(sides) => literal(tree, sides)?,
-            Sides::Fudge(_) | Sides::Listed(_) | Sides::Digits | Sides::Checked => {
+            Sides::Fudge(_) | Sides::Listed(_) | Sides::Digits | Sides::WithCheckDigit => {
                 return Err(dice.head);
             }
         };

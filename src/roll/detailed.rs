@@ -9,7 +9,7 @@ use super::outcome::Roll;
 use super::recorder::{Failure, MAX_DETAIL_BYTES, Scratch, TreeRecorder};
 use super::step::StepRecorder;
 use super::trace;
-use super::tree::Results;
+use super::tree::Recorded;
 use crate::{Error, Program};
 
 /// Takes each line of a trace.
@@ -55,7 +55,7 @@ impl Detailed {
         }
         let tree =
             recorders.tree.finish(totals).map_err(|failure| program.error(explain(failure)))?;
-        let results = Arc::new(Results { compilation: compilation.clone(), tree });
+        let results = Arc::new(Recorded { compilation: compilation.clone(), tree });
         let mut roll = Roll::new(seed, source.faces, machine.capped());
         for (root, total) in scratch.lines.drain(..) {
             roll.add_line(results.clone(), root, total);

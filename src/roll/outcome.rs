@@ -10,7 +10,7 @@ use dicevm_vm::Value;
 
 use super::die::Die;
 use super::text::{Highlight, Text};
-use super::tree::{Part, Results, RolledTerm};
+use super::tree::{Part, Recorded, RolledTerm};
 
 /// One trial, in full.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +30,7 @@ impl Roll {
     }
 
     /// Adds the next line. Its text and its terms are drawn from `results` when they are wanted.
-    pub(super) fn add_line(&mut self, results: Arc<Results>, root: Part, total: Value) {
+    pub(super) fn add_line(&mut self, results: Arc<Recorded>, root: Part, total: Value) {
         let line = self.outputs.len() + self.lets.len();
         let list = match results.outline().lines[line].total {
             Total::Output => &mut self.outputs,
@@ -89,7 +89,7 @@ impl fmt::Display for Roll {
 /// What an output or a `let` came to.
 #[derive(Clone)]
 pub struct Outcome {
-    results: Arc<Results>,
+    results: Arc<Recorded>,
     /// An index into the lines of the outline.
     line: usize,
     root: Part,
@@ -179,7 +179,7 @@ impl serde::Serialize for Outcome {
 /// A dice term as it was rolled.
 #[derive(Clone)]
 pub struct Term {
-    results: Arc<Results>,
+    results: Arc<Recorded>,
     rolled: RolledTerm,
 }
 

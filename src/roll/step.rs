@@ -6,7 +6,7 @@ use dicevm_vm::{History, Moment, Op, Pool, Value};
 use crate::compilation::Compilation;
 
 /// The results of one instruction. It lasts until the next one runs.
-pub(super) struct Step<'a> {
+pub(super) struct Executed<'a> {
     pub op: &'a Op,
     pub span: Span,
     /// What it took from the stack, deepest first.
@@ -43,7 +43,7 @@ impl<'a> StepRecorder<'a> {
         Self { compilation, stack: Vec::new(), operands: Vec::new(), turns: Vec::new() }
     }
 
-    pub fn record<'s>(&'s mut self, moment: &Moment<'s, History>) -> Step<'s> {
+    pub fn record<'s>(&'s mut self, moment: &Moment<'s, History>) -> Executed<'s> {
         let compiled = &self.compilation.compiled;
         let (op, site) = (&compiled.program.ops()[moment.at], compiled.sites[moment.at]);
         let untouched = self.stack.len() - op.stack_effect().pops;
@@ -54,7 +54,7 @@ impl<'a> StepRecorder<'a> {
         let (depth_before, turn) = (self.turns.len(), self.turns.last().copied());
         let loops_back = moment.next <= moment.at;
         self.count_turns(op, loops_back);
-        Step {
+        Executed {
             op,
             span: site.span,
             operands: &self.operands,

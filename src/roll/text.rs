@@ -8,7 +8,7 @@ use dicevm_compiler::{Arm, recurse};
 use dicevm_vm::{Flag, Value};
 
 use super::die::Die;
-use super::tree::{Node, Part, Results, Tree};
+use super::tree::{Node, Part, Recorded, Tree};
 
 /// The most text that a node, a turn or a member adds to what is inside it. The longest is
 /// ` then … else `.
@@ -41,7 +41,7 @@ pub(super) struct Text {
 
 impl Text {
     /// A whole line, such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`.
-    pub fn of_line(results: &Results, line: &Line, root: &Part, total: &Value) -> Self {
+    pub fn of_line(results: &Recorded, line: &Line, root: &Part, total: &Value) -> Self {
         let (outline, tree) = (results.outline(), &results.tree);
         let heading = outline.text(&line.heading);
         // This is room for a dozen dice or so, which is all that most lines have.
@@ -74,7 +74,7 @@ impl Text {
         match (style, die.value().as_i64(), die.history()) {
             (DieStyle::Sign, Some(-1), _) => self.write("-"),
             (DieStyle::Sign, Some(1), _) => self.write("+"),
-            (DieStyle::Checked, _, [.., check]) => {
+            (DieStyle::WithCheckDigit, _, [.., check]) => {
                 self.write_value(format_args!("{} (check {check})", die.value()));
             }
             _ => self.write_value(die.value()),
@@ -129,7 +129,8 @@ impl Drawing<'_> {
     fn node(&mut self, node: &Node) {
         let tree = self.tree;
         match node {
-            // The promised text of a roll leaves this number out: `highest([6, 4, 2, 4],)`.
+            // A known flaw, which the pinned texts hold: `highest(4d6, @n)` is shown without its
+            // number, as `highest([6, 4, 2, 4],)`.
             Node::Number { is_query_argument: true, .. } => {}
             Node::Number { kind, word, .. } => self.out.write_value(kind.value(*word)),
             Node::Entries(entries) => self.out.write_dice(tree.dice(entries), DieStyle::Number),
@@ -185,7 +186,7 @@ fn highlight_of(flags: &[Flag]) -> Highlight {
 
 /// The most bytes that the text of an entry and its highlight can take.
 pub(super) fn max_entry_bytes(value: &Value, flags: &[Flag], style: DieStyle) -> usize {
-    let check = if style == DieStyle::Checked { " (check 6)".len() } else { 0 };
+    let check = if style == DieStyle::WithCheckDigit { " (check 6)".len() } else { 0 };
     let symbols: usize = flags.iter().map(|flag| flag.symbol().len()).sum();
     let highlight = if flags.is_empty() { 0 } else { size_of::<(Range<usize>, Highlight)>() };
     max_value_len(value) + check + symbols + ", ".len() + highlight

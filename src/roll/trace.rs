@@ -6,7 +6,7 @@ use dicevm_compiler::text::one_line;
 use dicevm_vm::{Op, Value};
 
 use super::die::Die;
-use super::step::{Step, Turn};
+use super::step::{Executed, Turn};
 use super::text::Text;
 
 /// Repeats that are nested deeper than this are indented no further.
@@ -15,7 +15,7 @@ const MAX_STACK_SHOWN: usize = 8;
 const MAX_SOURCE_CHARS: usize = 40;
 
 /// The line for a step, unless the step would mean nothing to a reader.
-pub(super) fn step_line(step: &Step<'_>, source: &str) -> Option<String> {
+pub(super) fn step_line(step: &Executed<'_>, source: &str) -> Option<String> {
     let indent = "  ".repeat(step.depth.min(MAX_INDENTS));
     let line = indent + &describe(step, source)?;
     if step.stack.is_empty() {
@@ -31,7 +31,7 @@ pub(super) fn results_line(totals: &[Value]) -> String {
     format!("results: {}", join(totals, ", "))
 }
 
-fn describe(step: &Step<'_>, source: &str) -> Option<String> {
+fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
     let written = step.span.text(source).chars().take(MAX_SOURCE_CHARS);
     let written = one_line(&written.collect::<String>());
     let top = step.stack.last().map(Value::to_string).unwrap_or_default();

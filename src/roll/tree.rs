@@ -34,12 +34,12 @@ use super::die::Die;
 use crate::compilation::Compilation;
 
 /// A tree, and the program that spells it.
-pub(super) struct Results {
+pub(super) struct Recorded {
     pub compilation: Arc<Compilation>,
     pub tree: Tree,
 }
 
-impl Results {
+impl Recorded {
     pub fn outline(&self) -> &Outline {
         outline_of(&self.compilation)
     }

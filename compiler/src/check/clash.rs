@@ -1,7 +1,7 @@
 //! Modifiers that a dialect does not allow together, or that run in an order which surprises.
 
 use super::Checker;
-use crate::desugar::Slot;
+use crate::desugar::Family;
 use crate::diagnostic::quote;
 use crate::syntax::{Modifier, Rule};
 use crate::{Code, Diagnostic, Sequence, Span};
@@ -18,11 +18,11 @@ impl Checker<'_> {
     fn repeated(&self, modifiers: &[Modifier]) -> Option<Diagnostic> {
         // In any dialect, a term has only one roll-over: it is a loop round the other steps.
         let may_repeat =
-            |slot| self.tree.rules.sequence == Sequence::AsWritten && slot != Slot::RollOver;
+            |family| self.tree.rules.sequence == Sequence::AsWritten && family != Family::RollOver;
         let (first, second) = modifiers.iter().enumerate().find_map(|(index, second)| {
-            let slot = Slot::of(second.rule);
-            let earlier = if may_repeat(slot) { &[] } else { &modifiers[..index] };
-            Some((earlier.iter().find(|first| Slot::of(first.rule) == slot)?, second))
+            let family = Family::of(second.rule);
+            let earlier = if may_repeat(family) { &[] } else { &modifiers[..index] };
+            Some((earlier.iter().find(|first| Family::of(first.rule) == family)?, second))
         })?;
         let message = format!(
             "{} is a second modifier of the same kind",
@@ -41,7 +41,8 @@ impl Checker<'_> {
         if rules.critical_with_keep {
             return None;
         }
-        let critical = modifiers.iter().find(|one| Slot::of(one.rule) == Slot::CriticalSuccess)?;
+        let critical =
+            modifiers.iter().find(|one| Family::of(one.rule) == Family::CriticalSuccess)?;
         let select = modifiers.iter().find(|one| matches!(one.rule, Rule::Select { .. }))?;
         let message =
             format!("in `{}`, a critical range cannot stand beside keep or drop", rules.name);
@@ -87,7 +88,8 @@ impl Checker<'_> {
 
 fn overtakes(later: Rule, earlier: Rule) -> bool {
     matches!(
-        (earlier, Slot::of(later)),
-        (Rule::Select { .. }, Slot::Explode) | (Rule::Reroll { .. }, Slot::Explode | Slot::Min)
+        (earlier, Family::of(later)),
+        (Rule::Select { .. }, Family::Explode)
+            | (Rule::Reroll { .. }, Family::Explode | Family::Min)
     )
 }

@@ -50,7 +50,7 @@ pub(crate) fn check(
     options: &Options,
     diagnostics: &mut Diagnostics,
 ) -> Ir {
-    let lowered = vec![None; if options.tokens { tree.exprs.len() } else { 0 }];
+    let lowered = vec![None; if options.for_editor { tree.exprs.len() } else { 0 }];
     let mut nodes = Vec::with_capacity(tree.exprs.len().min(1 << 16) + 8);
     nodes.push(Node {
         kind: NodeKind::Invalid,

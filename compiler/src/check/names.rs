@@ -142,10 +142,10 @@ impl Checker<'_> {
     pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
         let (locals, shelves, nodes) = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
         let calls = self.ir.calls.len();
-        self.preview(self.options.tokens && parameters.is_empty(), |this| _ = this.lower(body));
+        self.preview(self.options.for_editor && parameters.is_empty(), |this| _ = this.lower(body));
         self.ir.calls.truncate(calls);
         // Only an editor has a use for the nodes. The verifier would refuse the gaps in the slots.
-        if !self.options.tokens {
+        if !self.options.for_editor {
             (self.ir.locals, self.ir.shelves) = (locals, shelves);
             self.totals.truncate(shelves as usize);
             self.ir.nodes.truncate(nodes);

@@ -1,10 +1,10 @@
 //! Arithmetic on each die, in dialects where every value carries its entries along: `++` and `--`
 //! change them, and `>>` and `<<` count them.
 //!
-//! No list is built when the roll runs. The checker keeps the entries as *parts*, each a shelved
+//! No list is built when the roll runs. The checker keeps the entries as *bundles*, each a shelved
 //! pool or a single number with the operators that have yet to be applied to it. `3d6++1+2 >> 4`
-//! has the parts "the 3d6, each plus 1" and "2". Its total is `total(3d6) + count(3d6) * 1 + 2`,
-//! and `>>` adds up a count of each part. All of this runs under a hoist.
+//! has the bundles "the 3d6, each plus 1" and "2". Its total is `total(3d6) + count(3d6) * 1 + 2`,
+//! and `>>` adds up a count of each bundle. All of this runs under a hoist.
 
 use super::Checker;
 use super::budget::Exprs;
@@ -16,13 +16,13 @@ use crate::{Code, Diagnostic, Span};
 
 /// Some entries: those of a pool or a single number, after some arithmetic.
 #[derive(Clone)]
-struct Part {
+struct Bundle {
     source: Bound,
     is_dice: bool,
     adjustments: Vec<(Forms, Bound)>,
 }
 
-impl Part {
+impl Bundle {
     fn number(source: Bound) -> Self {
         Self { source, is_dice: false, adjustments: Vec::new() }
     }
@@ -31,7 +31,7 @@ impl Part {
 /// A value, and the entries that it carries.
 struct Carried {
     total: Bound,
-    parts: Vec<Part>,
+    bundles: Vec<Bundle>,
     /// Subtracted dice are carried only as their total, so they cannot be changed one by one.
     subtracts_dice: bool,
 }
@@ -61,11 +61,11 @@ impl Checker<'_> {
             return self.count_where(pool, compare, against, span);
         }
         self.hoisting(span, |this| {
-            let parts = this.carried(left).parts;
+            let bundles = this.carried(left).bundles;
             let against = this.number(right);
             let against = this.derive(against);
-            this.add_up(&parts, span, |this, part| {
-                let (pool, against) = (this.part_as_pool(part, span), this.load(against, span));
+            this.add_up(&bundles, span, |this, bundle| {
+                let (pool, against) = (this.bundle_as_pool(bundle, span), this.load(against, span));
                 this.count_where(pool, compare, against, span)
             })
         })
@@ -73,13 +73,13 @@ impl Checker<'_> {
 
     fn add_up(
         &mut self,
-        parts: &[Part],
+        bundles: &[Bundle],
         span: Span,
-        count: impl Fn(&mut Self, &Part) -> NodeId,
+        count: impl Fn(&mut Self, &Bundle) -> NodeId,
     ) -> NodeId {
         let mut sum = Partial::from(self.integer(0, span));
-        for part in parts {
-            let count = count(self, part);
+        for bundle in bundles {
+            let count = count(self, bundle);
             sum = self.apply(Forms::ADD, sum, count, span);
         }
         sum.node
@@ -95,14 +95,14 @@ impl Checker<'_> {
         )
     }
 
-    fn part_as_pool(&mut self, part: &Part, span: Span) -> NodeId {
-        let mut pool = self.load(part.source, span);
+    fn bundle_as_pool(&mut self, bundle: &Bundle, span: Span) -> NodeId {
+        let mut pool = self.load(bundle.source, span);
         if !self.ty(pool).has_entries() {
             pool = self.single_entry(pool);
         }
         let (mut steps, mut real) = (Vec::new(), self.is_real(pool));
         let mut bindings = Vec::new();
-        for &(forms, by) in &part.adjustments {
+        for &(forms, by) in &bundle.adjustments {
             let mut by = self.load(by, span);
             if !real && (self.is_real(by) || forms.on_integers == Binary::Divide) {
                 steps.push(Modifier::Widen);
@@ -162,11 +162,11 @@ impl Checker<'_> {
         let number = self.arithmetic_operand(value, self.tree[id].span);
         let total = self.derive(number);
         let is_dice = pool.is_some() || self.ty(value) == Type::Unknown;
-        let part = Part { source: pool.unwrap_or(total), is_dice, adjustments: Vec::new() };
+        let bundle = Bundle { source: pool.unwrap_or(total), is_dice, adjustments: Vec::new() };
         let negated = matches!(inner, ExprKind::Prefix(Prefix::Minus, _));
         Carried {
             total,
-            parts: vec![part],
+            bundles: vec![bundle],
             subtracts_dice: negated && self.dice_terms > terms_before,
         }
     }
@@ -180,7 +180,7 @@ impl Checker<'_> {
         let right = if self.is_extreme(link.operand) {
             let value = self.right_operand(link, first_term);
             let total = self.derive(value);
-            Carried { total, parts: vec![Part::number(total)], subtracts_dice: false }
+            Carried { total, bundles: vec![Bundle::number(total)], subtracts_dice: false }
         } else {
             self.carried(link.operand)
         };
@@ -208,16 +208,16 @@ impl Checker<'_> {
             Operator::Multiply => Forms::MULTIPLY,
             Operator::Divide => Forms::DIVIDE,
             Operator::Add => {
-                left.parts.extend(right.parts);
+                left.bundles.extend(right.bundles);
                 left.subtracts_dice |= right.subtracts_dice;
                 return left;
             }
             Operator::Subtract => {
                 let (zero, amount) = (self.integer(0, span), self.load(right.total, span));
                 let negated = self.apply(Forms::SUBTRACT, zero.into(), amount, span).node;
-                left.parts.push(Part::number(self.derive(negated)));
+                left.bundles.push(Bundle::number(self.derive(negated)));
                 left.subtracts_dice |=
-                    right.subtracts_dice || right.parts.iter().any(|part| part.is_dice);
+                    right.subtracts_dice || right.bundles.iter().any(|bundle| bundle.is_dice);
                 return left;
             }
             // The rest leave nothing but their result.
@@ -227,15 +227,17 @@ impl Checker<'_> {
             | Operator::Compare(_)
             | Operator::Tally(_)
             | Operator::And
-            | Operator::Or => return Carried { parts: vec![Part::number(left.total)], ..left },
+            | Operator::Or => return Carried { bundles: vec![Bundle::number(left.total)], ..left },
         };
-        // Each part gets its own copy of the operator, so the code can grow as the square of the text.
-        if !self.spend(Exprs(4 * left.parts.len()), span) {
-            left.parts.truncate(1);
+        // Each bundle gets a copy of the operator, so the code can grow as the square of the text.
+        if !self.spend(Exprs(4 * left.bundles.len()), span) {
+            left.bundles.truncate(1);
             return left;
         }
-        for part in left.parts.iter_mut().filter(|part| part.is_dice || !operator.is_per_die()) {
-            part.adjustments.push((forms, right.total));
+        for bundle in
+            left.bundles.iter_mut().filter(|bundle| bundle.is_dice || !operator.is_per_die())
+        {
+            bundle.adjustments.push((forms, right.total));
         }
         left
     }
@@ -243,11 +245,11 @@ impl Checker<'_> {
     /// How many dice a `++` or `--` applies to.
     fn kept_dice(&mut self, left: &Carried, link: &syntax::Link) -> NodeId {
         let (symbol, span) = (link.operator.symbol(), link.span);
-        let dice: Vec<Part> = left
-            .parts
+        let dice: Vec<Bundle> = left
+            .bundles
             .iter()
-            .filter(|part| part.is_dice)
-            .map(|part| Part { adjustments: Vec::new(), ..*part })
+            .filter(|bundle| bundle.is_dice)
+            .map(|bundle| Bundle { adjustments: Vec::new(), ..*bundle })
             .collect();
         if dice.is_empty() || left.subtracts_dice {
             let problem = if dice.is_empty() { "there are none" } else { "some are subtracted" };
@@ -258,8 +260,8 @@ impl Checker<'_> {
                     .fix("for two separate signs", &[(span, &spaced)]),
             );
         }
-        self.add_up(&dice, span, |this, part| {
-            let pool = this.load(part.source, span);
+        self.add_up(&dice, span, |this, bundle| {
+            let pool = this.load(bundle.source, span);
             this.query(pool, Query::Count, span)
         })
     }

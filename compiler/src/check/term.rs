@@ -73,7 +73,7 @@ impl Checker<'_> {
                 )
                 .hint("`!` explodes a Fudge die on +1"),
             ),
-            (Sides::Checked, _) if !matches!(count, Arg::Integer(0 | 1)) => self.report(
+            (Sides::WithCheckDigit, _) if !matches!(count, Arg::Integer(0 | 1)) => self.report(
                 Diagnostic::new(
                     Code::NotInDialect,
                     dice.head,

@@ -15,7 +15,7 @@
 
 mod order;
 
-pub(crate) use self::order::Slot;
+pub(crate) use self::order::Family;
 use crate::Options;
 use crate::ir::{Compare, End, Explode, Modifier, Redraw, Select, Step, Target, Test, Word};
 use crate::syntax::{self, Dice, ExprId, Point, Rule, Sides, Tree};

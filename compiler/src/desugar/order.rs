@@ -9,10 +9,10 @@ use crate::syntax::{Modifier, Rule, Tree};
 
 type InOrder<'a> = SmallVec<[&'a Modifier; 4]>;
 
-/// Where a dialect allows one modifier of each kind, a term has one place for each of these. Those
-/// that an `order` line cannot tell apart run in the order in which they are declared here.
+/// Modifiers that count as the same, where a dialect allows only one of each. Families that an
+/// `order` line cannot tell apart run in the order in which they are declared here.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Slot {
+pub(crate) enum Family {
     Botch,
     Min,
     Max,
@@ -31,15 +31,16 @@ pub(crate) enum Slot {
     Sort,
 }
 
-/// When a slot runs.
+/// When a family runs.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Turn<T> {
+enum Timing<T> {
     First,
     Movable(T),
+    /// After every movable one, whatever an `order` line says. Only for what changes no value.
     Last,
 }
 
-impl Slot {
+impl Family {
     pub fn of(rule: Rule) -> Self {
         match rule {
             Rule::Botch => Self::Botch,
@@ -61,9 +62,9 @@ impl Slot {
         }
     }
 
-    fn turn(self) -> Turn<ModifierKind> {
-        Turn::Movable(match self {
-            Self::Botch => return Turn::First,
+    fn timing(self) -> Timing<ModifierKind> {
+        Timing::Movable(match self {
+            Self::Botch => return Timing::First,
             Self::Min => ModifierKind::Min,
             Self::Max => ModifierKind::Max,
             Self::Explode | Self::Implode | Self::RollOver => ModifierKind::Explode,
@@ -72,7 +73,7 @@ impl Slot {
             Self::KeepHighest | Self::KeepLowest => ModifierKind::Keep,
             Self::DropLowest | Self::DropHighest => ModifierKind::Drop,
             Self::Target | Self::CriticalSuccess | Self::CriticalFailure | Self::Sort => {
-                return Turn::Last;
+                return Timing::Last;
             }
         })
     }
@@ -89,36 +90,36 @@ pub(super) fn in_term<'a>(written: &'a [Modifier], tree: &Tree) -> InOrder<'a> {
         (Sequence::OneOfEach(kinds), None) => Some(kinds),
     };
     modifiers.sort_by_key(|modifier| {
-        let slot = Slot::of(modifier.rule);
-        let turn = match (slot.turn(), kinds) {
-            (Turn::First, _) => Turn::First,
-            (Turn::Last, _) => Turn::Last,
-            (Turn::Movable(kind), Some(kinds)) => {
-                Turn::Movable(kinds.iter().position(|&other| other == kind))
+        let family = Family::of(modifier.rule);
+        let timing = match (family.timing(), kinds) {
+            (Timing::First, _) => Timing::First,
+            (Timing::Last, _) => Timing::Last,
+            (Timing::Movable(kind), Some(kinds)) => {
+                Timing::Movable(kinds.iter().position(|&other| other == kind))
             }
-            (Turn::Movable(_), None) => Turn::Movable(written_place(slot, written)),
+            (Timing::Movable(_), None) => Timing::Movable(written_position(family, written)),
         };
-        (turn, slot)
+        (timing, family)
     });
     modifiers
 }
 
-/// Where `order written` puts a slot. Implosion and roll-over go with the explosion, or without
+/// Where `order written` puts a family. Implosion and roll-over go with the explosion, or without
 /// one, with whichever of them comes first.
-fn written_place(slot: Slot, written: &[Modifier]) -> Option<usize> {
-    let slots = || written.iter().map(|modifier| Slot::of(modifier.rule));
-    if slot.turn() != Slot::Explode.turn() {
-        return slots().position(|other| other == slot);
+fn written_position(family: Family, written: &[Modifier]) -> Option<usize> {
+    let families = || written.iter().map(|modifier| Family::of(modifier.rule));
+    if family.timing() != Family::Explode.timing() {
+        return families().position(|other| other == family);
     }
-    let explosion = slots().position(|other| other == Slot::Explode);
-    explosion.or_else(|| slots().position(|other| other.turn() == slot.turn()))
+    let explosion = families().position(|other| other == Family::Explode);
+    explosion.or_else(|| families().position(|other| other.timing() == family.timing()))
 }
 
 /// A group's keeps and drops run as they are written, then its target, and then its sort.
 pub(super) fn in_group(written: &[Modifier]) -> InOrder<'_> {
     let mut modifiers: InOrder<'_> = written.iter().collect();
     modifiers.sort_by_key(|modifier| {
-        Some(Slot::of(modifier.rule)).filter(|slot| slot.turn() == Turn::Last)
+        Some(Family::of(modifier.rule)).filter(|family| family.timing() == Timing::Last)
     });
     modifiers
 }

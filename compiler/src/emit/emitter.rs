@@ -289,7 +289,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn steps_but_sorts(&mut self, steps: &[Step], node: &Node) {
-        for step in steps.iter().filter(|step| !is_sort(step)) {
+        for step in steps.iter().filter(|step| !step.is_sort()) {
             self.push_at(step.modifier.into(), step.span, node.ty.kind());
         }
     }
@@ -297,7 +297,7 @@ impl<'a> Emitter<'a> {
     /// A sort is only for display, and a total skips it. So it runs last, where it cannot change
     /// which die a later step draws for first.
     fn sorts(&mut self, steps: &[Step], node: &Node) {
-        for step in steps.iter().filter(|step| is_sort(step)) {
+        for step in steps.iter().filter(|step| step.is_sort()) {
             self.push_at(step.modifier.into(), step.span, node.ty.kind());
         }
     }
@@ -363,10 +363,6 @@ fn as_roll_sum(node: &Node) -> Option<Op> {
         return None;
     }
     Some(Op::RollSum(count.try_into().ok()?, Sides(sides.try_into().ok()?)))
-}
-
-fn is_sort(step: &Step) -> bool {
-    matches!(step.modifier, Modifier::Sort(_))
 }
 
 fn kind_after_unary(op: Unary, operand: Kind) -> Kind {

@@ -38,7 +38,7 @@ pub struct Ir {
     pub items: Vec<Item>,
     pub locals: u32,
     pub shelves: u32,
-    /// What each expression outside a `def` became, if the options ask for tokens. A `def` with
+    /// What each expression outside a `def` became, for an editor. A `def` with
     /// no parameters has its body's entry too.
     pub lowered: Vec<Option<NodeId>>,
     /// The uses of `def`s, each after the uses inside it. Those that fold to a constant are left out.

@@ -28,7 +28,7 @@ pub enum Sides {
     /// `d66`, in a dialect that reads it as tens and units.
     Digits,
     /// `d666` in such a dialect: the sum of two dice, and a check digit.
-    Checked,
+    WithCheckDigit,
 }
 
 impl Sides {
@@ -41,7 +41,7 @@ impl Sides {
             Self::Fudge(_) => Die::Listed([-1, 0, 1].into()),
             Self::Listed(faces) => Die::Listed(faces[..].into()),
             Self::Digits => Die::Weighted(Weights::Digits),
-            Self::Checked => Die::Weighted(Weights::SumAndCheckDigit),
+            Self::WithCheckDigit => Die::Weighted(Weights::SumAndCheckDigit),
         })
     }
 

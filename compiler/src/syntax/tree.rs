@@ -17,7 +17,7 @@ pub struct Tree {
     pub statements: Vec<Statement>,
     /// Children come before their parents.
     pub exprs: Vec<Expr>,
-    /// Every token in order, if the options ask for them.
+    /// Every token in order, for an editor.
     pub tokens: Vec<Classified>,
 }
 

@@ -1,9 +1,9 @@
 //! The verifier: one pass that proves a program safe to run.
 //!
 //! It follows the code from top to bottom as the machine would, with a depth in place of the stack
-//! and a [`Tray`] in place of the pool. In `roll 4 d6; select …; query total; output 0`, the `roll`
-//! leaves dice, the `select` finds them, the `query` uses them up and makes the depth 1, and the
-//! `output` brings it back to 0. The opcode table gives each of these effects.
+//! and a [`TrayState`] in place of the pool. In `roll 4 d6; select …; query total; output 0`, the
+//! `roll` leaves dice, the `select` finds them, the `query` uses them up and makes the depth 1, and
+//! the `output` brings it back to 0. The opcode table gives each of these effects.
 //!
 //! Nothing jumps, except between the brackets of a block, and every loop has a count or a cap. So
 //! code that passes always ends.
@@ -71,7 +71,7 @@ pub(super) fn verify(
         limits,
         depth: 0,
         peak: 0,
-        tray: Tray::Undefined,
+        tray: TrayState::Undefined,
         blocks: SmallVec::new(),
         locals: Slots::default(),
         shelves: Slots::default(),
@@ -86,7 +86,7 @@ pub(super) fn verify(
 
 /// What the tray is sure to hold. Each variant will also do where an earlier one is needed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Tray {
+enum TrayState {
     Undefined,
     Entries,
     /// Entries straight from a `roll`, whose kind of die can be drawn again.
@@ -108,7 +108,7 @@ struct Block {
 #[derive(Clone, Copy)]
 struct ArmEnd {
     depth: usize,
-    tray: Tray,
+    tray: TrayState,
 }
 
 /// The locals, or the shelves.
@@ -147,7 +147,7 @@ struct Verifier<'a> {
     limits: &'a Limits,
     depth: usize,
     peak: usize,
-    tray: Tray,
+    tray: TrayState,
     blocks: SmallVec<[Block; 2]>,
     locals: Slots,
     shelves: Slots,
@@ -219,13 +219,13 @@ impl Verifier<'_> {
 
     fn check_tray(&mut self, op: &Op) -> Result<(), Flaw> {
         let (needs, leaves) = match op.tray_effect() {
-            TrayEffect::Ignores => (Tray::Undefined, self.tray),
-            TrayEffect::Clobbers => (Tray::Undefined, Tray::Undefined),
-            TrayEffect::Rolls => (Tray::Undefined, Tray::Dice),
-            TrayEffect::Fills => (Tray::Undefined, Tray::Entries),
-            TrayEffect::Uses => (Tray::Entries, self.tray),
-            TrayEffect::Redraws => (Tray::Dice, self.tray),
-            TrayEffect::Consumes => (Tray::Entries, Tray::Undefined),
+            TrayEffect::Ignores => (TrayState::Undefined, self.tray),
+            TrayEffect::Clobbers => (TrayState::Undefined, TrayState::Undefined),
+            TrayEffect::Rolls => (TrayState::Undefined, TrayState::Dice),
+            TrayEffect::Fills => (TrayState::Undefined, TrayState::Entries),
+            TrayEffect::Uses => (TrayState::Entries, self.tray),
+            TrayEffect::Redraws => (TrayState::Dice, self.tray),
+            TrayEffect::Consumes => (TrayState::Entries, TrayState::Undefined),
         };
         require(std::mem::replace(&mut self.tray, leaves) >= needs, Flaw::Tray)
     }
@@ -238,7 +238,7 @@ impl Verifier<'_> {
     fn begin_second_arm(&mut self, at: usize) -> Result<(), Flaw> {
         let first_arm = ArmEnd { depth: self.depth, tray: self.tray };
         self.depth = self.close(at, |opener| *opener == Op::If)?.floor;
-        self.tray = Tray::Undefined;
+        self.tray = TrayState::Undefined;
         self.open(at, Some(first_arm));
         Ok(())
     }
@@ -247,7 +247,7 @@ impl Verifier<'_> {
         let first_arm =
             self.close(at, |opener| *opener == Op::Else)?.first_arm.ok_or(Flaw::Blocks)?;
         // The arms may have rolled different kinds of die, so neither can be drawn again.
-        self.tray = self.tray.min(first_arm.tray).min(Tray::Entries);
+        self.tray = self.tray.min(first_arm.tray).min(TrayState::Entries);
         require(self.depth == first_arm.depth, Flaw::Stack)
     }
 

@@ -3,9 +3,9 @@
 //!
 //! The same types are the steps of the compiler's IR, the operands of the instructions, and what
 //! each engine matches on. They are generic over their arguments. `kh(d4)` is a `Modifier<Arg>` in
-//! the IR and the bytecode, where its count is a local. The scalar VM and the odds
-//! [resolve](Modifier::resolve) it to a `Modifier<Word>`, whose count is a number, and the batch
-//! VM maps it to a modifier whose count is a column.
+//! the IR and the bytecode, where its count is a local. The scalar VM and the odds turn its
+//! arguments into numbers, which [`ArgRole::check`] accepts or refuses, and the batch VM turns them
+//! into columns.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 

@@ -11,7 +11,8 @@ use crate::arithmetic::Binary;
 use crate::word::Word;
 use crate::{Fault, Limits};
 
-/// The four that draw go through the dice from the left, and leave dropped dice alone.
+/// One change to a pool. Those that [draw](Modifier::draws) go through the dice from the left, and
+/// leave dropped dice alone. Those that only change values change dropped ones too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 // A plain tag is quicker to match on than one that is folded into a field.
 #[repr(u8)]

@@ -6,7 +6,7 @@
 //! ```text
 //! instruction   the tray afterwards                the stack afterwards
 //! roll          5 1 4 6
-//! keep          5 1 4 6, without the lowest one
+//! select        5 1 4 6, without the lowest one
 //! query total                                      15
 //! offset 2                                         17
 //! output 0

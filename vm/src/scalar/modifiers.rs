@@ -254,8 +254,8 @@ impl<N: Note> Tray<N> {
     fn sort(&mut self, first: End) {
         // Reals are summed in list order, so their order has to be the same in every kind of roll.
         if N::DETAILED || self.pool.real {
-            let flip = ranking::flip(first);
-            self.pool.entries.sort_by_key(|entry| entry.value ^ flip);
+            let mask = ranking::order_mask(first);
+            self.pool.entries.sort_by_key(|entry| entry.value ^ mask);
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Ranked {
 }
 
 /// How many entries a [`Window`] leaves out at each end. That is all that has to be stored of one
-/// whose size is known, and the compiler then skips the arithmetic for the rest of it.
+/// whose size is known, and the optimiser then skips the arithmetic for the rest of it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dropped {
     pub low: usize,
@@ -83,15 +83,15 @@ pub(super) fn sum<N>(entries: &[Entry<N>], dropped: Dropped, scratch: &mut Scrat
 /// What to XOR values with, so that those at this end become the lowest. Complementing turns `x`
 /// into `-x - 1`, which reverses the order and cannot overflow.
 #[inline(always)]
-pub(super) fn flip(end: End) -> Word {
+pub(super) fn order_mask(end: End) -> Word {
     if end == End::Highest { -1 } else { 0 }
 }
 
 /// The sum of `count` values from one end, where `count` is less than the length.
 #[inline(always)]
 fn sum_from_end<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) -> i128 {
-    let flip = flip(end);
-    let values = entries.iter().map(|entry| entry.value ^ flip);
+    let mask = order_mask(end);
+    let values = entries.iter().map(|entry| entry.value ^ mask);
     let sum = match count {
         0 => 0,
         1 => lowest_few::<1>(values).into_iter().map(i128::from).sum(),

@@ -12,7 +12,7 @@ use std::thread;
 
 use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
 use super::threads::Threads;
-use super::worker::{Engine, Results, too_many_values};
+use super::worker::{Engine, Findings, too_many_values};
 use super::{CHUNK, Counts, Job, SampleCallback};
 use crate::batch::{Plan, SimdLevel};
 use crate::word::Word;
@@ -155,7 +155,7 @@ impl Shared<'_> {
     ) {
         let _on_panic = StopOnPanic(self);
         let mut engine = Engine::new(self.program, self.inputs, self.plan, self.simd);
-        let mut results = Results::new(self.program, self.simd, self.keeps_samples);
+        let mut results = Findings::new(self.program, self.simd, self.keeps_samples);
         for chunks in claims.take_while(|chunks| self.is_needed(chunks.start)) {
             let mut done = 0;
             for chunk in chunks.take_while(|&chunk| self.is_needed(chunk)) {

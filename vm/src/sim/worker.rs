@@ -11,7 +11,7 @@ use crate::word::Word;
 use crate::{Fault, Machine, Op, Program, Random, RunError, Xoshiro256PlusPlus};
 
 /// What one thread has found.
-pub(super) struct Results {
+pub(super) struct Findings {
     pub tallies: Vec<Tally>,
     /// The current chunk's words, if they are wanted.
     pub samples: Option<Vec<Vec<Word>>>,
@@ -19,7 +19,7 @@ pub(super) struct Results {
     sparse_len: usize,
 }
 
-impl Results {
+impl Findings {
     pub fn new(program: &Program, simd: SimdLevel, keep_samples: bool) -> Self {
         let outputs = program.outputs();
         Self {
@@ -49,7 +49,7 @@ impl Results {
     }
 }
 
-impl Collector for Results {
+impl Collector for Findings {
     fn collect<L: Lane>(&mut self, output: usize, values: &[L]) {
         self.count(output, |tally| tally.add_words(values));
         if let Some(samples) = &mut self.samples {
@@ -91,7 +91,7 @@ impl<'a> Engine<'a> {
         chunk: u64,
         trials: u64,
         cancel: &AtomicBool,
-        results: &mut Results,
+        results: &mut Findings,
     ) -> Result<(), RunError> {
         let (words, trials) = (&mut seed_words(seed, chunk), trials as usize);
         match self {
@@ -121,7 +121,7 @@ fn run_blocks<L: Lane>(
     words: &mut SplitMix64,
     trials: usize,
     cancel: &AtomicBool,
-    results: &mut Results,
+    results: &mut Findings,
 ) -> Result<(), RunError> {
     runner.seed(words);
     for start in (0..trials).step_by(BLOCK) {
@@ -139,7 +139,7 @@ fn run_trials(
     words: &mut SplitMix64,
     trials: usize,
     cancel: &AtomicBool,
-    results: &mut Results,
+    results: &mut Findings,
 ) -> Result<(), RunError> {
     let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
     for _ in 0..trials {

@@ -271,8 +271,8 @@ impl Builder<'_> {
     fn die_style(&self, sides: &Sides) -> DieStyle {
         if matches!(sides, Sides::Fudge(_)) && self.analysis.tree.rules.fudge_signs {
             DieStyle::Sign
-        } else if *sides == Sides::Checked {
-            DieStyle::Checked
+        } else if *sides == Sides::WithCheckDigit {
+            DieStyle::WithCheckDigit
         } else {
             DieStyle::Number
         }

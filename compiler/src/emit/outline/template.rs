@@ -108,7 +108,7 @@ pub enum DieStyle {
     /// Fudge dice as `-`, `0` and `+`.
     Sign,
     /// `d666`: the sum, and then the check digit.
-    Checked,
+    WithCheckDigit,
 }
 
 impl Outline {

@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         let exprs = Vec::with_capacity(8);
         Self {
             source,
-            cursor: Cursor::new(text, options.tokens),
+            cursor: Cursor::new(text, options.for_editor),
             options,
             diagnostics,
             tree: Tree {

@@ -116,7 +116,7 @@ impl Parser<'_> {
         let span = self.tree[id].span;
         match (&self.tree[id].kind, self.tree.rules.digit_dice) {
             (ExprKind::Integer(66), true) => return Sides::Digits,
-            (ExprKind::Integer(666), true) => return Sides::Checked,
+            (ExprKind::Integer(666), true) => return Sides::WithCheckDigit,
             (ExprKind::Integer(sides @ (66 | 666)), _) => self.report(
                 Diagnostic::new(
                     Code::DigitDice,

@@ -77,7 +77,7 @@ impl Explainer<'_> {
                 format!("{count} {noun} with the faces {}", title(&format!("{faces:?}")))
             }
             Sides::Digits => format!("{count} × two six-sided dice read as tens and units"),
-            Sides::Checked => "two six-sided dice and a check digit".into(),
+            Sides::WithCheckDigit => "two six-sided dice and a check digit".into(),
         }
     }
 

@@ -76,7 +76,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
             Sides::Fudge(_) => listed(&[-1, 0, 1]),
             Sides::Listed(faces) => listed(faces),
             Sides::Digits => (Faces::Numbered(6), &[10, 1][..], 11, 66),
-            Sides::Checked => (Faces::Numbered(6), &[1, 1, 0][..], 2, 12),
+            Sides::WithCheckDigit => (Faces::Numbered(6), &[1, 1, 0][..], 2, 12),
         };
         Ok(DieKind { faces, weights, bottom: checked(bottom as f64)?, top: checked(top as f64)? })
     }
