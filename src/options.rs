@@ -78,9 +78,9 @@ impl Options {
     pub fn load(&self, bytes: &[u8]) -> Result<Program, Error> {
         let limits = self.rest.limits;
         let container = Container::open(bytes, &limits).map_err(refusal)?;
-        let stored =
+        let mut stored =
             decode_options(container.options).ok_or_else(|| refusal(LoadError::Malformed))?;
-        let mut stored = compiler::Options { limits, ..stored };
+        stored.limits = limits;
         self.refuse_other_meaning(&stored)?;
 
         let same_outputs = self.rest.only.is_empty() || self.rest.only == stored.only;

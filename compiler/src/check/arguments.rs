@@ -125,6 +125,10 @@ impl Checker<'_> {
         real: bool,
         bindings: &mut Vec<Binding>,
     ) -> Step {
+        if !real && evaluated.numbers.iter().all(|(_, number)| !number.real) {
+            let modifier = modifier.map(|argument, _| evaluated.number(argument, span).arg);
+            return Step { modifier, span };
+        }
         let mut modifier = modifier.map(|argument, _| evaluated.number(argument, span));
         if !real {
             modifier.for_each_test(|test| {

@@ -47,6 +47,12 @@ impl Linter<'_> {
         self.selections(&term.steps, fixed_count, "die");
         self.keep_after_explode(&term.steps);
 
+        // The other warnings are about values, which keeps and drops leave alone.
+        let only_selects =
+            written.modifiers.iter().all(|one| matches!(one.rule, Rule::Select { .. }));
+        if only_selects {
+            return;
+        }
         let is_real = term.steps.first().is_some_and(|step| step.modifier == Modifier::Widen);
         let (Some(faces), false) = (Values::of(&term.die), is_real) else { return };
         if let Some(roll_over) =

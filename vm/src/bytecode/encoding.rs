@@ -209,6 +209,7 @@ macro_rules! records {
                 $(self.$field.encode(out);)+
             }
 
+            #[inline]
             fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
                 Ok(Self { $($field: Operand::decode(reader)?),+ })
             }
@@ -251,6 +252,7 @@ macro_rules! variants {
                 }
             }
 
+            #[inline]
             fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
                 match reader.byte()? {
                     $($tag => {

@@ -91,6 +91,7 @@ impl<'a> Container<'a> {
     }
 
     /// Whether compiling the source under these limits should give the stored code.
+    #[inline]
     pub fn has_code_for(&self, limits: &Limits) -> Result<bool, LoadError> {
         let Some(code) = self.code else { return Ok(false) };
         if self.source.len() > limits.source_bytes {

@@ -106,6 +106,7 @@ macro_rules! opcodes {
                 }
             }
 
+            #[inline]
             fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
                 if reader.0.first().is_some_and(|&opcode| opcode >= FIRST_MODIFIER) {
                     return Operand::decode(reader).map(Self::Modify);
@@ -116,6 +117,7 @@ macro_rules! opcodes {
                 }
             }
 
+            #[inline]
             fn visit(&self, visitor: &mut impl Visitor) {
                 match self {
                     $(Self::$name $(($($operand),+))? => { $($($operand.visit(visitor);)+)? })+

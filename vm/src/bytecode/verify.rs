@@ -67,6 +67,7 @@ pub(super) fn verify(
     let mut verifier = Verifier {
         ops,
         inputs,
+        outputs_wanted: outputs.len(),
         outputs: outputs.iter().enumerate(),
         limits,
         depth: 0,
@@ -143,6 +144,8 @@ impl Slots {
 struct Verifier<'a> {
     ops: &'a [Op],
     inputs: usize,
+    outputs_wanted: usize,
+    /// Those that have yet to be given.
     outputs: std::iter::Enumerate<std::slice::Iter<'a, Output>>,
     limits: &'a Limits,
     depth: usize,
@@ -284,8 +287,7 @@ impl Verifier<'_> {
     fn finish(&mut self) -> Result<Layout, Flaw> {
         require(self.blocks.is_empty(), Flaw::Blocks)?;
         require(self.depth == 0, Flaw::Stack)?;
-        let has_output = self.ops.iter().any(|op| matches!(op, Op::Output(_) | Op::OutputList(_)));
-        require(has_output && self.outputs.len() == 0, Flaw::Outputs)?;
+        require(self.outputs_wanted > 0 && self.outputs.len() == 0, Flaw::Outputs)?;
         Ok(Layout {
             stack: self.peak,
             locals: self.locals.states.len(),

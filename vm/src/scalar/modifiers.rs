@@ -92,9 +92,8 @@ impl<N: Note> Tray<N> {
         rule: &Explode,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let rule = &rule.try_map(trial.resolver())?;
-        let (band, cap) = rule.redraw.band_and_cap();
-        let reroll = rule.reroll.map(FaceReroll::new);
+        let (band, cap) = rule.redraw.try_map(trial.resolver())?.band_and_cap();
+        let reroll = FaceReroll::of(rule, trial)?;
         let flag = if rule.penetrate { Flag::Penetrated } else { Flag::Exploded };
         let real = self.pool.real;
         let dice = &mut self.pool.entries;
@@ -133,9 +132,8 @@ impl<N: Note> Tray<N> {
         rule: &Explode,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
-        let rule = &rule.try_map(trial.resolver())?;
-        let (band, cap) = rule.redraw.band_and_cap();
-        let reroll = rule.reroll.map(FaceReroll::new);
+        let (band, cap) = rule.redraw.try_map(trial.resolver())?.band_and_cap();
+        let reroll = FaceReroll::of(rule, trial)?;
         let flag = if rule.penetrate { Flag::CompoundedPenetrated } else { Flag::Compounded };
         let real = self.pool.real;
         let add = if real { Binary::AddReal } else { Binary::Add };
@@ -269,9 +267,10 @@ struct FaceReroll {
 
 impl FaceReroll {
     #[inline(always)]
-    fn new(rule: Redraw<Word>) -> Self {
-        let (band, cap) = rule.band_and_cap();
-        Self { band, cap }
+    fn of(rule: &Explode, trial: &Trial<'_, impl FaceSource>) -> Result<Option<Self>, Fault> {
+        let Some(reroll) = &rule.reroll else { return Ok(None) };
+        let (band, cap) = reroll.try_map(trial.resolver())?.band_and_cap();
+        Ok(Some(Self { band, cap }))
     }
 }
 
@@ -285,7 +284,7 @@ struct ExtraFace {
 /// Draws the next face of an explosion.
 #[inline(always)]
 fn extra_face<N: Note>(
-    rule: &Explode<Word>,
+    rule: &Explode,
     reroll: Option<FaceReroll>,
     real: bool,
     note: &mut N,

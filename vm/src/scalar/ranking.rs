@@ -95,7 +95,8 @@ fn sum_from_end<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut S
     let sum = match count {
         0 => 0,
         1 => lowest_few::<1>(values).into_iter().map(i128::from).sum(),
-        2..=4 => lowest_few::<4>(values).into_iter().take(count).map(i128::from).sum(),
+        2 => lowest_few::<2>(values).into_iter().map(i128::from).sum(),
+        3..=4 => lowest_few::<4>(values).into_iter().take(count).map(i128::from).sum(),
         _ => lowest_many(values, count, scratch),
     };
     // Each flipped value was `-x - 1`.
