@@ -22,7 +22,7 @@ use super::state::State;
 use super::trial::{ResolvedDie, Trial};
 use super::{Moment, Note, Recorder};
 use crate::rules::Query;
-use crate::source::{FaceSource, Faces};
+use crate::source::FaceSource;
 use crate::word::Word;
 use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
 
@@ -157,7 +157,7 @@ impl<N: Note> Machine<N> {
             locals,
             limits,
             source,
-            die: ResolvedDie::Single(Faces::Numbered(1)),
+            die: ResolvedDie::Numbered(1),
             steps_left: limits.steps,
             capped: false,
         };

@@ -84,9 +84,9 @@ impl<N: Note> State<N> {
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<Word, Fault> {
         let count = trial.limits.check_count(count.into())?;
-        let faces = Faces::Numbered(trial.limits.check_sides(sides.into())?);
+        let sides = trial.limits.check_sides(sides.into())?;
         if N::DETAILED {
-            trial.die = ResolvedDie::Single(faces);
+            trial.die = ResolvedDie::Numbered(sides);
             self.draw(count, trial)?;
             return self.total(trial);
         }
@@ -94,7 +94,7 @@ impl<N: Note> State<N> {
         // the limit has drawn the same faces as a detailed one.
         trial.spend(count)?;
         let mut sum = 0u64;
-        trial.source.draw(faces, count, |face| sum += face as u64)?;
+        trial.source.draw(Faces::Numbered(sides), count, |face| sum += face as u64)?;
         trial.spend(count)?;
         sum.try_into().map_err(|_| Fault::Overflow)
     }

@@ -7,9 +7,13 @@ use crate::word::Word;
 use crate::{Fault, Limits};
 
 /// A kind of die whose sides are known.
+///
+/// It does not wrap [`Faces`], because copying one whole just after storing its parts stalls the
+/// processor, which a short roll notices.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum ResolvedDie<'a> {
-    Single(Faces<'a>),
+    Numbered(u32),
+    Listed(&'a [i64]),
     Weighted(Weights),
 }
 
@@ -45,9 +49,9 @@ impl<'a, S: FaceSource> Trial<'a, S> {
     pub fn resolve_die(&self, die: &'a Die) -> Result<ResolvedDie<'a>, Fault> {
         Ok(match die {
             Die::Numbered(sides) => {
-                ResolvedDie::Single(Faces::Numbered(self.limits.check_sides(self.word(*sides))?))
+                ResolvedDie::Numbered(self.limits.check_sides(self.word(*sides))?)
             }
-            Die::Listed(faces) => ResolvedDie::Single(Faces::Listed(faces)),
+            Die::Listed(faces) => ResolvedDie::Listed(faces),
             Die::Weighted(weights) => ResolvedDie::Weighted(*weights),
         })
     }
@@ -84,15 +88,8 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         // The old entries are overwritten below. Not clearing them first saves a second pass.
         out.resize(count, Entry::new(0, N::default()));
         match self.die {
-            ResolvedDie::Single(faces) => {
-                let mut dice = out.iter_mut();
-                self.source.draw(faces, count, |face| {
-                    if let Some(die) = dice.next() {
-                        *die = Entry::new(face, N::default());
-                        die.note.drew(face);
-                    }
-                })
-            }
+            ResolvedDie::Numbered(sides) => self.draw_single(Faces::Numbered(sides), out),
+            ResolvedDie::Listed(faces) => self.draw_single(Faces::Listed(faces), out),
             ResolvedDie::Weighted(weights) => {
                 out.fill(Entry::new(0, N::default()));
                 self.draw_weighted(weights, out)
@@ -104,21 +101,37 @@ impl<'a, S: FaceSource> Trial<'a, S> {
     #[inline(always)]
     pub fn draw_one<N: Note>(&mut self, note: &mut N) -> Result<i64, Fault> {
         self.spend(1)?;
-        match self.die {
-            ResolvedDie::Single(faces) => {
-                let mut drawn = 0;
-                self.source.draw(faces, 1, |face| drawn = face)?;
-                note.drew(drawn);
-                Ok(drawn)
-            }
+        let faces = match self.die {
+            ResolvedDie::Numbered(sides) => Faces::Numbered(sides),
+            ResolvedDie::Listed(faces) => Faces::Listed(faces),
             ResolvedDie::Weighted(weights) => {
                 let mut die = [Entry::new(0, std::mem::take(note))];
                 self.draw_weighted(weights, &mut die)?;
                 let [Entry { value, note: longer, .. }] = die;
                 *note = longer;
-                Ok(value)
+                return Ok(value);
             }
-        }
+        };
+        let mut drawn = 0;
+        self.source.draw(faces, 1, |face| drawn = face)?;
+        note.drew(drawn);
+        Ok(drawn)
+    }
+
+    /// Draws dice that take one face each.
+    #[inline(always)]
+    fn draw_single<N: Note>(
+        &mut self,
+        faces: Faces<'_>,
+        dice: &mut [Entry<N>],
+    ) -> Result<(), Fault> {
+        let mut dice = dice.iter_mut();
+        self.source.draw(faces, dice.len(), |face| {
+            if let Some(die) = dice.next() {
+                *die = Entry::new(face, N::default());
+                die.note.drew(face);
+            }
+        })
     }
 
     /// Draws dice such as the d66, whose values must start at 0.
