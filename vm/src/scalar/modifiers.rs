@@ -172,6 +172,7 @@ impl<N: Note> Tray<N> {
         Ok(())
     }
 
+    #[inline(always)]
     fn reroll(
         &mut self,
         rule: &Redraw,
