@@ -2,7 +2,7 @@
 //!
 //! The grammar is tables of *shapes*, in which `$` and a letter stand for a smaller part, and each
 //! choice among shapes takes a byte. A number `$N` may become `($N + $N)`, then `($T + $A)`, and at
-//! last `(2d6! + 3)`. [`Generator::part`] says what each letter is. Once the bytes run out every
+//! last `(2d6! + 3)`. `Generator::part` says what each letter is. Once the bytes run out every
 //! choice is the first, so each table starts with a shape that ends.
 
 use arbitrary::Unstructured;
