@@ -34,13 +34,20 @@ impl<'a> SourceText<'a> {
 
     /// The line and the column of a byte offset. Both count from 1, and columns count characters.
     pub fn locate(&self, offset: usize) -> (usize, usize) {
-        self.lines.get_or_init(|| Lines::new(self.text)).locate(self.text, offset)
+        self.lines().locate(self.text, offset)
     }
 
     /// Reports that underline the text: at most 20, and then a count of the others.
     pub fn render(&self, diagnostics: &[Diagnostic], colour: bool) -> String {
-        let renderer = Renderer::new(self.name, self.text, colour);
+        if diagnostics.is_empty() {
+            return String::new();
+        }
+        let renderer = Renderer::new(self.name, self.text, self.lines(), colour);
         renderer.render_all(diagnostics.iter().map(|diagnostic| &diagnostic.0))
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(self.text))
     }
 }
 

@@ -51,7 +51,7 @@ impl Document {
 
     /// A diagnostic as the command line draws it.
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
-        Renderer::plain(&self.name, &self.text, &self.lines).render(diagnostic)
+        Renderer::new(&self.name, &self.text, &self.lines, false).render(diagnostic)
     }
 
     /// The diagnostics that touch a span.

@@ -10,7 +10,8 @@ use proptest::sample::{Index, select};
 use crate::diagnostics::{ERRORS, WARNINGS};
 
 fn check(source: &str, diagnostic: &Diagnostic) {
-    let draw = |colour| Renderer::new("a:1:1 │ b.dice", source, colour).render(diagnostic);
+    let index = dicevm_compiler::Lines::new(source);
+    let draw = |colour| Renderer::new("a:1:1 │ b.dice", source, &index, colour).render(diagnostic);
     let (plain, coloured) = (draw(false), draw(true));
     if let Some(span) = diagnostic.span {
         assert_points_at(source, span.range(), &plain);

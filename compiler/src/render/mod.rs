@@ -2,7 +2,6 @@
 
 mod excerpt;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use ariadne::{Color, Config, Label, LabelAttach, Report, ReportBuilder, ReportKind, Source};
@@ -17,18 +16,13 @@ const MAX_REPORTS: usize = 20;
 pub struct Renderer<'a> {
     name: &'a str,
     source: &'a str,
-    lines: Cow<'a, Lines>,
+    lines: &'a Lines,
     colour: bool,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(name: &'a str, source: &'a str, colour: bool) -> Self {
-        Self { name, source, lines: Cow::Owned(Lines::new(source)), colour }
-    }
-
-    /// Draws without colour, for a caller that has indexed the lines already.
-    pub fn plain(name: &'a str, source: &'a str, lines: &'a Lines) -> Self {
-        Self { name, source, lines: Cow::Borrowed(lines), colour: false }
+    pub fn new(name: &'a str, source: &'a str, lines: &'a Lines, colour: bool) -> Self {
+        Self { name, source, lines, colour }
     }
 
     /// The first reports, and a count of any others. If any are left out, limits and errors go first.
@@ -62,7 +56,7 @@ impl<'a> Renderer<'a> {
 
     fn render_at(&self, diagnostic: &Diagnostic, span: Span) -> String {
         let name = one_line(self.name);
-        let excerpt = Excerpt::new(self.source, &self.lines, span);
+        let excerpt = Excerpt::new(self.source, self.lines, span);
         // ariadne draws no arrow that would start below an invisible character.
         let attach = if excerpt.has_invisible_characters() {
             LabelAttach::Start
