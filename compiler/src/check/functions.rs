@@ -129,10 +129,13 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> NodeId {
-        if self.tree.rules.per_die_arithmetic {
-            return self.tally_entries(left, compare, right, span);
-        }
-        let pool = self.pool(left, if compare == Compare::AtLeast { ">>" } else { "<<" });
+        let pool = if !self.tree.rules.per_die_arithmetic {
+            self.pool(left, if compare == Compare::AtLeast { ">>" } else { "<<" })
+        } else if self.carrying_chain(left).is_none() {
+            self.own_entries(left)
+        } else {
+            return self.tally_bundles(left, compare, right, span);
+        };
         let against = self.number(right);
         self.count_where(pool, compare, against, span)
     }

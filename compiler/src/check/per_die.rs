@@ -43,23 +43,23 @@ impl Checker<'_> {
         self.load(total, self.tree[id].span)
     }
 
-    /// `>>` or `<<`.
-    pub(super) fn tally_entries(
+    /// The entries of a value that is not a sum or a product: its own, or else its total alone.
+    pub(super) fn own_entries(&mut self, id: ExprId) -> NodeId {
+        let value = self.lower(id);
+        match self.ty(value) {
+            Type::Pool(_, Scored::No) | Type::List(_) | Type::Unknown => value,
+            Type::Pool(..) | Type::Number(_) => self.single_entry(value),
+        }
+    }
+
+    /// `>>` or `<<` on a sum or a product.
+    pub(super) fn tally_bundles(
         &mut self,
         left: ExprId,
         compare: Compare,
         right: ExprId,
         span: Span,
     ) -> NodeId {
-        if self.carrying_chain(left).is_none() {
-            let value = self.lower(left);
-            let pool = match self.ty(value) {
-                Type::Pool(_, Scored::No) | Type::List(_) | Type::Unknown => value,
-                Type::Pool(..) | Type::Number(_) => self.single_entry(value),
-            };
-            let against = self.number(right);
-            return self.count_where(pool, compare, against, span);
-        }
         self.hoisting(span, |this| {
             let bundles = this.carried(left).bundles;
             let against = this.number(right);
@@ -126,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// The sum or product inside any brackets. Other operators give a plain number.
-    fn carrying_chain(&self, id: ExprId) -> Option<ExprId> {
+    pub(super) fn carrying_chain(&self, id: ExprId) -> Option<ExprId> {
         let id = self.tree.unbracketed(id);
         let ExprKind::Chain(_, links) = &self.tree[id].kind else { return None };
         links
