@@ -1,7 +1,5 @@
 //! Checking and formatting whole documents, without running them.
 
-use std::sync::atomic::AtomicBool;
-
 use dicevm_compiler::{Code, document, format};
 
 use crate::{Diagnostic, Error, Options};
@@ -44,10 +42,8 @@ impl Options {
     /// assert!(found[0].fixes().next().unwrap().apply(text).contains("`dice: 4d6kh3`"));
     /// ```
     pub fn check(&self, text: &str, kind: DocumentKind) -> Vec<Diagnostic> {
-        let (is_markdown, cancel) = (kind == DocumentKind::Markdown, AtomicBool::new(false));
         let (_, mut diagnostics) =
-            document::analyse(text, is_markdown, &self.for_compiler(), &cancel)
-                .expect("nothing sets the flag");
+            document::analyse(text, kind == DocumentKind::Markdown, &self.for_compiler());
         // An unknown name that has no place in the text comes from the options.
         diagnostics
             .retain(|diagnostic| diagnostic.span.is_some() || diagnostic.code != Code::UnknownName);

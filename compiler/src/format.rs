@@ -6,8 +6,6 @@
 //! `3d6>=4+ 1`, nothing parts the modifier `>=4` from its dice, and the infix `+` gets a space on
 //! each side: `3d6>=4 + 1`.
 
-use std::sync::atomic::AtomicBool;
-
 use crate::document::{self, Snippet};
 use crate::syntax::{Class, Classified, Rank, Tree};
 use crate::{Diagnostic, Edit, Options, Span};
@@ -25,9 +23,7 @@ pub fn formatted(
     options: &Options,
 ) -> Result<String, Vec<Diagnostic>> {
     let options = Options { for_editor: true, ..options.clone() };
-    let (programs, mut errors) =
-        document::analyse(text, is_markdown, &options, &AtomicBool::new(false))
-            .expect("nothing sets the flag");
+    let (programs, mut errors) = document::analyse(text, is_markdown, &options);
     errors.retain(Diagnostic::is_error);
     if !errors.is_empty() {
         return Err(errors);
@@ -37,7 +33,7 @@ pub fn formatted(
 }
 
 /// The edits that format one program of a document, in order, with their places in the document.
-/// The tree must list its [tokens](Options::tokens), and must have no errors.
+/// The tree must have been made [for an editor](Options::for_editor), and must have no errors.
 pub fn edits<'a>(
     document: &'a str,
     snippet: &'a Snippet,

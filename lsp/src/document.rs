@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::document::analyse;
+use dicevm_compiler::document::analyse_unless_cancelled;
 use dicevm_compiler::render::Renderer;
 use dicevm_compiler::{Diagnostic, Lines, Options, Span};
 
@@ -35,7 +35,8 @@ impl Document {
         cancel: &AtomicBool,
     ) -> Option<Self> {
         let options = Options { for_editor: true, ..options.clone() };
-        let (programs, diagnostics) = analyse(&text, is_markdown, &options, cancel)?;
+        let (programs, diagnostics) =
+            analyse_unless_cancelled(&text, is_markdown, &options, cancel)?;
         let programs =
             programs.into_iter().map(|(snippet, analysis)| Program { snippet, analysis }).collect();
         Some(Self {

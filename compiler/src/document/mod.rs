@@ -14,9 +14,14 @@ use crate::{Analysis, Code, Diagnostic, Options, Span};
 /// Each program of a document, and all their diagnostics, with their places in the document.
 pub type Analysed = (Vec<(Snippet, Analysis)>, Vec<Diagnostic>);
 
-/// Analyses the programs of a document, which share one limit on their size. `None` only if it has
-/// given up because `cancel` is set.
-pub fn analyse(
+/// Analyses the programs of a document, which share one limit on their size.
+pub fn analyse(text: &str, is_markdown: bool, options: &Options) -> Analysed {
+    analyse_unless_cancelled(text, is_markdown, options, &AtomicBool::new(false))
+        .expect("nothing sets the flag")
+}
+
+/// As [`analyse`], but gives up soon after the flag is set.
+pub fn analyse_unless_cancelled(
     text: &str,
     is_markdown: bool,
     options: &Options,
