@@ -14,7 +14,7 @@
 
 use std::rc::Rc;
 
-use dicevm_compiler::ir::{Arg, ArgRole, Fault, NodeId, NodeKind, Query, Select, Shelf, Word};
+use dicevm_compiler::ir::{Arg, Fault, NodeId, NodeKind, Query, Select, Shelf, Word};
 use dicevm_compiler::recurse;
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -258,9 +258,9 @@ impl<W: Weight> Solver<'_, '_, W> {
     /// Gives a tuple of the pools that are left.
     fn select_across(&mut self, shelves: &[Shelf], rules: &[Select]) -> Result<Dist<Word, W>> {
         let mut selects = Vec::with_capacity(rules.len());
-        for &Select { keep, end, count, ranking } in rules {
-            match ArgRole::Count.check(self.word(count), &self.cx.ir.limits) {
-                Ok(count) => selects.push(Select { keep, end, count, ranking }),
+        for rule in rules {
+            match rule.try_map(|arg, role| role.check(self.word(arg), &self.cx.ir.limits)) {
+                Ok(select) => selects.push(select),
                 Err(fault) => return Ok(self.fail(fault)),
             }
         }

@@ -216,7 +216,7 @@ impl Linter<'_> {
     /// there are, if that is fixed.
     pub fn selections(&mut self, steps: &[Step], len: Option<usize>, noun: &str) {
         // With no fixed number, only a count of 0 is sure of its effect. A huge pool shows that.
-        let size = len.unwrap_or(usize::MAX / 4);
+        let size = len.unwrap_or(Window::HUGE_POOL);
         let whole = Window::after(size, []);
         let (mut window, mut run) = (whole, None::<Span>);
         for step in steps {

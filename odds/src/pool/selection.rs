@@ -4,9 +4,6 @@ use dicevm_compiler::ir::{Among, End, Ranking, Select, Ties, Window, Word};
 
 use super::Entry;
 
-/// More entries than any pool has.
-const HUGE_POOL: usize = usize::MAX / 4;
-
 /// The keeps and drops that are settled together.
 pub(super) fn runs(selects: &[Select<Word>]) -> impl Iterator<Item = &[Select<Word>]> {
     selects.chunk_by(|earlier, later| later.ranking.continues_run(earlier.ranking))
@@ -58,9 +55,9 @@ impl Shape {
         if ranks_dropped_entries && !in_one_order {
             return Self::DependsOnTies;
         }
-        let window = Window::after(HUGE_POOL, selects.iter().copied());
+        let window = Window::after(Window::HUGE_POOL, selects.iter().copied());
         let dropped = |end| window.dropped(end) as usize;
-        if window.ranks().len() == HUGE_POOL {
+        if window.ranks().len() == Window::HUGE_POOL {
             return Self::Everything;
         }
         let effective = || selects.iter().filter(|select| select.keep || select.count > 0);
@@ -69,7 +66,7 @@ impl Shape {
                 return match dropped(end.opposite()) {
                     0 => Self::AllBut(end, dropped(end)),
                     _ if window.ranks().is_empty() => Self::Near(end, 0),
-                    far => Self::Near(end, HUGE_POOL - far),
+                    far => Self::Near(end, Window::HUGE_POOL - far),
                 };
             }
         }

@@ -277,6 +277,9 @@ impl<C: Copy> Window<C> {
 }
 
 impl Window {
+    /// More entries than any pool has. It stands in for a size that is not known.
+    pub const HUGE_POOL: usize = usize::MAX / 4;
+
     /// What a run of keeps and drops leaves of `len` entries.
     #[inline(always)]
     pub fn after(len: usize, run: impl IntoIterator<Item = Select<Word>>) -> Self {
