@@ -71,13 +71,20 @@ pub(crate) fn encode_options<'a>(
     options: &compiler::Options,
     inputs: impl Iterator<Item = (&'a str, i64)>,
 ) -> String {
-    let lines = [format!("dialect {}\n", options.dialect)].into_iter();
-    lines
-        .chain(options.order.iter().map(|order| format!("order {order}\n")))
-        .chain(options.max_reroll.map(|rerolls| format!("max-reroll {rerolls}\n")))
-        .chain(inputs.map(|(name, value)| format!("input {name} {value}\n")))
-        .chain(options.only.iter().map(|label| format!("only {label}\n")))
-        .collect()
+    let mut text = format!("dialect {}\n", options.dialect);
+    if let Some(order) = &options.order {
+        text += &format!("order {order}\n");
+    }
+    if let Some(rerolls) = options.max_reroll {
+        text += &format!("max-reroll {rerolls}\n");
+    }
+    for (name, value) in inputs {
+        text += &format!("input {name} {value}\n");
+    }
+    for label in &options.only {
+        text += &format!("only {label}\n");
+    }
+    text
 }
 
 pub(crate) fn decode_options(text: &str) -> Option<compiler::Options> {

@@ -6,6 +6,8 @@ use smallvec::SmallVec;
 use super::query::{Form, Valuation, counted_ranks};
 use super::{Entry, selection};
 
+type Selects = SmallVec<[Select<Word>; 4]>;
+
 /// A pool whose values are known. They may have been sorted, but equal ones keep the order in which
 /// they were rolled, since ties are decided by that.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,35 +24,33 @@ impl Bag {
     /// Runs modifiers that draw nothing.
     pub(super) fn modify(&mut self, modifiers: &[Modifier<Word>]) -> Result<(), Fault> {
         // Keeps and drops wait for the next change of values, since a run is settled as a whole.
-        let mut waiting = SmallVec::<[Select<Word>; 4]>::new();
+        let mut waiting = Selects::new();
         for &modifier in modifiers {
-            let operation = match modifier {
-                Modifier::Select(select) => {
-                    waiting.push(select);
-                    continue;
+            match modifier {
+                Modifier::Select(select) => waiting.push(select),
+                Modifier::Target(target) => self.valuation.scoring = Some(target.scoring()),
+                Modifier::Critical(..) | Modifier::Sort(_) => {}
+                Modifier::Widen => self.settled(&mut waiting).widen(),
+                Modifier::Min(floor) => self.settled(&mut waiting).adjust(Binary::Max, floor)?,
+                Modifier::Max(ceiling) => {
+                    self.settled(&mut waiting).adjust(Binary::Min, ceiling)?
                 }
-                Modifier::Target(target) => {
-                    self.valuation.scoring = Some(target.scoring());
-                    continue;
-                }
-                Modifier::Critical(..) | Modifier::Sort(_) => continue,
-                Modifier::Widen => None,
-                Modifier::Min(floor) => Some((Binary::Max, floor)),
-                Modifier::Max(ceiling) => Some((Binary::Min, ceiling)),
-                Modifier::Adjust(op, by) => Some((op, by)),
+                Modifier::Adjust(op, by) => self.settled(&mut waiting).adjust(op, by)?,
                 Modifier::Explode(_)
                 | Modifier::Implode(_)
                 | Modifier::Reroll(_)
                 | Modifier::Unique(_) => unreachable!("the tree lets only a term draw"),
-            };
-            selection::apply(&std::mem::take(&mut waiting), &mut self.entries);
-            match operation {
-                Some((op, by)) => self.adjust(op, by)?,
-                None => self.widen(),
             }
         }
-        selection::apply(&waiting, &mut self.entries);
+        self.settled(&mut waiting);
         Ok(())
+    }
+
+    /// Runs the keeps and drops that are waiting.
+    fn settled(&mut self, waiting: &mut Selects) -> &mut Self {
+        selection::apply(waiting, &mut self.entries);
+        waiting.clear();
+        self
     }
 
     fn adjust(&mut self, op: Binary, by: Word) -> Result<(), Fault> {

@@ -155,13 +155,13 @@ impl Shared<'_> {
     ) {
         let _on_panic = StopOnPanic(self);
         let mut engine = Engine::new(self.program, self.inputs, self.plan, self.simd);
-        let mut results = Findings::new(self.program, self.simd, self.keeps_samples);
+        let mut findings = Findings::new(self.program, self.simd, self.keeps_samples);
         for chunks in claims.take_while(|chunks| self.is_needed(chunks.start)) {
             let mut done = 0;
             for chunk in chunks.take_while(|&chunk| self.is_needed(chunk)) {
                 let trials = CHUNK.min(self.end_trial - chunk * CHUNK);
-                let ran = engine.run_chunk(self.seed, chunk, trials, self.cancel, &mut results);
-                match (ran, &mut results.samples) {
+                let ran = engine.run_chunk(self.seed, chunk, trials, self.cancel, &mut findings);
+                match (ran, &mut findings.samples) {
                     (Err(error), _) => self.fail(chunk, error),
                     (Ok(()), Some(columns)) => {
                         pass_on(chunk, columns);
@@ -175,7 +175,7 @@ impl Shared<'_> {
                 progress(self.trials_done.fetch_add(done, Relaxed) + done);
             }
         }
-        self.add_to_totals(results.tallies);
+        self.add_to_totals(findings.tallies);
     }
 
     fn add_to_totals(&self, tallies: Vec<Tally>) {

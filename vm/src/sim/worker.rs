@@ -91,18 +91,18 @@ impl<'a> Engine<'a> {
         chunk: u64,
         trials: u64,
         cancel: &AtomicBool,
-        results: &mut Findings,
+        findings: &mut Findings,
     ) -> Result<(), RunError> {
         let (words, trials) = (&mut seed_words(seed, chunk), trials as usize);
         match self {
-            Self::I16(runner) => run_blocks(runner, words, trials, cancel, results),
-            Self::I32(runner) => run_blocks(runner, words, trials, cancel, results),
-            Self::I64(runner) => run_blocks(runner, words, trials, cancel, results),
+            Self::I16(runner) => run_blocks(runner, words, trials, cancel, findings),
+            Self::I32(runner) => run_blocks(runner, words, trials, cancel, findings),
+            Self::I64(runner) => run_blocks(runner, words, trials, cancel, findings),
             Self::Scalar(program, machine) => {
-                run_trials(program, machine, words, trials, cancel, results)
+                run_trials(program, machine, words, trials, cancel, findings)
             }
         }?;
-        if results.is_full() { Err(too_many_values()) } else { Ok(()) }
+        if findings.is_full() { Err(too_many_values()) } else { Ok(()) }
     }
 }
 
@@ -121,14 +121,14 @@ fn run_blocks<L: Lane>(
     words: &mut SplitMix64,
     trials: usize,
     cancel: &AtomicBool,
-    results: &mut Findings,
+    findings: &mut Findings,
 ) -> Result<(), RunError> {
     runner.seed(words);
     for start in (0..trials).step_by(BLOCK) {
         if cancel.load(Relaxed) {
             break;
         }
-        runner.run(BLOCK.min(trials - start), results)?;
+        runner.run(BLOCK.min(trials - start), findings)?;
     }
     Ok(())
 }
@@ -139,18 +139,18 @@ fn run_trials(
     words: &mut SplitMix64,
     trials: usize,
     cancel: &AtomicBool,
-    results: &mut Findings,
+    findings: &mut Findings,
 ) -> Result<(), RunError> {
     let source = &mut Random(Xoshiro256PlusPlus::from_rng(words));
     for _ in 0..trials {
-        if cancel.load(Relaxed) || results.is_full() {
+        if cancel.load(Relaxed) || findings.is_full() {
             break;
         }
         machine.run(source)?;
-        for output in 0..results.tallies.len() {
+        for output in 0..findings.tallies.len() {
             let word = machine.word(output).ok_or_else(|| empty_list(program, output))?;
-            results.count(output, |tally| tally.add_word(word));
-            if let Some(samples) = &mut results.samples {
+            findings.count(output, |tally| tally.add_word(word));
+            if let Some(samples) = &mut findings.samples {
                 samples[output].push(word);
             }
         }

@@ -38,7 +38,9 @@ impl Parser<'_> {
                 }
                 Ok(Some(rule)) => {
                     // Most terms have one modifier, and a large source has very many terms.
-                    list.reserve_exact(usize::from(list.is_empty()));
+                    if list.is_empty() {
+                        list.reserve_exact(1);
+                    }
                     list.push(Modifier { rule, span: start.to(self.cursor.previous) })
                 }
                 Ok(None) => return self.end_of_term(list.last()),
