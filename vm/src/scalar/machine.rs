@@ -16,13 +16,15 @@
 //! needs. The common instructions are inlined into the loop. The others are `#[inline(never)]`, to
 //! keep the loop small enough for its state to stay in registers.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::state::State;
 use super::trial::{ResolvedDie, Trial};
 use super::{Moment, Note, Recorder};
 use crate::rules::Query;
-use crate::source::FaceSource;
+use crate::source::{FaceSource, Random};
 use crate::word::Word;
 use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
 
@@ -134,31 +136,66 @@ impl<N: Note> Machine<N> {
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), RunError> {
-        let mut at = 0;
-        self.interpret(&mut at, source, recorder).map_err(|fault| {
+        let (whole, mut steps_left) = (0..self.program.ops().len(), self.program.limits().steps);
+        self.run_from(whole, 0, &mut steps_left, source, recorder)
+    }
+
+    /// The locals and the stack, which hold what a [span](Machine::run_span) takes and gives.
+    #[allow(dead_code)]
+    pub(crate) fn locals_and_stack(&mut self) -> (&mut [Word], &mut [Word]) {
+        self.words.split_at_mut(self.program.layout().locals)
+    }
+
+    /// Runs a part of a trial: instructions whose brackets are balanced, and across whose ends no
+    /// tray or shelf is live. They start with `depth` words at the bottom of the stack, and leave
+    /// their results from the bottom up. [`Machine::capped`] then speaks of this part alone.
+    #[allow(dead_code)]
+    pub(crate) fn run_span(
+        &mut self,
+        span: Range<usize>,
+        depth: usize,
+        steps_left: &mut u64,
+        source: &mut Random,
+    ) -> Result<(), RunError> {
+        self.run_from(span, depth, steps_left, source, &mut ())
+    }
+
+    #[inline(always)]
+    fn run_from(
+        &mut self,
+        span: Range<usize>,
+        depth: usize,
+        steps_left: &mut u64,
+        source: &mut impl FaceSource,
+        recorder: &mut impl Recorder<N>,
+    ) -> Result<(), RunError> {
+        let mut at = span.start;
+        self.interpret(&mut at, span.end, depth, steps_left, source, recorder).map_err(|fault| {
             self.state.abandon_loops();
             fault.at(at)
         })
     }
 
-    /// If this fails, `at` is left at the instruction that did.
+    /// Runs from `at` up to `end`. If this fails, `at` is left at the instruction that did.
     #[inline(always)]
     fn interpret(
         &mut self,
         at: &mut usize,
+        end: usize,
+        mut depth: usize,
+        steps_left: &mut u64,
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), Fault> {
         let Self { program, state, .. } = self;
-        let (ops, limits) = (program.ops(), program.limits());
+        let (ops, limits) = (&program.ops()[..end], program.limits());
         let (locals, stack) = self.words.split_at_mut(program.layout().locals);
-        let mut depth = 0;
         let trial = &mut Trial {
             locals,
             limits,
             source,
             die: ResolvedDie::Numbered(1),
-            steps_left: limits.steps,
+            steps_left: *steps_left,
             capped: false,
         };
         macro_rules! push {
@@ -239,8 +276,71 @@ impl<N: Note> Machine<N> {
             recorder.record(Moment { at: *at, next, stack, locals: trial.locals, tray, shelves });
             *at = next;
         }
-        self.capped = trial.capped;
+        (self.capped, *steps_left) = (trial.capped, trial.steps_left);
         state.release_excess_room();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+    use crate::arithmetic::Binary;
+    use crate::rules::{Arg, Die, Local, Sides};
+
+    /// `let @n = 2d4; 100 + (if @n then (@n)d6 else 0)`.
+    fn program() -> Program {
+        let n = Arg::Local(Local(0));
+        let ops = vec![
+            Op::RollSum(2, Sides(4)),
+            Op::Store(Local(0)),
+            Op::Push(Arg::Integer(100)),
+            Op::Push(n),
+            Op::If,
+            Op::Roll(n, Die::Numbered(Arg::Integer(6))),
+            Op::Query(Query::Total),
+            Op::Else,
+            Op::Push(Arg::Integer(0)),
+            Op::EndIf,
+            Op::Binary(Binary::Add),
+            Op::Output(0),
+        ];
+        let output = Output { name: None, kind: Kind::Integer, list: false };
+        Program::new([].into(), [output].into(), ops, Limits::default()).unwrap()
+    }
+
+    #[test]
+    fn spans_one_after_another_make_a_whole_trial() {
+        let program = program();
+        let (mut whole, mut parts) = (Machine::<()>::new(&program), Machine::<()>::new(&program));
+        let (mut one, mut other) = (Random::seeded(1), Random::seeded(1));
+        for _ in 0..100 {
+            whole.run(&mut one).unwrap();
+            let mut steps_left = 1000;
+            for (span, depth) in [(0..2, 0), (2..4, 0), (4..10, 2), (10..12, 2)] {
+                parts.run_span(span, depth, &mut steps_left, &mut other).unwrap();
+            }
+            assert_eq!(parts.word(0), whole.word(0));
+            let dice = 2 + parts.locals_and_stack().0[0] as u64;
+            assert_eq!(steps_left, 1000 - 2 * dice);
+        }
+    }
+
+    #[test]
+    fn a_span_reads_the_given_words_and_fails_at_its_place_in_the_program() {
+        let (mut machine, mut source) = (Machine::<()>::new(&program()), Random::seeded(1));
+        let mut run = |mut steps_left| {
+            let (locals, stack) = machine.locals_and_stack();
+            (locals[0], stack[0], stack[1]) = (3, 200, 1);
+            machine.run_span(4..11, 2, &mut steps_left, &mut source)?;
+            Ok(machine.locals_and_stack().1[0])
+        };
+        let too_much = Fault::TooMuchWork { limit: Limits::default().steps };
+        for _ in 0..100 {
+            assert!((203..=218).contains(&run(6).unwrap()));
+            assert_eq!(run(5), Err(too_much.at(6)));
+            assert_eq!(run(2), Err(too_much.at(5)));
+        }
     }
 }
