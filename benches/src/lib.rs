@@ -1,5 +1,6 @@
 //! The benchmark workloads, and what dicevm is measured against.
 
+pub mod counts;
 pub mod measure;
 pub mod peers;
 pub mod plain;
@@ -7,67 +8,72 @@ pub mod server;
 pub mod tuned;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::SeedableRng;
+
+use crate::counts::Counts;
 
 pub type Generator = Xoshiro256PlusPlus;
 
-/// Runs some trials of one roll, and returns the histogram of its last output.
-pub type Loop = fn(u64) -> Vec<u64>;
+/// Runs some trials of one roll, and returns the counts of its last output.
+pub type Loop = fn(u64) -> Counts;
 
 pub struct Workload {
     pub name: &'static str,
     pub source: &'static str,
     pub plain: Loop,
+    /// The trials of a timed run, if a short one would mostly time the making of its counts.
+    pub long_run: Option<u64>,
 }
 
-/// Totals are counted modulo this.
-pub const BINS: usize = 1 << 12;
-
-/// The simulation that a programmer writes around a roll.
-#[inline(always)]
-pub fn histogram<const OUTPUTS: usize>(
-    trials: u64,
-    mut roll: impl FnMut(&mut Generator) -> [i32; OUTPUTS],
-) -> Vec<u64> {
-    let mut generator = Generator::seed_from_u64(std::hint::black_box(1));
-    let mut counts = [[0u64; BINS]; OUTPUTS];
-    for _ in 0..trials {
-        for (counts, total) in counts.iter_mut().zip(roll(&mut generator)) {
-            counts[total as usize % BINS] += 1;
-        }
+impl Workload {
+    /// A workload that is named by its source.
+    const fn new(source: &'static str, plain: Loop) -> Self {
+        Self { name: source, source, plain, long_run: None }
     }
-    std::hint::black_box(&counts)[OUTPUTS - 1].to_vec()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const TRIALS: u64 = 50_000;
+
+    fn simulated(source: &str) -> dicevm::Histogram {
+        let report = dicevm::compile(source).unwrap().simulation().seed(1).run(TRIALS).unwrap();
+        report.outputs().last().unwrap().clone()
+    }
+
+    fn check_mean(name: &str, ours: &dicevm::Histogram, sum: f64) {
+        let (mean, error) = (sum / TRIALS as f64, (ours.variance() / TRIALS as f64).sqrt());
+        assert!((mean - ours.mean()).abs() <= 7.0 * error, "{name}: {mean}");
+    }
+
+    /// Compares the means, and the shapes by the two-sample Kolmogorov-Smirnov test.
+    fn check_counts(name: &str, ours: &dicevm::Histogram, rival: Loop) {
+        let theirs = rival(TRIALS).totals();
+        check_mean(name, ours, theirs.iter().map(|&(total, n)| total * n as f64).sum());
+        let ours = ours.counts().map(|(total, n)| (total.as_f64().unwrap(), -(n as i64)));
+        let theirs = theirs.into_iter().filter(|&(_, n)| n > 0).map(|(total, n)| (total, n as i64));
+        let mut steps: Vec<_> = theirs.chain(ours).collect();
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut gap = 0;
+        for equal in steps.chunk_by(|a, b| a.0 == b.0) {
+            gap += equal.iter().map(|&(_, n)| n).sum::<i64>();
+            assert!((gap.abs() as f64) < 4.0 * (TRIALS as f64).sqrt(), "{name}: {equal:?}");
+        }
+    }
+
     /// A baseline that rolled something else would make every ratio meaningless.
     #[test]
     fn every_rival_rolls_what_dicevm_rolls() {
-        const TRIALS: u64 = 20_000;
-        let check = |source: &str, mean: f64| {
-            let report = dicevm::compile(source).unwrap().simulation().seed(1).run(TRIALS).unwrap();
-            let output = report.outputs().last().unwrap();
-            assert!(
-                (mean - output.mean()).abs() <= 7.0 * (output.variance() / TRIALS as f64).sqrt(),
-                "{source}: {mean}"
-            );
-        };
-        let signed =
-            |bin: usize| if bin < BINS - 100 { bin as f64 } else { bin as f64 - BINS as f64 };
-        let mean = |counts: Vec<u64>| {
-            counts.iter().enumerate().map(|(bin, &n)| signed(bin) * n as f64).sum::<f64>()
-                / TRIALS as f64
-        };
-        for workload in plain::TEN.iter().chain(plain::MORE) {
-            check(workload.source, mean((workload.plain)(TRIALS)));
+        for workload in plain::all() {
+            check_counts(workload.name, &simulated(workload.source), workload.plain);
         }
-        for (workload, tuned) in plain::TEN.iter().zip(tuned::TEN) {
-            check(workload.source, mean(tuned(TRIALS)));
-            for (_, mut roll) in peers::rollers(workload.source) {
-                check(workload.source, roll(TRIALS) as f64 / TRIALS as f64);
+        for (&Workload { source, .. }, tuned) in plain::TEN.iter().zip(tuned::TEN) {
+            let ours = simulated(source);
+            check_counts(source, &ours, tuned);
+            let totals = peers::rollers(source).into_iter().map(|(_, roller)| roller);
+            for mut roll in totals.chain(peers::tyche_with_text(source)) {
+                check_mean(source, &ours, roll(TRIALS) as f64);
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 const ROUNDS: usize = 25;
+const LONG_ROUNDS: usize = 3;
 const SECONDS_A_RUN: f64 = 0.012;
 
 /// Does some work so many times.
@@ -28,16 +29,29 @@ pub fn race(mut contenders: Vec<Contender<'_>>) -> Vec<f64> {
         (0..).map(|n| 1 << n).find(|&times| seconds(contender, times) > SECONDS_A_RUN)
     };
     let times: Vec<u64> = contenders.iter_mut().filter_map(calibrate).collect();
+    best_times(contenders, &times, ROUNDS)
+}
+
+/// As [`race`], for work whose fixed cost is small only in a run of this length.
+pub fn race_long(contenders: Vec<Contender<'_>>, times: u64) -> Vec<f64> {
+    let times = vec![times; contenders.len()];
+    best_times(contenders, &times, LONG_ROUNDS)
+}
+
+fn best_times(mut contenders: Vec<Contender<'_>>, times: &[u64], rounds: usize) -> Vec<f64> {
     let mut best = vec![f64::MAX; contenders.len()];
-    for _ in 0..ROUNDS {
-        for ((contender, &times), best) in contenders.iter_mut().zip(&times).zip(&mut best) {
+    for _ in 0..rounds {
+        for ((contender, &times), best) in contenders.iter_mut().zip(times).zip(&mut best) {
             *best = best.min(seconds(contender, times) * 1e9 / times as f64);
         }
     }
     best
 }
 
-pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = ratios.len() as f64;
-    (ratios.map(f64::ln).sum::<f64>() / count).exp()
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+pub fn lowest(ratios: &[f64]) -> f64 {
+    ratios.iter().copied().fold(f64::INFINITY, f64::min)
 }

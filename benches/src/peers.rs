@@ -3,10 +3,12 @@
 use std::hint::black_box;
 
 use rand_xoshiro::rand_core::SeedableRng;
+use tyche::dice::roller::FastRand;
+use tyche::expr::Describe;
 
 use crate::Generator;
 
-/// Makes so many total-only rolls, and returns their sum.
+/// Makes so many rolls, and returns the sum of their totals.
 pub type Roller = Box<dyn FnMut(u64) -> i64>;
 
 /// Ours, and then xdy's, tyche's and rollcli's where they can say it.
@@ -34,10 +36,37 @@ pub fn dicevm(source: &str) -> Roller {
     summing(move || roller.total().unwrap().as_i64().unwrap())
 }
 
+/// As [`dicevm`], and each roll makes its text.
+pub fn dicevm_with_text(source: &str) -> Roller {
+    let mut roller = dicevm::compile(source).unwrap().roller(1);
+    summing(move || {
+        let roll = roller.roll().unwrap();
+        black_box(roll.outputs()[0].text());
+        roll.outputs()[0].total().as_i64().unwrap()
+    })
+}
+
+/// Each roll makes its description. `None` if tyche cannot express the workload.
+pub fn tyche_with_text(source: &str) -> Option<Roller> {
+    let [_, _, spelling, _] = spellings(source);
+    let expr = Some(spelling).filter(|text| !text.is_empty())?.parse::<tyche::Expr>().unwrap();
+    let mut roller = FastRand::with_seed(1);
+    Some(summing(move || {
+        let rolled = expr.eval(&mut roller).unwrap();
+        black_box(rolled.describe(None));
+        rolled.calc().unwrap().into()
+    }))
+}
+
+fn spellings(source: &str) -> [&'static str; 4] {
+    SPELLINGS.into_iter().find(|row| row[0] == source).unwrap()
+}
+
 /// The peers that can roll a workload, by their place in [`NAMES`].
 pub fn rollers(source: &str) -> Vec<(usize, Roller)> {
-    let spellings = SPELLINGS.iter().find(|row| row[0] == source).unwrap()[1..].iter();
-    let spelt = spellings
+    let spelt = spellings(source)
+        .into_iter()
+        .skip(1)
         .zip([xdy, tyche, rollcli])
         .enumerate()
         .filter(|(_, (spelling, _))| !spelling.is_empty());
@@ -51,8 +80,7 @@ fn xdy(source: &str) -> Roller {
 }
 
 fn tyche(source: &str) -> Roller {
-    let (expr, mut roller) =
-        (source.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
+    let (expr, mut roller) = (source.parse::<tyche::Expr>().unwrap(), FastRand::with_seed(1));
     summing(move || expr.eval(&mut roller).unwrap().calc().unwrap().into())
 }
 

@@ -2,10 +2,12 @@
 //! fixed array, and `sort_unstable` for keeps.
 
 use std::array::from_fn;
+use std::sync::LazyLock;
 
 use rand::distr::{Distribution, Uniform};
 
-use crate::{Generator, Workload, histogram};
+use crate::counts::{Counts, histogram, hundredths, large, sparse};
+use crate::{Generator, Workload};
 
 #[derive(Clone, Copy)]
 struct Die {
@@ -54,6 +56,19 @@ impl Die {
         }
     }
 
+    /// The sum of one face, and of another for as long as the newest one passes.
+    #[inline(always)]
+    fn sum_while(self, g: &mut Generator, passes: impl Fn(i32) -> bool) -> i32 {
+        let mut total = 0;
+        loop {
+            let face = self.roll(g);
+            total += face;
+            if !passes(face) {
+                return total;
+            }
+        }
+    }
+
     #[inline(always)]
     fn compound(self, g: &mut Generator) -> i32 {
         let mut total = 0;
@@ -83,6 +98,7 @@ macro_rules! workloads {
                 $(let $die = d($sides);)+
                 histogram(trials, |$g| $roll)
             },
+            long_run: None,
         }),+]
     };
     (@source $name:literal) => { $name };
@@ -166,4 +182,96 @@ pub const MORE: &[Workload] = workloads! {
         let scores: [i32; 6] = from_fn(|_| sum(&sorted::<4>(|| d6.roll(g))[1..]));
         [sum(&scores), scores.into_iter().fold(0, i32::max), scores.iter().filter(|&&score| score >= 15).count() as i32]
     };
+    "savage-worlds" = "savage-worlds.dice", [d6 = 6], |g| [d6.compound(g).max(d6.compound(g))];
 };
+
+/// Rolls that look like the others, but are hard to vectorise or to count.
+pub static CLIFFS: LazyLock<[Workload; 11]> = LazyLock::new(|| {
+    [
+        Workload::new("sum(repeat(4, 8d6/2))", |trials| {
+            let d6 = d(6);
+            hundredths(trials, |g| (0..4).map(|_| f64::from(d6.sum(8, g)) / 2.0).sum())
+        }),
+        Workload::new("{d20/2, d8}kh1", |trials| {
+            let (d8, d20) = (d(8), d(20));
+            hundredths(trials, |g| (f64::from(d20.roll(g)) / 2.0).max(d8.roll(g).into()))
+        }),
+        Workload::new("d(2*d3+2)!", |trials| {
+            let (d3, dice) = (d(3), [4, 6, 8].map(d));
+            histogram(trials, |g| [dice[d3.roll(g) as usize - 1].compound(g)])
+        }),
+        Workload::new("let @t = d3+7; 8d10!>=(@t)>=8", |trials| {
+            let (d3, d10) = (d(3), d(10));
+            histogram(trials, |g| {
+                let (threshold, mut left, mut hits) = (d3.roll(g) + 7, 8, 0);
+                while left > 0 {
+                    let face = d10.roll(g);
+                    hits += i32::from(face >= 8);
+                    left -= i32::from(face < threshold);
+                }
+                [hits]
+            })
+        }),
+        Workload::new("order written; 4d6kh3!", |trials| {
+            let d6 = d(6);
+            histogram(trials, |g| {
+                let kept = &sorted::<4>(|| d6.roll(g))[1..];
+                let sixes = kept.iter().filter(|&&face| face == 6);
+                [sum(kept) + sixes.map(|_| d6.compound(g)).sum::<i32>()]
+            })
+        }),
+        Workload::new("3d6!i", |trials| {
+            let d6 = d(6);
+            let die = |g: &mut Generator| match d6.roll(g) {
+                6 => 6 + d6.compound(g),
+                1 => 1 - d6.sum_while(g, |face| face == 1),
+                face => face,
+            };
+            histogram(trials, |g| [(0..3).map(|_| die(g)).sum()])
+        }),
+        Workload::new("dialect rollem; 8d6++1>>5", |trials| {
+            let d6 = d(6);
+            histogram(trials, |g| [d6.count(8, g, |face| face >= 4)])
+        }),
+        Workload::new("2^d20", |trials| {
+            let d20 = d(20);
+            sparse(trials, |g| 1 << d20.roll(g))
+        }),
+        Workload::new("floor(8d6*1.5)", |trials| {
+            let d6 = d(6);
+            histogram(trials, |g| [d6.sum(8, g) * 3 / 2])
+        }),
+        Workload { name: "140 rows of else if", ..Workload::new(else_ifs().leak(), look_up) },
+        Workload {
+            long_run: Some(1 << 25),
+            ..Workload::new("d2000000", |trials| {
+                let die = d(2_000_000);
+                large(trials, 2_000_000, |g| die.roll(g))
+            })
+        },
+    ]
+});
+
+pub fn all() -> impl Iterator<Item = &'static Workload> {
+    TEN.iter().chain(MORE).chain(&*CLIFFS)
+}
+
+/// A table for a d1000: the highest roll of each row, and its result. The results are in no order.
+fn table_rows() -> impl Iterator<Item = (i32, i32)> {
+    const ROWS: i32 = 140;
+    (1..=ROWS).map(|row| (row * 1000 / ROWS, row * 37 % 149))
+}
+
+fn else_ifs() -> String {
+    let arms = table_rows().map(|(highest, result)| match highest {
+        1000 => result.to_string(),
+        _ => format!("if @r <= {highest} then {result} else "),
+    });
+    format!("let @r = d1000\n{}", arms.collect::<String>())
+}
+
+fn look_up(trials: u64) -> Counts {
+    let (d1000, mut results) = (d(1000), Vec::new());
+    table_rows().for_each(|(highest, result)| results.resize(highest as usize, result));
+    histogram(trials, |g| [results[d1000.roll(g) as usize - 1]])
+}

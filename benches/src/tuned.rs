@@ -2,7 +2,8 @@
 
 use rand_xoshiro::rand_core::Rng;
 
-use crate::{Generator, Loop, histogram};
+use crate::counts::histogram;
+use crate::{Generator, Loop};
 
 /// `N` exactly fair dice from one word.
 #[inline(always)]
