@@ -18,6 +18,13 @@ pub enum Faces<'a> {
 pub trait FaceSource {
     /// Gives `count` faces to `each`, in order.
     fn draw(&mut self, faces: Faces<'_>, count: usize, each: impl FnMut(i64)) -> Result<(), Fault>;
+
+    /// The generator, if to draw from it is all that [`FaceSource::draw`] does. The VM may then take
+    /// the same faces from it in a quicker way.
+    #[inline(always)]
+    fn as_random(&mut self) -> Option<&mut Random<impl Rng>> {
+        None::<&mut Random>
+    }
 }
 
 /// Exactly unbiased faces from any generator of 64-bit words.
@@ -35,6 +42,68 @@ pub struct Random<R = Xoshiro256PlusPlus>(pub R);
 
 /// With no more outcomes than this, at most one word in 256 needs a division or is drawn again.
 const MAX_OUTCOMES_PER_WORD: u64 = 1 << 56;
+
+/// The outcomes of a word that gives one more number below `bound`, if it may give so many.
+#[inline(always)]
+fn with_one_more(outcomes: u64, bound: u64) -> Option<u64> {
+    outcomes.checked_mul(bound).filter(|&more| more <= MAX_OUTCOMES_PER_WORD)
+}
+
+/// Some numbers below one bound that all come from one word.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Handful {
+    bound: u64,
+    count: usize,
+    outcomes: u64,
+}
+
+impl Handful {
+    /// `None` unless one word gives so many numbers.
+    pub fn new(bound: u64, count: usize) -> Option<Self> {
+        let packing = Packing::new(bound)?;
+        (1..=packing.per_word).contains(&count).then(|| packing.handful(count))
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.count
+    }
+}
+
+/// How numbers below one bound share words, worked out in advance.
+#[derive(Debug, Clone)]
+pub(crate) struct Packing {
+    /// The most numbers that one word gives.
+    per_word: usize,
+    /// The powers of the bound, up to that many.
+    outcomes: [u64; MAX_OUTCOMES_PER_WORD.ilog2() as usize + 1],
+}
+
+impl Packing {
+    /// `None` for a bound of 1, since one word then gives any number of faces.
+    pub fn new(bound: u64) -> Option<Self> {
+        if bound < 2 {
+            return None;
+        }
+        let (mut per_word, mut outcomes) = (1, [bound; _]);
+        outcomes[0] = 1;
+        while let Some(more) = with_one_more(outcomes[per_word], bound) {
+            per_word += 1;
+            outcomes[per_word] = more;
+        }
+        Some(Self { per_word, outcomes })
+    }
+
+    #[inline(always)]
+    pub fn bound(&self) -> u64 {
+        self.outcomes[1]
+    }
+
+    #[inline(always)]
+    fn handful(&self, count: usize) -> Handful {
+        Handful { bound: self.bound(), count, outcomes: self.outcomes[count] }
+    }
+}
 
 impl Random {
     /// xoshiro256++, seeded through SplitMix64.
@@ -74,20 +143,40 @@ impl<R: Rng> Random<R> {
         while count > 0 {
             let (mut per_word, mut outcomes) = (1, bound);
             while per_word < count
-                && let Some(more) =
-                    outcomes.checked_mul(bound).filter(|&n| n <= MAX_OUTCOMES_PER_WORD)
+                && let Some(more) = with_one_more(outcomes, bound)
             {
                 (per_word, outcomes) = (per_word + 1, more);
             }
             while count >= per_word {
-                let mut word = self.fair_word(outcomes);
-                for _ in 0..per_word {
-                    let product = u128::from(word) * u128::from(bound);
-                    each((product >> 64) as u64);
-                    word = product as u64;
-                }
+                self.handful(Handful { bound, count: per_word, outcomes }, &mut each);
                 count -= per_word;
             }
+        }
+    }
+
+    /// The same numbers as [`Random::many_below`] gives.
+    #[inline(always)]
+    pub(crate) fn packed(
+        &mut self,
+        packing: &Packing,
+        mut count: usize,
+        mut each: impl FnMut(u64),
+    ) {
+        while count > 0 {
+            let now = count.min(packing.per_word);
+            self.handful(packing.handful(now), &mut each);
+            count -= now;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn handful(&mut self, handful: Handful, mut each: impl FnMut(u64)) {
+        let Handful { bound, count, outcomes } = handful;
+        let mut word = self.fair_word(outcomes);
+        for _ in 0..count {
+            let product = u128::from(word) * u128::from(bound);
+            each((product >> 64) as u64);
+            word = product as u64;
         }
     }
 }
@@ -107,6 +196,11 @@ impl<R: Rng> FaceSource for Random<R> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn as_random(&mut self) -> Option<&mut Random<impl Rng>> {
+        Some(self)
     }
 }
 

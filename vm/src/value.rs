@@ -90,6 +90,7 @@ impl Value {
     }
 
     /// The rarer cases are kept apart, so that little is inlined into a caller's loop.
+    #[inline(never)]
     fn other_as_i64(&self) -> Option<i64> {
         match *self {
             Self::Boolean(boolean) => Some(boolean.into()),

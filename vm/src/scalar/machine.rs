@@ -1,32 +1,18 @@
-//! The interpreter loop.
-//!
-//! Numbers live on a stack, and the pool that is being worked on lives in the tray. Take
-//! `4d6kh3 + 2` on the faces 5, 1, 4, 6:
-//!
-//! ```text
-//! instruction   the tray afterwards                the stack afterwards
-//! roll          5 1 4 6
-//! select        5 1 4 6, without the lowest one
-//! query total                                      15
-//! offset 2                                         17
-//! output 0
-//! ```
-//!
-//! The verifier has shown that the stack is deep enough, and that each instruction finds what it
-//! needs. The common instructions are inlined into the loop. The others are `#[inline(never)]`, to
-//! keep the loop small enough for its state to stay in registers.
+//! Runs trials: on the interpreter, or as a prepared program once that is worth making.
 
 use std::ops::Range;
 
+use rand_xoshiro::rand_core::Rng;
 use smallvec::{SmallVec, smallvec};
 
+use super::interpreter::{Interpreter, OutputSlot};
+use super::prepared::{Prepared, WARM_UP};
 use super::state::State;
 use super::trial::{ResolvedDie, Trial};
-use super::{Moment, Note, Recorder};
-use crate::rules::Query;
+use super::{Note, Recorder};
 use crate::source::{FaceSource, Random};
 use crate::word::Word;
-use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
+use crate::{Kind, Output, Program, RunError, Value};
 
 /// Runs a program, one trial at a time. After its first few trials it allocates nothing.
 ///
@@ -35,21 +21,14 @@ use crate::{Fault, Kind, Op, Output, Program, RunError, Value};
 pub struct Machine<N = ()> {
     program: Program,
     inputs: Vec<i64>,
-    /// The locals, and then the stack.
+    /// The locals, then the stack, and then the constants of the prepared program.
     words: SmallVec<[Word; 8]>,
     state: State<N>,
     outputs: Vec<OutputSlot>,
     capped: bool,
-}
-
-/// An output of the latest trial.
-#[derive(Debug, Clone)]
-struct OutputSlot {
-    word: Word,
-    /// The entries, if it is a list.
-    list: Vec<Word>,
-    /// Whether it is a plain integer, which is the fast case of `write_total`.
-    is_integer: bool,
+    /// How many trials could have been run as a prepared program, while there was none.
+    unprepared_trials: u64,
+    prepared: Option<Box<Prepared>>,
 }
 
 impl<N: Note> Machine<N> {
@@ -58,7 +37,7 @@ impl<N: Note> Machine<N> {
         let slot = |output: &Output| OutputSlot {
             word: 0,
             list: Vec::new(),
-            is_integer: output.kind == Kind::Integer && !output.list,
+            kind: (!output.list).then_some(output.kind),
         };
         Self {
             program: program.clone(),
@@ -67,6 +46,8 @@ impl<N: Note> Machine<N> {
             state: State::new(layout.shelves),
             outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
+            unprepared_trials: 0,
+            prepared: None,
         }
     }
 
@@ -103,8 +84,10 @@ impl<N: Note> Machine<N> {
     /// [`Machine::total`], reusing the allocation of a list.
     #[inline]
     pub fn write_total(&self, output: usize, total: &mut Value) {
-        match (&self.outputs[output], total) {
-            (&OutputSlot { is_integer: true, word, .. }, Value::Integer(total)) => *total = word,
+        let OutputSlot { kind, word, .. } = self.outputs[output];
+        match (kind, total) {
+            (Some(Kind::Integer), Value::Integer(total)) => *total = word,
+            (Some(Kind::Boolean), Value::Boolean(total)) => *total = word != 0,
             (_, total) => self.write_any_total(output, total),
         }
     }
@@ -126,7 +109,37 @@ impl<N: Note> Machine<N> {
     /// Runs one trial.
     #[inline]
     pub fn run(&mut self, source: &mut impl FaceSource) -> Result<(), RunError> {
+        if const { !N::DETAILED }
+            && let Some(random) = source.as_random()
+        {
+            match self.prepared.as_deref_mut() {
+                Some(Prepared::Term(term)) => {
+                    (self.outputs[0].word, self.capped) = term.roll(random);
+                    return Ok(());
+                }
+                Some(Prepared::Steps(_)) => return self.run_steps(random),
+                None => self.warm_up(),
+            }
+        }
         self.run_recorded(source, &mut ())
+    }
+
+    /// Counts a trial, and prepares the program once there have been enough.
+    #[inline(always)]
+    fn warm_up(&mut self) {
+        self.unprepared_trials += 1;
+        if self.unprepared_trials == WARM_UP {
+            self.prepared = Prepared::new(&self.program, &mut self.words).map(Box::new);
+        }
+    }
+
+    #[inline(never)]
+    fn run_steps(&mut self, random: &mut Random<impl Rng>) -> Result<(), RunError> {
+        let mut steps_left = self.program.limits().steps;
+        self.in_trial(&mut steps_left, random, |interpreter, prepared| match prepared {
+            Some(Prepared::Steps(steps)) => steps.run(interpreter),
+            Some(Prepared::Term(_)) | None => unreachable!("the caller has found the steps"),
+        })
     }
 
     /// Runs one trial, and shows the recorder every step.
@@ -136,14 +149,18 @@ impl<N: Note> Machine<N> {
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), RunError> {
-        let (whole, mut steps_left) = (0..self.program.ops().len(), self.program.limits().steps);
-        self.run_from(whole, 0, &mut steps_left, source, recorder)
+        let (whole, top) = (0..self.program.ops().len(), self.program.layout().locals);
+        let mut steps_left = self.program.limits().steps;
+        self.in_trial(&mut steps_left, source, |interpreter, _| {
+            interpreter.run(whole, top, recorder)
+        })
     }
 
     /// The locals and the stack, which hold what a [span](Machine::run_span) takes and gives.
     #[allow(dead_code)]
     pub(crate) fn locals_and_stack(&mut self) -> (&mut [Word], &mut [Word]) {
-        self.words.split_at_mut(self.program.layout().locals)
+        let layout = self.program.layout();
+        self.words[..layout.locals + layout.stack].split_at_mut(layout.locals)
     }
 
     /// Runs a part of a trial: instructions whose brackets are balanced, and across whose ends no
@@ -157,126 +174,33 @@ impl<N: Note> Machine<N> {
         steps_left: &mut u64,
         source: &mut Random,
     ) -> Result<(), RunError> {
-        self.run_from(span, depth, steps_left, source, &mut ())
+        let top = self.program.layout().locals + depth;
+        self.in_trial(steps_left, source, |interpreter, _| interpreter.run(span, top, &mut ()))
     }
 
+    /// Starts a trial for `run`, and afterwards gets the pools ready for the next one.
     #[inline(always)]
-    fn run_from(
+    fn in_trial<S: FaceSource>(
         &mut self,
-        span: Range<usize>,
-        depth: usize,
         steps_left: &mut u64,
-        source: &mut impl FaceSource,
-        recorder: &mut impl Recorder<N>,
+        source: &mut S,
+        run: impl FnOnce(&mut Interpreter<'_, N, S>, Option<&mut Prepared>) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
-        let mut at = span.start;
-        self.interpret(&mut at, span.end, depth, steps_left, source, recorder).map_err(|fault| {
-            self.state.abandon_loops();
-            fault.at(at)
-        })
-    }
-
-    /// Runs from `at` up to `end`. If this fails, `at` is left at the instruction that did.
-    #[inline(always)]
-    fn interpret(
-        &mut self,
-        at: &mut usize,
-        end: usize,
-        mut depth: usize,
-        steps_left: &mut u64,
-        source: &mut impl FaceSource,
-        recorder: &mut impl Recorder<N>,
-    ) -> Result<(), Fault> {
-        let Self { program, state, .. } = self;
-        let (ops, limits) = (&program.ops()[..end], program.limits());
-        let (locals, stack) = self.words.split_at_mut(program.layout().locals);
-        let trial = &mut Trial {
-            locals,
-            limits,
+        let Self { program, inputs, words, state, outputs, prepared, .. } = self;
+        let trial = Trial {
+            words,
+            limits: program.limits(),
             source,
             die: ResolvedDie::Numbered(1),
             steps_left: *steps_left,
             capped: false,
         };
-        macro_rules! push {
-            ($word:expr) => {{
-                stack[depth] = $word;
-                depth += 1;
-            }};
+        let mut interpreter = Interpreter { program, inputs, outputs, state, trial };
+        if let Err(error) = run(&mut interpreter, prepared.as_deref_mut()) {
+            state.abandon_loops();
+            return Err(error);
         }
-        macro_rules! pop {
-            () => {{
-                depth -= 1;
-                stack[depth]
-            }};
-        }
-
-        while let Some(op) = ops.get(*at) {
-            let mut next = *at + 1;
-            match *op {
-                Op::Push(arg) => push!(trial.word(arg)),
-                Op::Input(index) => push!(self.inputs[index as usize]),
-                Op::Store(local) => trial.locals[local.0 as usize] = pop!(),
-                Op::Output(index) => self.outputs[index as usize].word = pop!(),
-                Op::OutputList(index) => {
-                    state.copy_values(&mut self.outputs[index as usize].list, trial)?
-                }
-                Op::Unary(op) => stack[depth - 1] = op.apply(stack[depth - 1])?,
-                Op::Binary(op) => {
-                    let right = pop!();
-                    stack[depth - 1] = op.apply(stack[depth - 1], right)?;
-                }
-                Op::Offset(by) => {
-                    stack[depth - 1] = stack[depth - 1].checked_add(by).ok_or(Fault::Overflow)?
-                }
-
-                Op::If => {
-                    if pop!() == 0 {
-                        next = program.partner(*at) + 1;
-                    }
-                }
-                Op::Else => next = program.partner(*at),
-                Op::EndIf => {}
-                Op::Repeat(entries) => {
-                    let turns = limits.check_count(pop!())?;
-                    // All the turns are paid for now, so that a hopeless repeat fails at once.
-                    trial.spend(turns.saturating_mul(program.turn_cost(*at)))?;
-                    if !state.begin_repeat(turns, entries) {
-                        next = program.partner(*at) + 1;
-                    }
-                }
-                Op::EndRepeat => {
-                    let start = program.partner(*at);
-                    if state.end_turn(pop!(), &ops[start]) {
-                        next = start + 1;
-                    }
-                }
-                Op::Rounds(cap) => state.begin_rounds(cap.0),
-                Op::EndRounds => {
-                    if state.end_round(trial)? {
-                        next = program.partner(*at) + 1;
-                    }
-                }
-
-                Op::Roll(count, ref die) => state.roll(count, die, trial)?,
-                Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, trial)?),
-                Op::Gather(len, entries) => {
-                    depth -= len as usize;
-                    state.gather(&stack[depth..][..len as usize], entries, trial)?;
-                }
-                Op::Shelve(shelf) => state.shelve(shelf, trial)?,
-                Op::Fetch(shelf) => state.fetch(shelf, trial)?,
-                Op::Join(ref shelves) => state.join(shelves, trial)?,
-                Op::Split(ref shelves) => state.split(shelves, trial)?,
-                Op::Query(Query::Total) => push!(state.total(trial)?),
-                Op::Query(ref query) => push!(state.query(query, trial)?),
-                Op::Modify(ref modifier) => state.tray.modify(modifier, trial)?,
-            }
-            let (stack, tray, shelves) = (&stack[..depth], &state.tray.pool, &state.shelves);
-            recorder.record(Moment { at: *at, next, stack, locals: trial.locals, tray, shelves });
-            *at = next;
-        }
-        (self.capped, *steps_left) = (trial.capped, trial.steps_left);
+        (self.capped, *steps_left) = (interpreter.trial.capped, interpreter.trial.steps_left);
         state.release_excess_room();
         Ok(())
     }
@@ -285,9 +209,9 @@ impl<N: Note> Machine<N> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Limits;
     use crate::arithmetic::Binary;
-    use crate::rules::{Arg, Die, Local, Sides};
+    use crate::rules::{Arg, Die, Local, Query, Sides};
+    use crate::{Fault, Limits, Op};
 
     /// `let @n = 2d4; 100 + (if @n then (@n)d6 else 0)`.
     fn program() -> Program {

@@ -1,15 +1,18 @@
 //! The scalar VM: it runs one trial at a time, and draws the dice from left to right.
 //!
 //! It can run every program, and it alone can replay given faces or say what happened to each die.
-//! `machine` has the interpreter loop, and is the place to start reading.
+//! `interpreter` has the loop, and is the place to start reading.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod entry;
+mod interpreter;
 mod machine;
+mod marks;
 mod modifiers;
 mod note;
 mod pool;
+mod prepared;
 mod ranking;
 mod record;
 mod state;

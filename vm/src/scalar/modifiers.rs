@@ -7,6 +7,7 @@ use std::mem;
 
 use foldhash::HashSet;
 
+use super::marks::Marks;
 use super::trial::Trial;
 use super::{Entry, Flag, Note, Pool, ranking};
 use crate::Fault;
@@ -46,7 +47,7 @@ impl<N: Note> Tray<N> {
             Modifier::Adjust(op, by) => self.settled().map(op, trial.word(by), None)?,
             Modifier::Explode(ref rule) if rule.compound => self.settled().compound(rule, trial)?,
             Modifier::Explode(ref rule) => self.settled().explode(rule, trial)?,
-            Modifier::Implode(ref rule) => self.settled().implode(rule, trial)?,
+            Modifier::Implode(ref rule) => self.implode(rule, trial)?,
             Modifier::Reroll(ref rule) => self.settled().reroll(rule, trial)?,
             Modifier::Unique(ref rule) => self.settled().unique(rule, trial)?,
             Modifier::Select(rule) => {
@@ -98,13 +99,9 @@ impl<N: Note> Tray<N> {
         let real = self.pool.real;
         let dice = &mut self.pool.entries;
         let initial = dice.len();
-        let mut from = 0;
-        // Most dice do not explode, so a tight search skips to the next one that might.
-        while let Some(skipped) =
-            dice[from..initial].iter().position(|die| band.contains(die.value))
-        {
-            let index = from + skipped;
-            from = index + 1;
+        let mut marks = Marks::new(initial);
+        while let Some(index) = marks.first(|index| band.contains(dice[index].value)) {
+            marks.clear_first(true);
             // This die will move right by as many places as there are extra dice so far.
             let place = (index + dice.len() - initial) as u32;
             let (mut newest, mut tested, mut drawn) = (index, dice[index].value, 0);
@@ -157,6 +154,8 @@ impl<N: Note> Tray<N> {
         rule: &Redraw,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
+        // Extra dice do not implode, so they can go on waiting at the end.
+        self.pool.settle_drops(&mut self.scratch);
         let (band, cap) = rule.try_map(trial.resolver())?.band_and_cap();
         let real = self.pool.real;
         let subtract = if real { Binary::SubtractReal } else { Binary::Subtract };

@@ -74,10 +74,21 @@ impl<N: Note> Pool<N> {
         self.entries.extend(words.iter().map(|&word| Entry::new(word, N::default())));
     }
 
-    /// Like `clone_from`, but sure to reuse the allocation.
+    /// Copies a settled pool, and reuses the allocation.
+    ///
+    /// It goes field by field, because copying a pool whole just after storing its parts stalls the
+    /// processor.
+    #[inline(always)]
     pub(super) fn copy_from(&mut self, other: &Self) {
-        self.entries.clone_from(&other.entries);
-        *self = Self { entries: std::mem::take(&mut self.entries), ..*other };
+        let Self { ref entries, real, run: _, may_have_dropped, extras_at_end: _, ref scoring } =
+            *other;
+        self.reset(if real { Entries::Reals } else { Entries::Integers });
+        self.may_have_dropped = may_have_dropped;
+        if let Some(scoring) = scoring {
+            self.scoring = Some(*scoring);
+        }
+        self.entries.clear();
+        self.entries.extend(entries.iter().cloned());
     }
 
     pub(super) fn widen(&mut self) -> Result<(), Fault> {
@@ -105,7 +116,7 @@ impl<N: Note> Pool<N> {
     }
 
     #[inline(always)]
-    fn settle_drops(&mut self, scratch: &mut ranking::Scratch) {
+    pub(super) fn settle_drops(&mut self, scratch: &mut ranking::Scratch) {
         if self.run.is_some() {
             self.mark_drops(scratch);
             self.run = None;
@@ -156,6 +167,12 @@ impl<N: Note> Pool<N> {
         }
     }
 
+    /// Every value, dropped or not.
+    #[inline(always)]
+    pub(super) fn values(&self) -> impl ExactSizeIterator<Item = Word> + Clone {
+        self.entries.iter().map(|entry| entry.value)
+    }
+
     #[inline(always)]
     fn kept(&self) -> impl Iterator<Item = Word> {
         self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value)
@@ -189,8 +206,8 @@ impl<N: Note> Pool<N> {
             return self.sum_of_kept();
         }
         let sum = match self.run {
-            Some(run) => ranking::sum(&self.entries, run.dropped, scratch),
-            None => ranking::sum_of_all(&self.entries),
+            Some(run) => ranking::sum(self.values(), run.dropped, scratch),
+            None => ranking::sum_of_all(self.values()),
         };
         sum.try_into().map_err(|_| Fault::Overflow)
     }

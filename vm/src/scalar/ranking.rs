@@ -3,7 +3,6 @@
 //! A total needs no sorting. For `4d6kh3` on 5, 1, 4, 6 it is the sum of all four, 16, less the
 //! lowest one, which a running minimum finds. For `4d6kh1` it is cheaper to find the highest.
 
-use super::Entry;
 use crate::rules::{End, Ties, Window};
 use crate::word::Word;
 
@@ -59,23 +58,27 @@ pub(super) fn outside(
 }
 
 #[inline(always)]
-pub(super) fn sum_of_all<N>(entries: &[Entry<N>]) -> i128 {
-    entries.iter().map(|entry| i128::from(entry.value)).sum()
+pub(super) fn sum_of_all(values: impl Iterator<Item = Word>) -> i128 {
+    values.map(i128::from).sum()
 }
 
 /// The sum of the values inside the window.
 #[inline(always)]
-pub(super) fn sum<N>(entries: &[Entry<N>], dropped: Dropped, scratch: &mut Scratch) -> i128 {
-    let len = entries.len();
+pub(super) fn sum(
+    values: impl ExactSizeIterator<Item = Word> + Clone,
+    dropped: Dropped,
+    scratch: &mut Scratch,
+) -> i128 {
+    let (len, values) = (values.len(), || values.clone());
     match (dropped.low, dropped.high) {
         (low, high) if low + high >= len => 0,
-        (low, 0) if len - low <= low => sum_from_end(entries, End::Highest, len - low, scratch),
-        (0, high) if len - high <= high => sum_from_end(entries, End::Lowest, len - high, scratch),
-        (low, 0) => sum_of_all(entries) - sum_from_end(entries, End::Lowest, low, scratch),
+        (low, 0) if len - low <= low => sum_from_end(values(), End::Highest, len - low, scratch),
+        (0, high) if len - high <= high => sum_from_end(values(), End::Lowest, len - high, scratch),
+        (low, 0) => sum_of_all(values()) - sum_from_end(values(), End::Lowest, low, scratch),
         (low, high) => {
-            sum_of_all(entries)
-                - sum_from_end(entries, End::Lowest, low, scratch)
-                - sum_from_end(entries, End::Highest, high, scratch)
+            sum_of_all(values())
+                - sum_from_end(values(), End::Lowest, low, scratch)
+                - sum_from_end(values(), End::Highest, high, scratch)
         }
     }
 }
@@ -89,9 +92,14 @@ pub(super) fn order_mask(end: End) -> Word {
 
 /// The sum of `count` values from one end, where `count` is less than the length.
 #[inline(always)]
-fn sum_from_end<N>(entries: &[Entry<N>], end: End, count: usize, scratch: &mut Scratch) -> i128 {
+fn sum_from_end(
+    values: impl Iterator<Item = Word> + Clone,
+    end: End,
+    count: usize,
+    scratch: &mut Scratch,
+) -> i128 {
     let mask = order_mask(end);
-    let values = entries.iter().map(|entry| entry.value ^ mask);
+    let values = values.map(|value| value ^ mask);
     let sum = match count {
         0 => 0,
         1 => lowest_few::<1>(values).into_iter().map(i128::from).sum(),

@@ -18,10 +18,15 @@ pub struct Moment<'a, N> {
 
 /// Sees the machine after each instruction.
 pub trait Recorder<N> {
+    /// If false, the machine need not show it anything.
+    const SEES_STEPS: bool = true;
+
     fn record(&mut self, moment: Moment<'_, N>);
 }
 
 impl<N> Recorder<N> for () {
+    const SEES_STEPS: bool = false;
+
     #[inline(always)]
     fn record(&mut self, _: Moment<'_, N>) {}
 }

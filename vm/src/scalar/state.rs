@@ -49,12 +49,12 @@ impl<N: Note> State<N> {
     #[inline(never)]
     pub fn gather(
         &mut self,
-        words: &[Word],
+        words: Range<usize>,
         entries: Entries,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         trial.spend(trial.limits.check_count(words.len() as i64)?)?;
-        self.tray.pool.gather(words, entries);
+        self.tray.pool.gather(&trial.words[words], entries);
         Ok(())
     }
 
@@ -132,7 +132,7 @@ impl<N: Note> State<N> {
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         list.clear();
-        list.extend(self.tray.pool.entries.iter().map(|entry| entry.value));
+        list.extend(self.tray.pool.values());
         trial.spend(list.len())
     }
 
@@ -234,7 +234,7 @@ impl<N: Note> State<N> {
     pub fn begin_rounds(&mut self, cap: u32) {
         let rounds = &mut self.rounds;
         (rounds.dice, rounds.extra, rounds.cap) = (self.tray.pool.entries.len(), 0, cap);
-        rounds.all_equal = all_equal(&self.tray.pool.entries);
+        rounds.all_equal = all_equal(self.tray.pool.values());
     }
 
     /// Returns whether it rolled another round.
@@ -253,7 +253,7 @@ impl<N: Note> State<N> {
         rounds.earlier.append(&mut pool.entries);
         rounds.extra += 1;
         self.draw(self.rounds.dice, trial)?;
-        self.rounds.all_equal = all_equal(&self.tray.pool.entries);
+        self.rounds.all_equal = all_equal(self.tray.pool.values());
         Ok(true)
     }
 
@@ -274,6 +274,9 @@ impl<N: Note> State<N> {
     }
 }
 
-fn all_equal<N>(dice: &[Entry<N>]) -> bool {
-    dice.len() >= 2 && dice.iter().all(|die| die.value == dice[0].value)
+/// Whether a round with these faces rolls over.
+#[inline(always)]
+pub(super) fn all_equal(mut faces: impl ExactSizeIterator<Item = Word>) -> bool {
+    let first = faces.next();
+    faces.len() > 0 && faces.all(|face| Some(face) == first)
 }

@@ -1,4 +1,4 @@
-//! What the instructions of one trial share: the locals, the source of faces and the work budget.
+//! What the instructions of one trial share: the words, the source of faces and the work budget.
 
 use super::{Entry, Note};
 use crate::rules::{Arg, ArgRole, Die, Weights};
@@ -18,7 +18,8 @@ pub(super) enum ResolvedDie<'a> {
 }
 
 pub(super) struct Trial<'a, S> {
-    pub locals: &'a mut [Word],
+    /// The locals, and then the stack.
+    pub words: &'a mut [Word],
     pub limits: &'a Limits,
     pub source: &'a mut S,
     /// The kind of die of the latest `roll`.
@@ -29,13 +30,25 @@ pub(super) struct Trial<'a, S> {
     pub capped: bool,
 }
 
+#[inline(always)]
+pub(super) fn word_of(arg: Arg, locals: &[Word]) -> Word {
+    match arg {
+        Arg::Integer(word) | Arg::Real(word) => word,
+        Arg::Local(local) => locals[local.0 as usize],
+    }
+}
+
+/// Whether stopping at this cap makes a trial a capped one. Stopping at a smaller cap that the roll
+/// chose, as `ro` does, is not reported.
+#[inline(always)]
+pub(super) fn is_reported(cap: u32, limits: &Limits) -> bool {
+    cap == limits.iterations
+}
+
 impl<'a, S: FaceSource> Trial<'a, S> {
     #[inline(always)]
     pub fn word(&self, arg: Arg) -> Word {
-        match arg {
-            Arg::Integer(word) | Arg::Real(word) => word,
-            Arg::Local(local) => self.locals[local.0 as usize],
-        }
+        word_of(arg, self.words)
     }
 
     /// Turns the arguments of a rule into numbers, each checked for its role.
@@ -66,14 +79,23 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         Ok(())
     }
 
+    /// Accepts the number of turns of a `repeat`. They are all paid for now, so that a hopeless
+    /// repeat fails at once.
+    #[inline(always)]
+    pub fn pay_for_turns(&mut self, turns: Word, cost_of_each: usize) -> Result<usize, Fault> {
+        let turns = self.limits.check_count(turns)?;
+        self.spend(turns.saturating_mul(cost_of_each))?;
+        Ok(turns)
+    }
+
     /// Whether a loop that has run `done` times, and wants to go on, may. Every loop with a cap
-    /// asks here. Stopping at a smaller cap that the roll chose, as `ro` does, is not reported.
+    /// asks here.
     #[inline(always)]
     pub fn may_iterate(&mut self, done: u32, cap: u32) -> bool {
         if done < cap {
             return true;
         }
-        self.capped |= cap == self.limits.iterations;
+        self.capped |= is_reported(cap, self.limits);
         false
     }
 

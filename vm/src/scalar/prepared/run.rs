@@ -1,0 +1,107 @@
+//! The loop that runs the steps of a prepared program.
+
+use rand_xoshiro::rand_core::Rng;
+
+use super::Steps;
+use super::step::Step;
+use super::term::{Buffers, Term};
+use crate::scalar::Note;
+use crate::scalar::interpreter::Interpreter;
+use crate::scalar::trial::Trial;
+use crate::word::Word;
+use crate::{Fault, Random, RunError};
+
+impl Steps {
+    /// Runs one trial, on the words, the pools and the outputs of the interpreter.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        interpreter: &mut Interpreter<'_, impl Note, Random<impl Rng>>,
+    ) -> Result<(), RunError> {
+        let (steps, mut next) = (&mut self.steps[..], 0);
+        while let Some(step) = steps.get_mut(next) {
+            let Interpreter { program, inputs, outputs, state, trial } = interpreter;
+            let words = &mut *trial.words;
+            next += 1;
+            match *step {
+                Step::Copy { to, from } => words[to] = words[from],
+                Step::Input { to, index } => words[to] = inputs[index],
+                Step::Output { index, from } => outputs[index].word = words[from],
+                Step::Unary { to, op, from, at } => {
+                    words[to] = op.apply(words[from]).map_err(|fault| fault.at(at))?
+                }
+                Step::Binary { to, op, left, right, at } => {
+                    words[to] = op.apply(words[left], words[right]).map_err(|fault| fault.at(at))?
+                }
+                Step::Add { to, left, right, at } => {
+                    words[to] =
+                        words[left].checked_add(words[right]).ok_or(Fault::Overflow.at(at))?
+                }
+                Step::Subtract { to, left, right, at } => {
+                    words[to] =
+                        words[left].checked_sub(words[right]).ok_or(Fault::Overflow.at(at))?
+                }
+                Step::Multiply { to, left, right, at } => {
+                    words[to] =
+                        words[left].checked_mul(words[right]).ok_or(Fault::Overflow.at(at))?
+                }
+                Step::Min { to, left, right } => words[to] = words[left].min(words[right]),
+                Step::Max { to, left, right } => words[to] = words[left].max(words[right]),
+                Step::Compare { to, ref condition } => words[to] = condition.holds(words).into(),
+
+                Step::Jump { target } => next = target,
+                Step::JumpUnless { ref condition, target } => {
+                    if !condition.holds(words) {
+                        next = target;
+                    }
+                }
+                Step::Repeat { turns, entries, at, target } => {
+                    let turns = trial.pay_for_turns(trial.words[turns], program.turn_cost(at));
+                    if !state.begin_repeat(turns.map_err(|fault| fault.at(at))?, entries) {
+                        next = target;
+                    }
+                }
+                Step::EndTurn { entry, opener, target } => {
+                    if state.end_turn(words[entry], &program.ops()[opener]) {
+                        next = target;
+                    }
+                }
+
+                Step::Sum { to, dice, offset, at } => {
+                    // As in `State::roll_sum`, the work is paid in two parts.
+                    trial.spend(dice.count()).map_err(|fault| fault.at(at))?;
+                    let mut sum = offset + dice.count() as Word;
+                    trial.source.handful(dice, |number| sum += number as Word);
+                    trial.spend(dice.count()).map_err(|fault| fault.at(at))?;
+                    trial.words[to] = sum;
+                }
+                Step::Term { to, ref mut site, top } => {
+                    if let Some(term) = site.term_for(words, program)
+                        && let Some(count) = term.checked_count(words, trial.steps_left)
+                    {
+                        trial.words[to] = roll_term(term, count, trial, &mut self.buffers);
+                    } else {
+                        interpreter.run(site.span.clone(), top, &mut ())?;
+                        interpreter.trial.words[to] = interpreter.trial.words[top];
+                    }
+                }
+                Step::Interpret { ref span, top } => interpreter.run(span.clone(), top, &mut ())?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// This stays out of the loop, whose other steps need the registers.
+#[inline(never)]
+fn roll_term(
+    term: &Term,
+    count: usize,
+    trial: &mut Trial<'_, Random<impl Rng>>,
+    buffers: &mut Buffers,
+) -> Word {
+    let rolled = term.roll(count, trial.source, buffers);
+    trial.steps_left -= rolled.work;
+    trial.capped |= rolled.capped;
+    rolled.word
+}

@@ -1,0 +1,135 @@
+//! The steps of a prepared program.
+
+use std::ops::Range;
+
+use super::site::Site;
+use crate::arithmetic::{Binary, Compare, Unary};
+use crate::rules::Entries;
+use crate::source::Handful;
+use crate::word::Word;
+
+/// An index into a machine's words: its locals, then its stack, then the constants of the steps.
+pub(super) type Slot = usize;
+
+/// `at` is the instruction to blame for a fault, and `target` is the index of a step.
+#[derive(Debug, Clone)]
+#[repr(u8)]
+pub(super) enum Step {
+    Copy {
+        to: Slot,
+        from: Slot,
+    },
+    Input {
+        to: Slot,
+        index: usize,
+    },
+    Output {
+        index: usize,
+        from: Slot,
+    },
+    Unary {
+        to: Slot,
+        op: Unary,
+        from: Slot,
+        at: usize,
+    },
+    Binary {
+        to: Slot,
+        op: Binary,
+        left: Slot,
+        right: Slot,
+        at: usize,
+    },
+    // The most common operators have steps of their own, which saves a call and a second dispatch.
+    Add {
+        to: Slot,
+        left: Slot,
+        right: Slot,
+        at: usize,
+    },
+    Subtract {
+        to: Slot,
+        left: Slot,
+        right: Slot,
+        at: usize,
+    },
+    Multiply {
+        to: Slot,
+        left: Slot,
+        right: Slot,
+        at: usize,
+    },
+    Min {
+        to: Slot,
+        left: Slot,
+        right: Slot,
+    },
+    Max {
+        to: Slot,
+        left: Slot,
+        right: Slot,
+    },
+    Compare {
+        to: Slot,
+        condition: Condition,
+    },
+    Jump {
+        target: usize,
+    },
+    JumpUnless {
+        condition: Condition,
+        target: usize,
+    },
+    /// Jumps past its loop if that has no turns.
+    Repeat {
+        turns: Slot,
+        entries: Entries,
+        at: usize,
+        target: usize,
+    },
+    /// Jumps back if there is another turn.
+    EndTurn {
+        entry: Slot,
+        opener: usize,
+        target: usize,
+    },
+    /// A few plain dice and a constant.
+    Sum {
+        to: Slot,
+        dice: Handful,
+        offset: Word,
+        at: usize,
+    },
+    /// `top` is the first free slot of the stack, in case the term has to be interpreted.
+    Term {
+        to: Slot,
+        site: Box<Site>,
+        top: Slot,
+    },
+    /// Instructions on pools.
+    Interpret {
+        span: Range<usize>,
+        top: Slot,
+    },
+}
+
+/// A comparison of two slots, in a form that takes no branch.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Condition {
+    left: Slot,
+    right: Slot,
+    /// Whether it holds when the left word is less, equal and greater.
+    outcomes: [bool; 3],
+}
+
+impl Condition {
+    pub fn new(left: Slot, compare: Compare, right: Slot) -> Self {
+        Self { left, right, outcomes: [-1, 0, 1].map(|left| compare.holds(left, 0)) }
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, words: &[Word]) -> bool {
+        let (left, right) = (words[self.left], words[self.right]);
+        self.outcomes[usize::from(left >= right) + usize::from(left > right)]
+    }
+}
