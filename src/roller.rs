@@ -15,6 +15,8 @@ pub struct Roller<R = Xoshiro256PlusPlus> {
     source: Random<R>,
     seed: Option<u64>,
     machine: Machine,
+    total: Value,
+    /// Empty until all the totals are wanted.
     totals: Vec<Value>,
     detailed: Option<Box<Detailed>>,
 }
@@ -40,8 +42,8 @@ impl<R: Rng> Roller<R> {
     fn new(program: &Program, source: Random<R>, seed: Option<u64>) -> Self {
         let mut machine = Machine::new(program.code());
         machine.inputs_mut().copy_from_slice(&program.inputs);
-        let totals = vec![Value::Integer(0); program.output_names().len()];
-        Self { program: program.clone(), source, seed, machine, totals, detailed: None }
+        let (total, totals) = (Value::Integer(0), Vec::new());
+        Self { program: program.clone(), source, seed, machine, total, totals, detailed: None }
     }
 
     /// Changes an input for the rolls to come.
@@ -53,19 +55,28 @@ impl<R: Rng> Roller<R> {
     /// Rolls, and gives the first output. After the first few rolls this allocates nothing.
     #[inline]
     pub fn total(&mut self) -> Result<&Value, Error> {
-        self.machine.run(&mut self.source).map_err(|error| self.program.run_error(error))?;
-        self.machine.write_total(0, &mut self.totals[0]);
-        Ok(&self.totals[0])
+        self.run()?;
+        self.machine.write_total(0, &mut self.total);
+        Ok(&self.total)
     }
 
-    /// Rolls, and gives every output in source order. This allocates no more than [`Roller::total`].
+    /// Rolls, and gives every output in source order. After the first few rolls this allocates
+    /// nothing.
     #[inline]
     pub fn totals(&mut self) -> Result<&[Value], Error> {
-        self.total()?;
-        for (output, total) in self.totals.iter_mut().enumerate().skip(1) {
+        self.run()?;
+        if self.totals.is_empty() {
+            self.totals.resize(self.program.output_names().len(), Value::Integer(0));
+        }
+        for (output, total) in self.totals.iter_mut().enumerate() {
             self.machine.write_total(output, total);
         }
         Ok(&self.totals)
+    }
+
+    #[inline(always)]
+    fn run(&mut self) -> Result<(), Error> {
+        self.machine.run(&mut self.source).map_err(|error| self.program.run_error(error))
     }
 
     /// Rolls, and gives every die and the text.

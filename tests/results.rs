@@ -138,8 +138,18 @@ fn a_roll_and_its_text_take_few_allocations() {
     let mut roller = compile("4d6kh3+2").unwrap().roller(1);
     let mut roll = || assert!(!roller.roll().unwrap().outputs()[0].text().is_empty());
     roll();
-    // The faces, the nodes, the dice, the results, the outputs, the text and the highlights.
-    assert_eq!(allocation_counter::measure(roll).count_total, 7);
+    // The faces, the outputs, the text and the highlights.
+    assert_eq!(allocation_counter::measure(roll).count_total, 4);
+}
+
+#[test]
+fn a_roll_that_is_kept_is_not_changed_by_later_ones() {
+    let program = compile("2#(3d6r<5kh2)").unwrap();
+    let (mut keeping, mut dropping) = (program.roller(1), program.roller(1));
+    let kept: Vec<_> = (0..20).map(|_| keeping.roll().unwrap()).collect();
+    for roll in kept {
+        assert_eq!(roll, dropping.roll().unwrap());
+    }
 }
 
 #[test]

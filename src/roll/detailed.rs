@@ -15,18 +15,31 @@ use crate::{Error, Program};
 /// Takes each line of a trace.
 pub(crate) type TraceLines<'a> = &'a mut dyn FnMut(&str);
 
+/// A roller holds on to no tree with room for more items than this, and reserves no more faces.
+const MAX_KEPT: usize = 1 << 10;
+
 /// Makes detailed rolls of one program.
 #[derive(Debug, Clone)]
 pub(crate) struct Detailed {
     program: Program,
     machine: Machine<History>,
     scratch: Scratch,
+    /// The results of the latest roll. If the host has dropped that roll, the next one reuses them.
+    latest: Option<Arc<Recorded>>,
+    /// How many faces the next roll has room for from the start.
+    faces: usize,
 }
 
 impl Detailed {
     pub fn new(program: &Program) -> Self {
         let machine = Machine::new(program.code());
-        Self { program: program.clone(), machine, scratch: Scratch::default() }
+        Self {
+            program: program.clone(),
+            machine,
+            scratch: Scratch::default(),
+            latest: None,
+            faces: 0,
+        }
     }
 
     pub fn roll(
@@ -36,11 +49,16 @@ impl Detailed {
         seed: Option<u64>,
         trace: Option<TraceLines<'_>>,
     ) -> Result<Roll, Error> {
-        let Self { program, machine, scratch } = self;
+        let Self { program, machine, scratch, latest, faces } = self;
         let compilation = program.compilation()?;
-        let mut source = Logged::new(source);
+        let unshared = latest.take().filter(|results| Arc::strong_count(results) == 1);
+        let mut results = unshared.unwrap_or_else(|| Arc::new(Recorded::new(compilation)));
+        let mut source = Logged::with_capacity(source, *faces);
         let mut recorders = Recorders {
-            tree: TreeRecorder::new(compilation, scratch),
+            tree: TreeRecorder::new(
+                Arc::get_mut(&mut results).expect("nothing shares it"),
+                scratch,
+            ),
             trace: trace.map(|lines| (StepRecorder::new(compilation), lines)),
             source_text: &compilation.source,
         };
@@ -53,13 +71,14 @@ impl Detailed {
         if let Some((_, lines)) = recorders.trace {
             lines(&trace::results_line(&totals.clone().collect::<Vec<_>>()));
         }
-        let tree =
-            recorders.tree.finish(totals).map_err(|failure| program.error(explain(failure)))?;
-        let results = Arc::new(Recorded { compilation: compilation.clone(), tree });
-        let mut roll = Roll::new(seed, source.faces, machine.capped());
+        recorders.tree.finish(totals).map_err(|failure| program.error(explain(failure)))?;
+        *faces = source.faces.len().min(MAX_KEPT).next_power_of_two();
+        let mut roll =
+            Roll::new(seed, source.faces, machine.capped(), program.output_names().len());
         for (root, total) in scratch.lines.drain(..) {
             roll.add_line(results.clone(), root, total);
         }
+        *latest = Some(results).filter(|results| results.tree.capacity() <= MAX_KEPT);
         Ok(roll)
     }
 }

@@ -12,9 +12,10 @@ pub struct Die {
 impl Die {
     /// A copy of each entry of a pool.
     pub(super) fn all_in(pool: &Pool<History>) -> impl Iterator<Item = Self> {
-        let entries = pool.entries().iter();
-        entries
-            .map(|entry| Self { value: pool.kind().value(entry.value), note: entry.note.clone() })
+        // With the value first, the note would be copied through the stack.
+        pool.entries()
+            .iter()
+            .map(|entry| Self { note: entry.note.clone(), value: pool.kind().value(entry.value) })
     }
 
     /// 0 for a die of the term itself, 1 for a die born of its explosion, and so on.

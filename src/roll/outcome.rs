@@ -25,11 +25,12 @@ pub struct Roll {
 }
 
 impl Roll {
-    pub(super) fn new(seed: Option<u64>, faces: Vec<i64>, capped: bool) -> Self {
-        Self { seed, faces, capped, outputs: Vec::new(), lets: Vec::new() }
+    pub(super) fn new(seed: Option<u64>, faces: Vec<i64>, capped: bool, outputs: usize) -> Self {
+        Self { seed, faces, capped, outputs: Vec::with_capacity(outputs), lets: Vec::new() }
     }
 
     /// Adds the next line. Its text and its terms are drawn from `results` when they are wanted.
+    #[inline]
     pub(super) fn add_line(&mut self, results: Arc<Recorded>, root: Part, total: Value) {
         let line = self.outputs.len() + self.lets.len();
         let list = match results.outline().lines[line].total {

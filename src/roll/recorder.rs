@@ -28,7 +28,7 @@ use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
 use super::die::Die;
 use super::outcome::{Outcome, Term};
 use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len};
-use super::tree::{Indices, Node, Part, RolledTerm, Tree, outline_of};
+use super::tree::{Indices, Node, Part, Recorded, RolledTerm, Tree, outline_of};
 use crate::compilation::Compilation;
 
 /// The most memory that the record of a roll and its text may take.
@@ -58,7 +58,7 @@ pub(super) struct TreeRecorder<'a> {
     compilation: &'a Compilation,
     outline: &'a Outline,
     scratch: &'a mut Scratch,
-    tree: Tree,
+    tree: &'a mut Tree,
     /// The totals of the `let`s, once the trial is over.
     lets: Vec<Value>,
     /// Whether any group has a sort to pass on to its terms.
@@ -70,8 +70,11 @@ pub(super) struct TreeRecorder<'a> {
 }
 
 impl<'a> TreeRecorder<'a> {
-    pub fn new(compilation: &'a Compilation, scratch: &'a mut Scratch) -> Self {
+    /// Whatever is in the tree is cleared away.
+    pub fn new(results: &'a mut Recorded, scratch: &'a mut Scratch) -> Self {
+        let Recorded { compilation, tree } = results;
         let outline = outline_of(compilation);
+        tree.clear();
         scratch.waiting.clear();
         scratch.waiting.resize(outline.hole_count(), None);
         scratch.turns.clear();
@@ -80,7 +83,7 @@ impl<'a> TreeRecorder<'a> {
             compilation,
             outline,
             scratch,
-            tree: Tree::default(),
+            tree,
             lets: Vec::new(),
             has_sorted_group: false,
             bytes_left: MAX_DETAIL_BYTES,
@@ -88,6 +91,7 @@ impl<'a> TreeRecorder<'a> {
         }
     }
 
+    #[inline]
     pub fn record(&mut self, moment: &Moment<'_, History>) {
         if self.failure.is_none() {
             self.failure = self.follow_marks(moment).err();
@@ -95,7 +99,8 @@ impl<'a> TreeRecorder<'a> {
     }
 
     /// Closes each line's template, and leaves the lines in the scratch.
-    pub fn finish(mut self, mut outputs: impl Iterator<Item = Value>) -> Result<Tree, Failure> {
+    #[inline]
+    pub fn finish(mut self, mut outputs: impl Iterator<Item = Value>) -> Result<(), Failure> {
         if let Some(failure) = self.failure {
             return Err(failure);
         }
@@ -107,9 +112,10 @@ impl<'a> TreeRecorder<'a> {
             };
             self.close_line(line, total.ok_or(Failure::Mismatch)?)?;
         }
-        Ok(self.tree)
+        Ok(())
     }
 
+    #[inline(always)]
     fn close_line(&mut self, line: &Line, total: Value) -> Result<(), Failure> {
         self.spend(2 * size_of::<Outcome>() + line.heading.len() + max_value_len(&total))?;
         let root = self.close(line.template)?;
@@ -192,6 +198,7 @@ impl<'a> TreeRecorder<'a> {
     }
 
     /// The node of an expression that has left a pool or a list.
+    #[inline(always)]
     fn pool(&mut self, hole: &Hole, pool: &Pool<History>) -> Result<Node, Failure> {
         match hole.filling {
             Filling::Value => Ok(Node::Entries(self.copy_entries(pool, DieStyle::Number)?)),
@@ -248,7 +255,14 @@ impl<'a> TreeRecorder<'a> {
     }
 
     /// Moves the nodes that wait in a template's holes into the tree.
+    #[inline(always)]
     fn close(&mut self, template: TemplateId) -> Result<Part, Failure> {
+        let start = self.tree.nodes.len() as u32;
+        self.fill_holes(template)?;
+        Ok(Part { template, nodes: start..start + self.outline.holes(template).len() as u32 })
+    }
+
+    fn fill_holes(&mut self, template: TemplateId) -> Result<(), Failure> {
         let holes = self.outline.holes(template);
         let own_bytes = size_of::<Part>() + MAX_PUNCTUATION + self.outline[template].text_len;
         self.spend(own_bytes + holes.len() * (size_of::<Node>() + MAX_PUNCTUATION))?;
@@ -257,13 +271,17 @@ impl<'a> TreeRecorder<'a> {
         let end = start + holes.len();
         self.tree.nodes.resize(end, Node::Skipped);
         for (place, hole) in (start..end).zip(holes) {
-            self.tree.nodes[place] = self.take_node(hole)?;
+            match self.scratch.waiting[hole.0 as usize].take() {
+                Some(node) => self.tree.nodes[place] = node,
+                None => self.tree.nodes[place] = self.unmarked_node(hole)?,
+            }
         }
-        Ok(Part { template, nodes: start as u32..end as u32 })
+        Ok(())
     }
 
-    /// The node for one hole. An argument and a constant `def` have no mark to close them.
-    fn take_node(&mut self, hole: HoleId) -> Result<Node, Failure> {
+    /// The node for an empty hole. An argument and a constant `def` have no mark to close them.
+    #[inline(never)]
+    fn unmarked_node(&mut self, hole: HoleId) -> Result<Node, Failure> {
         let filling = &self.outline[hole].filling;
         if let Filling::Argument(argument) = *filling {
             Ok(Node::Argument(recurse(|| self.close(argument))?))
@@ -272,24 +290,31 @@ impl<'a> TreeRecorder<'a> {
         {
             Ok(Node::Call(recurse(|| self.close(body))?))
         } else {
-            self.scratch.waiting[hole.0 as usize].take().ok_or(Failure::Mismatch)
+            Err(Failure::Mismatch)
         }
     }
 
     /// Copies a pool into the tree, once it is sure to fit with its text.
+    #[inline(always)]
     fn copy_entries(&mut self, pool: &Pool<History>, style: DieStyle) -> Result<Indices, Failure> {
-        for entry in pool.entries() {
+        let start = self.tree.dice.len() as u32;
+        self.append_entries(pool, style)?;
+        Ok(start..self.tree.dice.len() as u32)
+    }
+
+    fn append_entries(&mut self, pool: &Pool<History>, style: DieStyle) -> Result<(), Failure> {
+        let bytes = pool.entries().iter().map(|entry| {
             let text = max_entry_bytes(&pool.kind().value(entry.value), &entry.note.flags, style);
-            self.spend(size_of::<Die>() + entry.note.heap_bytes() + text)?;
-        }
+            size_of::<Die>() + entry.note.heap_bytes() + text
+        });
+        self.spend(bytes.fold(0, usize::saturating_add))?;
         let (dice, count) = (&mut self.tree.dice, pool.entries().len());
         // Dice are most of a large tree. Doubling their list would reserve far more than the limit.
         if dice.len() > 1 << 16 && dice.capacity() - dice.len() < count {
             dice.reserve_exact(count.max(dice.len() / 8));
         }
-        let start = dice.len() as u32;
         dice.extend(Die::all_in(pool));
-        Ok(start..dice.len() as u32)
+        Ok(())
     }
 
     fn read_lets(&mut self, moment: &Moment<'_, History>) {
@@ -340,7 +365,8 @@ mod tests {
         let compilation = program.compilation().unwrap();
         let failure = |hidden| {
             let (mut machine, mut scratch) = (Machine::new(program.code()), Scratch::default());
-            let recorder = TreeRecorder::new(compilation, &mut scratch);
+            let mut results = Recorded::new(compilation);
+            let recorder = TreeRecorder::new(&mut results, &mut scratch);
             let mut forgetful = Forgetful { recorder, hidden };
             machine.run_recorded(&mut Replay::new(faces.clone()), &mut forgetful).unwrap();
             forgetful.recorder.finish([machine.total(0)].into_iter()).err()

@@ -14,6 +14,9 @@ use super::tree::{Node, Part, Recorded, Tree};
 /// ` then … else `.
 pub(super) const MAX_PUNCTUATION: usize = 16;
 
+/// The text of a line has room from the start for up to this many dice.
+const MAX_DICE_RESERVED: usize = 1000;
+
 /// Why a part of a roll's text deserves a colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -41,11 +44,17 @@ pub(super) struct Text {
 
 impl Text {
     /// A whole line, such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`.
+    #[inline]
     pub fn of_line(results: &Recorded, line: &Line, root: &Part, total: &Value) -> Self {
         let (outline, tree) = (results.outline(), &results.tree);
         let heading = outline.text(&line.heading);
-        // This is room for a dozen dice or so, which is all that most lines have.
-        let mut out = Self { text: String::with_capacity(heading.len() + 64), ..Self::default() };
+        // The dice of a roll with one line are all in it. Other lines are mostly short.
+        let dice =
+            if outline.lines.len() == 1 { tree.dice.len().min(MAX_DICE_RESERVED) } else { 0 };
+        let mut out = Self {
+            text: String::with_capacity(heading.len() + 48 + "12d, ".len() * dice),
+            highlights: Vec::with_capacity(1 + dice.min(32)),
+        };
         out.write(heading);
         out.write(": ");
         Drawing { outline, tree, out: &mut out }.part(root);
@@ -70,32 +79,62 @@ impl Text {
         self.write("]");
     }
 
+    #[inline(always)]
     fn write_face(&mut self, die: &Die, style: DieStyle) {
+        if style == DieStyle::Number {
+            return self.write_value(die.value());
+        }
         match (style, die.value().as_i64(), die.history()) {
             (DieStyle::Sign, Some(-1), _) => self.write("-"),
             (DieStyle::Sign, Some(1), _) => self.write("+"),
             (DieStyle::WithCheckDigit, _, [.., check]) => {
-                self.write_value(format_args!("{} (check {check})", die.value()));
+                self.write_formatted(format_args!("{} (check {check})", die.value()));
             }
             _ => self.write_value(die.value()),
         }
     }
 
     /// Writes an entry's flags. If it has any, they colour the text from `start` on.
+    #[inline(always)]
     fn write_flags(&mut self, entry: &Die, start: usize) {
         for flag in entry.flags() {
-            self.write(flag.symbol());
+            flag.symbol().chars().for_each(|symbol| self.text.push(symbol));
         }
         if !entry.flags().is_empty() {
             self.highlight_from(start, highlight_of(entry.flags()));
         }
     }
 
+    #[inline(always)]
     fn write(&mut self, text: &str) {
         self.text.push_str(text);
     }
 
-    fn write_value(&mut self, value: impl Display) {
+    /// A piece of a template, which is often empty.
+    #[inline(always)]
+    fn write_fixed(&mut self, outline: &Outline, piece: &Range<usize>) {
+        if !piece.is_empty() {
+            self.write(outline.text(piece));
+        }
+    }
+
+    /// Most numbers in a roll are small, and `fmt` would take most of the time of its text.
+    #[inline(always)]
+    fn write_value(&mut self, value: &Value) {
+        let &Value::Integer(small @ 0..1000) = value else { return self.write_formatted(value) };
+        let mut write_digit =
+            |place: u32| self.text.push(char::from(b'0' + (small as u32 / place % 10) as u8));
+        if small >= 10 {
+            if small >= 100 {
+                write_digit(100);
+            }
+            write_digit(10);
+        }
+        write_digit(1);
+    }
+
+    #[inline(never)]
+    fn write_formatted(&mut self, value: impl Display) {
         write!(self.text, "{value}").expect("a string takes any text");
     }
 
@@ -114,10 +153,10 @@ impl Drawing<'_> {
     fn part(&mut self, part: &Part) {
         let (outline, tree) = (self.outline, self.tree);
         for (hole, node) in outline.holes(part.template).zip(tree.nodes(part)) {
-            self.out.write(outline.text(&outline[hole].lead));
+            self.out.write_fixed(outline, &outline[hole].lead);
             self.node(node);
         }
-        self.out.write(outline.text(&outline[part.template].tail));
+        self.out.write_fixed(outline, &outline[part.template].tail);
     }
 
     fn inner_part(&mut self, before: &str, part: &Part, after: &str) {
@@ -132,7 +171,7 @@ impl Drawing<'_> {
             // A known flaw, which the pinned texts hold: `highest(4d6, @n)` is shown without its
             // number, as `highest([6, 4, 2, 4],)`.
             Node::Number { is_query_argument: true, .. } => {}
-            Node::Number { kind, word, .. } => self.out.write_value(kind.value(*word)),
+            Node::Number { kind, word, .. } => self.out.write_value(&kind.value(*word)),
             Node::Entries(entries) => self.out.write_dice(tree.dice(entries), DieStyle::Number),
             Node::Term(term) => self.out.write_dice(tree.dice(&term.dice), term.style),
             Node::Group { members, entries, .. } => {
@@ -185,6 +224,7 @@ fn highlight_of(flags: &[Flag]) -> Highlight {
 }
 
 /// The most bytes that the text of an entry and its highlight can take.
+#[inline]
 pub(super) fn max_entry_bytes(value: &Value, flags: &[Flag], style: DieStyle) -> usize {
     let check = if style == DieStyle::WithCheckDigit { " (check 6)".len() } else { 0 };
     let symbols: usize = flags.iter().map(|flag| flag.symbol().len()).sum();
@@ -193,7 +233,13 @@ pub(super) fn max_entry_bytes(value: &Value, flags: &[Flag], style: DieStyle) ->
 }
 
 /// The longest that the text of a value can be, worked out without writing it.
+#[inline]
 pub(super) fn max_value_len(value: &Value) -> usize {
+    let &Value::Integer(face @ 0..100) = value else { return max_len_of_any(value) };
+    1 + usize::from(face >= 10)
+}
+
+fn max_len_of_any(value: &Value) -> usize {
     if let Value::List(entries) = value {
         let inside: usize = entries.iter().map(|entry| max_value_len(entry) + ", ".len()).sum();
         inside + "[]".len()

@@ -34,12 +34,17 @@ use super::die::Die;
 use crate::compilation::Compilation;
 
 /// A tree, and the program that spells it.
+#[derive(Debug)]
 pub(super) struct Recorded {
     pub compilation: Arc<Compilation>,
     pub tree: Tree,
 }
 
 impl Recorded {
+    pub fn new(compilation: &Arc<Compilation>) -> Self {
+        Self { compilation: compilation.clone(), tree: Tree::default() }
+    }
+
     pub fn outline(&self) -> &Outline {
         outline_of(&self.compilation)
     }
@@ -112,6 +117,17 @@ pub(super) struct RolledTerm {
 }
 
 impl Tree {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.parts.clear();
+        self.dice.clear();
+    }
+
+    /// How many items its lists have room for.
+    pub fn capacity(&self) -> usize {
+        self.nodes.capacity() + self.parts.capacity() + self.dice.capacity()
+    }
+
     pub fn nodes(&self, part: &Part) -> &[Node] {
         &self.nodes[widen(&part.nodes)]
     }

@@ -254,11 +254,17 @@ pub struct Logged<'a, S> {
 
 impl<'a, S> Logged<'a, S> {
     pub fn new(source: &'a mut S) -> Self {
-        Self { source, faces: Vec::new() }
+        Self::with_capacity(source, 0)
+    }
+
+    /// Has room from the start for this many faces.
+    pub fn with_capacity(source: &'a mut S, faces: usize) -> Self {
+        Self { source, faces: Vec::with_capacity(faces) }
     }
 }
 
 impl<S: FaceSource> FaceSource for Logged<'_, S> {
+    #[inline]
     fn draw(
         &mut self,
         faces: Faces<'_>,

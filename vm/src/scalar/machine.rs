@@ -75,9 +75,13 @@ impl<N: Note> Machine<N> {
     }
 
     /// An output of the latest trial.
+    #[inline]
     pub fn total(&self, output: usize) -> Value {
+        if let OutputSlot { kind: Some(Kind::Integer), word, .. } = self.outputs[output] {
+            return Value::Integer(word);
+        }
         let mut total = Value::Integer(0);
-        self.write_total(output, &mut total);
+        self.write_any_total(output, &mut total);
         total
     }
 

@@ -7,6 +7,7 @@
 
 mod entry;
 mod interpreter;
+mod lists;
 mod machine;
 mod marks;
 mod modifiers;
@@ -19,6 +20,7 @@ mod state;
 mod trial;
 
 pub use entry::Entry;
+pub use lists::{FaceList, FlagList};
 pub use machine::Machine;
 pub use note::{Flag, History, Note};
 pub use pool::Pool;

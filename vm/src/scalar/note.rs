@@ -1,6 +1,6 @@
 //! What is remembered of each die. A total-only roll remembers nothing, and pays nothing.
 
-use smallvec::SmallVec;
+use super::lists::{FaceList, FlagList};
 
 /// Something that happened to a die.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,7 +42,10 @@ pub enum Flag {
 }
 
 impl Flag {
+    pub(super) const COUNT: usize = Self::CriticalFailure as usize + 1;
+
     /// How the flag is written after a die's value.
+    #[inline]
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Raised => "^",
@@ -70,6 +73,8 @@ pub trait Note: Clone + Default {
     /// If false, the interpreter skips all work that only a reader would see.
     const DETAILED: bool;
 
+    /// The note of a die that has drawn just this face.
+    fn first(face: i64) -> Self;
     /// The note of the `generation`-th extra die that one die's explosions have added.
     fn extra(generation: u32) -> Self;
     /// Adds a face that was drawn for the die.
@@ -83,6 +88,7 @@ pub trait Note: Clone + Default {
 impl Note for () {
     const DETAILED: bool = false;
 
+    fn first(_: i64) {}
     fn extra(_: u32) {}
     fn drew(&mut self, _: i64) {}
     fn flag(&mut self, _: Flag) {}
@@ -93,17 +99,18 @@ impl Note for () {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct History {
     /// Every face drawn for the die, in order.
-    pub faces: SmallVec<[i64; 2]>,
+    pub faces: FaceList,
     /// In the order earned, each at most once.
-    pub flags: SmallVec<[Flag; 16]>,
+    pub flags: FlagList,
     /// 0 for a die of the term itself, 1 for a die born of its explosion, and so on.
     pub generation: u32,
 }
 
 impl History {
     /// The memory that a copy takes besides its own size. Only a long history takes any.
+    #[inline]
     pub fn heap_bytes(&self) -> usize {
-        if self.faces.spilled() {
+        if self.faces.len() > FaceList::INLINE {
             self.faces.len().next_power_of_two() * size_of::<i64>()
         } else {
             0
@@ -114,21 +121,32 @@ impl History {
 impl Note for History {
     const DETAILED: bool = true;
 
+    #[inline]
+    fn first(face: i64) -> Self {
+        Self { faces: FaceList::one(face), ..Self::default() }
+    }
+
+    #[inline]
     fn extra(generation: u32) -> Self {
         Self { generation, ..Self::default() }
     }
 
+    #[inline]
     fn drew(&mut self, face: i64) {
         self.faces.push(face);
     }
 
+    #[inline]
     fn flag(&mut self, flag: Flag) {
         if !self.flags.contains(&flag) {
             self.flags.push(flag);
         }
     }
 
+    #[inline]
     fn unflag(&mut self, flag: Flag) {
-        self.flags.retain(|other| *other != flag);
+        if let Some(place) = self.flags.iter().position(|&other| other == flag) {
+            self.flags.remove(place);
+        }
     }
 }

@@ -6,8 +6,8 @@
 use crate::rules::{End, Ties, Window};
 use crate::word::Word;
 
-/// A value and its index in the list. The derived order ranks earlier equals lower.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A value and its index in the list.
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Ranked {
     pub value: Word,
     pub index: u32,
@@ -44,17 +44,48 @@ pub(super) fn outside(
         return ranked;
     }
     if low > 0 {
-        let tie = |index: u32| match ties {
-            Ties::EarlierIsLower => index,
-            Ties::EarlierStays => !index,
+        let earlier_stays = match ties {
+            Ties::EarlierIsLower => false,
+            Ties::EarlierStays => true,
         };
-        ranked.select_nth_unstable_by_key(low, |entry| (entry.value, tie(entry.index)));
+        move_to_front(ranked, low, End::Lowest, earlier_stays);
     }
     // Under either rule, the high end loses the last of some equals.
     if high > 0 {
-        ranked[low..].select_nth_unstable_by(high, |a, b| b.cmp(a));
+        move_to_front(&mut ranked[low..], high, End::Highest, true);
     }
     &ranked[..low + high]
+}
+
+/// Moves `count` entries from one end of the ranking to the front. That is fewer than all.
+fn move_to_front(ranked: &mut [Ranked], count: usize, end: End, earlier_stays: bool) {
+    const FEW: usize = 32;
+    let (value_mask, index_mask) = (order_mask(end), if earlier_stays { u32::MAX } else { 0 });
+    let key = |entry: &Ranked| (entry.value ^ value_mask, entry.index ^ index_mask);
+    if count == 1 {
+        // As one number with its place, a key is compared without a branch.
+        let packed = ranked.iter().map(key).zip(0u32..).map(|((value, index), place)| {
+            i128::from(value) << 64 | i128::from(index) << 32 | i128::from(place)
+        });
+        return ranked.swap(0, packed.fold(i128::MAX, i128::min) as u32 as usize);
+    }
+    let is_small = |entry: &Ranked| (-500..500).contains(&entry.value) && entry.index < FEW as u32;
+    if !ranked.iter().all(is_small) {
+        ranked.select_nth_unstable_by_key(count, key);
+        return;
+    }
+    // For a few small values, it is faster to compare every pair: that vectorises, and no branch is
+    // mispredicted. The rank of an entry is the number of keys below its own.
+    let mut keys = [0; FEW];
+    for (small, (value, index)) in keys.iter_mut().zip(ranked.iter().map(key)) {
+        *small = value as i16 * FEW as i16 + (index % FEW as u32) as i16;
+    }
+    let (keys, mut moved) = (&keys[..ranked.len()], 0);
+    for (place, &own) in keys.iter().enumerate() {
+        let rank: u16 = keys.iter().map(|&other| u16::from(other < own)).sum();
+        ranked.swap(moved, place);
+        moved += usize::from(usize::from(rank) < count);
+    }
 }
 
 #[inline(always)]

@@ -150,8 +150,7 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         let mut dice = dice.iter_mut();
         self.source.draw(faces, dice.len(), |face| {
             if let Some(die) = dice.next() {
-                *die = Entry::new(face, N::default());
-                die.note.drew(face);
+                *die = Entry::new(face, N::first(face));
             }
         })
     }
