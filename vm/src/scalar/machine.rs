@@ -6,7 +6,7 @@ use rand_xoshiro::rand_core::Rng;
 use smallvec::{SmallVec, smallvec};
 
 use super::interpreter::{Interpreter, OutputSlot};
-use super::prepared::{Prepared, WARM_UP};
+use super::prepared::{LoneTerm, Steps, WARM_UP};
 use super::state::State;
 use super::trial::{ResolvedDie, Trial};
 use super::{Note, Recorder};
@@ -28,7 +28,9 @@ pub struct Machine<N = ()> {
     capped: bool,
     /// How many trials could have been run as a prepared program, while there was none.
     unprepared_trials: u64,
-    prepared: Option<Box<Prepared>>,
+    /// The prepared program is one of these two, or neither.
+    lone_term: Option<Box<LoneTerm>>,
+    steps: Option<Box<Steps>>,
 }
 
 impl<N: Note> Machine<N> {
@@ -47,7 +49,8 @@ impl<N: Note> Machine<N> {
             outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
             unprepared_trials: 0,
-            prepared: None,
+            lone_term: None,
+            steps: None,
         }
     }
 
@@ -68,10 +71,8 @@ impl<N: Note> Machine<N> {
     /// An output of the latest trial, or the first entry of a list output.
     #[inline]
     pub fn word(&self, output: usize) -> Option<Word> {
-        match self.program.outputs()[output].list {
-            true => self.outputs[output].list.first().copied(),
-            false => Some(self.outputs[output].word),
-        }
+        let OutputSlot { word, list, kind } = &self.outputs[output];
+        if kind.is_some() { Some(*word) } else { list.first().copied() }
     }
 
     /// An output of the latest trial.
@@ -116,33 +117,35 @@ impl<N: Note> Machine<N> {
         if const { !N::DETAILED }
             && let Some(random) = source.as_random()
         {
-            match self.prepared.as_deref_mut() {
-                Some(Prepared::Term(term)) => {
-                    (self.outputs[0].word, self.capped) = term.roll(random);
-                    return Ok(());
-                }
-                Some(Prepared::Steps(_)) => return self.run_steps(random),
-                None => self.warm_up(),
+            if let Some(term) = &mut self.lone_term {
+                (self.outputs[0].word, self.capped) = term.roll(random);
+                return Ok(());
+            }
+            if self.steps.is_some() {
+                return self.run_steps(random);
+            }
+            self.unprepared_trials += 1;
+            if self.unprepared_trials == WARM_UP {
+                self.prepare();
             }
         }
         self.run_recorded(source, &mut ())
     }
 
-    /// Counts a trial, and prepares the program once there have been enough.
-    #[inline(always)]
-    fn warm_up(&mut self) {
-        self.unprepared_trials += 1;
-        if self.unprepared_trials == WARM_UP {
-            self.prepared = Prepared::new(&self.program, &mut self.words).map(Box::new);
+    #[cold]
+    fn prepare(&mut self) {
+        self.lone_term = LoneTerm::new(&self.program);
+        if self.lone_term.is_none() {
+            self.steps = Steps::new(&self.program, &mut self.words);
         }
     }
 
     #[inline(never)]
     fn run_steps(&mut self, random: &mut Random<impl Rng>) -> Result<(), RunError> {
-        let mut steps_left = self.program.limits().steps;
-        self.in_trial(&mut steps_left, random, |interpreter, prepared| match prepared {
-            Some(Prepared::Steps(steps)) => steps.run(interpreter),
-            Some(Prepared::Term(_)) | None => unreachable!("the caller has found the steps"),
+        let mut work_left = self.program.limits().steps;
+        self.in_trial(&mut work_left, random, |interpreter, steps| match steps {
+            Some(steps) => steps.run(interpreter),
+            None => Ok(()),
         })
     }
 
@@ -188,9 +191,9 @@ impl<N: Note> Machine<N> {
         &mut self,
         steps_left: &mut u64,
         source: &mut S,
-        run: impl FnOnce(&mut Interpreter<'_, N, S>, Option<&mut Prepared>) -> Result<(), RunError>,
+        run: impl FnOnce(&mut Interpreter<'_, N, S>, Option<&mut Steps>) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
-        let Self { program, inputs, words, state, outputs, prepared, .. } = self;
+        let Self { program, inputs, words, state, outputs, steps, .. } = self;
         let trial = Trial {
             words,
             limits: program.limits(),
@@ -200,7 +203,7 @@ impl<N: Note> Machine<N> {
             capped: false,
         };
         let mut interpreter = Interpreter { program, inputs, outputs, state, trial };
-        if let Err(error) = run(&mut interpreter, prepared.as_deref_mut()) {
+        if let Err(error) = run(&mut interpreter, steps.as_deref_mut()) {
             state.abandon_loops();
             return Err(error);
         }

@@ -1,7 +1,8 @@
 //! The scalar VM: it runs one trial at a time, and draws the dice from left to right.
 //!
 //! It can run every program, and it alone can replay given faces or say what happened to each die.
-//! `interpreter` has the loop, and is the place to start reading.
+//! `interpreter` has the loop, and is the place to start reading. A `machine` that goes on rolling
+//! totals runs a `prepared` form of its program instead.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 

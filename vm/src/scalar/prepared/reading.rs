@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::term::MAX_MODIFIERS;
+use super::builder::MAX_MODIFIERS;
 use crate::rules::{Among, Band, Numbers, Query, Scoring, Select, Slice, Window};
 use crate::scalar::ranking::{self, Dropped, Scratch};
 use crate::word::Word;
@@ -24,6 +24,7 @@ pub(super) enum Reading {
 
 /// A reading that sees each value once.
 #[derive(Debug, Clone, Copy)]
+// A plain tag is quicker to match on than one that is folded into a field.
 #[repr(u8)]
 pub(super) enum Running {
     Sum,

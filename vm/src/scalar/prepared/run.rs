@@ -2,16 +2,48 @@
 
 use rand_xoshiro::rand_core::Rng;
 
-use super::Steps;
-use super::step::Step;
+use super::step::{Slot, Step};
 use super::term::{Buffers, Term};
+use super::translate::translate;
 use crate::scalar::Note;
 use crate::scalar::interpreter::Interpreter;
 use crate::scalar::trial::Trial;
 use crate::word::Word;
-use crate::{Fault, Random, RunError};
+use crate::{Program, Random, RunError};
+
+/// A longer program is left to the interpreter, so that it does not take far more memory.
+const MAX_OPS: usize = 1 << 12;
+
+/// A program as steps.
+#[derive(Debug, Clone)]
+pub(in crate::scalar) struct Steps {
+    steps: Vec<Step>,
+    /// The last step, if that is an output. It is done after the loop, which saves a dispatch.
+    last_output: Option<(usize, Slot)>,
+    buffers: Buffers,
+}
 
 impl Steps {
+    /// Adds the constants that it needs to the machine's words. `None` leaves the program to the
+    /// interpreter.
+    pub fn new(program: &Program, words: &mut impl Extend<Word>) -> Option<Box<Self>> {
+        if program.ops().len() > MAX_OPS {
+            return None;
+        }
+        let (mut steps, constants) = translate(program);
+        let mut last_output = None;
+        if let Some(&Step::Output { index, from }) = steps.last() {
+            last_output = Some((index, from));
+            steps.pop();
+        }
+        // Steps gain nothing if they hand all the work to the interpreter.
+        if let [Step::Interpret { .. }] = steps[..] {
+            return None;
+        }
+        words.extend(constants);
+        Some(Box::new(Self { steps, last_output, buffers: Buffers::new() }))
+    }
+
     /// Runs one trial, on the words, the pools and the outputs of the interpreter.
     #[inline(always)]
     pub fn run(
@@ -30,23 +62,12 @@ impl Steps {
                 Step::Unary { to, op, from, at } => {
                     words[to] = op.apply(words[from]).map_err(|fault| fault.at(at))?
                 }
-                Step::Binary { to, op, left, right, at } => {
-                    words[to] = op.apply(words[left], words[right]).map_err(|fault| fault.at(at))?
-                }
-                Step::Add { to, left, right, at } => {
-                    words[to] =
-                        words[left].checked_add(words[right]).ok_or(Fault::Overflow.at(at))?
-                }
-                Step::Subtract { to, left, right, at } => {
-                    words[to] =
-                        words[left].checked_sub(words[right]).ok_or(Fault::Overflow.at(at))?
-                }
-                Step::Multiply { to, left, right, at } => {
-                    words[to] =
-                        words[left].checked_mul(words[right]).ok_or(Fault::Overflow.at(at))?
-                }
-                Step::Min { to, left, right } => words[to] = words[left].min(words[right]),
-                Step::Max { to, left, right } => words[to] = words[left].max(words[right]),
+                Step::Binary(op, ref operands) => operands.apply(words, |a, b| op.apply(a, b))?,
+                Step::Add(ref operands) => operands.checked(words, Word::checked_add)?,
+                Step::Subtract(ref operands) => operands.checked(words, Word::checked_sub)?,
+                Step::Multiply(ref operands) => operands.checked(words, Word::checked_mul)?,
+                Step::Min(ref operands) => operands.apply(words, |a, b| Ok(a.min(b)))?,
+                Step::Max(ref operands) => operands.apply(words, |a, b| Ok(a.max(b)))?,
                 Step::Compare { to, ref condition } => words[to] = condition.holds(words).into(),
 
                 Step::Jump { target } => next = target,
@@ -87,6 +108,9 @@ impl Steps {
                 }
                 Step::Interpret { ref span, top } => interpreter.run(span.clone(), top, &mut ())?,
             }
+        }
+        if let Some((index, from)) = self.last_output {
+            interpreter.outputs[index].word = interpreter.trial.words[from];
         }
         Ok(())
     }

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::WARM_UP;
+use super::builder::prepare;
 use super::term::Term;
 use crate::Program;
 use crate::rules::Local;
@@ -31,7 +32,7 @@ impl Site {
         /// It suits every role, so it shows whether the term can be prepared at all.
         const ANY_VALUE: Word = 2;
         let mut args = Vec::new();
-        let (term, end) = Term::new(program, at, &mut |local| {
+        let (term, end) = prepare(program, at, &mut |local| {
             args.push((local, ANY_VALUE));
             ANY_VALUE
         })?;
@@ -53,15 +54,15 @@ impl Site {
                 return None;
             }
             if self.streak == WARM_UP {
-                self.prepare(locals, program);
+                self.prepare_again(locals, program);
             }
         }
         self.term.as_ref()
     }
 
     #[cold]
-    fn prepare(&mut self, locals: &[Word], program: &Program) {
-        let term = Term::new(program, self.span.start, &mut |local| locals[local.0 as usize]);
+    fn prepare_again(&mut self, locals: &[Word], program: &Program) {
+        let term = prepare(program, self.span.start, &mut |local| locals[local.0 as usize]);
         self.term = term.map(|(term, _)| term);
     }
 }

@@ -7,110 +7,76 @@ use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::Entries;
 use crate::source::Handful;
 use crate::word::Word;
+use crate::{Fault, RunError};
 
 /// An index into a machine's words: its locals, then its stack, then the constants of the steps.
 pub(super) type Slot = usize;
 
 /// `at` is the instruction to blame for a fault, and `target` is the index of a step.
 #[derive(Debug, Clone)]
+// A plain tag is quicker to match on than one that is folded into a field.
 #[repr(u8)]
+#[rustfmt::skip]
 pub(super) enum Step {
-    Copy {
-        to: Slot,
-        from: Slot,
-    },
-    Input {
-        to: Slot,
-        index: usize,
-    },
-    Output {
-        index: usize,
-        from: Slot,
-    },
-    Unary {
-        to: Slot,
-        op: Unary,
-        from: Slot,
-        at: usize,
-    },
-    Binary {
-        to: Slot,
-        op: Binary,
-        left: Slot,
-        right: Slot,
-        at: usize,
-    },
+    Copy { to: Slot, from: Slot },
+    Input { to: Slot, index: usize },
+    Output { index: usize, from: Slot },
+
+    Unary { to: Slot, op: Unary, from: Slot, at: usize },
+    Binary(Binary, Operands),
     // The most common operators have steps of their own, which saves a call and a second dispatch.
-    Add {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-        at: usize,
-    },
-    Subtract {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-        at: usize,
-    },
-    Multiply {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-        at: usize,
-    },
-    Min {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-    },
-    Max {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-    },
-    Compare {
-        to: Slot,
-        condition: Condition,
-    },
-    Jump {
-        target: usize,
-    },
-    JumpUnless {
-        condition: Condition,
-        target: usize,
-    },
+    Add(Operands),
+    Subtract(Operands),
+    Multiply(Operands),
+    Min(Operands),
+    Max(Operands),
+    Compare { to: Slot, condition: Condition },
+
+    Jump { target: usize },
+    JumpUnless { condition: Condition, target: usize },
     /// Jumps past its loop if that has no turns.
-    Repeat {
-        turns: Slot,
-        entries: Entries,
-        at: usize,
-        target: usize,
-    },
+    Repeat { turns: Slot, entries: Entries, at: usize, target: usize },
     /// Jumps back if there is another turn.
-    EndTurn {
-        entry: Slot,
-        opener: usize,
-        target: usize,
-    },
+    EndTurn { entry: Slot, opener: usize, target: usize },
+
     /// A few plain dice and a constant.
-    Sum {
-        to: Slot,
-        dice: Handful,
-        offset: Word,
-        at: usize,
-    },
+    Sum { to: Slot, dice: Handful, offset: Word, at: usize },
     /// `top` is the first free slot of the stack, in case the term has to be interpreted.
-    Term {
-        to: Slot,
-        site: Box<Site>,
-        top: Slot,
-    },
-    /// Instructions on pools.
-    Interpret {
-        span: Range<usize>,
-        top: Slot,
-    },
+    Term { to: Slot, site: Box<Site>, top: Slot },
+    /// Instructions on pools, which the interpreter runs.
+    Interpret { span: Range<usize>, top: Slot },
+}
+
+/// What an operator reads, and where its result goes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Operands {
+    pub to: Slot,
+    pub left: Slot,
+    pub right: Slot,
+    pub at: usize,
+}
+
+impl Operands {
+    #[inline(always)]
+    pub fn apply(
+        &self,
+        words: &mut [Word],
+        op: impl FnOnce(Word, Word) -> Result<Word, Fault>,
+    ) -> Result<(), RunError> {
+        words[self.to] =
+            op(words[self.left], words[self.right]).map_err(|fault| fault.at(self.at))?;
+        Ok(())
+    }
+
+    /// For an operator that gives `None` if it overflows.
+    #[inline(always)]
+    pub fn checked(
+        &self,
+        words: &mut [Word],
+        op: impl FnOnce(Word, Word) -> Option<Word>,
+    ) -> Result<(), RunError> {
+        self.apply(words, |left, right| op(left, right).ok_or(Fault::Overflow))
+    }
 }
 
 /// A comparison of two slots, in a form that takes no branch.

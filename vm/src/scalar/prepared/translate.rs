@@ -14,9 +14,9 @@
 //! Such a word is *spilled* to its place on the stack only where two arms meet, and for the
 //! interpreter.
 
+use super::builder::take_offset;
 use super::site::Site;
-use super::step::{Condition, Slot, Step};
-use super::term::take_offset;
+use super::step::{Condition, Operands, Slot, Step};
 use crate::arithmetic::{Binary, Compare};
 use crate::rules::Arg;
 use crate::source::Handful;
@@ -152,17 +152,18 @@ impl Translator<'_> {
             let condition = Condition::new(left, compare, right);
             return self.open(Step::JumpUnless { condition, target: 0 });
         }
+        let operands = |to| Operands { to, left, right, at };
         #[expect(clippy::wildcard_enum_match_arm, reason = "the last step serves any operator")]
         self.give(|to| match op {
-            Binary::Add => Step::Add { to, left, right, at },
-            Binary::Subtract => Step::Subtract { to, left, right, at },
-            Binary::Multiply => Step::Multiply { to, left, right, at },
-            Binary::Min => Step::Min { to, left, right },
-            Binary::Max => Step::Max { to, left, right },
+            Binary::Add => Step::Add(operands(to)),
+            Binary::Subtract => Step::Subtract(operands(to)),
+            Binary::Multiply => Step::Multiply(operands(to)),
+            Binary::Min => Step::Min(operands(to)),
+            Binary::Max => Step::Max(operands(to)),
             Binary::Compare(compare) => {
                 Step::Compare { to, condition: Condition::new(left, compare, right) }
             }
-            _ => Step::Binary { to, op, left, right, at },
+            _ => Step::Binary(op, operands(to)),
         });
     }
 
