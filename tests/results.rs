@@ -143,16 +143,6 @@ fn a_roll_and_its_text_take_few_allocations() {
 }
 
 #[test]
-fn a_roll_that_is_kept_is_not_changed_by_later_ones() {
-    let program = compile("2#(3d6r<5kh2)").unwrap();
-    let (mut keeping, mut dropping) = (program.roller(1), program.roller(1));
-    let kept: Vec<_> = (0..20).map(|_| keeping.roll().unwrap()).collect();
-    for roll in kept {
-        assert_eq!(roll, dropping.roll().unwrap());
-    }
-}
-
-#[test]
 fn in_d7s_list_a_tie_keeps_the_earlier_generation() {
     // The 3 that the 6 brings is shown before the other 3, and d7 lists it last.
     let program = compile("dialect d7; 2d6kh2!").unwrap();

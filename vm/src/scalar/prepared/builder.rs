@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::die::RangeDie;
 use super::reading::{Keeps, Reading};
 use super::stage::{Action, RollOver, Stage};
-use super::term::Term;
+use super::term::{Route, Term};
 use crate::rules::{Arg, Die, Local, Modifier, Query, Scoring};
 use crate::word::Word;
 use crate::{Limits, Op, Program};
@@ -166,9 +166,9 @@ impl<'a> Builder<'a> {
         let reading = Reading::new(self.keeps, self.scoring, query, len)?;
         let offset = take_offset(ops, &mut next);
         let Self { count, die, roll_over, stages, visits: last_visits, .. } = self;
-        let streamed = reading.running().filter(|_| stages.is_empty() && roll_over.is_none());
+        let route = Route::new(roll_over, &stages, &reading);
         let term = Term {
-            streamed,
+            route,
             count,
             die,
             roll_over,

@@ -39,17 +39,18 @@ pub(super) enum Running {
 }
 
 /// Values that can be gone through once.
-pub(super) trait Values {
-    fn sum(self) -> Word;
+pub(super) trait Values: Sized {
     fn for_each(self, each: impl FnMut(Word));
+
+    #[inline(always)]
+    fn sum(self) -> Word {
+        let mut sum = 0;
+        self.for_each(|value| sum += value);
+        sum
+    }
 }
 
 impl Values for &[Word] {
-    #[inline(always)]
-    fn sum(self) -> Word {
-        self.iter().sum()
-    }
-
     #[inline(always)]
     fn for_each(self, each: impl FnMut(Word)) {
         self.iter().copied().for_each(each);
@@ -122,10 +123,6 @@ impl Reading {
             (low @ ..=1, high @ ..=1) => extremes(1, -(low as Word), -(high as Word)),
             _ => return Self::Ranked(dropped),
         })
-    }
-
-    pub fn running(&self) -> Option<Running> {
-        if let Self::Running(running) = *self { Some(running) } else { None }
     }
 
     pub fn read(&self, values: &[Word], scratch: &mut Scratch) -> Word {

@@ -11,13 +11,17 @@
 //! 6      3 5 6 4
 //! ```
 
+use rand_xoshiro::rand_core::Rng;
+
+use super::die::RangeDie;
+use super::reading::Values;
 use super::term::Rolled;
-use crate::Limits;
 use crate::rules::{Band, Explode, Redraw};
 use crate::scalar::marks::Marks;
 use crate::scalar::state::all_equal;
 use crate::scalar::trial::is_reported;
 use crate::word::Word;
+use crate::{Limits, Random};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Stage {
@@ -113,18 +117,53 @@ impl Again {
         rolled: &mut Rolled,
         apply: impl Fn(&mut Vec<Word>, usize, Word),
     ) {
-        let Self { band, cap, is_reported } = self;
         let (mut marks, mut drawn) = (Marks::new(values.len()), 0);
-        while let Some(die) = marks.first(|die| band.contains(values[die])) {
+        while let Some(die) = marks.first(|die| self.band.contains(values[die])) {
             let face = draw();
             apply(values, die, face);
-            drawn += 1;
-            let (wants_more, at_cap) = (band.contains(face), drawn == cap);
-            let is_done = !wants_more | at_cap;
             rolled.work += 1;
-            rolled.capped |= wants_more & at_cap & is_reported;
-            marks.clear_first(is_done);
-            drawn *= u32::from(!is_done);
+            marks.clear_first(self.is_done(face, &mut drawn, &mut rolled.capped));
+        }
+    }
+
+    /// Whether this face is the last of its die. `drawn` counts the faces, and goes back to 0 if so.
+    #[inline(always)]
+    fn is_done(self, face: Word, drawn: &mut u32, capped: &mut bool) -> bool {
+        let (wants_more, at_cap) = (self.band.contains(face), *drawn + 1 == self.cap);
+        let is_done = !wants_more | at_cap;
+        *capped |= wants_more & at_cap & self.is_reported;
+        *drawn = (*drawn + 1) * u32::from(!is_done);
+        is_done
+    }
+}
+
+/// Some dice and the extra dice of their explosion, which are drawn as they are read. With no later
+/// stage, it matters only how many of the dice explode, and not which.
+pub(super) struct Exploding<'a, R> {
+    pub die: &'a RangeDie,
+    pub count: usize,
+    pub random: &'a mut Random<R>,
+    pub again: Again,
+    pub less: Word,
+    /// Counts the extra dice.
+    pub extra: &'a mut u64,
+    pub capped: &'a mut bool,
+}
+
+impl<R: Rng> Values for Exploding<'_, R> {
+    #[inline(always)]
+    fn for_each(self, mut each: impl FnMut(Word)) {
+        let Self { die, count, random, again, less, extra, capped } = self;
+        let (mut exploding, mut drawn) = (0, 0);
+        die.draws(count, random).for_each(|face| {
+            each(face);
+            exploding += usize::from(again.band.contains(face));
+        });
+        while exploding > 0 {
+            let face = die.draw_one(random);
+            each(face - less);
+            *extra += 1;
+            exploding -= usize::from(again.is_done(face, &mut drawn, capped));
         }
     }
 }

@@ -12,7 +12,8 @@
 //! offset 2      and add 2                            17
 //! ```
 //!
-//! A term with no stage, such as `4d6kh3`, is read as it is drawn, and never holds its dice.
+//! A term with no stage, such as `4d6kh3`, is read as it is drawn, and never holds its dice. Nor
+//! does one that only explodes, such as `8d6!`.
 //!
 //! A prepared term cannot fail. It is rolled only if its worst case is within every limit, and
 //! otherwise the interpreter runs its instructions.
@@ -23,7 +24,7 @@ use smallvec::SmallVec;
 use super::builder::MAX_MODIFIERS;
 use super::die::RangeDie;
 use super::reading::{Reading, Running};
-use super::stage::{RollOver, Stage};
+use super::stage::{Action, Again, Exploding, RollOver, Stage};
 use crate::Random;
 use crate::rules::Arg;
 use crate::scalar::ranking::Scratch;
@@ -41,13 +42,47 @@ pub(super) struct Term {
     /// How often each entry is visited after the last stage.
     pub last_visits: u64,
     pub reading: Reading,
-    /// The same reading, if it can take the dice as they are drawn.
-    pub streamed: Option<Running>,
+    pub route: Route,
     pub offset: Word,
     /// With more dice than this, the term might pass the limit on dice, or overflow.
     pub max_count: u64,
     /// The most work that it can take for each initial die.
     pub max_work: u64,
+}
+
+/// How the dice get to the reading.
+#[derive(Debug, Clone)]
+// A plain tag is quicker to match on than one that is folded into a field.
+#[repr(u8)]
+pub(super) enum Route {
+    /// As they are drawn.
+    Direct(Running),
+    /// As they are drawn, and then their extra dice.
+    Exploding(Running, Explosion),
+    /// Through the buffer, and each stage in turn.
+    Buffered,
+}
+
+/// The parts of a term's only stage.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Explosion {
+    again: Again,
+    less: Word,
+    visits: u64,
+}
+
+impl Route {
+    pub fn new(roll_over: Option<RollOver>, stages: &[Stage], reading: &Reading) -> Self {
+        match (roll_over, stages, reading) {
+            (None, [], &Reading::Running(running)) => Self::Direct(running),
+            (
+                None,
+                &[Stage { action: Action::Explode(again, less), visits }],
+                &Reading::Running(running),
+            ) => Self::Exploding(running, Explosion { again, less, visits }),
+            _ => Self::Buffered,
+        }
+    }
 }
 
 /// What came of a term.
@@ -88,11 +123,30 @@ impl Term {
         random: &mut Random<impl Rng>,
         buffers: &mut Buffers,
     ) -> Rolled {
-        if let Some(running) = &self.streamed {
-            let word = running.read(self.die.draws(count, random)) + self.offset;
-            return Rolled { word, work: count as u64 * self.max_work, capped: false };
+        match &self.route {
+            Route::Direct(running) => {
+                let word = running.read(self.die.draws(count, random)) + self.offset;
+                Rolled { word, work: count as u64 * self.max_work, capped: false }
+            }
+            Route::Exploding(running, explosion) => {
+                self.roll_exploding(running, explosion, count, random)
+            }
+            Route::Buffered => self.roll_in_buffer(count, random, buffers),
         }
-        self.roll_in_buffer(count, random, buffers)
+    }
+
+    #[inline(never)]
+    fn roll_exploding(
+        &self,
+        running: &Running,
+        &Explosion { again, less, visits }: &Explosion,
+        count: usize,
+        random: &mut Random<impl Rng>,
+    ) -> Rolled {
+        let (die, extra, capped) = (&self.die, &mut 0, &mut false);
+        let word = running.read(Exploding { die, count, random, again, less, extra, capped });
+        let work = count as u64 * visits + (count as u64 + *extra) * (1 + self.last_visits);
+        Rolled { word: word + self.offset, work, capped: *capped }
     }
 
     #[inline(never)]
