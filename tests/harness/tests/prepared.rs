@@ -94,12 +94,14 @@ fn each_pair_of_modifiers_agrees_on_each_kind_of_die() {
     let mut verdicts = Vec::new();
     for ranking in FreeRules::RANKINGS {
         for pair in modifier_pairs().filter(|pair| pair != "aroaro") {
-            for (head, options) in [
-                ("3d4", limited(2, 1000, 90)),
-                ("(d4-1)d{2,3,4,5}", limited(1, 1000, 60)),
-                ("70d4", limited(3, 10_000, 5000)),
+            for (head, tail, options) in [
+                ("3d4", "+1", limited(2, 1000, 90)),
+                // A keep shows which die got which face, and a sum does not.
+                ("4d4", "kh1", limited(2, 1000, 400)),
+                ("(d4-1)d{2,3,4,5}", "", limited(1, 1000, 60)),
+                ("70d4", "", limited(3, 10_000, 5000)),
             ] {
-                let source = then_busy(&format!("{head}{pair}+1"), options.limits.steps);
+                let source = then_busy(&format!("{head}{pair}{tail}"), options.limits.steps);
                 let subject = Subject::under(Some(FreeRules::uniform(ranking)), &source, options);
                 verdicts.push(subject.as_ref().map_or(DidNotCompile, agrees));
             }
