@@ -54,11 +54,9 @@ impl Detailed {
         let unshared = latest.take().filter(|results| Arc::strong_count(results) == 1);
         let mut results = unshared.unwrap_or_else(|| Arc::new(Recorded::new(compilation)));
         let mut source = Logged::with_capacity(source, *faces);
+        let recorded = Arc::get_mut(&mut results).expect("nothing shares it");
         let mut recorders = Recorders {
-            tree: TreeRecorder::new(
-                Arc::get_mut(&mut results).expect("nothing shares it"),
-                scratch,
-            ),
+            tree: TreeRecorder::new(recorded, scratch),
             trace: trace.map(|lines| (StepRecorder::new(compilation), lines)),
             source_text: &compilation.source,
         };

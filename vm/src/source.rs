@@ -19,8 +19,8 @@ pub trait FaceSource {
     /// Gives `count` faces to `each`, in order.
     fn draw(&mut self, faces: Faces<'_>, count: usize, each: impl FnMut(i64)) -> Result<(), Fault>;
 
-    /// The generator, if to draw from it is all that [`FaceSource::draw`] does. The VM may then take
-    /// the same faces from it in a quicker way.
+    /// The generator, if to draw from it is all that [`FaceSource::draw`] does. The VM may then
+    /// take the same faces from it in a quicker way.
     #[inline(always)]
     fn as_random(&mut self) -> Option<&mut Random<impl Rng>> {
         None::<&mut Random>

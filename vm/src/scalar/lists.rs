@@ -37,7 +37,7 @@ impl FaceList {
     }
 }
 
-/// It copies face by face. To copy the array whole goes through the stack, and stalls the processor.
+/// It copies face by face, because the whole array would go through the stack, which is slow.
 impl Clone for FaceList {
     #[inline]
     fn clone(&self) -> Self {

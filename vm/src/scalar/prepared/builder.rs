@@ -56,8 +56,8 @@ pub(super) fn prepare(
     None
 }
 
-/// Passes over the instruction at `next` if it adds a constant that cannot make a term overflow, and
-/// gives that constant.
+/// Passes over the instruction at `next` if it adds a constant that cannot make a term overflow,
+/// and gives that constant.
 pub(super) fn take_offset(ops: &[Op], next: &mut usize) -> Word {
     let Some(&Op::Offset(by)) = ops.get(*next) else { return 0 };
     if by.unsigned_abs() > MAX_MAGNITUDE {

@@ -16,7 +16,7 @@
 //!
 //! The steps take the same words from the generator as the instructions, count the same work and
 //! fail in the same places. What has no step of its own is handed to the interpreter, and so is a
-//! term that might pass a limit.
+//! term that might pass a limit. A program that is [one term](lone_term) needs no steps at all.
 
 mod builder;
 mod die;

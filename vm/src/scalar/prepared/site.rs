@@ -1,8 +1,8 @@
 //! Keeps a term prepared for the arguments that it has.
 //!
-//! The number of dice may differ in every trial. Any other argument that is in a local, as the sides
-//! of `d(@trait)!` are, is prepared for once it has kept its value for a while. So a term follows
-//! the inputs, and one with rolled arguments is left to the interpreter.
+//! The number of dice may differ in every trial. Any other argument that is in a local, as the
+//! sides of `d(@trait)!` are, is prepared for once it has kept its value for a while. So a term
+//! follows the inputs, and one with rolled arguments is left to the interpreter.
 
 use std::ops::Range;
 

@@ -126,7 +126,7 @@ impl Again {
         }
     }
 
-    /// Whether this face is the last of its die. `drawn` counts the faces, and goes back to 0 if so.
+    /// Whether this face is the last of its die. If so, `drawn`, which counts them, becomes 0.
     #[inline(always)]
     fn is_done(self, face: Word, drawn: &mut u32, capped: &mut bool) -> bool {
         let (wants_more, at_cap) = (self.band.contains(face), *drawn + 1 == self.cap);
