@@ -61,6 +61,15 @@ pub enum Compare {
 }
 
 impl Unary {
+    /// Whether it decodes its operand as a real. Some others take a real as it is encoded.
+    pub(crate) fn reads_real(self) -> bool {
+        use Unary::*;
+        match self {
+            Negate | Abs | Sign | Not | ToReal => false,
+            ToWhole | Floor | Ceil | Round | Sqrt | Exp | Log | Sin | Cos | Tan => true,
+        }
+    }
+
     #[inline]
     pub fn apply(self, word: Word) -> Result<Word, Fault> {
         let real = to_real(word);
@@ -87,6 +96,16 @@ impl Unary {
 }
 
 impl Binary {
+    /// As [`Unary::reads_real`].
+    pub(crate) fn reads_reals(self) -> bool {
+        use Binary::*;
+        match self {
+            AddReal | SubtractReal | MultiplyReal | DivideReal | RemainderReal | PowerReal => true,
+            Add | Subtract | Multiply | Divide | FloorDivide | CeilDivide | Remainder | Power
+            | Min | Max | Compare(_) => false,
+        }
+    }
+
     /// Whether a right operand of zero is a fault.
     #[inline]
     pub fn divides(self) -> bool {
@@ -149,6 +168,18 @@ impl Compare {
             Self::Greater => Self::Less,
             Self::AtLeast => Self::AtMost,
             Self::Equal | Self::NotEqual => self,
+        }
+    }
+
+    /// The relation that holds whenever this one does not.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
         }
     }
 

@@ -2,20 +2,18 @@
 
 use std::fmt;
 
-use super::encoding::Operand;
 use super::{Op, Program};
 
 /// One instruction a line, after its byte offset.
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MAX_INDENT: usize = 32;
-        let mut code = Vec::new();
         let mut depth = 0;
-        for op in self.ops() {
+        for (op, offset) in self.ops().iter().zip(self.offsets()) {
             depth -=
                 usize::from(matches!(op, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds));
             let indent = MAX_INDENT.min(2 * depth);
-            write!(f, "{:04}  {:indent$}{op}", code.len(), "")?;
+            write!(f, "{offset:04}  {:indent$}{op}", "")?;
             let name = match *op {
                 Op::Input(index) => Some(&self.inputs()[index as usize].name),
                 Op::Output(index) | Op::OutputList(index) => {
@@ -28,7 +26,6 @@ impl fmt::Display for Program {
                 None => writeln!(f)?,
             }
             depth += usize::from(matches!(op, Op::If | Op::Else | Op::Repeat(_) | Op::Rounds(_)));
-            op.encode(&mut code);
         }
         Ok(())
     }

@@ -14,5 +14,6 @@ use interface::CompileLimits;
 pub use interface::{Annotations, Input, Output, SourceRange};
 pub(crate) use listing::Listed;
 pub use op::{Op, StackEffect};
+pub(crate) use op::{Slot, TrayEffect};
 pub use program::Program;
 pub use verify::{Flaw, VerifyError};

@@ -35,7 +35,7 @@ pub struct StackEffect {
 
 /// What an instruction needs to find in the tray, and what it leaves there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum TrayEffect {
+pub(crate) enum TrayEffect {
     Ignores,
     /// Leaves it undefined.
     Clobbers,
@@ -86,7 +86,7 @@ macro_rules! opcodes {
                 }
             }
 
-            pub(super) fn tray_effect(&self) -> TrayEffect {
+            pub(crate) fn tray_effect(&self) -> TrayEffect {
                 match self {
                     $(Self::$name { .. } => TrayEffect::$tray,)+
                     Self::Modify(modifier) if modifier.draws() => TrayEffect::Redraws,
@@ -192,5 +192,30 @@ opcodes! {
 impl From<Modifier> for Op {
     fn from(modifier: Modifier) -> Self {
         Self::Modify(Box::new(modifier))
+    }
+}
+
+/// A local or a shelf.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Slot {
+    Local(Local),
+    Shelf(Shelf),
+}
+
+impl Op {
+    /// Calls `visit` on each slot that the instruction reads or stores.
+    pub(crate) fn for_each_slot(&self, visit: impl FnMut(Slot)) {
+        struct Slots<F>(F);
+
+        impl<F: FnMut(Slot)> Visitor for Slots<F> {
+            fn local(&mut self, local: Local) {
+                self.0(Slot::Local(local));
+            }
+            fn shelf(&mut self, shelf: Shelf) {
+                self.0(Slot::Shelf(shelf));
+            }
+            fn cap(&mut self, _: Arg) {}
+        }
+        self.visit(&mut Slots(visit));
     }
 }

@@ -82,6 +82,17 @@ impl Program {
         code
     }
 
+    /// The byte offset of each instruction in [`Program::code`].
+    pub fn offsets(&self) -> Vec<usize> {
+        let mut code = Vec::new();
+        let offset = |op: &Op| {
+            let offset = code.len();
+            op.encode(&mut code);
+            offset
+        };
+        self.ops().iter().map(offset).collect()
+    }
+
     #[inline]
     pub fn limits(&self) -> &Limits {
         &self.0.limits
