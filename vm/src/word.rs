@@ -55,6 +55,22 @@ pub(crate) fn fine_hundredths(word: Word) -> i64 {
     if word < 0 { -magnitude } else { magnitude }
 }
 
+/// [`hundredths`] in a few instructions, if the real is small and does not seem to lie on a half.
+///
+/// The product is rounded, but never past a half, which is a float too. So only a product that
+/// equals one can hide which side the exact value is on.
+#[inline(always)]
+pub(crate) fn quick_hundredths(real: f64) -> Option<i32> {
+    let product = real * 100.0;
+    let shifted = product + WHOLE_IN_LOW_BITS;
+    let is_clear = ((product - (shifted - WHOLE_IN_LOW_BITS)).abs() < 0.5) & (product.abs() < 2e9);
+    is_clear.then_some(shifted.to_bits() as i32)
+}
+
+/// 1.5 * 2^52. Adding it to a float rounds that to a whole number, which is left in the low bits.
+/// That is cheaper than converting with `as`, which has to saturate.
+pub(crate) const WHOLE_IN_LOW_BITS: f64 = 6_755_399_441_055_744.0;
+
 /// The real nearest to a number of hundredths.
 pub fn from_hundredths(hundredths: i128) -> f64 {
     if hundredths.unsigned_abs() < 1 << 53 {
@@ -74,6 +90,20 @@ mod tests {
         assert!(reals.map(from_real).is_sorted());
         assert_eq!(reals.map(from_real).map(to_real), reals);
         assert_eq!(from_real(-0.0), 0);
+    }
+
+    #[test]
+    fn quick_rounding_is_right_or_gives_up() {
+        let thousandths = (-30_000..30_000).map(|n| f64::from(n) / 1000.0);
+        let reals =
+            thousandths.flat_map(|real| [real, real.next_up(), real.next_down(), real * 1e6]);
+        let answers: Vec<_> = reals.map(|real| (real, quick_hundredths(real))).collect();
+        for &(real, quick) in &answers {
+            assert!(quick.is_none_or(|quick| i128::from(quick) == hundredths(real)), "{real}");
+        }
+        assert!(
+            answers.iter().filter(|(_, quick)| quick.is_some()).count() > answers.len() * 3 / 4
+        );
     }
 
     #[test]

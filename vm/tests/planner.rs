@@ -1,6 +1,6 @@
 //! Bytecode that passes the verifier, and that the batch VM has to leave to the scalar VM.
 
-use dicevm_vm::batch::{Plan, Unsupported};
+use dicevm_vm::batch::{Plan, Unplanned, Unsupported};
 use dicevm_vm::rules::*;
 use dicevm_vm::{Kind, Limits, Machine, Op, Output, Program, Replay};
 
@@ -12,7 +12,7 @@ fn total_of(mut ops: Vec<Op>) -> Program {
 }
 
 fn refusal(program: &Program) -> Option<Unsupported> {
-    Plan::new(program, &[]).err()
+    Plan::new(program, &[]).unwrap().scalar_spans().next().map(|span| span.reason)
 }
 
 fn scalar_total(program: &Program, faces: &[i64]) -> Option<i64> {
@@ -69,5 +69,29 @@ fn an_empty_repeat_does_not_hide_the_work_of_those_around_it() {
         let start = vec![Op::Push(Arg::Integer(count)), Op::Repeat(Entries::Integers)];
         list = [start, list, vec![body, Op::EndRepeat]].concat();
     }
-    assert_eq!(refusal(&total_of(list)), Some(Unsupported::NearLimit));
+    assert_eq!(Plan::new(&total_of(list), &[]).err(), Some(Unplanned::NearWorkLimit));
+}
+
+/// A keep across shelves would reach every lane, and not only those of its arm.
+#[test]
+fn a_shelf_from_outside_an_arm_is_not_split_inside_it() {
+    let shelf = || [Shelf(0)].into();
+    let decided = [Op::Push(Arg::Integer(1)), Op::If, two_d6(), Op::Else, two_d6(), Op::EndIf];
+    let arm = [
+        Op::RollSum(1, Sides(2)),
+        Op::Offset(-1),
+        Op::If,
+        Op::Join(shelf()),
+        drop_one(End::Lowest, Ties::EarlierIsLower),
+        Op::Split(shelf()),
+        Op::Else,
+        Op::EndIf,
+    ];
+    let program =
+        total_of([&decided[..], &[Op::Shelve(Shelf(0))], &arm, &[Op::Fetch(Shelf(0))]].concat());
+    assert_eq!(
+        [[2, 5, 1], [2, 5, 2]].map(|faces| scalar_total(&program, &faces)),
+        [Some(7), Some(5)]
+    );
+    assert_eq!(refusal(&program), Some(Unsupported::Combination));
 }

@@ -13,8 +13,8 @@ use crate::{Subject, Verdict};
 /// Steps of exact odds that take a few milliseconds.
 pub const CHEAP_ODDS: u64 = 300_000;
 
-/// Enough to show a chance that is out by a few hundredths. It is also several whole blocks, and
-/// only a run of less than one block ever leaves its plan for the scalar VM.
+/// Enough to show a chance that is out by a few hundredths. It is also a whole block or more, and
+/// only a much shorter run ever leaves its plan for the scalar VM.
 pub const BATCH_TRIALS: u64 = CHUNK / 2;
 
 fn exact<W: Weight>(subject: &Subject, budget: u64) -> Result<Vec<Distribution<W>>, Refusal> {
@@ -46,12 +46,15 @@ fn assert_same_odds<W: Weight>(subject: &Subject, expected: &Enumerated) {
     }
 }
 
-/// The batch VM's counts fit the exact odds, if it has a plan and they are within the budget.
+/// The batch VM's counts fit the exact odds, if it has a plan and they are within the budget. A
+/// plan that leaves a part to the scalar VM is checked too, but does not count as vectorised.
 pub fn batch_fits_odds(subject: &Subject, budget: u64) -> Verdict {
-    if Plan::new(&subject.code, &subject.code.default_inputs()).is_err() {
+    let Ok(plan) = Plan::new(&subject.code, &subject.code.default_inputs()) else {
         return Verdict::NotVectorised;
-    }
-    Sampler { subject, simd: Some(SimdLevel::best()), trials: BATCH_TRIALS }.fits_odds(budget)
+    };
+    let sampler = Sampler { subject, simd: Some(SimdLevel::best()), trials: BATCH_TRIALS };
+    let verdict = sampler.fits_odds(budget);
+    if plan.scalar_spans().next().is_some() { Verdict::NotVectorised } else { verdict }
 }
 
 /// The same for a simulation on the scalar VM.

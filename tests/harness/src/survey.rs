@@ -17,7 +17,7 @@ pub enum Verdict {
     AgreedOnFailure,
     /// The compiler saw that every trial would fail.
     DidNotCompile,
-    /// The batch VM has no plan for the program.
+    /// The batch VM has no plan for the program, or leaves a part of it to the scalar VM.
     NotVectorised,
     /// The odds cost more than the check allows.
     OddsTooCostly,

@@ -1,34 +1,37 @@
 //! The batch VM: it runs the same bytecode as the scalar VM, for many trials at once.
 //!
-//! A *block* is 2,048 trials. Each trial has a *lane*, and a *column* holds one number for every
-//! lane. Once the inputs are known, the planner turns the bytecode into *steps* on columns, and
-//! works out the range of each column. The runner then does one step at a time for a whole block,
-//! in a loop that vectorises, with the narrowest lanes that the ranges allow.
+//! A *block* is a few thousand trials. Each trial has a *lane*, and a *column* holds one number for
+//! every lane. Once the inputs are known, the planner turns the bytecode into *steps* on columns,
+//! and works out the range of each column. The runner then does one step at a time for a whole
+//! block, in a loop that vectorises, with the narrowest lanes that the step's own numbers allow.
 //!
 //! A pool is not kept as a list. The planner finds out what will be asked of it, and gives it one
-//! *sink* for each fact that the answers need. A sink is a column that is updated as each die is
-//! drawn. This is the plan of `4d6kh3`, and what it does in three lanes:
+//! *sink* for each fact that the answers need. A sink is updated as each die is drawn. `3d6dl1`
+//! needs the sum and the lowest die. This is its plan, and what it does in three lanes:
 //!
 //! ```text
-//! open p0 [c0 = sum, c1 = next lowest]
-//! roll p0 4 of 1..=6           first die     5   2   6
-//!                              second die    1   2   6
-//!                              third die     4   3   3
-//!                              fourth die    6   2   4
-//! close p0                     c0           16   9  19
-//!                              c1            1   2   3
-//! c2 = subtract c0 c1          c2           15   7  16
-//! output 0 c2
+//! c0: i8 = draw 1..=6          5    2    6
+//! c1: i8 = draw 1..=6          1    2    6
+//! c2: i8 = add c0 c1           6    4   12
+//! c3: i8 = min c0 c1           1    2    6
+//! c4: i8 = draw 1..=6          4    3    3
+//! c5: i8 = add c2 c4          10    7   15
+//! c6: i8 = min c3 c4           1    2    3
+//! c7: i8 = subtract c5 c6      9    5   12
+//! output 0 c7
 //! ```
 //!
-//! The planner refuses a program that it cannot run in this way, and says why with an
-//! [`Unsupported`]. The scalar VM then runs all of that program's trials.
+//! A term that cannot be run in this way is left to the scalar VM, as a [`ScalarSpan`], and the
+//! steps around it stay as they are.
 
 mod lanes;
 mod plan;
 mod run;
+mod simd;
 
-pub use lanes::SimdLevel;
-pub(crate) use lanes::{BLOCK, Lane};
-pub use plan::{Plan, Unsupported, Width};
-pub(crate) use run::{Collector, Runner};
+pub(crate) use lanes::{Lane, MAX_BLOCK, STRIDE, Values};
+pub(crate) use plan::{OutputColumn, Table};
+pub use plan::{Plan, ScalarSpan, Unplanned, Unsupported};
+pub(crate) use run::{Collector, Host, Runner, first_word};
+pub use simd::SimdLevel;
+pub(crate) use simd::{Pass, dispatch};

@@ -164,7 +164,6 @@ impl<N: Note> Machine<N> {
     }
 
     /// The locals and the stack, which hold what a [span](Machine::run_span) takes and gives.
-    #[allow(dead_code)]
     pub(crate) fn locals_and_stack(&mut self) -> (&mut [Word], &mut [Word]) {
         let layout = self.program.layout();
         self.words[..layout.locals + layout.stack].split_at_mut(layout.locals)
@@ -173,7 +172,6 @@ impl<N: Note> Machine<N> {
     /// Runs a part of a trial: instructions whose brackets are balanced, and across whose ends no
     /// tray or shelf is live. They start with `depth` words at the bottom of the stack, and leave
     /// their results from the bottom up. [`Machine::capped`] then speaks of this part alone.
-    #[allow(dead_code)]
     pub(crate) fn run_span(
         &mut self,
         span: Range<usize>,

@@ -15,7 +15,8 @@ use std::ops::RangeInclusive;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x64};
 
-use crate::batch::{BLOCK, Lane, SimdLevel};
+use super::BLOCK;
+use crate::batch::{Lane, SimdLevel};
 
 /// With more passes than this, adding 1 for each value is faster. The passes' bins also have to be
 /// few enough to number in a byte.
@@ -77,7 +78,7 @@ impl Bins {
     }
 
     /// Adds each value to the bin `value - base`, which is in `used`.
-    pub fn add_block<L: Lane>(
+    pub fn add_block<L: Lane + Ord>(
         &mut self,
         simd: SimdLevel,
         values: &[L],
@@ -85,7 +86,7 @@ impl Bins {
         used: RangeInclusive<usize>,
     ) {
         let passes = used.start() / 8..used.end() / 8 + 1;
-        let low = base.add(L::wrap(8 * passes.start as i64));
+        let low = base.add(L::from_word(8 * passes.start as i64));
         match (<&[L; BLOCK]>::try_from(values), self.digits.get_mut(passes)) {
             (Ok(values), Some(digits)) if digits.len() <= MAX_PASSES => {
                 dispatch!(simd.0, simd => {
@@ -101,7 +102,7 @@ impl Bins {
             _ => {
                 let first = *used.start();
                 let (lowest, counts) =
-                    (base.add(L::wrap(first as i64)).word(), &mut self.counts[used]);
+                    (base.add(L::from_word(first as i64)).word(), &mut self.counts[used]);
                 values
                     .iter()
                     .for_each(|value| counts[value.word().wrapping_sub(lowest) as usize] += 1);

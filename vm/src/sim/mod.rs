@@ -20,12 +20,15 @@ use std::sync::atomic::AtomicBool;
 pub use ethnum::I256;
 pub use tally::{Counts, MAX_DISTINCT};
 
-use crate::batch::{BLOCK, SimdLevel};
+use crate::batch::{MAX_BLOCK, SimdLevel};
 use crate::word::Word;
 use crate::{Program, RunError};
 
 /// Trials that share their random streams. Shards are whole chunks.
-pub const CHUNK: u64 = 8 * BLOCK as u64;
+pub const CHUNK: u64 = 2 * MAX_BLOCK as u64;
+
+/// How many values a tally takes at once.
+const BLOCK: usize = 2048;
 
 /// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
 pub const MAX_TRIALS: u64 = 1 << 53;

@@ -94,7 +94,8 @@ struct Shared<'a> {
 impl Shared<'_> {
     fn count(&self, chunks: Range<u64>, threads: Threads) {
         let next = AtomicU64::new(chunks.start);
-        let max_claim = if self.plan.is_some() { MAX_CLAIM } else { 1 };
+        let is_quick = self.plan.is_some_and(|plan| plan.scalar_spans().next().is_none());
+        let max_claim = if is_quick { MAX_CLAIM } else { 1 };
         let claim = || {
             let left = self.end_chunk.load(Relaxed).saturating_sub(next.load(Relaxed));
             let count = (left / (8 * threads.count as u64)).clamp(1, max_claim);
@@ -155,7 +156,7 @@ impl Shared<'_> {
     ) {
         let _on_panic = StopOnPanic(self);
         let mut engine = Engine::new(self.program, self.inputs, self.plan, self.simd);
-        let mut findings = Findings::new(self.program, self.simd, self.keeps_samples);
+        let mut findings = Findings::new(self.program, self.plan, self.simd, self.keeps_samples);
         for chunks in claims.take_while(|chunks| self.is_needed(chunks.start)) {
             let mut done = 0;
             for chunk in chunks.take_while(|&chunk| self.is_needed(chunk)) {

@@ -8,9 +8,10 @@
 use ethnum::I256;
 use foldhash::HashMap;
 
+use super::BLOCK;
 use super::bins::Bins;
 use crate::Kind;
-use crate::batch::{BLOCK, Lane, SimdLevel};
+use crate::batch::{Lane, SimdLevel};
 use crate::word::{self, Word};
 
 /// Counts are exact up to this many distinct values, and go into bins beyond.
@@ -172,14 +173,14 @@ impl Tally {
         self.add_key(self.kind.key(word));
     }
 
-    pub fn add_words<L: Lane>(&mut self, words: &[L]) {
+    pub fn add_words<L: Lane + Ord>(&mut self, words: &[L]) {
         match self.kind {
             Kind::Integer | Kind::Boolean => self.add_keys(words),
             Kind::Real => self.add_reals(words),
         }
     }
 
-    fn add_reals<L: Lane>(&mut self, words: &[L]) {
+    fn add_reals<L: Lane + Ord>(&mut self, words: &[L]) {
         // Only reals that are small enough can be rounded to hundredths in vectors.
         let (low, high) = self.simd.range(words);
         let is_small = |word: L| word::to_real(word.word()).abs() < word::COARSE;
@@ -195,11 +196,11 @@ impl Tally {
         self.add_keys(&keys[..words.len()]);
     }
 
-    fn add_keys<L: Lane>(&mut self, keys: &[L]) {
+    fn add_keys<L: Lane + Ord>(&mut self, keys: &[L]) {
         let (low, high) = self.simd.range(keys);
         if self.covers(low.word(), high.word()) {
             let [first, last] = [low, high].map(|key| key.word().abs_diff(self.base) as usize);
-            self.dense.add_block(self.simd, keys, L::wrap(self.base), first..=last);
+            self.dense.add_block(self.simd, keys, L::from_word(self.base), first..=last);
         } else {
             keys.iter().for_each(|key| self.add_key(key.word().into()));
         }

@@ -1,14 +1,15 @@
 //! Runs one chunk of trials, on whichever interpreter the plan allows.
 
+use std::iter::repeat;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
-use crate::batch::{BLOCK, Collector, Lane, Plan, Runner, SimdLevel, Width};
+use crate::batch::{Collector, Host, OutputColumn, Plan, Runner, SimdLevel, Values, first_word};
 use crate::word::Word;
-use crate::{Fault, Machine, Op, Program, Random, RunError, Xoshiro256PlusPlus};
+use crate::{Fault, Machine, Output, Program, Random, RunError, Xoshiro256PlusPlus};
 
 /// What one thread has found.
 pub(super) struct Findings {
@@ -20,13 +21,17 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub fn new(program: &Program, simd: SimdLevel, keep_samples: bool) -> Self {
+    pub fn new(
+        program: &Program,
+        plan: Option<&Plan>,
+        simd: SimdLevel,
+        keep_samples: bool,
+    ) -> Self {
         let outputs = program.outputs();
+        let columns = plan.into_iter().flat_map(Plan::outputs).chain(repeat(OutputColumn::UNKNOWN));
+        let tally = |(output, _): (&Output, _)| Tally::new(output.kind, simd, outputs.len());
         Self {
-            tallies: outputs
-                .iter()
-                .map(|output| Tally::new(output.kind, simd, outputs.len()))
-                .collect(),
+            tallies: outputs.iter().zip(columns).map(tally).collect(),
             samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
             sparse_len: 0,
         }
@@ -50,19 +55,21 @@ impl Findings {
 }
 
 impl Collector for Findings {
-    fn collect<L: Lane>(&mut self, output: usize, values: &[L]) {
-        self.count(output, |tally| tally.add_words(values));
+    fn collect(&mut self, output: usize, values: Values<'_>) {
+        let mut words = Vec::new();
+        values.append_words(None, &mut words);
+        for words in words.chunks(super::BLOCK) {
+            self.count(output, |tally| tally.add_words(words));
+        }
         if let Some(samples) = &mut self.samples {
-            samples[output].extend(values.iter().map(|value| value.word()));
+            values.append_words(None, &mut samples[output]);
         }
     }
 }
 
 pub(super) enum Engine<'a> {
-    I16(Runner<'a, i16>),
-    I32(Runner<'a, i32>),
-    I64(Runner<'a, i64>),
-    Scalar(&'a Program, Machine),
+    Batch(&'a Plan, Box<Runner>),
+    Scalar(&'a Program, Box<Machine>),
 }
 
 impl<'a> Engine<'a> {
@@ -72,14 +79,12 @@ impl<'a> Engine<'a> {
         plan: Option<&'a Plan>,
         simd: SimdLevel,
     ) -> Self {
-        match plan.map(|plan| (plan, plan.width())) {
-            Some((plan, Width::I16)) => Self::I16(Runner::new(plan, simd)),
-            Some((plan, Width::I32)) => Self::I32(Runner::new(plan, simd)),
-            Some((plan, Width::I64)) => Self::I64(Runner::new(plan, simd)),
+        match plan {
+            Some(plan) => Self::Batch(plan, Runner::new(plan, simd).into()),
             None => {
                 let mut machine = Machine::new(program);
                 machine.inputs_mut().copy_from_slice(inputs);
-                Self::Scalar(program, machine)
+                Self::Scalar(program, machine.into())
             }
         }
     }
@@ -95,9 +100,9 @@ impl<'a> Engine<'a> {
     ) -> Result<(), RunError> {
         let (words, trials) = (&mut seed_words(seed, chunk), trials as usize);
         match self {
-            Self::I16(runner) => run_blocks(runner, words, trials, cancel, findings),
-            Self::I32(runner) => run_blocks(runner, words, trials, cancel, findings),
-            Self::I64(runner) => run_blocks(runner, words, trials, cancel, findings),
+            Self::Batch(plan, runner) => {
+                run_blocks(runner, words, trials, &mut Host { plan, collector: findings, cancel })
+            }
             Self::Scalar(program, machine) => {
                 run_trials(program, machine, words, trials, cancel, findings)
             }
@@ -108,7 +113,7 @@ impl<'a> Engine<'a> {
 
 /// The words that seed a chunk's generators. Each chunk has its own stretch of one SplitMix64
 /// sequence, so no two chunks start from the same word.
-fn seed_words(seed: u64, chunk: u64) -> SplitMix64 {
+pub(super) fn seed_words(seed: u64, chunk: u64) -> SplitMix64 {
     /// What SplitMix64 adds to its state for each word, so adding a multiple skips ahead.
     const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
     const WORDS_PER_CHUNK: u64 = 64;
@@ -116,19 +121,18 @@ fn seed_words(seed: u64, chunk: u64) -> SplitMix64 {
     SplitMix64::seed_from_u64(start.wrapping_add((chunk * WORDS_PER_CHUNK).wrapping_mul(INCREMENT)))
 }
 
-fn run_blocks<L: Lane>(
-    runner: &mut Runner<'_, L>,
+fn run_blocks(
+    runner: &mut Runner,
     words: &mut SplitMix64,
     trials: usize,
-    cancel: &AtomicBool,
-    findings: &mut Findings,
+    host: &mut Host,
 ) -> Result<(), RunError> {
     runner.seed(words);
-    for start in (0..trials).step_by(BLOCK) {
-        if cancel.load(Relaxed) {
+    for start in (0..trials).step_by(host.plan.block) {
+        if host.cancel.load(Relaxed) {
             break;
         }
-        runner.run(BLOCK.min(trials - start), findings)?;
+        runner.run(host, host.plan.block.min(trials - start))?;
     }
     Ok(())
 }
@@ -148,7 +152,7 @@ fn run_trials(
         }
         machine.run(source)?;
         for output in 0..findings.tallies.len() {
-            let word = machine.word(output).ok_or_else(|| empty_list(program, output))?;
+            let word = first_word(machine, program, output)?;
             findings.count(output, |tally| tally.add_word(word));
             if let Some(samples) = &mut findings.samples {
                 samples[output].push(word);
@@ -160,9 +164,4 @@ fn run_trials(
 
 pub(super) fn too_many_values() -> RunError {
     Fault::TooManyValues { limit: MAX_DISTINCT_IN_ALL }.at(0)
-}
-
-fn empty_list(program: &Program, output: usize) -> RunError {
-    let at = program.ops().iter().position(|op| *op == Op::OutputList(output as u32));
-    Fault::EmptyList.at(at.unwrap_or(0))
 }

@@ -1,88 +1,167 @@
-//! Gives each column a buffer, by linear scan, so that a block's data stays in the cache.
+//! Gives each column a register, by linear scan, so that a block's data stays in the cache.
 //!
-//! A column needs its buffer from the step that defines it to the last step that reads it. After
-//! that, another column can have it. The four columns of `4d6kh3 + 2` fit in three buffers:
+//! A column needs its register from the first step that writes it to the last step that reads it.
+//! After that, another column of its lane type can have it. The five columns of `3d6kh1` fit in two:
 //!
 //! ```text
-//! open p0 [c0 = sum, c1 = next lowest]    c0 takes buffer 0, and c1 takes buffer 1
-//! roll p0 4 of 1..=6
-//! close p0
-//! c2 = subtract c0 c1                     c2 takes buffer 2, and then 0 and 1 are free
-//! c3 = add c2 2                           c3 takes buffer 1
-//! output 0 c3
+//! c0 = draw 1..=6      takes register 0
+//! c1 = draw 1..=6      takes register 1
+//! c2 = max c0 c1       frees both, and takes one of them
+//! c3 = draw 1..=6      takes the other
+//! c4 = max c2 c3
 //! ```
 //!
-//! Buffers are freed only after a step has taken its own, so no step writes to one that it reads.
+//! A step may write to a register that it reads, since the runner computes into a spare buffer and
+//! then swaps the two.
 
-use super::step::{ColumnId, Sinks, Step};
+use super::compaction::Compaction;
+use super::step::Step;
+use super::value::ColumnId;
+use crate::batch::lanes::LaneType;
 
-/// Which buffer holds each column.
-#[derive(Debug)]
-pub(in crate::batch) struct Buffers {
-    of_column: Vec<u32>,
-    pub count: usize,
+/// Where a column is. Each lane type has registers of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::batch) struct Register {
+    pub lanes: LaneType,
+    pub index: u32,
 }
 
-impl Buffers {
-    pub(super) fn assign(steps: &[Step], pools: &[Sinks], column_count: usize) -> Self {
-        let lifetimes = lifetimes(steps, pools, column_count);
-        let mut buffers = Self { of_column: vec![0; column_count], count: 0 };
-        let mut free = Vec::new();
-        let mut freed_after_step = vec![Vec::new(); steps.len()];
-        for (index, step) in steps.iter().enumerate() {
-            for column in step.defines(pools) {
-                let buffer = free.pop().unwrap_or_else(|| buffers.add());
-                buffers.of_column[column.index()] = buffer;
-                freed_after_step[lifetimes[column.index()].last].push(buffer);
-            }
-            free.append(&mut freed_after_step[index]);
-        }
-        buffers
-    }
+/// A number for each lane type.
+pub(in crate::batch) type PerLaneType = [usize; LaneType::ALL.len()];
 
-    fn add(&mut self) -> u32 {
-        self.count += 1;
-        self.count as u32 - 1
+#[derive(Debug)]
+pub(in crate::batch) struct Allocation {
+    of_column: Vec<Register>,
+    pub counts: PerLaneType,
+}
+
+impl Allocation {
+    /// Also tells each region what it has to move.
+    pub(super) fn assign(steps: &mut [Step], lanes: &[LaneType]) -> Self {
+        let lifetimes = trace_columns(steps, lanes.len());
+        let of_column = lanes.iter().map(|&lanes| Register { lanes, index: 0 }).collect();
+        let mut registers = Self { of_column, counts: PerLaneType::default() };
+        let mut free = LaneType::ALL.map(|_| Vec::new());
+        let mut ending_at = vec![Vec::<Register>::new(); steps.len() + 1];
+        for (at, step) in steps.iter().enumerate() {
+            let ending = std::mem::take(&mut ending_at[at]);
+            // A step that may have failed looks at its operands again afterwards.
+            if let Step::Set { guard: Some(_), .. } = step {
+                ending_at[at + 1].extend(ending);
+            } else {
+                ending
+                    .into_iter()
+                    .for_each(|register| free[register.lanes as usize].push(register.index));
+            }
+            step.for_each_write(|column| {
+                let (register, lifetime) =
+                    (&mut registers.of_column[column.index()], lifetimes[column.index()]);
+                if lifetime.first == Some(at) {
+                    let count = &mut registers.counts[register.lanes as usize];
+                    register.index = free[register.lanes as usize].pop().unwrap_or_else(|| {
+                        *count += 1;
+                        *count as u32 - 1
+                    });
+                    ending_at[lifetime.last.max(at + 1)].push(*register);
+                }
+            });
+        }
+        registers
     }
 
     #[inline]
-    pub fn of(&self, column: ColumnId) -> usize {
-        self.of_column[column.index()] as usize
+    pub fn of(&self, column: ColumnId) -> Register {
+        self.of_column[column.index()]
     }
 }
 
-/// The steps from `first` to `last`, both included.
+/// The steps during which a column needs its register.
 #[derive(Debug, Clone, Copy, Default)]
-struct Interval {
-    first: usize,
+struct Lifetime {
+    first: Option<usize>,
     last: usize,
+    /// The innermost region around `first`, as an index into [`Tracer::regions`].
+    region: Option<usize>,
+    /// The latest steps so far that used it, and that wrote it.
+    used_at: usize,
+    written_at: usize,
 }
 
-/// For each column, the steps during which it needs its buffer.
-fn lifetimes(steps: &[Step], pools: &[Sinks], column_count: usize) -> Vec<Interval> {
-    let mut lifetimes = vec![Interval::default(); column_count];
-    // The repeats around the current step, outermost first.
-    let mut repeats: Vec<Interval> = Vec::new();
-    for (index, step) in steps.iter().enumerate() {
-        repeats.pop_if(|repeat| repeat.last < index);
-        for column in step.defines(pools) {
-            lifetimes[column.index()] = Interval { first: index, last: index };
+struct TracedRegion {
+    begin: usize,
+    end: usize,
+    parent: Option<usize>,
+    compaction: Compaction,
+}
+
+/// Follows each column through the steps.
+struct Tracer {
+    lifetimes: Vec<Lifetime>,
+    regions: Vec<TracedRegion>,
+    /// The innermost open one.
+    current: Option<usize>,
+}
+
+/// Gives the lifetime of each column, and fills in the columns that cross each region's borders.
+fn trace_columns(steps: &mut [Step], column_count: usize) -> Vec<Lifetime> {
+    let lifetimes = vec![Lifetime::default(); column_count];
+    let mut tracer = Tracer { lifetimes, regions: Vec::new(), current: None };
+    for (at, step) in steps.iter_mut().enumerate() {
+        if let Step::Begin(region) = step {
+            let (parent, compaction) = (tracer.current, std::mem::take(&mut region.compaction));
+            tracer.current = Some(tracer.regions.len());
+            tracer.regions.push(TracedRegion { begin: at, end: region.end, parent, compaction });
+        } else if let Step::End = step {
+            tracer.current = tracer.current.and_then(|region| tracer.regions[region].parent);
         }
-        // Besides what they read, these two steps write to columns that are already defined.
-        let mut used = step.reads(pools);
-        if let Step::Repeat { end, live, .. } = *step {
-            repeats.push(Interval { first: index, last: end });
-            used.extend(live);
-        } else if let Step::Close { pool } = *step {
-            used.extend(pools[pool].iter().map(|&(_, column)| column));
-        }
-        for column in used {
-            // A column from outside a repeat is needed again in the next turn, so it has to last
-            // until the end of that repeat.
-            let lifetime = &mut lifetimes[column.index()];
-            let outermost = repeats.iter().find(|repeat| repeat.first >= lifetime.first);
-            lifetime.last = lifetime.last.max(outermost.map_or(index, |repeat| repeat.last));
+        step.for_each_read(|column| tracer.touch(column, at, false));
+        step.for_each_write(|column| tracer.touch(column, at, true));
+    }
+    for TracedRegion { begin, end, mut compaction, .. } in tracer.regions {
+        compaction.updated.retain(|column| tracer.lifetimes[column.index()].last > end);
+        if let Step::Begin(region) = &mut steps[begin] {
+            region.compaction = compaction;
         }
     }
-    lifetimes
+    tracer.lifetimes
+}
+
+impl Tracer {
+    fn touch(&mut self, column: ColumnId, at: usize, is_write: bool) {
+        let lifetime = &mut self.lifetimes[column.index()];
+        let Some(first) = lifetime.first else {
+            let region = self.current;
+            *lifetime = Lifetime { first: Some(at), last: at, region, used_at: at, written_at: at };
+            return;
+        };
+        lifetime.last = lifetime.last.max(at);
+        // A column from outside a region has to last until its end: a loop needs it again, and a
+        // compacted region puts its other lanes back there.
+        let mut around_use = self.current;
+        while let Some(region) = around_use.map(|index| &mut self.regions[index])
+            && region.begin > first
+        {
+            lifetime.last = lifetime.last.max(region.end);
+            if lifetime.used_at < region.begin {
+                region.compaction.inputs.push(column);
+            }
+            if is_write && lifetime.written_at < region.begin {
+                region.compaction.updated.push(column);
+            }
+            around_use = region.parent;
+        }
+        let mut around_first = lifetime.region;
+        while let Some(region) = around_first.map(|index| &mut self.regions[index])
+            && region.end < at
+        {
+            if lifetime.used_at < region.end {
+                region.compaction.results.push(column);
+            }
+            around_first = region.parent;
+        }
+        lifetime.used_at = at;
+        if is_write {
+            lifetime.written_at = at;
+        }
+    }
 }

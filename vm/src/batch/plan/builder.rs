@@ -1,98 +1,79 @@
-//! Emits arithmetic steps, and leaves out those whose results the ranges already decide.
+//! Emits steps, and leaves out those whose results the ranges already decide.
 //!
 //! The rest of the planner can therefore write general formulas. `min(d6, 10)` emits no step for
 //! the `min`, and neither does the window arithmetic of a keep whose count is a constant.
 
+use super::pool::Sinks;
 use super::range::Range;
-use super::step::{ColumnId, Guard, Sinks, Step, StepArg};
-use super::{Planned, Unsupported};
+use super::step::{Expr, Guard, Step};
+use super::value::{Bounded, ColumnId, Form, StepArg};
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
-use crate::rules::RankArithmetic;
+use crate::rules::{RankArithmetic, Test};
 use crate::word::Word;
 
 /// The most steps that a plan may have.
-const MAX_STEPS: usize = 1 << 20;
+const MAX_STEPS: usize = 1 << 19;
 
-/// A column or a constant, with the range that it has in every live lane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Bounded {
-    pub arg: StepArg,
-    pub range: Range,
-}
-
-impl Bounded {
-    pub const ZERO: Self = Self::constant(0);
-    pub const ONE: Self = Self::constant(1);
-
-    pub const fn constant(word: Word) -> Self {
-        Self { arg: StepArg::Constant(word), range: Range::only(word) }
-    }
-
-    /// The word, if it is the same in every live lane.
-    pub fn known(self) -> Option<Word> {
-        self.range.single()
-    }
-
-    /// Narrows the range by what the caller knows.
-    pub fn within(self, range: Range) -> Self {
-        let low = self.range.low.max(range.low);
-        let high = self.range.high.min(range.high);
-        if low >= high {
-            Self::constant(low)
-        } else {
-            Self { range: Range::new(low, high), ..self }
-        }
-    }
-}
+/// The most [effort](Builder::effort), which takes about a tenth of a second.
+const MAX_EFFORT: usize = 1 << 24;
 
 /// A plan that is being built.
 pub(super) struct Builder {
     pub steps: Vec<Step>,
+    /// Each column, with the range that it has whenever it is written.
+    pub columns: Vec<Bounded>,
     pub pools: Vec<Sinks>,
-    pub column_count: u32,
-    /// The largest magnitude that any lane has to hold.
-    pub max_magnitude: u64,
     /// 1 in the lanes that run the instruction being lifted, and 0 in the others.
     pub live: Bounded,
     /// The index of that instruction.
     pub at: usize,
+    /// How many operators, sinks and faces have been looked at. Steps alone do not bound the time
+    /// that planning takes, since any number of operators may fold away.
+    pub effort: usize,
 }
 
 impl Builder {
     pub fn new() -> Self {
         Self {
             steps: Vec::new(),
+            columns: Vec::new(),
             pools: Vec::new(),
-            column_count: 0,
-            max_magnitude: 0,
             live: Bounded::ONE,
             at: 0,
+            effort: 0,
         }
     }
 
-    /// Refuses a plan that has grown too long.
-    pub fn check_length(&self) -> Planned {
-        if self.steps.len() > MAX_STEPS { Err(Unsupported::TooLarge) } else { Ok(()) }
+    pub fn is_too_long(&self) -> bool {
+        self.steps.len() > MAX_STEPS || self.effort > MAX_EFFORT
     }
 
-    /// Makes sure that the lanes will be wide enough for this range.
-    pub fn make_room_for(&mut self, range: Range) {
-        self.max_magnitude = self.max_magnitude.max(range.magnitude());
+    /// A new column, as the steps that write it name it, and as others read it.
+    pub fn new_column(&mut self, range: Range, form: Form) -> (ColumnId, Bounded) {
+        let id = ColumnId(self.columns.len() as u32);
+        self.columns.push(Bounded { arg: StepArg::Column(id), range, form });
+        (id, self.columns[id.index()])
     }
 
-    /// A new column, as the step that defines it names it, and as later steps read it.
-    pub fn new_column(&mut self, range: Range) -> (ColumnId, Bounded) {
-        self.make_room_for(range);
-        let id = ColumnId(self.column_count);
-        self.column_count += 1;
-        (id, Bounded { arg: StepArg::Column(id), range })
+    /// Computes a new column, by a step that cannot fail.
+    pub fn emit(&mut self, expr: Expr, range: Range, form: Form) -> Bounded {
+        self.emit_guarded(expr, range, form, None)
     }
 
-    /// The argument by which a step reads a value. From here on, even a constant has to fit a lane.
-    pub fn read(&mut self, value: Bounded) -> StepArg {
-        self.make_room_for(value.range);
-        value.arg
+    fn emit_guarded(
+        &mut self,
+        expr: Expr,
+        range: Range,
+        form: Form,
+        guard: Option<Guard>,
+    ) -> Bounded {
+        if let (Some(word), None) = (range.single(), guard) {
+            return Bounded::constant_like(word, form);
+        }
+        let (into, result) = self.new_column(range, form);
+        self.steps.push(Step::Set { into, expr, guard });
+        result
     }
 
     fn guard(&self) -> Guard {
@@ -100,39 +81,70 @@ impl Builder {
     }
 
     pub fn unary(&mut self, op: Unary, a: Bounded) -> Bounded {
+        let form = Form::of_unary(op, a);
         if let Some(Ok(word)) = a.known().map(|a| op.apply(a)) {
-            return Bounded::constant(word);
+            return Bounded::constant_like(word, form);
+        }
+        // These two need no kernels of their own.
+        if op == Unary::Not {
+            return self.compare(a, Compare::Equal, Bounded::ZERO);
+        }
+        if op == Unary::Sign {
+            let [above, below] =
+                [Compare::Greater, Compare::Less].map(|side| self.compare(a, side, Bounded::ZERO));
+            return self.sub(above, below);
         }
         let (range, guard) = match a.range.unary(op) {
             Some(range) => (range, None),
             None => (a.range.unary_unless_it_fails(op), Some(self.guard())),
         };
-        let (into, result) = self.new_column(range);
-        let a = self.read(a);
-        self.steps.push(Step::Unary { op, a, into, guard });
-        result
+        self.emit_guarded(Expr::Unary(op, a), range, form, guard)
     }
 
     pub fn binary(&mut self, op: Binary, a: Bounded, b: Bounded) -> Bounded {
+        self.effort += 1;
         if let Some(Ok(word)) = a.known().zip(b.known()).map(|(a, b)| op.apply(a, b)) {
-            return Bounded::constant(word);
+            return Bounded::constant_like(word, Form::of_binary(op, a, b));
         }
-        let (range, guard) = match a.range.binary(op, b.range) {
-            Some(range) if range.low == range.high => return Bounded::constant(range.low),
-            Some(range) => (range, None),
-            None => (a.range.binary_unless_it_fails(op, b.range), Some(self.guard())),
-        };
+        match a.range.binary(op, b.range) {
+            Some(range) => self.emit_binary(op, a, b, range, None),
+            None => {
+                let range = a.range.binary_unless_it_fails(op, b.range);
+                self.emit_binary(op, a, b, range, Some(self.guard()))
+            }
+        }
+    }
+
+    /// An operator whose result the caller knows to be in `range`. A loop needs this, since the
+    /// range of a running sum would otherwise grow with each turn.
+    pub fn binary_within(&mut self, op: Binary, a: Bounded, b: Bounded, range: Range) -> Bounded {
+        let range = a.range.binary(op, b.range).map_or(range, |own| own.intersection(range));
+        self.emit_binary(op, a, b, range, None)
+    }
+
+    fn emit_binary(
+        &mut self,
+        op: Binary,
+        a: Bounded,
+        b: Bounded,
+        range: Range,
+        guard: Option<Guard>,
+    ) -> Bounded {
         // The runner has loops for a constant on the right, but not for one on the left.
         if let (Some(_), None, Some(swapped)) = (a.known(), b.known(), with_sides_swapped(op)) {
-            return self.binary(swapped, b, a);
+            return self.emit_binary(swapped, b, a, range, guard);
         }
-        if let Some(result) = without_a_step(op, a, b) {
-            return result;
+        if op == Binary::Divide {
+            let [a, b] = [a, b].map(|integer| self.unary(Unary::ToReal, integer));
+            return self.emit_binary(Binary::DivideReal, a, b, range, guard);
         }
-        let (into, result) = self.new_column(range);
-        let (a, b) = (self.read(a), self.read(b));
-        self.steps.push(Step::Binary { op, a, b, into, guard });
-        result
+        if let (Binary::DivideReal, Some(factor)) = (op, b.exact_reciprocal()) {
+            return self.emit_binary(Binary::MultiplyReal, a, factor, range, guard);
+        }
+        match without_a_step(op, a, b) {
+            Some(result) if guard.is_none() => result,
+            _ => self.emit_guarded(Expr::Binary(op, a, b), range, Form::of_binary(op, a, b), guard),
+        }
     }
 
     pub fn sub(&mut self, a: Bounded, b: Bounded) -> Bounded {
@@ -143,24 +155,36 @@ impl Builder {
         self.binary(Binary::Compare(compare), a, b)
     }
 
+    /// 1 in the lanes where the value passes the test, and 0 in the others.
+    pub fn passes(&mut self, value: Bounded, test: Test<Bounded>) -> Bounded {
+        self.compare(value, test.compare, test.against)
+    }
+
+    /// `condition` is 0 or 1.
     pub fn choose(&mut self, condition: Bounded, then: Bounded, otherwise: Bounded) -> Bounded {
         match condition.known() {
             Some(0) => return otherwise,
             Some(_) => return then,
             None if then == otherwise => return then,
+            None if otherwise == Bounded::ZERO && [Bounded::ONE, condition].contains(&then) => {
+                return condition;
+            }
             None => {}
         }
-        let (into, result) = self.new_column(then.range.union(otherwise.range));
-        let [condition, then, otherwise] = [condition, then, otherwise].map(|arg| self.read(arg));
-        self.steps.push(Step::Choose { condition, then, otherwise, into });
-        result
+        let (range, form) = (then.range.union(otherwise.range), Form::of_either(then, otherwise));
+        self.emit(Expr::Choose { condition, then, otherwise }, range, form)
+    }
+
+    /// The value where `live` is 1, and 0 elsewhere, whatever the value is there. On a condition,
+    /// this is "and".
+    pub fn only_where(&mut self, live: Bounded, value: Bounded) -> Bounded {
+        self.choose(live, value, Bounded::ZERO)
     }
 
     /// Fails in the live lanes that are below `min`, and gives the value raised to `min`.
     pub fn require(&mut self, value: Bounded, min: Word, fault: fn(Word) -> Fault) -> Bounded {
         if value.range.low < min {
-            let (value, guard) = (self.read(value), self.guard());
-            self.steps.push(Step::Require { value, min, fault, guard });
+            self.steps.push(Step::Require { value, min, fault, guard: self.guard() });
         }
         self.max(value, Bounded::constant(min))
     }
@@ -168,22 +192,24 @@ impl Builder {
 
 /// An operator that gives the same result from the operands in the other order.
 fn with_sides_swapped(op: Binary) -> Option<Binary> {
-    if let Binary::Compare(compare) = op {
-        return Some(Binary::Compare(compare.mirrored()));
+    use Binary::*;
+    if let Compare(compare) = op {
+        return Some(Compare(compare.mirrored()));
     }
-    matches!(op, Binary::Add | Binary::Multiply | Binary::Min | Binary::Max).then_some(op)
+    matches!(op, Add | Multiply | AddReal | MultiplyReal | Min | Max).then_some(op)
 }
 
 /// The result, if it is sure to be zero or one of the operands.
 fn without_a_step(op: Binary, a: Bounded, b: Bounded) -> Option<Bounded> {
+    use Binary::*;
     match (op, b.known()) {
-        (Binary::Add | Binary::Subtract, Some(0)) | (Binary::Multiply, Some(1)) => Some(a),
-        (Binary::Subtract, _) if a == b => Some(Bounded::ZERO),
-        (Binary::Min | Binary::Max, _) if a == b => Some(a),
-        (Binary::Min, _) if a.range.high <= b.range.low => Some(a),
-        (Binary::Min, _) if b.range.high <= a.range.low => Some(b),
-        (Binary::Max, _) if a.range.low >= b.range.high => Some(a),
-        (Binary::Max, _) if b.range.low >= a.range.high => Some(b),
+        (Add | Subtract | AddReal | SubtractReal, Some(0)) | (Multiply, Some(1)) => Some(a),
+        (Subtract, _) if a == b => Some(Bounded::ZERO),
+        (Min | Max, _) if a == b => Some(a),
+        (Min, _) if a.range.high <= b.range.low => Some(a),
+        (Min, _) if b.range.high <= a.range.low => Some(b),
+        (Max, _) if a.range.low >= b.range.high => Some(a),
+        (Max, _) if b.range.low >= a.range.high => Some(b),
         _ => None,
     }
 }

@@ -1,168 +1,155 @@
-//! Dice as maps from a uniform index to a value.
-//!
-//! The runner draws an index from 0 to one less than the number of faces. Looking that up in a
-//! table does not vectorise, so a die is described as a staircase where that is possible. The die
-//! that is left of a d6 when its 3s are rerolled has a base of 1, a slope, and one jump:
-//!
-//! ```text
-//! index                      0  1  2  3  4
-//! base + index               1  2  3  4  5
-//! a jump of 1 from index 2   1  2  4  5  6
-//! ```
-//!
-//! A die with many equal faces, such as 0, 0, 0, 0, 1, 1, needs fewer jumps with no slope.
+//! The faces of a die, and the chances that the planner needs of them.
 
-use super::packing::Packing;
+use std::sync::Arc;
+
 use super::range::Range;
-use crate::rules::Band;
-
-/// Each jump takes one pass over the column, and a lookup costs about as much as this many passes.
-const MAX_JUMPS: usize = 16;
-
-/// A die with a fixed number of equally likely faces.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(in crate::batch) struct FaceMap {
-    /// How many faces it has; at least 1.
-    pub len: u32,
-    /// The value at index 0.
-    pub base: i64,
-    pub mapping: Mapping,
-    pub packing: Option<Packing>,
-}
-
-impl FaceMap {
-    fn new(len: u32, base: i64, mapping: Mapping) -> Self {
-        Self { len, base, mapping, packing: Packing::densest(len) }
-    }
-
-    /// Whether each value is simply the base plus the index.
-    #[inline]
-    pub fn is_consecutive(&self) -> bool {
-        matches!(&self.mapping, Mapping::Stairs { slope: true, jumps } if jumps.is_empty())
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(in crate::batch) enum Mapping {
-    /// The base, plus the index if there is a slope, plus the jumps that the index has reached.
-    Stairs { slope: bool, jumps: Vec<Jump> },
-    /// The values, which are looked up lane by lane.
-    Table(Vec<i64>),
-}
-
-/// Adds `height` to the values from one index on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::batch) struct Jump {
-    pub from_index: i64,
-    pub height: i64,
-}
-
-impl Mapping {
-    /// The cheapest mapping to these values, which are in ascending order.
-    fn of_list(list: Vec<i64>) -> Self {
-        let (sloped, level) = (jumps_in(&list, 1), jumps_in(&list, 0));
-        let slope = sloped.len() <= level.len();
-        let jumps = if slope { sloped } else { level };
-        if jumps.len() <= MAX_JUMPS { Self::Stairs { slope, jumps } } else { Self::Table(list) }
-    }
-}
-
-/// The jumps that a list needs if its values otherwise go up by `rise` at each index.
-fn jumps_in(list: &[i64], rise: i64) -> Vec<Jump> {
-    let heights = list.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]).wrapping_sub(rise));
-    let jumps = (1..).zip(heights).map(|(from_index, height)| Jump { from_index, height });
-    jumps.filter(|jump| jump.height != 0).collect()
-}
+use super::table::Table;
+use super::value::{Bounded, Form};
+use crate::arithmetic::Compare;
+use crate::rules::{Band, Test};
+use crate::word::to_real;
 
 /// The values that a die can show, each equally likely.
-#[derive(Debug, Clone)]
-pub(super) enum FaceValues {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::batch) enum FaceValues {
     Span(Range),
-    /// In ascending order, and never empty.
-    List(Vec<i64>),
+    /// Those of two spans, the lower first. It is what a reroll leaves of a span.
+    TwoSpans(Range, Range),
+    /// In ascending order, with keys from 0.
+    List(Arc<Table>),
+    /// From 1 to a number of sides that differs from lane to lane.
+    UpTo(Bounded),
 }
 
 impl FaceValues {
+    pub fn numbered(sides: Bounded) -> Self {
+        sides.known().map_or(Self::UpTo(sides), |sides| Self::Span(Range::new(1, sides)))
+    }
+
+    /// From values in ascending order.
+    pub fn listed(list: Vec<i64>) -> Self {
+        if list.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
+            Self::Span(Range::new(list[0], list[list.len() - 1]))
+        } else {
+            Self::List(Arc::new(Table::new(0, list)))
+        }
+    }
+
     pub fn range(&self) -> Range {
-        match self {
-            Self::Span(range) => *range,
-            Self::List(list) => Range::new(list[0], list[list.len() - 1]),
+        match *self {
+            Self::Span(range) => range,
+            Self::TwoSpans(lower, upper) => lower.union(upper),
+            Self::List(ref table) => Range::new(table.at(0), table.at(i64::MAX)),
+            Self::UpTo(sides) => Range::new(1, sides.range.high),
         }
     }
 
-    fn len(&self) -> u64 {
-        match self {
-            Self::Span(range) => range.high.abs_diff(range.low) + 1,
-            Self::List(list) => list.len() as u64,
-        }
-    }
-
-    /// The chance of a face that is in `band`.
-    pub fn chance(&self, band: Band) -> f64 {
-        self.chance_except(band, Band::EMPTY)
-    }
-
-    /// The chance of a face that is in `band` and not in `except`.
-    pub fn chance_except(&self, band: Band, except: Band) -> f64 {
-        let count = match self {
-            Self::Span(range) => {
-                let parts = parts_outside(*range, except);
-                parts.iter().map(|part| band.count_within(part.low, part.high)).sum()
+    /// The chance of a face that is in `band` and not in `except`, if every lane has the same die.
+    pub fn chance_except(&self, band: Band, except: Band) -> Option<f64> {
+        let in_span = |span: Range| -> u64 {
+            parts_outside(span, except).map(|part| band.count_within(part.low, part.high)).sum()
+        };
+        let (count, len) = match *self {
+            Self::Span(span) => (in_span(span), span.len()),
+            Self::TwoSpans(lower, upper) => {
+                (in_span(lower) + in_span(upper), lower.len() + upper.len())
             }
-            Self::List(list) => {
+            Self::List(ref table) => {
+                let list = &table.entries;
                 let counts = |&&face: &&i64| band.contains(face) && !except.contains(face);
-                list.iter().filter(counts).count() as u64
+                (list.iter().filter(counts).count() as u64, list.len() as u64)
             }
+            Self::UpTo(_) => return None,
         };
-        count as f64 / self.len() as f64
+        Some(count as f64 / len as f64)
     }
 
-    /// The chance of the likeliest value.
+    /// The highest chance, in any lane, that a face passes a test. `form` is that of the dice.
+    pub fn max_chance(&self, test: Test<Bounded>, form: Form) -> f64 {
+        let Test { compare, against } = test;
+        if let Some(band) = fixed_band(test, form)
+            && let Some(chance) = self.chance_except(band, Band::EMPTY)
+        {
+            return chance;
+        }
+        let is_top_face = matches!(*self, Self::UpTo(sides) if sides.arg == against.arg);
+        let easiest = match compare {
+            Compare::Equal => return self.peak_chance(),
+            Compare::AtLeast if is_top_face && !form.is_real() => return self.peak_chance(),
+            Compare::NotEqual => return 1.0,
+            Compare::Greater | Compare::AtLeast => against.range.low,
+            Compare::Less | Compare::AtMost => against.range.high,
+        };
+        let test = Test { compare, against: Bounded::constant(easiest) };
+        match *self {
+            // The chance only rises or only falls with the sides.
+            Self::UpTo(sides) => [sides.range.low, sides.range.high]
+                .map(|sides| Self::Span(Range::new(1, sides)).max_chance(test, form))
+                .into_iter()
+                .fold(0.0, f64::max),
+            Self::Span(_) | Self::TwoSpans(..) | Self::List(_) => self.max_chance(test, form),
+        }
+    }
+
+    /// The chance of the likeliest value, in any lane.
     pub fn peak_chance(&self) -> f64 {
-        let copies = match self {
-            Self::Span(_) => 1,
-            Self::List(list) => list.chunk_by(i64::eq).map(<[i64]>::len).max().unwrap_or(1),
+        let (copies, len) = match self {
+            Self::Span(span) => (1, span.len()),
+            Self::TwoSpans(lower, upper) => (1, lower.len() + upper.len()),
+            Self::List(table) => {
+                let list = &table.entries;
+                (list.chunk_by(i64::eq).map(<[i64]>::len).max().unwrap_or(1), list.len() as u64)
+            }
+            Self::UpTo(sides) => (1, sides.range.low as u64),
         };
-        copies as f64 / self.len() as f64
+        copies as f64 / len as f64
     }
 
-    /// The die that is left without the faces in `band`, and its range. Some face must be left.
-    pub fn without(&self, band: Band) -> (FaceMap, Range) {
+    /// The die that is left without the faces in `band`, if that is a die and has a description.
+    pub fn without(&self, band: Band) -> Option<Self> {
         match self {
-            Self::Span(range) => {
-                let parts = parts_outside(*range, band);
-                let (first, last) = (parts[0], parts[parts.len() - 1]);
-                let mut len = last.high - first.low + 1;
-                let mut jumps = Vec::new();
-                if first != last {
-                    let gap = last.low - first.high - 1;
-                    jumps.push(Jump { from_index: first.high - first.low + 1, height: gap });
-                    len -= gap;
-                }
-                let mapping = Mapping::Stairs { slope: true, jumps };
-                (FaceMap::new(len as u32, first.low, mapping), first.union(last))
+            Self::Span(span) => {
+                let mut parts = parts_outside(*span, band);
+                let lower = parts.next()?;
+                Some(parts.next().map_or(Self::Span(lower), |upper| Self::TwoSpans(lower, upper)))
             }
-            Self::List(list) => {
+            Self::List(table) => {
                 let list: Vec<_> =
-                    list.iter().copied().filter(|&face| !band.contains(face)).collect();
-                let range = Range::new(list[0], list[list.len() - 1]);
-                (FaceMap::new(list.len() as u32, range.low, Mapping::of_list(list)), range)
+                    table.entries.iter().copied().filter(|&face| !band.contains(face)).collect();
+                (!list.is_empty()).then(|| Self::listed(list))
             }
+            Self::TwoSpans(..) | Self::UpTo(_) => None,
         }
     }
 }
 
+/// The faces that pass a test, if they are the same in every lane. `form` is that of the dice. If
+/// they are reals then so is the test's number, but the faces are still integers.
+pub(super) fn fixed_band(Test { compare, against }: Test<Bounded>, form: Form) -> Option<Band> {
+    let against = against.known()?;
+    if !form.is_real() {
+        return Some(Band::new(compare, against));
+    }
+    let real = to_real(against.clamp(Range::REALS.low, Range::REALS.high));
+    let (floor, ceil) = (real.floor() as i64, real.ceil() as i64);
+    Some(match compare {
+        Compare::Equal if floor != ceil => Band::EMPTY,
+        Compare::NotEqual if floor != ceil => Band::ALL,
+        Compare::Equal | Compare::NotEqual | Compare::Greater | Compare::AtMost => {
+            Band::new(compare, floor)
+        }
+        Compare::AtLeast | Compare::Less => Band::new(compare, ceil),
+    })
+}
+
 /// The parts of `range` that lie outside `band`. There are none, one or two.
-fn parts_outside(range: Range, band: Band) -> Vec<Range> {
+fn parts_outside(range: Range, band: Band) -> impl Iterator<Item = Range> {
     let outside = if band.outside {
-        vec![Range::new(band.low, band.high)]
+        [Some(Range::new(band.low, band.high)), None]
     } else {
-        let (below, above) = (band.low.saturating_sub(1), band.high.saturating_add(1));
-        vec![Range::new(i64::MIN, below), Range::new(above, i64::MAX)]
+        let below = band.low.checked_sub(1).map(|high| Range::new(i64::MIN, high));
+        [below, band.high.checked_add(1).map(|low| Range::new(low, i64::MAX))]
     };
-    outside
-        .into_iter()
-        .map(|part| Range::new(part.low.max(range.low), part.high.min(range.high)))
-        .filter(|part| part.low <= part.high)
-        .collect()
+    let parts = outside.into_iter().flatten();
+    parts.filter(move |part| part.overlaps(range)).map(move |part| part.intersection(range))
 }

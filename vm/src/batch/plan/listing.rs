@@ -2,168 +2,147 @@
 
 use std::fmt;
 
+use foldhash::HashMap;
+
 use super::Plan;
-use super::faces::{FaceMap, Mapping};
 use super::loop_bound::LoopBound;
-use super::step::{ColumnId, Guard, RerollPlan, Sink, Stage, Step, StepArg, TermPlan};
+use super::step::{Control, Expr, Guard, ScalarSpan, Step};
+use super::table::Table;
+use super::value::{Bounded, ColumnId, StepArg};
 use crate::bytecode::Listed;
-use crate::rules::Band;
+use crate::rules::{Arg, Test};
 use crate::word::Word;
 
 impl Plan {
-    /// How many steps there are, and how wide the lanes.
+    /// How many steps there are, and how wide the widest lanes.
     pub fn summary(&self) -> String {
-        format!("{} steps on columns of {}-bit lanes", self.steps.len(), self.width as u32)
-    }
-
-    fn describe(&self, step: &Step) -> String {
-        match *step {
-            Step::Unary { op, a, into, guard } => {
-                format!("{into} = {} {a}{}", op.listed(), checked(guard))
-            }
-            Step::Binary { op, a, b, into, guard } => {
-                format!("{into} = {} {a} {b}{}", op.listed(), checked(guard))
-            }
-            Step::Choose { condition, then, otherwise, into } => {
-                format!("{into} = if {condition} then {then} else {otherwise}")
-            }
-            Step::Require { value, min, guard, .. } => {
-                format!("require {value} >= {min}{}", only_where(guard.live))
-            }
-            Step::Open { pool } => {
-                let sinks = self.pools[pool].iter().map(|(sink, into)| format!("{into} = {sink}"));
-                format!("open p{pool} [{}]", sinks.collect::<Vec<_>>().join(", "))
-            }
-            Step::Feed { pool, value, live } => format!("feed p{pool} {value}{}", only_where(live)),
-            Step::Roll { pool, ref term } => format!("roll p{pool} {term}"),
-            Step::Close { pool } => format!("close p{pool}"),
-            Step::Skip { live, .. } => format!("skip unless any {live}"),
-            Step::Resume => "resume".into(),
-            Step::Repeat { count, live: None, .. } => format!("repeat {count}"),
-            Step::Repeat { count, live: Some(live), .. } => {
-                format!("repeat {count}, {live} = live")
-            }
-            Step::EndRepeat => "end_repeat".into(),
-            Step::Output { index, value } => format!("output {index} {value}"),
-        }
+        let widest =
+            self.lane_counts().filter(|&(_, count)| count > 0).map(|(lanes, _)| lanes.bytes());
+        let bits = 8 * widest.max().unwrap_or(1);
+        format!("{} steps on lanes of up to {bits} bits", self.steps.len())
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut listing = Listing { plan: self, numbers: HashMap::default() };
         let mut depth = 0;
         for step in &self.steps {
-            depth -= usize::from(matches!(step, Step::Resume | Step::EndRepeat));
-            writeln!(f, "{:indent$}{}", "", self.describe(step), indent = 2 * depth)?;
-            depth += usize::from(matches!(step, Step::Skip { .. } | Step::Repeat { .. }));
+            depth -= usize::from(matches!(step, Step::End));
+            step.for_each_write(|column| listing.number(column));
+            writeln!(f, "{:indent$}{}", "", listing.step(step), indent = 2 * depth)?;
+            depth += usize::from(matches!(step, Step::Begin(_)));
         }
         Ok(())
     }
 }
 
-fn checked(guard: Option<Guard>) -> String {
-    guard.map(|guard| format!(", checked{}", only_where(guard.live))).unwrap_or_default()
+struct Listing<'a> {
+    plan: &'a Plan,
+    /// Columns are numbered afresh, in the order in which they appear.
+    numbers: HashMap<ColumnId, usize>,
 }
 
-fn only_where(live: StepArg) -> String {
-    if live == StepArg::Constant(1) { String::new() } else { format!(" where {live}") }
-}
-
-/// A band as the compare point that it came from.
-fn compare_point(band: Band) -> String {
-    match (band.low, band.high, band.outside) {
-        (Word::MIN, Word::MAX, outside) => if outside { "none" } else { "any" }.into(),
-        (Word::MIN, high, false) => format!("<={high}"),
-        (Word::MIN, high, true) => format!(">{high}"),
-        (low, Word::MAX, false) => format!(">={low}"),
-        (low, Word::MAX, true) => format!("<{low}"),
-        (only, _, false) => format!("={only}"),
-        (only, _, true) => format!("<>{only}"),
+impl Listing<'_> {
+    fn number(&mut self, column: ColumnId) {
+        let next = self.numbers.len();
+        self.numbers.entry(column).or_insert(next);
     }
-}
 
-impl fmt::Display for ColumnId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "c{}", self.0)
+    fn column(&self, column: ColumnId) -> String {
+        format!("c{}", self.numbers[&column])
     }
-}
 
-impl fmt::Display for StepArg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Constant(word) => word.fmt(f),
-            Self::Column(column) => column.fmt(f),
+    fn typed(&self, column: ColumnId) -> String {
+        format!("{}: {}", self.column(column), self.plan.registers.of(column).lanes)
+    }
+
+    fn value(&self, value: Bounded) -> String {
+        match value.arg {
+            StepArg::Constant(word) if value.form.is_real() => Arg::Real(word).listed(),
+            StepArg::Constant(word) => word.to_string(),
+            StepArg::Column(column) => self.column(column),
         }
     }
-}
 
-impl fmt::Display for Sink {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sum => f.write_str("sum"),
-            Self::Size => f.write_str("size"),
-            Self::CountAbove { threshold, or_equal: false } => write!(f, "count >{threshold}"),
-            Self::CountAbove { threshold, or_equal: true } => write!(f, "count >={threshold}"),
-            Self::Ranked(end) => write!(f, "next {}", end.listed()),
-            Self::First => f.write_str("first"),
-        }
+    fn only_where(&self, live: StepArg) -> String {
+        live.column().map(|live| format!(" where {}", self.column(live))).unwrap_or_default()
     }
-}
 
-impl fmt::Display for TermPlan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.varying_sides {
-            Some(sides) => write!(f, "{} of 1..={sides}", self.count)?,
-            None => write!(f, "{} of {}", self.count, self.initial_die)?,
-        }
-        for stage in &self.stages {
-            write!(f, "; {stage}")?;
-        }
-        match self.roll_over {
-            Some(rounds) => write!(f, "; roll over, {rounds}"),
-            None => Ok(()),
-        }
-    }
-}
-
-impl fmt::Display for FaceMap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.mapping {
-            Mapping::Stairs { .. } if self.is_consecutive() => {
-                write!(f, "{}..={}", self.base, self.base + i64::from(self.len - 1))
+    fn step(&self, step: &Step) -> String {
+        match *step {
+            Step::Set { into, ref expr, guard } => {
+                let checked = |guard: Guard| format!(", checked{}", self.only_where(guard.live));
+                let checked = guard.map(checked).unwrap_or_default();
+                format!("{} = {}{checked}", self.typed(into), self.expr(expr))
             }
-            Mapping::Stairs { .. } => write!(f, "{} faces from {}", self.len, self.base),
-            Mapping::Table(_) => write!(f, "{} faces in a table", self.len),
+            Step::Require { value, min, guard, .. } => {
+                format!("require {} >= {min}{}", self.value(value), self.only_where(guard.live))
+            }
+            Step::Begin(ref region) => match region.control {
+                Control::When { live } => format!("when {}", self.column(live)),
+                Control::Repeat { turns } => format!("repeat {turns}"),
+                Control::While { live, bound, .. } => {
+                    format!("while {}, {bound}", self.column(live))
+                }
+            },
+            Step::End => "end".into(),
+            Step::Scalar(ref span) => self.scalar_span(span),
+            Step::Output { index, value, table: None } => {
+                format!("output {index} {}", self.value(value))
+            }
+            Step::Output { index, value, table: Some(ref table) } => {
+                format!("output {index} {}", self.lookup(value, table))
+            }
+            Step::Pool(_) => unreachable!("a finished plan has no pools"),
         }
     }
-}
 
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, band, bound, penetrate, reroll) = match *self {
-            Self::Clamp(range) => return write!(f, "clamp to {}..={}", range.low, range.high),
-            Self::Reroll(ref reroll) => return reroll.fmt(f),
-            Self::Unique { band, bound } => ("unique", band, bound, false, &None),
-            Self::Implode { band, bound } => ("implode", band, bound, false, &None),
-            Self::Explode { band, bound, penetrate, ref reroll } => {
-                ("explode", band, bound, penetrate, reroll)
+    fn expr(&self, expr: &Expr) -> String {
+        let value = |value| self.value(value);
+        match *expr {
+            Expr::Copy(a) => value(a),
+            Expr::Unary(op, a) => format!("{} {}", op.listed(), value(a)),
+            Expr::Binary(op, a, b) => format!("{} {} {}", op.listed(), value(a), value(b)),
+            Expr::Choose { condition, then, otherwise } => {
+                format!("if {} then {} else {}", value(condition), value(then), value(otherwise))
             }
-            Self::Compound { band, bound, penetrate, ref reroll, .. } => {
-                ("compound", band, bound, penetrate, reroll)
+            Expr::AddIf { sum, value: tested, test } => {
+                format!("add {} 1 if {}", value(sum), self.test(tested, test))
             }
-        };
-        let penetrate = if penetrate { " penetrate" } else { "" };
-        write!(f, "{name} {}{penetrate}, {bound}", compare_point(band))?;
-        match reroll {
-            Some(reroll) => write!(f, " ({reroll})"),
-            None => Ok(()),
+            Expr::TestWhere { live, value: tested, test } => {
+                format!("{} and {}", value(live), self.test(tested, test))
+            }
+            Expr::AddWhere { sum, live, value: amount } => {
+                format!("add {} {}{}", value(sum), value(amount), self.only_where(live.arg))
+            }
+            Expr::Lookup(key, ref table) => self.lookup(key, table),
+            Expr::Draw { packing, low } => {
+                format!("draw {low}..={}", low + i64::from(packing.sides) - 1)
+            }
+            Expr::DrawSum { packing, plus } => {
+                format!("draw {} of 0..={} plus {}", packing.dice, packing.sides - 1, value(plus))
+            }
+            Expr::DrawSingle { sides } => format!("draw 1..={}", value(sides)),
         }
     }
-}
 
-impl fmt::Display for RerollPlan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "reroll {} as {}, {}", compare_point(self.band), self.die, self.bound)
+    fn test(&self, value: Bounded, Test { compare, against }: Test<Word>) -> String {
+        format!("{} {} {against}", self.value(value), compare.symbol())
+    }
+
+    fn lookup(&self, key: Bounded, table: &Table) -> String {
+        format!("lookup {} in a table of {}", self.value(key), table.entries.len())
+    }
+
+    fn scalar_span(&self, span: &ScalarSpan) -> String {
+        let results: Vec<_> = span.results.iter().map(|&(_, column)| self.typed(column)).collect();
+        let assigned = if results.is_empty() { String::new() } else { results.join(", ") + " = " };
+        format!(
+            "{assigned}{} instructions lane by lane{}",
+            span.ops.len(),
+            self.only_where(span.live)
+        )
     }
 }
 

@@ -9,7 +9,7 @@
 /// ln(2^128)
 const LOG_ODDS_OF_IMPOSSIBLE: f64 = 128.0 * std::f64::consts::LN_2;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::batch) struct LoopBound {
     pub max_turns: u32,
     /// If true, the loop may well take that many turns, and then it simply stops. If false, it is
@@ -18,6 +18,8 @@ pub(in crate::batch) struct LoopBound {
 }
 
 impl LoopBound {
+    pub(super) const ONCE: Self = Self { max_turns: 1, is_cap: true };
+
     /// For a loop that goes on with this chance after each draw, and stops at `cap`.
     ///
     /// The first turn is taken as certain, since earlier modifiers decide what starts the loop.

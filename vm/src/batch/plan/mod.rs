@@ -1,56 +1,91 @@
 //! The planner: from bytecode and inputs to steps on columns.
 //!
-//! It has three passes. [`lift`] walks the bytecode and emits steps, [`simplify`] removes what
-//! nothing reads, and [`allocate`] gives each column a buffer.
+//! Its passes are these, with [`dead_code`] tidying between them:
+//!
+//! 1. [`lift`] walks the bytecode, emits steps, and finds out what is asked of each pool.
+//! 2. [`tabulate`] turns functions of a small range into tables.
+//! 3. [`expand`] writes each term out as draws, arithmetic and loops.
+//! 4. [`fuse`] merges the pairs of steps that have a kernel together.
+//! 5. [`convert`] gives each column a lane type.
+//! 6. [`allocate`] gives each column a register.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod allocate;
 mod builder;
+mod compaction;
+mod contents;
+mod convert;
+mod dead_code;
+mod expand;
 mod faces;
+mod kept;
+mod kernel;
 mod lift;
 mod listing;
 mod loop_bound;
+mod loops;
 mod packing;
 mod pool;
 mod queries;
 mod range;
 mod select;
-mod simplify;
 mod step;
+mod table;
 mod term;
+mod term_plan;
+mod value;
 mod work;
 
-pub(super) use faces::{FaceMap, Jump, Mapping};
+use std::sync::Arc;
+
+pub(super) use allocate::{PerLaneType, Register};
+pub(super) use compaction::{Compaction, MAX_COMPACTIONS};
+pub(super) use kernel::shift_for;
 pub(super) use loop_bound::LoopBound;
 pub(super) use packing::Packing;
-pub(super) use step::{ColumnId, Guard, RerollPlan, Sink, Stage, Step, StepArg, TermPlan};
+pub use step::ScalarSpan;
+pub(super) use step::{Control, Expr, Guard, Place, Region, Step};
+pub(super) use table::SHUFFLE_LEN;
+pub(crate) use table::Table;
+pub(super) use value::{Bounded, ColumnId, StepArg};
 
-use self::allocate::Buffers;
-use self::builder::Builder;
-use self::step::Sinks;
+use self::allocate::Allocation;
+use self::dead_code::remove_dead_code;
 use self::work::Work;
-use super::BLOCK;
+use super::lanes::{LaneType, MAX_BLOCK, STRIDE};
 use crate::Program;
+use crate::word::Word;
 
 /// The most bytes of columns that one thread may hold.
-const MAX_BUFFER_BYTES: usize = 8 << 20;
+const MAX_COLUMN_BYTES: usize = 8 << 20;
 
-/// A trial that takes more work than this is too slow to run in lanes that nobody asked for.
+/// The longest block is only for registers of this many bytes a lane, which then still fit the
+/// first-level cache. Other plans get half of it, since shorter blocks measure no faster.
+const MAX_BYTES_FOR_LONGEST_BLOCK: usize = 6;
+
+/// A trial that takes more work than this is too slow to run in many lanes that nobody asked for.
 const HEAVY_TRIAL: Work = Work::steps(10_000);
 
-/// Why the scalar VM has to run a program's trials.
+/// About what a kernel spends on one unit of [`Work`]. A die that goes to many sinks costs far more
+/// than its work says, so the cost of the steps is added to that.
+const COST_OF_A_DRAW: u64 = 8;
+
+/// A block is shortened if it would take more work than this, since a run is cancelled only between
+/// blocks. In one shorter than `MIN_BLOCK`, starting the steps would take most of the time.
+const MAX_BLOCK_WORK: Work = Work::steps(1 << 30);
+const MIN_BLOCK: usize = 4 * STRIDE;
+
+/// Why the scalar VM has to run a part of a program, lane by lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Unsupported {
-    #[error("a pool, group or list holds fractional values")]
-    RealPool,
-    #[error("an explosion that adds dice can reach the iteration cap")]
-    ReachesCap,
-    #[error("a modifier that redraws or clamps depends on an earlier roll")]
-    VaryingModifier,
+    #[error("the sum of these fractions depends on their order")]
+    RealSum,
+    #[error("a cap, or the dice of a roll-over, depend on an earlier roll")]
+    VaryingLoop,
     #[error("there is no kernel for this combination or order of modifiers")]
     Combination,
-    #[error("a trial might pass the limit on dice or work")]
+    #[error("a count or a value might pass its limit")]
     NearLimit,
     #[error("too many values would be held at once")]
     TooLarge,
@@ -58,62 +93,122 @@ pub enum Unsupported {
 
 type Planned<T = ()> = Result<T, Unsupported>;
 
-/// The type of a plan's lanes. A real takes 64 bits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Width {
-    I16 = 16,
-    I32 = 32,
-    I64 = 64,
+/// Why a program has no plan at all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Unplanned {
+    #[error("a trial might pass the work limit")]
+    NearWorkLimit,
+    #[error("the program is too large to plan")]
+    TooLarge,
 }
 
-impl Width {
-    /// The narrowest lanes that hold this magnitude with room to spare. A lane's lowest and highest
-    /// values stay unused, so that a compare point which is clamped to one of them equals no entry.
-    fn holding(magnitude: u64) -> Self {
-        match magnitude {
-            ..0x7fff => Self::I16,
-            0x7fff..0x7fff_ffff => Self::I32,
-            _ => Self::I64,
-        }
-    }
+/// What the column of an output holds.
+#[derive(Clone)]
+pub(crate) struct OutputColumn {
+    /// With a table, the output is the table's entry for the word in the column.
+    pub table: Option<Arc<Table>>,
+    /// No word of a counted lane is below the first or above the second.
+    pub bounds: (Word, Word),
+}
 
-    fn bytes(self) -> usize {
-        self as usize / 8
-    }
+impl OutputColumn {
+    /// For words that come from no plan.
+    pub const UNKNOWN: Self = Self { table: None, bounds: (Word::MIN, Word::MAX) };
 }
 
 /// A program as steps on columns, for one setting of its inputs.
 #[derive(Debug)]
 pub struct Plan {
+    pub(super) program: Program,
+    pub(super) inputs: Vec<i64>,
     pub(super) steps: Vec<Step>,
-    /// The sinks of each pool.
-    pub(super) pools: Vec<Sinks>,
-    pub(super) buffers: Buffers,
-    width: Width,
+    pub(super) registers: Allocation,
+    /// How many trials run together. It is a power of two.
+    pub(crate) block: usize,
+    /// Of one trial, apart from its scalar spans.
     work: Work,
 }
 
 impl Plan {
-    pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unsupported> {
-        let (builder, work) = lift::lift(program, inputs)?;
-        let Builder { mut steps, mut pools, column_count, max_magnitude, .. } = builder;
-        simplify::simplify(&mut steps, &mut pools, column_count as usize);
-        let buffers = Buffers::assign(&steps, &pools, column_count as usize);
-        let width = Width::holding(max_magnitude);
-        if buffers.count * BLOCK * width.bytes() > MAX_BUFFER_BYTES {
-            return Err(Unsupported::TooLarge);
-        }
-        Ok(Self { steps, pools, buffers, width, work })
+    pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unplanned> {
+        let (mut builder, work) = lift::lift(program, inputs)?;
+        remove_dead_code(&mut builder);
+        let is_read = remove_dead_code(&mut builder);
+        expand::expand(&mut builder, &is_read)?;
+        remove_dead_code(&mut builder);
+        put_outputs_after_spans(&mut builder.steps);
+        let lanes = convert::convert(&mut builder);
+        let mut steps = builder.steps;
+        let cost = compaction::measure_regions(&mut steps, &builder.columns);
+        let registers = Allocation::assign(&mut steps, &lanes);
+
+        let work = work + Work::steps((cost / COST_OF_A_DRAW) as i64);
+        let (program, inputs) = (program.clone(), inputs.to_vec());
+        let mut plan = Self { program, inputs, steps, registers, block: 0, work };
+        plan.block = plan.best_block().ok_or(Unplanned::TooLarge)?;
+        Ok(plan)
+    }
+
+    /// The parts that the scalar VM runs, in order.
+    pub fn scalar_spans(&self) -> impl Iterator<Item = &ScalarSpan> {
+        self.steps
+            .iter()
+            .filter_map(|step| if let Step::Scalar(span) = step { Some(&**span) } else { None })
+    }
+
+    /// What the column of each output holds, in order.
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = OutputColumn> {
+        self.steps.iter().filter_map(|step| {
+            let Step::Output { value, table, .. } = step else { return None };
+            Some(OutputColumn { table: table.clone(), bounds: (value.range.low, value.range.high) })
+        })
     }
 
     /// Whether the scalar VM would finish sooner. A block costs the same however few of its lanes
     /// are wanted, and that matters when each trial is heavy.
     pub(crate) fn is_wasteful_for(&self, trials: u64) -> bool {
-        let per_lane = self.work + Work::steps(self.steps.len() as i64);
-        trials < BLOCK as u64 / 8 && per_lane > HEAVY_TRIAL
+        self.work > HEAVY_TRIAL && trials < MIN_BLOCK as u64
     }
 
-    pub fn width(&self) -> Width {
-        self.width
+    /// How many registers there are of each lane type.
+    fn lane_counts(&self) -> impl Iterator<Item = (LaneType, usize)> {
+        LaneType::ALL.into_iter().zip(self.registers.counts)
+    }
+
+    /// The most buffers that the runner can need besides those of the registers.
+    pub(super) fn spare_buffers(&self) -> PerLaneType {
+        let mut most = PerLaneType::default();
+        for step in &self.steps {
+            let Step::Begin(region) = step else { continue };
+            let mut moved = PerLaneType::default();
+            for &column in &region.compaction.inputs {
+                moved[self.registers.of(column).lanes as usize] += 1;
+            }
+            most = std::array::from_fn(|lanes| most[lanes].max(moved[lanes]));
+        }
+        most.map(|moved| 1 + MAX_COMPACTIONS * moved)
+    }
+
+    fn best_block(&self) -> Option<usize> {
+        let bytes_per_lane = |buffers: PerLaneType| {
+            LaneType::ALL.into_iter().zip(buffers).map(|(lanes, count)| lanes.bytes() * count).sum()
+        };
+        let in_registers: usize = bytes_per_lane(self.registers.counts);
+        let in_all = in_registers + bytes_per_lane(self.spare_buffers());
+        let longest =
+            if in_registers <= MAX_BYTES_FOR_LONGEST_BLOCK { MAX_BLOCK } else { MAX_BLOCK / 2 };
+        let blocks = std::iter::successors(Some(longest), |block| Some(block / 2));
+        let is_quick = |block| block == MIN_BLOCK || self.work * block as f64 <= MAX_BLOCK_WORK;
+        blocks
+            .take_while(|&block| block >= MIN_BLOCK)
+            .find(|&block| block * in_all <= MAX_COLUMN_BYTES && is_quick(block))
+    }
+}
+
+/// A scalar span can take so long that a cancelled run has to stop inside it. No output may have been
+/// counted by then, or the outputs would have different numbers of trials.
+fn put_outputs_after_spans(steps: &mut [Step]) {
+    if steps.iter().any(|step| matches!(step, Step::Scalar(_))) {
+        steps.sort_by_key(|step| matches!(step, Step::Output { .. }));
     }
 }

@@ -31,8 +31,9 @@ pub(in crate::batch) struct Packing {
 
 impl Packing {
     /// The packing that gives the most dice for each word drawn, or `None` if none is worth using.
-    pub fn densest(sides: u32) -> Option<Self> {
-        let sides = u16::try_from(sides).ok()?;
+    pub fn densest(sides: u64) -> Option<Self> {
+        // Faces go into signed lanes of 16 bits at most.
+        let sides = i16::try_from(sides).ok()?.cast_unsigned();
         let fits = |&dice: &usize| u64::from(sides).pow(dice as u32) <= WORDS.into();
         let packings = (1..=MAX_DICE_PER_WORD).take_while(fits).map(|dice| Self::new(sides, dice));
         let best = packings.max_by(|a, b| a.yield_per_word().total_cmp(&b.yield_per_word()))?;

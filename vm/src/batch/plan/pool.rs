@@ -3,19 +3,61 @@
 //! Sinks are added on demand. The steps that fill a pool refer to it only by its number, so a later
 //! question can still give it another sink, and the runner will feed that one with the rest.
 
-use super::builder::{Bounded, Builder};
+use super::builder::Builder;
+use super::contents::{Change, Contents};
 use super::range::Range;
-use super::step::{Sink, Step, StepArg};
+use super::step::{PoolStep, Step};
+use super::value::{Bounded, Form, StepArg};
 use super::{Planned, Unsupported};
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare};
-use crate::rules::{Cut, End, RankArithmetic, Ranking, Target, Window};
+use crate::rules::{Cut, End, RankArithmetic, Ranking, Target, Test, Window};
 
 /// The most ranked sinks that a pool may have at one end.
 const MAX_RANKED: i64 = 256;
 
-/// The most sinks that a pool may have once thresholds are added to them.
-const MAX_SINKS: usize = 1024;
+/// The most sinks that a pool may have once thresholds are added to them. With many more, feeding
+/// them a die takes longer than the scalar VM does to rank it.
+const MAX_SINKS: usize = 320;
+
+/// The longest chain of derived pools. Feeding one recurses into the next.
+const MAX_DERIVATIONS: u8 = 16;
+
+/// One fact about a pool, which is kept up to date as the entries arrive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sink {
+    Sum,
+    Size,
+    /// How many entries pass a test, which is `>` or `>=`.
+    CountAbove(Test<Bounded>),
+    /// An entry near one end. A pool's first such sink holds the entry nearest to that end, its
+    /// second holds the next, and so on.
+    Ranked(End),
+    /// The first entry to arrive. A pool that has this sink has one for its size too.
+    First,
+}
+
+/// All that a pool's entries go to.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Sinks {
+    /// Each sink, and the column that holds it once the pool is closed.
+    pub own: Vec<(Sink, Bounded)>,
+    /// Other pools, which get each entry after a change.
+    pub derived: Vec<(Change, usize)>,
+    /// The entries themselves, in order, if the pool is a group.
+    pub members: Vec<Bounded>,
+}
+
+impl Sinks {
+    /// The numbers that feeding these sinks reads.
+    pub fn operands(&self) -> impl Iterator<Item = Bounded> {
+        let thresholds = self.own.iter().filter_map(|(sink, _)| match sink {
+            Sink::CountAbove(test) => Some(test.against),
+            Sink::Sum | Sink::Size | Sink::Ranked(_) | Sink::First => None,
+        });
+        thresholds.chain(self.derived.iter().filter_map(|(change, _)| change.operand()))
+    }
+}
 
 /// A pool that is still being fed.
 #[derive(Debug, Clone, Copy)]
@@ -46,10 +88,11 @@ impl PoolSize {
 /// A pool that has all its entries.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct PlannedPool {
-    id: usize,
+    pub id: usize,
     older_columns: u32,
-    /// The range of one entry.
-    pub values: Range,
+    /// Through how many other pools its entries come.
+    derivations: u8,
+    pub contents: Contents,
     pub kept: Window<Bounded>,
     pub target: Option<Target<Bounded>>,
     pub drops: Drops,
@@ -81,8 +124,13 @@ impl PlannedPool {
         self.size().range.high
     }
 
-    /// Whether it can be ranked together with other pools.
-    pub fn can_be_joined(&self) -> bool {
+    /// The most entries that the scalar VM would visit.
+    pub fn max_visited(&self) -> i64 {
+        self.max_entries() + self.contents.max_forgotten
+    }
+
+    /// Whether the window says just which entries have gone, with earlier equals ranked lower.
+    pub fn is_dropped_by_rank(&self) -> bool {
         match self.drops {
             Drops::None | Drops::ByRank => true,
             Drops::OneRun(_) | Drops::Irregular => false,
@@ -104,48 +152,90 @@ pub(super) enum Equals {
     Below,
 }
 
+impl Equals {
+    /// How an entry compares with the threshold if it is above the cut.
+    pub fn above(self) -> Compare {
+        match self {
+            Self::Above => Compare::AtLeast,
+            Self::Below => Compare::Greater,
+        }
+    }
+}
+
 impl Builder {
     /// Starts a pool. [`Builder::close`] follows once the steps that feed it have been emitted.
-    pub fn open(&mut self) -> OpenPool {
+    pub fn open(&mut self, for_loop: bool) -> OpenPool {
         let id = self.pools.len();
-        self.steps.push(Step::Open { pool: id });
-        self.pools.push(Vec::new());
-        OpenPool { id, older_columns: self.column_count }
+        self.steps.push(Step::Pool(PoolStep::Open { pool: id, for_loop }));
+        self.pools.push(Sinks::default());
+        OpenPool { id, older_columns: self.columns.len() as u32 }
     }
 
-    /// Ends a pool whose entries lie in the range `values`.
-    pub fn close(&mut self, pool: OpenPool, size: PoolSize, values: Range) -> PlannedPool {
+    /// Adds the entry of one turn to a list, in the lanes that have that turn.
+    pub fn feed(&mut self, pool: OpenPool, value: Bounded, live: Bounded) {
+        self.steps.push(Step::Pool(PoolStep::Feed { pool: pool.id, value, live }));
+    }
+
+    pub fn feed_group(&mut self, pool: OpenPool, members: &[Bounded]) {
+        members.iter().for_each(|&member| self.feed(pool, member, Bounded::ONE));
+        self.pools[pool.id].members = members.to_vec();
+    }
+
+    pub fn close(&mut self, pool: OpenPool, size: PoolSize, contents: Contents) -> PlannedPool {
         let OpenPool { id, older_columns } = pool;
-        self.steps.push(Step::Close { pool: id });
+        self.steps.push(Step::Pool(PoolStep::Close { pool: id }));
         let size = match size {
             PoolSize::Given(size) => size,
-            PoolSize::Counted(range) => self.sink(id, Sink::Size, 0, range),
+            PoolSize::Counted(range) => self.sink(id, Sink::Size, 0, range, Form::Integer),
         };
         let kept = Window::whole(self, size);
-        self.make_room_for(values);
-        PlannedPool { id, older_columns, values, kept, target: None, drops: Drops::None }
+        let drops = if contents.max_forgotten > 0 { Drops::Irregular } else { Drops::None };
+        PlannedPool { id, older_columns, derivations: 0, contents, kept, target: None, drops }
     }
 
-    /// The sum of all the entries, dropped or not.
+    /// A pool that gets each entry of another as it arrives, after a change. There is none if the
+    /// change comes too late for that: after a keep or a drop, or with a number that is rolled later.
+    pub fn derive(&mut self, pool: &PlannedPool, change: Change) -> Option<PlannedPool> {
+        let operand = change.operand().and_then(|operand| operand.arg.column());
+        let is_too_late = operand.is_some_and(|column| column.0 >= pool.older_columns);
+        if pool.drops != Drops::None || is_too_late || pool.derivations == MAX_DERIVATIONS {
+            return None;
+        }
+        let (contents, id) = (pool.contents.changed(change)?, self.pools.len());
+        self.pools.push(Sinks::default());
+        self.pools[pool.id].derived.push((change, id));
+        Some(PlannedPool { id, contents, derivations: pool.derivations + 1, ..*pool })
+    }
+
+    /// The sum of all the entries, dropped or not, in the order of their arrival.
     pub fn sum_of_all(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
-        let range = pool.values.sum_of(pool.size().range).ok_or(Unsupported::NearLimit)?;
-        Ok(self.sink(pool.id, Sink::Sum, 0, range))
+        let Contents { values, form, .. } = pool.contents;
+        let range = match form {
+            Form::Integer => values.sum_of(pool.size().range),
+            Form::Real { .. } => values.real_sum_of(pool.size().range),
+        };
+        Ok(self.sink(pool.id, Sink::Sum, 0, range.ok_or(Unsupported::NearLimit)?, form))
     }
 
-    pub fn first_entry(&mut self, pool: &PlannedPool) -> Bounded {
+    pub fn first_entry(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
+        let Contents { values, form, is_in_order, may_have_exploded, .. } = pool.contents;
+        if !is_in_order || may_have_exploded {
+            return Err(Unsupported::Combination);
+        }
         self.require(pool.size(), 1, |_| Fault::EmptyList);
-        self.sink(pool.id, Sink::First, 0, pool.values)
+        self.sink(pool.id, Sink::Size, 0, Range::new(0, pool.max_entries()), Form::Integer);
+        Ok(self.sink(pool.id, Sink::First, 0, values, form))
     }
 
     /// Up to `depth` entries from one end, dropped or not. In a lane whose pool is smaller than
-    /// that, the surplus ones mean nothing.
+    /// that, the surplus ones are at the far end of the range of values.
     pub fn ranked(&mut self, pool: &PlannedPool, end: End, depth: i64) -> Planned<Vec<Bounded>> {
         let depth = depth.min(pool.max_entries());
-        if depth > MAX_RANKED {
+        if depth > MAX_RANKED || self.is_too_long() {
             return Err(Unsupported::TooLarge);
         }
-        self.check_length()?;
-        let sink = |nth| self.sink(pool.id, Sink::Ranked(end), nth, pool.values);
+        let Contents { values, form, .. } = pool.contents;
+        let sink = |nth| self.sink(pool.id, Sink::Ranked(end), nth, values, form);
         Ok((0..depth as usize).map(sink).collect())
     }
 
@@ -156,61 +246,63 @@ impl Builder {
         threshold: Bounded,
         equals: Equals,
     ) -> Planned<Cut<Bounded>> {
-        let compare = match equals {
-            Equals::Above => Compare::AtLeast,
-            Equals::Below => Compare::Greater,
-        };
-        let is_above = pool.values.binary(Binary::Compare(compare), threshold.range);
+        let compare = equals.above();
+        let is_above = pool.contents.values.binary(Binary::Compare(compare), threshold.range);
         match is_above.and_then(Range::single) {
             Some(0) => return Ok(Cut { above: Bounded::ZERO, below: pool.size() }),
             Some(_) => return Ok(Cut { above: pool.size(), below: Bounded::ZERO }),
             None => {}
         }
         let counts = Range::new(0, pool.max_entries());
-        let or_equal = equals == Equals::Above;
-        let above = match threshold.arg {
-            StepArg::Constant(word) => {
-                // `>7` becomes `>=8`, so that the two share a sink and the runner needs one loop.
-                let threshold = StepArg::Constant(word + i64::from(!or_equal));
-                self.sink(pool.id, Sink::CountAbove { threshold, or_equal: true }, 0, counts)
+        let test = match (threshold.arg, equals) {
+            (StepArg::Column(column), _) if column.0 >= pool.older_columns => None,
+            // `>7` becomes `>=8`, so that the two share a sink.
+            (StepArg::Constant(word), Equals::Below) if !threshold.form.is_real() => {
+                Some(Test { compare: Compare::AtLeast, against: Bounded::constant(word + 1) })
             }
-            StepArg::Column(column) if column.0 < pool.older_columns => {
-                let sink = Sink::CountAbove { threshold: threshold.arg, or_equal };
-                self.sink(pool.id, sink, 0, counts)
-            }
-            StepArg::Column(_) => self.count_afterwards(pool, compare, threshold)?,
+            _ => Some(Test { compare, against: threshold }),
         };
-        if self.pools[pool.id].len() > MAX_SINKS {
+        let above = match test {
+            Some(test) => self.sink(pool.id, Sink::CountAbove(test), 0, counts, Form::Integer),
+            // The threshold is not known when the entries arrive, so they all have to be kept.
+            None => {
+                let test = Test { compare, against: threshold };
+                self.count_ranked(pool, End::Highest, pool.max_entries(), test)?
+            }
+        };
+        if self.pools[pool.id].own.len() > MAX_SINKS {
             return Err(Unsupported::TooLarge);
         }
         Ok(Cut { above, below: self.sub(pool.size(), above).within(counts) })
     }
 
-    /// Counts the entries above a threshold that is not yet known when they arrive. Every entry has
-    /// to be kept in a ranked sink, and compared later.
-    fn count_afterwards(
+    /// How many of the `depth` entries nearest to an end pass a test, which favours that end.
+    pub fn count_ranked(
         &mut self,
         pool: &PlannedPool,
-        compare: Compare,
-        threshold: Bounded,
+        end: End,
+        depth: i64,
+        test: Test<Bounded>,
     ) -> Planned<Bounded> {
         let mut count = Bounded::ZERO;
-        for entry in self.ranked(pool, End::Highest, pool.max_entries())? {
-            let is_above = self.compare(entry, compare, threshold);
-            count = self.add(count, is_above);
+        for entry in self.ranked(pool, end, depth)? {
+            let passes = self.passes(entry, test);
+            count = self.add(count, passes);
         }
+        // A surplus entry passes only if all the true ones do.
         Ok(self.min(count, pool.size()))
     }
 
     /// The pool's `nth` sink of this sort, counted from 0. It is added if the pool lacks it, and
     /// then the pool must already have those before it.
-    fn sink(&mut self, pool: usize, sink: Sink, nth: usize, range: Range) -> Bounded {
-        let found = self.pools[pool].iter().filter(|(other, _)| *other == sink).nth(nth);
+    fn sink(&mut self, pool: usize, sink: Sink, nth: usize, range: Range, form: Form) -> Bounded {
+        self.effort += self.pools[pool].own.len() / 8;
+        let found = self.pools[pool].own.iter().filter(|(other, _)| *other == sink).nth(nth);
         if let Some(&(_, column)) = found {
-            return Bounded { arg: StepArg::Column(column), range };
+            return column;
         }
-        let (column, value) = self.new_column(range);
-        self.pools[pool].push((sink, column));
-        value
+        let (_, column) = self.new_column(range, form);
+        self.pools[pool].own.push((sink, column));
+        column
     }
 }

@@ -14,18 +14,29 @@
 //! A sum needs the values near one end or both, and takes the way that needs the fewest. The sum of
 //! `6d10kh4` is the sum of all six, 37, less the two lowest, 2 and 3. That of `6d10kh2` is simply
 //! the two highest.
+//!
+//! A sum of reals is rounded at each entry, so it has to be what the scalar VM gets by adding them in
+//! their order. Any other order is taken only if it cannot matter: for two entries, or for numbers
+//! such as halves, whose sums are exact.
 
-use super::builder::{Bounded, Builder};
-use super::pool::{Equals, PlannedPool};
+use super::builder::Builder;
+use super::pool::{Drops, Equals, PlannedPool};
 use super::range::Range;
+use super::value::Bounded;
 use super::{Planned, Unsupported};
-use crate::arithmetic::{Binary, Compare};
+use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::{Cut, End, RankArithmetic, Target, Test, Window};
 
 impl Builder {
     /// The successes less the failures under a target, and otherwise the sum.
     pub fn total(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
-        let Some(Target { success, failure }) = pool.target else { return self.sum(pool) };
+        let Some(target) = pool.target else { return self.sum(pool) };
+        let score = self.score(pool, target)?;
+        Ok(if pool.contents.form.is_real() { self.unary(Unary::ToReal, score) } else { score })
+    }
+
+    fn score(&mut self, pool: &PlannedPool, target: Target<Bounded>) -> Planned<Bounded> {
+        let Target { success, failure } = target;
         let successes = self.count(pool, &[success])?;
         let Some(failure) = failure else { return Ok(successes) };
         // An entry that passes both tests is only a success.
@@ -68,7 +79,7 @@ impl Builder {
         if is_whole { window.move_edge(end, cut) } else { window.drop_beyond(self, end, cut) }
     }
 
-    fn count_kept(&mut self, pool: &PlannedPool) -> Bounded {
+    pub fn count_kept(&mut self, pool: &PlannedPool) -> Bounded {
         let Window { top, bottom, .. } = pool.kept;
         let count = if bottom.below == Bounded::ZERO {
             top.below
@@ -80,6 +91,9 @@ impl Builder {
 
     /// The sum of the kept entries.
     pub fn sum(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
+        if pool.contents.form.is_real() {
+            return self.sum_of_reals(pool);
+        }
         // Each of the three ways costs as many entries as it has to find from the ends.
         let Window { top, bottom, .. } = pool.kept;
         let cost_of_dropped = top.above.range.high + bottom.below.range.high;
@@ -97,8 +111,29 @@ impl Builder {
             (self.sum_between(pool, End::Lowest, bottom.below, top.below)?, Bounded::ZERO)
         };
         let kept = self.count_kept(pool);
-        let range = pool.values.sum_of(kept.range).ok_or(Unsupported::NearLimit)?;
+        let range = pool.contents.values.sum_of(kept.range).ok_or(Unsupported::NearLimit)?;
         Ok(self.sub(sum, still_to_subtract).within(range))
+    }
+
+    fn sum_of_reals(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
+        let count = self.count_kept(pool).range.high;
+        let takes_any_order = count <= 2 || pool.contents.has_exact_sums(count);
+        let Window { top, bottom, .. } = pool.kept;
+        if top.above == Bounded::ZERO && bottom.below == Bounded::ZERO {
+            let is_in_order = pool.contents.is_in_order && !pool.contents.may_have_exploded;
+            let is_same_sum = takes_any_order || (is_in_order && pool.drops == Drops::None);
+            return if is_same_sum { self.sum_of_all(pool) } else { Err(Unsupported::RealSum) };
+        }
+        let entries = match takes_any_order {
+            true => self.kept_entries(pool)?,
+            false => self.kept_members(pool).ok_or(Unsupported::RealSum)?,
+        };
+        let mut sum = Bounded::ZERO;
+        for entry in entries {
+            let value = self.only_where(entry.exists, entry.value);
+            sum = self.binary(Binary::AddReal, sum, value);
+        }
+        Ok(sum)
     }
 
     /// The sum of the `far` entries nearest to one end, less that of the `near` ones.
@@ -116,11 +151,11 @@ impl Builder {
 
     /// The sum of `count` entries from one end, dropped or not. `count` is at most the size.
     fn sum_from_end(&mut self, pool: &PlannedPool, end: End, count: Bounded) -> Planned<Bounded> {
-        if pool.values.sum_of(count.range).is_none() {
+        if pool.contents.values.sum_of(count.range).is_none() {
             return Err(Unsupported::NearLimit);
         }
         // One way takes a sink for each entry, and the other a sink for each value but the lowest.
-        if count.range.high as u64 <= pool.values.high.abs_diff(pool.values.low) {
+        if count.range.high as u64 <= pool.contents.values.high.abs_diff(pool.contents.values.low) {
             self.sum_by_ranks(pool, end, count)
         } else {
             self.sum_by_thresholds(pool, end, count)
@@ -131,7 +166,7 @@ impl Builder {
         let mut sum = Bounded::ZERO;
         for (depth, entry) in (0..).zip(self.ranked(pool, end, count.range.high)?) {
             let is_wanted = self.compare(count, Compare::Greater, Bounded::constant(depth));
-            let entry = self.choose(is_wanted, entry, Bounded::ZERO);
+            let entry = self.only_where(is_wanted, entry);
             sum = self.add(sum, entry);
         }
         Ok(sum)
@@ -147,7 +182,7 @@ impl Builder {
         end: End,
         count: Bounded,
     ) -> Planned<Bounded> {
-        let Range { low, high } = pool.values;
+        let Range { low, high } = pool.contents.values;
         let mut sum = self.binary(Binary::Multiply, count, Bounded::constant(low));
         for below_threshold in low..high {
             let cut = self.cut_at(pool, Bounded::constant(below_threshold + 1), Equals::Above)?;

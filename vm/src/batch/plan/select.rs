@@ -5,11 +5,12 @@
 //! above the 5, one is above the 4, and two are above the 2. An entry is kept if fewer than two are
 //! above it, so in this lane each pool keeps its highest one.
 
-use super::builder::{Bounded, Builder};
+use super::builder::Builder;
 use super::pool::{Drops, Equals, PlannedPool};
+use super::value::Bounded;
 use super::{Planned, Unsupported};
 use crate::arithmetic::Compare;
-use crate::rules::{Among, End, RankArithmetic, Ranking, Select, Ties};
+use crate::rules::{Among, End, RankArithmetic, Ranking, Select, Test, Ties};
 
 impl Builder {
     /// Keeps or drops, by a count that is not negative.
@@ -21,12 +22,12 @@ impl Builder {
 
     /// [`Builder::select`] across several pools, in which an earlier pool's equals rank lower.
     pub fn select_across(&mut self, pools: &mut [PlannedPool], rule: Select<Bounded>) -> Planned {
+        if let [only] = pools {
+            return self.select(only, rule);
+        }
         match rule.ranking.ties {
             Ties::EarlierIsLower => {}
             Ties::EarlierStays => return Err(Unsupported::Combination),
-        }
-        if let [only] = pools {
-            return self.select(only, rule);
         }
         let ranks_every_entry = match rule.ranking.among {
             Among::All => true,
@@ -57,11 +58,7 @@ impl Builder {
             let earlier = pools[..index].iter().map(|other| (other, Equals::Below));
             let later = pools[index + 1..].iter().map(|other| (other, Equals::Above));
             for (other, equals) in earlier.chain(later) {
-                let cut = self.cut_at(other, entry, equals)?;
-                let in_other = match end {
-                    End::Highest => cut.above,
-                    End::Lowest => cut.below,
-                };
+                let in_other = self.count_nearer(other, end, entry, equals, count.range.high)?;
                 nearer = self.add(nearer, in_other);
             }
             let is_near_enough = self.compare(nearer, Compare::Less, count);
@@ -70,6 +67,23 @@ impl Builder {
             share = self.add(share, is_chosen);
         }
         Ok(share)
+    }
+
+    /// How many of a pool's entries are nearer to an end than `entry` is, or `enough` if it is more.
+    /// Stopping there means that only a few of them have to be ranked.
+    fn count_nearer(
+        &mut self,
+        pool: &PlannedPool,
+        end: End,
+        entry: Bounded,
+        equals: Equals,
+        enough: i64,
+    ) -> Planned<Bounded> {
+        let compare = match end {
+            End::Highest => equals.above(),
+            End::Lowest => equals.above().opposite(),
+        };
+        self.count_ranked(pool, end, enough, Test { compare, against: entry })
     }
 }
 

@@ -1,68 +1,52 @@
 //! What a plan is made of. The planner writes these types, and the runner reads them.
 
-use super::faces::FaceMap;
+use std::sync::Arc;
+
+use super::Unsupported;
+use super::compaction::Compaction;
 use super::loop_bound::LoopBound;
-use super::range::Range;
+use super::packing::Packing;
+use super::table::Table;
+use super::term_plan::TermPlan;
+use super::value::{Bounded, ColumnId, StepArg};
 use crate::Fault;
 use crate::arithmetic::{Binary, Unary};
-use crate::rules::{Band, End};
+use crate::rules::Test;
 use crate::word::Word;
 
-/// Names a column. Exactly one step defines it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::batch) struct ColumnId(pub u32);
-
-impl ColumnId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// What a step reads: a column, or one constant for every lane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::batch) enum StepArg {
-    Constant(Word),
-    Column(ColumnId),
-}
-
-impl StepArg {
-    fn column(self) -> Option<ColumnId> {
-        match self {
-            Self::Constant(_) => None,
-            Self::Column(column) => Some(column),
-        }
-    }
-}
-
-/// One fact about a pool, which is kept up to date as the entries arrive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::batch) enum Sink {
-    Sum,
-    Size,
-    /// How many entries are above the threshold, or equal to it too.
-    CountAbove {
-        threshold: StepArg,
-        or_equal: bool,
+/// One operation on a whole block.
+///
+/// A lane is *live* if its trial really runs the code that the step came from, and otherwise
+/// *idle*. Steps compute idle lanes too, and may leave anything there. Each `live` here is 1 in the
+/// live lanes and 0 in all the others.
+#[derive(Debug)]
+pub(in crate::batch) enum Step {
+    /// It has no guard if the planner has shown that it cannot fail.
+    Set {
+        into: ColumnId,
+        expr: Expr,
+        guard: Option<Guard>,
     },
-    /// An entry near one end. A pool's first such sink holds the entry nearest to that end, its
-    /// second holds the next, and so on.
-    Ranked(End),
-    /// The first entry to arrive.
-    First,
+    /// Fails where a value is below `min`.
+    Require {
+        value: Bounded,
+        min: Word,
+        fault: fn(Word) -> Fault,
+        guard: Guard,
+    },
+    /// Controls the steps up to its `End`.
+    Begin(Box<Region>),
+    End,
+    Scalar(Box<ScalarSpan>),
+    /// Hands a value to the collector. With a table, the output is the table's entry for the value.
+    Output {
+        index: usize,
+        value: Bounded,
+        table: Option<Arc<Table>>,
+    },
+    /// It stands for other steps until `expand` writes them, so the runner never meets one.
+    Pool(PoolStep),
 }
-
-impl Sink {
-    fn threshold(self) -> Option<StepArg> {
-        match self {
-            Self::CountAbove { threshold, .. } => Some(threshold),
-            Self::Sum | Self::Size | Self::Ranked(_) | Self::First => None,
-        }
-    }
-}
-
-/// The sinks of one pool, each with its column. In a finished plan the ranked ones come last, with
-/// those of the lowest end before those of the highest.
-pub(in crate::batch) type Sinks = Vec<(Sink, ColumnId)>;
 
 /// Goes with a step that can fail.
 #[derive(Debug, Clone, Copy)]
@@ -73,147 +57,203 @@ pub(in crate::batch) struct Guard {
     pub at: usize,
 }
 
-/// One operation on a whole block.
-///
-/// A lane is *live* if its trial really runs the code that the step came from, and otherwise
-/// *idle*. Steps compute idle lanes too, and may leave anything there. Each `live` here is 1 in the
-/// live lanes and 0 in the others.
-#[derive(Debug)]
-pub(in crate::batch) enum Step {
-    /// It has no guard if the ranges show that it cannot fail.
-    Unary { op: Unary, a: StepArg, into: ColumnId, guard: Option<Guard> },
-    /// Likewise.
-    Binary { op: Binary, a: StepArg, b: StepArg, into: ColumnId, guard: Option<Guard> },
+/// What a [`Step::Set`] computes for each lane.
+#[derive(Debug, Clone)]
+pub(in crate::batch) enum Expr {
+    /// The same word, in the lane type of its new column.
+    Copy(Bounded),
+    Unary(Unary, Bounded),
+    Binary(Binary, Bounded, Bounded),
     /// Takes `then` in the lanes where the condition is not 0.
-    Choose { condition: StepArg, then: StepArg, otherwise: StepArg, into: ColumnId },
-    /// Fails where a value is below `min`.
-    Require { value: StepArg, min: Word, fault: fn(Word) -> Fault, guard: Guard },
-    /// Starts an empty pool, and defines the columns of its sinks.
-    Open { pool: usize },
-    /// Adds one entry to a pool in each live lane.
-    Feed { pool: usize, value: StepArg, live: StepArg },
-    /// Adds the dice of a term to a pool.
+    Choose {
+        condition: Bounded,
+        then: Bounded,
+        otherwise: Bounded,
+    },
+    /// Adds 1 to a sum where a value passes the test. This and the next two come from `fuse`.
+    AddIf {
+        sum: Bounded,
+        value: Bounded,
+        test: Test<Word>,
+    },
+    /// 1 in the live lanes where a value passes the test.
+    TestWhere {
+        live: Bounded,
+        value: Bounded,
+        test: Test<Word>,
+    },
+    /// Adds a value to a sum in the live lanes.
+    AddWhere {
+        sum: Bounded,
+        live: Bounded,
+        value: Bounded,
+    },
+    Lookup(Bounded, Arc<Table>),
+    /// One die whose faces count up from `low`. Each random word serves several lanes.
+    Draw {
+        packing: Packing,
+        low: Word,
+    },
+    /// Adds all the dice of one random word to a value. Their faces count up from 0.
+    DrawSum {
+        packing: Packing,
+        plus: Bounded,
+    },
+    /// One die from 1 to `sides`, from a random word of its own.
+    DrawSingle {
+        sides: Bounded,
+    },
+}
+
+impl Expr {
+    pub fn operands(&self) -> impl Iterator<Item = Bounded> {
+        let operands = match *self {
+            Self::Draw { .. } => [None, None, None],
+            Self::Copy(a)
+            | Self::Unary(_, a)
+            | Self::Lookup(a, _)
+            | Self::DrawSum { plus: a, .. }
+            | Self::DrawSingle { sides: a } => [Some(a), None, None],
+            Self::Binary(_, a, b)
+            | Self::AddIf { sum: a, value: b, .. }
+            | Self::TestWhere { live: a, value: b, .. } => [Some(a), Some(b), None],
+            Self::AddWhere { sum, live, value } => [sum, live, value].map(Some),
+            Self::Choose { condition, then, otherwise } => [condition, then, otherwise].map(Some),
+        };
+        operands.into_iter().flatten()
+    }
+
+    /// The result in one lane, or `None` if it is random or fused, or if `word` lacks an operand that it needs.
+    pub fn evaluate(&self, word: impl Fn(Bounded) -> Option<Word>) -> Option<Result<Word, Fault>> {
+        Some(match *self {
+            Self::Copy(a) => Ok(word(a)?),
+            Self::Unary(op, a) => op.apply(word(a)?),
+            Self::Binary(op, a, b) => op.apply(word(a)?, word(b)?),
+            Self::Choose { condition, then, otherwise } => {
+                Ok(word(if word(condition)? != 0 { then } else { otherwise })?)
+            }
+            Self::Lookup(key, ref table) => Ok(table.at(word(key)?)),
+            Self::AddIf { .. }
+            | Self::TestWhere { .. }
+            | Self::AddWhere { .. }
+            | Self::Draw { .. }
+            | Self::DrawSum { .. }
+            | Self::DrawSingle { .. } => return None,
+        })
+    }
+}
+
+/// Some steps that run conditionally, or several times.
+#[derive(Debug)]
+pub(in crate::batch) struct Region {
+    pub control: Control,
+    /// The index of its `End`. This and the next field are filled in last of all.
+    pub end: usize,
+    pub compaction: Compaction,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(in crate::batch) enum Control {
+    /// Runs once, if any lane is live.
+    When { live: ColumnId },
+    /// Runs a fixed number of times.
+    Repeat { turns: u64 },
+    /// Runs for as long as any lane is live. Its steps have to change `live`, and to leave their
+    /// other variables as they are in idle lanes. `at` is where to report an "impossible" turn.
+    While { live: ColumnId, bound: LoopBound, at: usize },
+}
+
+impl Control {
+    pub fn live(self) -> Option<ColumnId> {
+        match self {
+            Self::When { live } | Self::While { live, .. } => Some(live),
+            Self::Repeat { .. } => None,
+        }
+    }
+}
+
+/// Instructions that have no kernel. The scalar VM runs them once for each live lane.
+#[derive(Debug)]
+pub struct ScalarSpan {
+    /// Indices into [`Program::ops`](crate::Program::ops).
+    pub ops: std::ops::Range<usize>,
+    pub reason: Unsupported,
+    pub(in crate::batch) live: StepArg,
+    /// A variable with the work that each lane may still do in such spans.
+    pub(in crate::batch) steps_left: ColumnId,
+    /// What the instructions pop, the deepest first.
+    pub(in crate::batch) stack: Vec<Bounded>,
+    /// The locals that they read, by number.
+    pub(in crate::batch) locals: Vec<(usize, Bounded)>,
+    pub(in crate::batch) results: Vec<(Place, ColumnId)>,
+}
+
+/// Where the scalar VM leaves a result.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::batch) enum Place {
+    /// Counted from the bottom.
+    Stack(usize),
+    Local(usize),
+    Output(usize),
+}
+
+/// What happens to a pool, before it is known what will be asked of it.
+#[derive(Debug)]
+pub(in crate::batch) enum PoolStep {
+    /// Starts an empty pool, which a loop may be about to feed.
+    Open { pool: usize, for_loop: bool },
+    /// Adds one entry in each live lane.
+    Feed { pool: usize, value: Bounded, live: Bounded },
+    /// Adds the dice of a term.
     Roll { pool: usize, term: Box<TermPlan> },
     /// Ends a pool. Its sinks can be read from here on.
     Close { pool: usize },
-    /// Jumps to its `Resume`, which is step `end`, if no lane is live.
-    Skip { live: StepArg, end: usize },
-    /// Ends the steps that a `Skip` can pass over.
-    Resume,
-    /// Runs the steps up to `end` as often as the block's largest count says. If the count is a
-    /// column, each turn sets `live` to the lanes that have not yet had all their turns.
-    Repeat { count: StepArg, max_count: Word, live: Option<ColumnId>, end: usize },
-    /// Ends the body of a `Repeat`.
-    EndRepeat,
-    /// Hands a value to the collector.
-    Output { index: usize, value: StepArg },
 }
 
 impl Step {
-    /// The columns that it reads.
-    pub(super) fn reads(&self, pools: &[Sinks]) -> Vec<ColumnId> {
-        let thresholds = |pool: usize| pools[pool].iter().filter_map(|(sink, _)| sink.threshold());
-        let live = |guard: Option<Guard>| guard.map(|guard| guard.live);
-        let args: Vec<StepArg> = match *self {
-            Self::Unary { a, guard, .. } => [a].into_iter().chain(live(guard)).collect(),
-            Self::Binary { a, b, guard, .. } => [a, b].into_iter().chain(live(guard)).collect(),
-            Self::Choose { condition, then, otherwise, .. } => vec![condition, then, otherwise],
-            Self::Require { value, guard, .. } => vec![value, guard.live],
-            Self::Feed { pool, value, live } => thresholds(pool).chain([value, live]).collect(),
-            Self::Roll { pool, ref term } => {
-                thresholds(pool).chain([term.count]).chain(term.varying_sides).collect()
-            }
-            Self::Skip { live, .. } => vec![live],
-            Self::Repeat { count, .. } => vec![count],
-            Self::Output { value, .. } => vec![value],
-            Self::Open { .. } | Self::Close { .. } | Self::Resume | Self::EndRepeat => vec![],
-        };
-        args.into_iter().filter_map(StepArg::column).collect()
-    }
-
-    /// The columns that come into being here.
-    pub(super) fn defines(&self, pools: &[Sinks]) -> Vec<ColumnId> {
-        match *self {
-            Self::Unary { into, .. } | Self::Binary { into, .. } | Self::Choose { into, .. } => {
-                vec![into]
-            }
-            Self::Open { pool } => pools[pool].iter().map(|&(_, column)| column).collect(),
-            Self::Repeat { live, .. } => live.into_iter().collect(),
-            Self::Require { .. }
-            | Self::Feed { .. }
-            | Self::Roll { .. }
-            | Self::Close { .. }
-            | Self::Skip { .. }
-            | Self::Resume
-            | Self::EndRepeat
-            | Self::Output { .. } => vec![],
-        }
-    }
-}
-
-/// How to roll a term: draw each die, pass it through the stages, and feed it to the pool.
-#[derive(Debug)]
-pub(in crate::batch) struct TermPlan {
-    pub count: StepArg,
-    pub max_count: i64,
-    /// The die of the initial draws. It is `die` less some faces if a reroll is folded into it.
-    pub initial_die: FaceMap,
-    /// The die of every later draw.
-    pub die: FaceMap,
-    /// Sides that differ from lane to lane. They take the place of both dice above.
-    pub varying_sides: Option<StepArg>,
-    pub stages: Vec<Stage>,
-    /// The bound on the extra rounds, if the term rolls over.
-    pub roll_over: Option<LoopBound>,
-    /// The instruction that a failure is reported at.
-    pub at: usize,
-}
-
-/// A modifier that is applied to each die as it is drawn.
-#[derive(Debug, Clone)]
-pub(in crate::batch) enum Stage {
-    Clamp(Range),
-    Reroll(RerollPlan),
-    Unique {
-        band: Band,
-        bound: LoopBound,
-    },
-    /// Adds extra dice, which go through the later stages only. They are drawn after all the
-    /// initial dice, so `bound` is on those of the whole term.
-    Explode {
-        band: Band,
-        bound: LoopBound,
-        penetrate: bool,
-        reroll: Option<RerollPlan>,
-    },
-    /// Adds extra faces to the die. `bound` is on those of one die.
-    Compound {
-        band: Band,
-        bound: LoopBound,
-        penetrate: bool,
-        reroll: Option<RerollPlan>,
-        /// The bound on the extra faces of the whole term, if no die can reach its cap.
-        term_bound: Option<LoopBound>,
-    },
-    Implode {
-        band: Band,
-        bound: LoopBound,
-    },
-}
-
-impl Stage {
-    pub(super) fn is_explosion(&self) -> bool {
+    /// Calls `visit` on each column that the step reads.
+    pub(super) fn for_each_read(&self, mut visit: impl FnMut(ColumnId)) {
+        let mut read = |arg: StepArg| arg.column().into_iter().for_each(&mut visit);
         match self {
-            Self::Explode { .. } | Self::Compound { .. } => true,
-            Self::Clamp(_) | Self::Reroll(_) | Self::Unique { .. } | Self::Implode { .. } => false,
+            Self::Set { expr, guard, .. } => {
+                expr.operands().for_each(|operand| read(operand.arg));
+                guard.iter().for_each(|guard| read(guard.live));
+            }
+            Self::Require { value, guard, .. } => {
+                [value.arg, guard.live].into_iter().for_each(read)
+            }
+            Self::Begin(region) => {
+                region.control.live().map(StepArg::Column).into_iter().for_each(read)
+            }
+            Self::Scalar(span) => {
+                let locals = span.locals.iter().map(|(_, value)| value);
+                span.stack.iter().chain(locals).for_each(|value| read(value.arg));
+                [span.live, StepArg::Column(span.steps_left)].into_iter().for_each(read);
+            }
+            Self::Output { value, .. } => read(value.arg),
+            Self::Pool(PoolStep::Feed { value, live, .. }) => {
+                [value.arg, live.arg].into_iter().for_each(read)
+            }
+            Self::Pool(PoolStep::Roll { term, .. }) => {
+                term.operands.iter().for_each(|operand| read(operand.arg))
+            }
+            Self::Pool(PoolStep::Open { .. } | PoolStep::Close { .. }) | Self::End => {}
         }
     }
-}
 
-/// Replaces a value with a draw of `die`, for as long as it is in the band.
-#[derive(Debug, Clone)]
-pub(in crate::batch) struct RerollPlan {
-    pub band: Band,
-    pub bound: LoopBound,
-    pub die: FaceMap,
+    /// Calls `visit` on each column that the step writes, apart from sinks.
+    pub(super) fn for_each_write(&self, mut visit: impl FnMut(ColumnId)) {
+        match self {
+            Self::Set { into, .. } => visit(*into),
+            Self::Scalar(span) => {
+                visit(span.steps_left);
+                span.results.iter().for_each(|&(_, column)| visit(column));
+            }
+            Self::Require { .. }
+            | Self::Begin(_)
+            | Self::End
+            | Self::Output { .. }
+            | Self::Pool(_) => {}
+        }
+    }
 }

@@ -13,111 +13,132 @@
 //! ```
 //!
 //! A reroll that comes first, and cannot reach its cap, needs no stage at all: `4d6r1` draws four
-//! dice with the faces 2 to 6.
+//! dice with the faces 2 to 6. A redraw that follows a keep starts a second term, whose dice are the
+//! kept entries of the first.
 //!
-//! Stages may repeat and come in any order, but these lists are refused:
-//! - a second explosion, because a lane has only one count of the extra dice that it is owed;
-//! - an implosion after an explosion, unless it directly follows a compounding one, because the
-//!   runner remembers for only one stage which dice exploded;
-//! - a second `unique`, or one after extra dice, because the runner keeps one short list of the
-//!   dice to the left, and draws extra dice out of their order.
+//! Stages may repeat and come in any order, except that `unique` needs the dice in their true order.
+//! So it is refused after extra dice, which are drawn last, and on kept entries, which are sorted.
 
-use super::builder::Bounded;
-use super::faces::FaceValues;
+use super::builder::Builder;
+use super::contents::{Change, Contents};
+use super::faces::{FaceValues, fixed_band};
+use super::kept::Entry;
 use super::loop_bound::LoopBound;
 use super::pool::PoolSize;
 use super::range::Range;
-use super::step::{RerollPlan, Stage, TermPlan};
+use super::term_plan::{Dice, Explosion, Redraws, Reroll, Stage, TermPlan};
+use super::value::{Bounded, Form};
 use super::work::Work;
 use super::{Planned, Unsupported};
 use crate::Limits;
-use crate::arithmetic::Binary;
-use crate::rules::{ArgRole, Band, Die, Explode, Modifier, Redraw};
-use crate::word::Word;
+use crate::arithmetic::{Binary, Unary};
+use crate::rules::{Band, Explode, Modifier, Redraw, Test};
 
 /// The most dice that the stage for `unique` compares with each other.
 const MAX_UNIQUE_DICE: i64 = 32;
 
+/// Each explosion that adds dice can double the steps of the stages after it.
+const MAX_EXPLOSIONS: usize = 3;
+
+/// Every integer up to this is a real too.
+const MAX_EXACT_REAL: u64 = 1 << f64::MANTISSA_DIGITS;
+
 /// A [`TermPlan`] that is being built, with bounds on one trial of it.
 pub(super) struct TermBuilder {
     pub plan: TermPlan,
-    /// The range of one die after the stages so far.
-    pub values: Range,
-    /// Covers every value and counter that a lane holds while it rolls the term.
-    pub intermediates: Range,
+    /// What the pool holds after the stages so far.
+    pub contents: Contents,
     pub size: PoolSize,
     pub work: Work,
-    faces: FaceValues,
 }
 
-/// A reroll as the runner does it, and what the planner knows about it.
-struct BoundedReroll {
-    plan: RerollPlan,
-    /// The range of the faces that it draws.
-    faces: Range,
-    /// The most faces that the scalar VM would draw for one die.
-    scalar_draws: u32,
+/// A [`Redraw`] whose cap is a number.
+#[derive(Clone, Copy)]
+struct CappedRedraw {
+    test: Test<Bounded>,
+    cap: u32,
 }
 
 impl TermBuilder {
-    /// `sides` is given for a numbered die.
-    pub fn new(count: Bounded, die: &Die, sides: Option<Bounded>, at: usize) -> Self {
-        let faces = match die.listed_values() {
-            Some(list) => FaceValues::List(list),
-            None => FaceValues::Span(Range::new(1, sides.map_or(1, |sides| sides.range.high))),
-        };
-        let (die, values) = faces.without(Band::EMPTY);
-        let intermediates = values.union(count.range).union(Range::only(die.len.into()));
-        let plan = TermPlan {
-            count: count.arg,
-            max_count: count.range.high,
-            initial_die: die.clone(),
-            die,
-            varying_sides: sides.filter(|sides| sides.known().is_none()).map(|sides| sides.arg),
-            stages: Vec::new(),
-            roll_over: None,
-            at,
-        };
-        let work = Work::steps(plan.max_count);
-        Self { plan, values, intermediates, size: PoolSize::Given(count), work, faces }
+    /// A term that draws its dice.
+    pub fn drawing(builder: &Builder, count: Bounded, die: FaceValues) -> Self {
+        let contents = Contents::new(die.range(), Form::Integer);
+        let dice = Dice::Drawn { count, die: die.clone() };
+        let mut term = Self::new(builder, dice, die, contents, count);
+        term.spend_per_die(1);
+        term
+    }
+
+    /// A term whose dice are `size` entries that already have their values.
+    pub fn given(
+        builder: &Builder,
+        entries: Vec<Entry>,
+        size: Bounded,
+        contents: Contents,
+        die: FaceValues,
+    ) -> Self {
+        let operands: Vec<_> =
+            entries.iter().flat_map(|entry| [entry.value, entry.exists]).collect();
+        let dice = Dice::Given { entries, form: contents.form };
+        let mut term = Self::new(builder, dice, die, contents, size);
+        term.plan.operands.extend(operands);
+        term
+    }
+
+    fn new(
+        builder: &Builder,
+        dice: Dice,
+        die: FaceValues,
+        contents: Contents,
+        size: Bounded,
+    ) -> Self {
+        let (live, at) = (builder.live, builder.at);
+        let mut operands = vec![live, size];
+        if let FaceValues::UpTo(sides) = die {
+            operands.push(sides);
+        }
+        let plan = TermPlan { dice, die, stages: Vec::new(), roll_over: None, live, at, operands };
+        Self { plan, contents, size: PoolSize::Given(size), work: Work::ZERO }
     }
 
     /// Takes in the next modifier. Returns `false` if it does not act on one die at a time.
     pub fn absorb(&mut self, modifier: Modifier<Bounded>, limits: &Limits) -> Planned<bool> {
-        if modifier.draws() {
-            self.require_fixed_sides()?;
+        let is_inexact = self.plan.die.range().magnitude() > MAX_EXACT_REAL;
+        if modifier.draws() && self.contents.form.is_real() && is_inexact {
+            return Err(Unsupported::NearLimit);
         }
-        // A stage has the same numbers in every lane. If one of them is out of range, the scalar VM
-        // is left to report that.
-        let known = |value: Bounded| value.known().ok_or(Unsupported::VaryingModifier);
-        let checked = |value: Bounded, role: ArgRole| {
-            role.check(known(value)?, limits).map_err(|_| Unsupported::NearLimit)
+        let capped = |rule: Redraw<Bounded>| {
+            let cap = rule.cap.known().ok_or(Unsupported::VaryingLoop)?;
+            // The scalar VM is left to report a cap that is out of range.
+            let cap = limits.check_cap(cap).map_err(|_| Unsupported::NearLimit)?;
+            Ok(CappedRedraw { test: rule.test, cap })
         };
         match modifier {
-            Modifier::Min(floor) => self.clamp(Range::new(known(floor)?, Word::MAX)),
-            Modifier::Max(ceiling) => self.clamp(Range::new(Word::MIN, known(ceiling)?)),
-            Modifier::Reroll(rule) => self.reroll(rule.try_map(checked)?),
-            Modifier::Unique(rule) => self.unique(rule.try_map(checked)?)?,
-            Modifier::Implode(rule) => self.implode(rule.try_map(checked)?)?,
-            Modifier::Explode(rule) => self.explode(rule.try_map(checked)?)?,
-            // These change only how a roll is shown.
-            Modifier::Critical(..) | Modifier::Sort(_) => {}
-            Modifier::Widen | Modifier::Adjust(..) | Modifier::Select(_) | Modifier::Target(_) => {
-                return Ok(false);
+            Modifier::Widen | Modifier::Min(_) | Modifier::Max(_) | Modifier::Adjust(..) => {
+                let change = Change::of(modifier).expect("these change values");
+                self.contents = self.contents.changed(change).ok_or(Unsupported::NearLimit)?;
+                self.plan.stages.push(Stage::Change(change));
             }
+            Modifier::Reroll(rule) => self.reroll(capped(rule)?)?,
+            Modifier::Unique(rule) => self.unique(capped(rule)?)?,
+            Modifier::Implode(rule) => self.implode(capped(rule)?)?,
+            Modifier::Explode(rule) => {
+                self.explode(rule, capped(rule.redraw)?, rule.reroll.map(capped).transpose()?)?
+            }
+            Modifier::Sort(_) => self.contents.sort(),
+            // It changes only how a roll is shown.
+            Modifier::Critical(..) => {}
+            Modifier::Select(_) | Modifier::Target(_) => return Ok(false),
         }
+        modifier.for_each_arg(|arg, _| self.plan.operands.push(arg));
         Ok(true)
     }
 
     /// Makes the term roll all its dice again while they come up equal, at most `cap` times.
     pub fn roll_over(&mut self, cap: u32) -> Planned {
-        self.require_fixed_sides()?;
-        let Range { low, high: dice } = self.size.range();
-        if low != dice {
-            return Err(Unsupported::VaryingModifier);
-        }
+        let dice = self.size.range().single().ok_or(Unsupported::VaryingLoop)?;
         if dice >= 2 {
-            let all_equal = libm::pow(self.faces.peak_chance(), (dice - 1) as f64);
+            let all_equal = libm::pow(self.plan.die.peak_chance(), (dice - 1) as f64);
             let bound = LoopBound::new(all_equal, cap);
             self.add_dice(dice * i64::from(bound.max_turns));
             self.plan.roll_over = Some(bound);
@@ -126,12 +147,13 @@ impl TermBuilder {
     }
 
     /// Follows each instruction that was taken in. The scalar VM would have visited every die.
-    pub fn end_instruction(&mut self) {
-        self.intermediates = self.intermediates.union(self.values).union(self.size.range());
-        self.spend_per_die(1);
+    pub fn end_instruction(&mut self, limits: &Limits) -> Planned {
+        let dice = self.max_dice() + self.contents.max_forgotten;
+        self.work += Work::steps(dice);
+        limits.check_count(dice).map(drop).map_err(|_| Unsupported::NearLimit)
     }
 
-    pub fn max_dice(&self) -> i64 {
+    fn max_dice(&self) -> i64 {
         self.size.range().high
     }
 
@@ -145,135 +167,153 @@ impl TermBuilder {
         self.work += Work::steps(self.max_dice()) * f64::from(steps);
     }
 
-    fn require_fixed_sides(&self) -> Planned {
-        match self.plan.varying_sides {
-            Some(_) => Err(Unsupported::VaryingModifier),
-            None => Ok(()),
+    fn bounded_loop(&self, CappedRedraw { test, cap }: CappedRedraw) -> Redraws {
+        Redraws {
+            test,
+            bound: LoopBound::new(self.plan.die.max_chance(test, self.contents.form), cap),
         }
     }
 
-    fn clamp(&mut self, to: Range) {
-        let Range { low, high } = self.values;
-        self.values = Range::new(low.clamp(to.low, to.high), high.clamp(to.low, to.high));
-        // Clamping to the new range does the same as clamping to `to`, and its ends fit in a lane.
-        self.plan.stages.push(Stage::Clamp(self.values));
+    /// The range that some faces have as values of these dice.
+    fn as_values(&self, faces: Range) -> Planned<Range> {
+        match self.contents.form {
+            Form::Integer => Ok(faces),
+            Form::Real { .. } => faces.unary(Unary::ToReal).ok_or(Unsupported::NearLimit),
+        }
     }
 
-    fn plan_reroll(&self, rule: Redraw<Word>) -> BoundedReroll {
-        let (band, cap) = rule.band_and_cap();
-        let scalar = LoopBound::new(self.faces.chance(band), cap);
+    /// Allows for dice that are replaced by these faces, or added with them.
+    fn admit(&mut self, faces: Range) -> Planned {
+        self.contents.values = self.contents.values.union(self.as_values(faces)?);
+        Ok(())
+    }
+
+    /// The reroll, and the most faces that the scalar VM would draw for one die.
+    fn plan_reroll(&self, rule: CappedRedraw) -> (Reroll, u32) {
+        let again = self.bounded_loop(rule);
         // With the cap out of reach, rerolling until a face is acceptable is the same as drawing
         // once from the acceptable faces.
-        let (left_out, max_turns) =
-            if scalar.is_cap { (Band::EMPTY, scalar.max_turns) } else { (band, 1) };
-        let (die, faces) = self.faces.without(left_out);
-        let plan = RerollPlan { band, bound: LoopBound { max_turns, is_cap: true }, die };
-        BoundedReroll { plan, faces, scalar_draws: scalar.max_turns }
+        let acceptable = fixed_band(rule.test, self.contents.form)
+            .filter(|_| !again.bound.is_cap)
+            .and_then(|rejected| self.plan.die.without(rejected));
+        let reroll = match acceptable {
+            Some(die) => Reroll { again: Redraws { bound: LoopBound::ONCE, ..again }, die },
+            None => Reroll { again, die: self.plan.die.clone() },
+        };
+        (reroll, again.bound.max_turns)
     }
 
-    fn reroll(&mut self, rule: Redraw<Word>) {
-        let reroll = self.plan_reroll(rule);
-        self.spend_per_die(reroll.scalar_draws);
-        let plan = &mut self.plan;
-        let has_fewer_faces = reroll.plan.die != plan.die;
-        let comes_first = plan.stages.is_empty() && plan.initial_die == plan.die;
+    fn reroll(&mut self, rule: CappedRedraw) -> Planned {
+        let (reroll, scalar_draws) = self.plan_reroll(rule);
+        self.spend_per_die(scalar_draws);
+        let TermPlan { dice, die: whole_die, stages, roll_over, .. } = &mut self.plan;
         // A roll-over compares the faces as they first fell, so it needs the whole die.
-        if has_fewer_faces && comes_first && plan.roll_over.is_none() {
-            plan.initial_die = reroll.plan.die;
-            self.values = reroll.faces;
-        } else {
-            plan.stages.push(Stage::Reroll(reroll.plan));
-            self.values = self.values.union(reroll.faces);
+        if let (Dice::Drawn { die, .. }, [], None) = (dice, &stages[..], roll_over)
+            && die == whole_die
+            && reroll.die != *whole_die
+        {
+            self.contents.values = reroll.die.range();
+            *die = reroll.die;
+            return Ok(());
         }
+        self.admit(reroll.die.range())?;
+        self.plan.stages.push(Stage::Reroll(reroll));
+        Ok(())
     }
 
-    fn unique(&mut self, rule: Redraw<Word>) -> Planned {
-        let is_second = self.plan.stages.iter().any(|stage| matches!(stage, Stage::Unique { .. }));
+    fn unique(&mut self, CappedRedraw { test, cap }: CappedRedraw) -> Planned {
         let has_extra_dice = matches!(self.size, PoolSize::Counted(_));
-        if is_second || has_extra_dice || self.max_dice() > MAX_UNIQUE_DICE {
+        if has_extra_dice || !self.contents.is_in_order {
             return Err(Unsupported::Combination);
         }
-        let (band, cap) = rule.band_and_cap();
+        if self.max_dice() > MAX_UNIQUE_DICE {
+            return Err(Unsupported::TooLarge);
+        }
         let dice_to_the_left = (self.max_dice() - 1).max(0);
-        let bound = LoopBound::new(dice_to_the_left as f64 * self.faces.peak_chance(), cap);
+        let bound = LoopBound::new(dice_to_the_left as f64 * self.plan.die.peak_chance(), cap);
         self.spend_per_die(bound.max_turns);
-        self.values = self.values.union(self.faces.range());
-        self.plan.stages.push(Stage::Unique { band, bound });
+        self.admit(self.plan.die.range())?;
+        self.plan.stages.push(Stage::Unique(Redraws { test, bound }));
         Ok(())
     }
 
-    fn implode(&mut self, rule: Redraw<Word>) -> Planned {
-        let forgotten_stages = match &self.plan.stages[..] {
-            [before @ .., Stage::Compound { .. }] => before,
-            all => all,
-        };
-        if forgotten_stages.iter().any(Stage::is_explosion) {
+    fn implode(&mut self, rule: CappedRedraw) -> Planned {
+        // A sink does not say which of its entries exploded.
+        if matches!(self.plan.dice, Dice::Given { .. }) && self.contents.may_have_exploded {
             return Err(Unsupported::Combination);
         }
-        let (band, cap) = rule.band_and_cap();
-        let bound = LoopBound::new(self.faces.chance(band), cap);
-        self.spend_per_die(bound.max_turns);
-        self.accumulate(Binary::Subtract, self.faces.range(), bound)?;
-        self.plan.stages.push(Stage::Implode { band, bound });
+        let extra = self.bounded_loop(rule);
+        self.spend_per_die(extra.bound.max_turns);
+        let negated = self.plan.die.range().unary(Unary::Negate).ok_or(Unsupported::NearLimit)?;
+        let values = self.accumulate(negated, extra.bound)?;
+        self.plan.stages.push(Stage::Implode { extra, values });
         Ok(())
     }
 
-    fn explode(&mut self, rule: Explode<Word>) -> Planned {
-        if self.plan.stages.iter().any(Stage::is_explosion) {
-            return Err(Unsupported::Combination);
+    fn explode(
+        &mut self,
+        Explode { compound, penetrate, .. }: Explode<Bounded>,
+        rule: CappedRedraw,
+        reroll: Option<CappedRedraw>,
+    ) -> Planned {
+        let explosions = self.plan.stages.iter().filter(|stage| matches!(stage, Stage::Explode(_)));
+        if explosions.count() == MAX_EXPLOSIONS {
+            return Err(Unsupported::TooLarge);
         }
-        let (band, cap) = rule.redraw.band_and_cap();
-        let chance = self.chance_after_reroll(band, rule.reroll);
-        let bound = LoopBound::new(chance, cap);
-        let term_bound = bound.together(chance, self.max_dice());
-        let reroll = rule.reroll.map(|reroll| self.plan_reroll(reroll));
-
+        let (max_dice, chance) = (self.max_dice(), self.chance_after_reroll(rule.test, reroll));
+        let extra = Redraws { test: rule.test, bound: LoopBound::new(chance, rule.cap) };
+        let term_bound = extra.bound.together(chance, max_dice);
         let extra_faces = match term_bound {
-            Some(bound) => Work::steps(bound.max_turns.into()),
-            None => Work::steps(self.max_dice()) * f64::from(cap),
+            Some(bound) => bound.max_turns.into(),
+            None => max_dice.saturating_mul(rule.cap.into()).min(i64::MAX / 4),
         };
-        let rerolls = reroll.as_ref().map_or(0, |reroll| reroll.scalar_draws);
-        self.work += extra_faces * (1.0 + f64::from(rerolls));
+        let (reroll, rerolls) = reroll.map(|reroll| self.plan_reroll(reroll)).unzip();
+        self.work += Work::steps(extra_faces) * (1.0 + f64::from(rerolls.unwrap_or(0)));
 
-        let (penetrate, reroll) = (rule.penetrate, reroll.map(|reroll| reroll.plan));
-        let worth = self.faces.range().binary(Binary::Subtract, Range::only(penetrate.into()));
+        let worth = self.plan.die.range().binary(Binary::Subtract, Range::only(penetrate.into()));
         let worth = worth.ok_or(Unsupported::NearLimit)?;
-        let stage = if rule.compound {
-            self.accumulate(Binary::Add, worth, bound)?;
-            if let Some(bound) = term_bound {
-                // `simplify` may turn the extra faces into extra dice, which a lane has to count.
-                self.intermediates = self.intermediates.union(Range::only(bound.max_turns.into()));
-            }
-            Stage::Compound { band, bound, penetrate, reroll, term_bound }
+        let compound = if compound {
+            Some(self.accumulate(worth, extra.bound)?)
         } else {
-            // The runner does not know which die an extra one came from, so it cannot apply a cap.
-            let bound = term_bound.ok_or(Unsupported::ReachesCap)?;
-            self.values = self.values.union(worth);
-            self.add_dice(bound.max_turns.into());
-            Stage::Explode { band, bound, penetrate, reroll }
+            self.admit(worth)?;
+            self.add_dice(extra_faces);
+            None
         };
-        self.plan.stages.push(stage);
+        self.contents.may_have_exploded = true;
+        let explosion = Explosion { extra, compound, penetrate, reroll, max_dice, term_bound };
+        self.plan.stages.push(Stage::Explode(explosion));
         Ok(())
     }
 
-    /// The chance that an extra face is in the band, once it has had its reroll.
-    fn chance_after_reroll(&self, band: Band, reroll: Option<Redraw<Word>>) -> f64 {
+    /// The highest chance that an extra face passes the test, once it has had its reroll.
+    fn chance_after_reroll(&self, test: Test<Bounded>, reroll: Option<CappedRedraw>) -> f64 {
         /// Keeps planning quick when a host allows a huge cap.
         const MAX_REROLLS: u32 = 1 << 16;
-        let on_last_draw = self.faces.chance(band);
+        let (die, form) = (&self.plan.die, self.contents.form);
+        let on_last_draw = die.max_chance(test, form);
         let Some(reroll) = reroll else { return on_last_draw };
-        let (rejected, cap) = reroll.band_and_cap();
-        let accepted = self.faces.chance_except(band, rejected);
-        let again = self.faces.chance(rejected);
+        let fixed_chances = || {
+            let (band, rejected) = (fixed_band(test, form)?, fixed_band(reroll.test, form)?);
+            die.chance_except(band, rejected).zip(die.chance_except(rejected, Band::EMPTY))
+        };
+        let (accepted, again) =
+            fixed_chances().unwrap_or((on_last_draw, die.max_chance(reroll.test, form)));
         // This works back from the last draw, which stands whatever it shows.
-        (0..cap.min(MAX_REROLLS)).fold(on_last_draw, |later, _| accepted + again * later)
+        let before = |later: f64, _| (accepted + again * later).min(1.0);
+        (0..reroll.cap.min(MAX_REROLLS)).fold(on_last_draw, before)
     }
 
-    /// Widens the range of a die by the faces that a loop adds to it, or subtracts from it.
-    fn accumulate(&mut self, op: Binary, face: Range, bound: LoopBound) -> Planned {
-        let extra = face.sum_of(Range::new(0, bound.max_turns.into()));
-        let values = extra.and_then(|extra| self.values.binary(op, extra));
-        self.values = values.ok_or(Unsupported::NearLimit)?;
-        Ok(())
+    /// Widens the range of a die by the numbers that a loop adds to it, and gives that range.
+    fn accumulate(&mut self, each: Range, bound: LoopBound) -> Planned<Range> {
+        let turns = Range::new(0, bound.max_turns.into());
+        let extra = self.as_values(each.sum_of(turns).ok_or(Unsupported::NearLimit)?)?;
+        let Contents { values, form, .. } = self.contents;
+        let values = match form {
+            Form::Integer => values.binary(Binary::Add, extra),
+            // Each turn rounds, so the range has to allow for more than the one sum here does.
+            Form::Real { .. } => values.binary(Binary::AddReal, extra).and_then(Range::loosened),
+        };
+        self.contents.values = values.ok_or(Unsupported::NearLimit)?;
+        Ok(self.contents.values)
     }
 }

@@ -1,10 +1,10 @@
 //! An upper bound on the work that the scalar VM would count.
 //!
-//! The batch VM counts no work as it runs. Instead, the planner charges for each instruction at
-//! least what the scalar VM would, and refuses a program that might pass the limit. So a change to
-//! what the scalar VM spends needs the same change in the planner.
+//! Kernels count no work as they run. Instead, the planner charges for each instruction at least
+//! what the scalar VM would, and refuses a program that might pass the limit. So a change to what
+//! the scalar VM spends needs the same change in the planner.
 
-use std::ops::{Add, AddAssign, Mul, Sub};
+use std::ops::{Add, AddAssign, Mul};
 
 use crate::Limits;
 
@@ -39,14 +39,6 @@ impl Add for Work {
 impl AddAssign for Work {
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
-    }
-}
-
-impl Sub for Work {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0)
     }
 }
 

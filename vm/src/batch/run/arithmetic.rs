@@ -1,146 +1,89 @@
-//! Operators on columns.
-//!
-//! The common ones have loops that vectorise. The rest, and nearly all that may fail, call the
-//! scalar operator lane by lane. [`unary`] and [`binary`] return whether some lane, live or idle,
-//! may have failed.
-//!
-//! Reals need 64-bit lanes. The `if wide` tests are constants, so the optimiser leaves the loops
-//! for reals out of the narrow lanes' code.
+//! Arithmetic on single lanes, in forms that vectorise.
 
-use super::columns::{ArgLanes, with_lanes};
-use super::mask::blend;
-use crate::Fault;
-use crate::arithmetic::{Binary, Compare, Unary};
-use crate::batch::lanes::{BLOCK, Column, Lane, Lanes, SimdLevel};
-use crate::word::{Word, from_real, to_real};
+use crate::arithmetic::Compare;
+use crate::batch::lanes::Lane;
+use crate::rules::Test;
+use crate::word::{WHOLE_IN_LOW_BITS, Word};
 
-pub(super) fn unary<L: Lane>(
-    simd: SimdLevel,
-    op: Unary,
-    a: &Column<L>,
-    out: &mut Column<L>,
-    may_fail: bool,
-) -> bool {
-    macro_rules! map {
-        (|$a:ident| $result:expr) => {
-            simd.each(move |i| {
-                let $a = a[i];
-                out[i] = $result;
-            })
-        };
-    }
-    let real = |lane: L| to_real(lane.word());
-    let wide = size_of::<L>() == size_of::<Word>();
-    match op {
-        _ if may_fail => return lane_by_lane(out, |i| op.apply(a[i].word())),
-        Unary::Negate => map!(|a| a.neg()),
-        Unary::Abs => map!(|a| a.max(a.neg())),
-        Unary::Sign => map!(|a| a.min(L::ONE).max(L::ONE.neg())),
-        Unary::Not => map!(|a| (a == L::ZERO).into()),
-        Unary::ToReal if wide => map!(|a| L::wrap(from_real(a.word() as f64))),
-        Unary::Floor if wide => map!(|a| L::wrap(real(a).floor() as i64)),
-        Unary::Ceil if wide => map!(|a| L::wrap(real(a).ceil() as i64)),
-        Unary::Round if wide => map!(|a| L::wrap(real(a).round() as i64)),
-        Unary::Sqrt if wide => map!(|a| L::wrap(from_real(real(a).sqrt()))),
-        Unary::ToReal
-        | Unary::Floor
-        | Unary::Ceil
-        | Unary::Round
-        | Unary::Sqrt
-        | Unary::ToWhole
-        | Unary::Exp
-        | Unary::Log
-        | Unary::Sin
-        | Unary::Cos
-        | Unary::Tan => return lane_by_lane(out, |i| op.apply(a[i].word())),
-    }
-    false
+/// What a lane holds after its scalar operator has failed. It may be a true result too.
+pub(super) const FAILED: Word = Word::MIN;
+
+/// A whole number as an integer.
+#[inline(always)]
+pub(super) fn low_bits(whole: f64) -> i32 {
+    (whole + WHOLE_IN_LOW_BITS).to_bits() as i32
 }
 
-pub(super) fn binary<L: Lane>(
-    simd: SimdLevel,
-    op: Binary,
-    a: &Column<L>,
-    b: ArgLanes<'_, L>,
-    out: &mut Column<L>,
-    may_fail: bool,
-) -> bool {
-    macro_rules! map {
-        (|$a:ident, $b:ident| $result:expr) => {
-            with_lanes!(b = b => simd.each(move |i| {
-                let ($a, $b) = (a[i], b.at(i));
-                out[i] = $result;
-            }))
-        };
-    }
-    macro_rules! map_real {
-        ($op:tt) => {
-            map!(|a, b| L::wrap(from_real(to_real(a.word()) $op to_real(b.word()))))
-        };
-    }
-    let wide = size_of::<L>() == size_of::<Word>();
-    // Dividing by a constant power of two is a shift.
-    let shift = match b {
-        ArgLanes::Constant(b) if b > L::ZERO && b.word().count_ones() == 1 => {
-            Some(b.word().ilog2())
-        }
-        ArgLanes::Constant(_) | ArgLanes::Column(_) => None,
-    };
-    // In narrow lanes, a division can fail only on a divisor of zero. It takes its fast loop even
-    // so, and the caller looks for the zeros.
-    match (op, shift) {
-        _ if may_fail && (wide || !op.divides()) => {
-            return lane_by_lane(out, |i| op.apply(a[i].word(), b.at(i).word()));
-        }
-        (Binary::Add, _) => map!(|a, b| a.add(b)),
-        (Binary::Subtract, _) => map!(|a, b| a.sub(b)),
-        (Binary::Multiply, _) => map!(|a, b| a.mul(b)),
-        (Binary::FloorDivide, Some(shift)) => simd.each(move |i| out[i] = a[i] >> shift),
-        (Binary::FloorDivide, None) => map!(|a, b| a.floor_div(b)),
-        (Binary::CeilDivide, _) if !wide => map!(|a, b| a.neg().floor_div(b).neg()),
-        (Binary::Remainder, _) if !wide => map!(|a, b| a.sub(a.floor_div(b).mul(b))),
-        (Binary::Min, _) => map!(|a, b| a.min(b)),
-        (Binary::Max, _) => map!(|a, b| a.max(b)),
-        (Binary::Compare(Compare::Equal), _) => map!(|a, b| (a == b).into()),
-        (Binary::Compare(Compare::NotEqual), _) => map!(|a, b| (a != b).into()),
-        (Binary::Compare(Compare::Less), _) => map!(|a, b| (a < b).into()),
-        (Binary::Compare(Compare::AtMost), _) => map!(|a, b| (a <= b).into()),
-        (Binary::Compare(Compare::Greater), _) => map!(|a, b| (a > b).into()),
-        (Binary::Compare(Compare::AtLeast), _) => map!(|a, b| (a >= b).into()),
-        (Binary::Divide, _) if wide => {
-            map!(|a, b| L::wrap(from_real(a.word() as f64 / b.word() as f64)))
-        }
-        (Binary::AddReal, _) if wide => map_real!(+),
-        (Binary::SubtractReal, _) if wide => map_real!(-),
-        (Binary::MultiplyReal, _) if wide => map_real!(*),
-        (Binary::DivideReal, _) if wide => map_real!(/),
-        _ => return lane_by_lane(out, |i| op.apply(a[i].word(), b.at(i).word())),
-    }
-    may_fail
+/// A comparison of bytes with a constant, in one form for all six relations.
+///
+/// The bytes that pass are a run, which for `<>` wraps round from the highest to the lowest. Moving
+/// its start to the lowest byte leaves one signed comparison, which every SIMD unit has.
+#[derive(Clone, Copy)]
+pub(super) struct LaneTest {
+    shift: i8,
+    /// The first byte after the run, once it is moved.
+    end: i8,
 }
 
-pub(super) fn choose<L: Lane>(
-    simd: SimdLevel,
-    condition: &Column<L>,
-    then: ArgLanes<'_, L>,
-    otherwise: ArgLanes<'_, L>,
-    out: &mut Column<L>,
-) {
-    with_lanes!(then = then => with_lanes!(otherwise = otherwise => simd.each(move |i| {
-        out[i] = blend(L::mask(condition[i] != L::ZERO), then.at(i), otherwise.at(i));
-    })));
+impl LaneTest {
+    /// Some byte has to fail the test.
+    pub fn new(Test { compare, against }: Test<Word>) -> Self {
+        let (min, max) = (Word::from(i8::MIN), Word::from(i8::MAX));
+        let (start, len) = match compare {
+            Compare::Equal => (against, 1),
+            Compare::NotEqual => (against + 1, max - min),
+            Compare::Less => (min, against - min),
+            Compare::AtMost => (min, against - min + 1),
+            Compare::Greater => (against + 1, max - against),
+            Compare::AtLeast => (against, max - against + 1),
+        };
+        Self { shift: (min - start) as i8, end: (min + len) as i8 }
+    }
+
+    #[inline(always)]
+    pub fn passes(self, value: i8) -> bool {
+        value.wrapping_add(self.shift) < self.end
+    }
 }
 
-/// Returns whether any lane failed.
-fn lane_by_lane<L: Lane>(
-    out: &mut Column<L>,
-    apply: impl Fn(usize) -> Result<Word, Fault>,
-) -> bool {
-    let mut failed = false;
-    for lane in 0..BLOCK {
-        let result = apply(lane);
-        failed |= result.is_err();
-        out[lane] = L::wrap(result.unwrap_or(0));
+/// An integer lane that a float holds with bits to spare.
+///
+/// No SIMD unit divides integers, so these divide as floats. Rounding then never carries a quotient
+/// across a whole number.
+pub(super) trait Divisible: Lane {
+    /// The quotient, rounded down. A divisor of 0 gives a meaningless result, and no panic.
+    fn floor_div(self, divisor: Self) -> Self;
+}
+
+impl Divisible for i16 {
+    #[inline(always)]
+    fn floor_div(self, divisor: Self) -> Self {
+        // This is `low_bits` for an `f32`, with 1.5 * 2^23.
+        ((f32::from(self) / f32::from(divisor)).floor() + 12_582_912.0).to_bits() as i16
     }
-    failed
+}
+
+impl Divisible for i32 {
+    #[inline(always)]
+    fn floor_div(self, divisor: Self) -> Self {
+        low_bits((f64::from(self) / f64::from(divisor)).floor())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lane_test_agrees_with_its_relation() {
+        use Compare::*;
+        for compare in [Equal, NotEqual, Less, AtMost, Greater, AtLeast] {
+            for against in (-127..=127).filter(|&against| (compare, against) != (AtMost, 127)) {
+                let test = LaneTest::new(Test { compare, against: against.into() });
+                for value in i8::MIN..=i8::MAX {
+                    assert_eq!(test.passes(value), compare.holds(value, against), "{compare:?}");
+                }
+            }
+        }
+    }
 }

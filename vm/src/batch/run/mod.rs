@@ -1,174 +1,167 @@
 //! The runner: it does the steps of a plan for one block of trials.
-//!
-//! Each loop over the lanes is a `move` closure that [`SimdLevel::each`] compiles for every
-//! instruction set. Lines such as `let out = &mut *out;` give the closure a reference of its own,
-//! so that the optimiser can keep it in a register.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod arithmetic;
-mod columns;
+mod check;
 mod draw;
-mod mask;
-mod multiply;
-mod sinks;
-mod term;
+mod link;
+mod lookup;
+mod regions;
+mod registers;
+mod scalar;
+mod selection;
 
-use self::columns::{ArgLanes, Columns, with_lanes};
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+
+pub(crate) use scalar::first_word;
+
 use self::draw::Generator;
-use self::sinks::Feeder;
-use self::term::Kernel;
-use super::lanes::{Column, Lane, Lanes, SimdLevel};
-use super::plan::{Guard, Plan, Step};
-use crate::{Fault, RunError};
+use self::link::{Kernel, Linker};
+use self::registers::Registers;
+use self::selection::{IndexBuffer, Selection};
+use super::lanes::{Column, Values};
+use super::plan::{MAX_COMPACTIONS, Plan, Step, StepArg};
+use super::simd::{Pass, SimdLevel};
+use crate::word::Word;
+use crate::{Machine, RunError};
 
-/// Takes each output of each block.
+/// Takes each output of each block, in order.
 pub(crate) trait Collector {
-    fn collect<L: Lane>(&mut self, output: usize, values: &[L]);
+    /// If the output [has a table](Plan::outputs), the values are its keys.
+    fn collect(&mut self, output: usize, values: Values<'_>);
 }
 
-pub(crate) struct Runner<'p, L> {
-    columns: Columns<'p, L>,
-    kernel: Kernel<L>,
-    /// How many times each pool has been fed since it was opened.
-    feed_counts: Vec<usize>,
-    /// Holds a constant as a column, or the entries that a `Feed` passes on.
-    spare: Box<Column<L>>,
-    /// Holds the live lanes of a `Feed` as a mask.
-    feed_mask: Box<Column<L>>,
-    /// How many trials this block has. The lanes after them run too, but nothing of theirs counts.
-    trials: usize,
+/// What a runner works for.
+pub(crate) struct Host<'a> {
+    /// The one that the runner was made for.
+    pub plan: &'a Plan,
+    pub collector: &'a mut dyn Collector,
+    /// Once set, a slow block may be abandoned. None of its outputs are then collected.
+    pub cancel: &'a AtomicBool,
 }
 
-impl<'p, L: Lane> Runner<'p, L> {
-    pub fn new(plan: &'p Plan, simd: SimdLevel) -> Self {
+/// Why a block did not run to its end.
+enum Stop {
+    Failed(RunError),
+    Cancelled,
+}
+
+impl From<RunError> for Stop {
+    fn from(error: RunError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type Stopped = Result<(), Stop>;
+
+/// All that a kernel works on.
+struct Workspace {
+    /// The lanes that steps run on. They are fewer than the block's inside a compacted region.
+    pass: Pass,
+    registers: Registers,
+    generator: Generator,
+}
+
+pub(crate) struct Runner {
+    /// For each step that computes a column.
+    kernels: Vec<Option<Kernel>>,
+    workspace: Workspace,
+    /// A byte for each lane that may have failed.
+    suspects: Column<i8>,
+    /// How many lanes are trials. The rest run too, so that a short run starts as a longer one
+    /// does, but nothing of theirs counts.
+    counted: usize,
+    selection: Selection,
+    /// Those that no compacted region is using.
+    index_buffers: Vec<Box<IndexBuffer>>,
+    /// For scalar spans.
+    machine: Option<Machine>,
+}
+
+impl Runner {
+    pub fn new(plan: &Plan, simd: SimdLevel) -> Self {
+        let link = |step: &Step| {
+            let Step::Set { into, ref expr, guard } = *step else { return None };
+            Some(Linker { plan, into }.link(expr, guard.is_some()))
+        };
+        let pass = Pass { simd, len: plan.block };
         Self {
-            columns: Columns::new(plan, simd),
-            kernel: Kernel::new(simd),
-            feed_counts: vec![0; plan.pools.len()],
-            spare: Column::boxed(),
-            feed_mask: Column::boxed(),
-            trials: 0,
+            kernels: plan.steps.iter().map(link).collect(),
+            workspace: Workspace {
+                pass,
+                registers: Registers::new(plan),
+                generator: Generator::new(),
+            },
+            suspects: Column::new(plan.block),
+            counted: 0,
+            selection: Selection::new(),
+            index_buffers: Vec::new(),
+            machine: None,
         }
+    }
+
+    /// Allocates now what a rare block might need later.
+    pub fn reserve(&mut self, plan: &Plan) {
+        self.workspace.registers.reserve(plan.spare_buffers());
+        self.index_buffers.resize_with(MAX_COMPACTIONS, || Box::new([0; _]));
     }
 
     /// Starts new random streams from these words.
     pub fn seed(&mut self, words: &mut impl crate::rand_core::Rng) {
-        self.kernel.generator = Generator::new(self.columns.simd, words);
+        self.workspace.generator.seed(words);
     }
 
-    /// Runs one block, of at most [`BLOCK`](super::BLOCK) trials.
-    pub fn run(&mut self, trials: usize, collector: &mut impl Collector) -> Result<(), RunError> {
-        self.trials = trials;
-        self.run_steps(0, self.columns.plan.steps.len(), collector)
+    /// Runs one block, of at most [`Plan::block`] trials.
+    pub fn run(&mut self, host: &mut Host, trials: usize) -> Result<(), RunError> {
+        self.counted = trials;
+        match self.run_steps(host, 0..host.plan.steps.len()) {
+            Ok(()) | Err(Stop::Cancelled) => Ok(()),
+            Err(Stop::Failed(error)) => Err(error),
+        }
     }
 
-    /// Runs the steps from `at` up to `end`, and follows their jumps.
+    /// One lane of a column or a constant.
+    fn word(&self, plan: &Plan, arg: StepArg, lane: usize) -> Word {
+        match arg {
+            StepArg::Constant(word) => word,
+            StepArg::Column(column) => {
+                self.workspace.registers.word(plan.registers.of(column), lane)
+            }
+        }
+    }
+
     fn run_steps(
         &mut self,
-        mut at: usize,
-        end: usize,
-        collector: &mut impl Collector,
-    ) -> Result<(), RunError> {
-        let (plan, simd) = (self.columns.plan, self.columns.simd);
+        host: &mut Host,
+        Range { start: mut at, end }: Range<usize>,
+    ) -> Stopped {
         while at < end {
-            let step = &plan.steps[at];
-            if let Step::Skip { live, end } = *step {
-                if self.columns.largest(self.columns.read(live).lanes(), 1) <= 0 {
-                    at = end;
+            if let Some(kernel) = &self.kernels[at] {
+                kernel(&mut self.workspace);
+            }
+            match host.plan.steps[at] {
+                Step::Set { guard: None, .. } => {}
+                Step::Set { into, ref expr, guard: Some(guard) } => {
+                    self.check_result(host.plan, into, expr, guard)?
                 }
-            } else if let Step::Repeat { count, max_count, live, end } = *step {
-                let turns = self.columns.largest(self.columns.read(count).lanes(), max_count);
-                for turn in 0..turns {
-                    if let Some(live) = live {
-                        let count = self.columns.read(count);
-                        let live = &mut *self.columns.write(live);
-                        let (count, turn) = (count.lanes(), L::wrap(turn));
-                        simd.each(move |i| live[i] = (count.at(i) > turn).into());
-                    }
-                    self.run_steps(at + 1, end, collector)?;
+                Step::Require { value, min, fault, guard } => {
+                    self.require(host.plan, value, min, fault, guard)?
                 }
-                at = end;
-            } else {
-                self.run_step(step, collector)?;
+                Step::Begin(ref region) => {
+                    self.run_region(host, at, region)?;
+                    at = region.end;
+                }
+                Step::Scalar(ref span) => self.run_span(host, span)?,
+                Step::Output { index, value, .. } => {
+                    let register = host.plan.registers.of(value.column());
+                    host.collector
+                        .collect(index, self.workspace.registers.values(register, self.counted))
+                }
+                Step::End | Step::Pool(_) => unreachable!("neither is ever run"),
             }
             at += 1;
-        }
-        Ok(())
-    }
-
-    fn run_step(&mut self, step: &Step, collector: &mut impl Collector) -> Result<(), RunError> {
-        let Self { columns, kernel, feed_counts, spare, feed_mask, trials } = self;
-        let simd = columns.simd;
-        // A loop says only that some lane may have failed. This then finds the first live one that
-        // did, if there is one.
-        let check = |guard: Guard, fault_in: &dyn Fn(usize) -> Option<Fault>| {
-            let live = columns.read(guard.live);
-            let mut live_lanes = (0..*trials).filter(|&lane| live.lanes().at(lane) != L::ZERO);
-            live_lanes.find_map(fault_in).map_or(Ok(()), |fault| Err(fault.at(guard.at)))
-        };
-        match *step {
-            Step::Unary { op, a, into, guard } => {
-                let a = columns.read(a);
-                let (a, out) = (a.lanes().as_column(spare), &mut columns.write(into));
-                let suspect = arithmetic::unary(simd, op, a, out, guard.is_some());
-                if suspect && let Some(guard) = guard {
-                    check(guard, &|lane| op.apply(a[lane].word()).err())?;
-                }
-            }
-            Step::Binary { op, a, b, into, guard } => {
-                let (a, b, out) = (columns.read(a), columns.read(b), &mut columns.write(into));
-                let (a, b) = (a.lanes().as_column(spare), b.lanes());
-                let suspect = arithmetic::binary(simd, op, a, b, out, guard.is_some());
-                if suspect && let Some(guard) = guard {
-                    check(guard, &|lane| op.apply(a[lane].word(), b.at(lane).word()).err())?;
-                }
-            }
-            Step::Choose { condition, then, otherwise, into } => {
-                let [condition, then, otherwise] =
-                    [condition, then, otherwise].map(|arg| columns.read(arg));
-                let (condition, out) =
-                    (condition.lanes().as_column(spare), &mut columns.write(into));
-                arithmetic::choose(simd, condition, then.lanes(), otherwise.lanes(), out);
-            }
-            Step::Require { value, min, fault, guard } => {
-                let (value, live) = (columns.read(value), columns.read(guard.live));
-                let (value, min) = (value.lanes().as_column(spare), L::wrap(min));
-                let suspect = with_lanes!(live = live.lanes() => {
-                    simd.any(move |i| L::mask(value[i] < min) & live.at(i))
-                });
-                if suspect {
-                    check(guard, &|lane| (value[lane] < min).then(|| fault(value[lane].word())))?;
-                }
-            }
-            Step::Open { pool } => feed_counts[pool] = 0,
-            Step::Feed { pool, value, live } => {
-                let (value, live) = (columns.read(value), columns.read(live));
-                let mask = match live.lanes() {
-                    ArgLanes::Constant(_) => None,
-                    ArgLanes::Column(live) => {
-                        // Negating turns each 1 into all ones.
-                        let mask = &mut **feed_mask;
-                        simd.each(move |i| mask[i] = live[i].neg());
-                        Some(&**feed_mask)
-                    }
-                };
-                // Feeding overwrites the entries, so it gets a copy.
-                with_lanes!(value = value.lanes() => {
-                    let copy = &mut **spare;
-                    simd.each(move |i| copy[i] = value.at(i));
-                });
-                Feeder::new(columns, pool, feed_counts).feed(spare, mask);
-            }
-            Step::Roll { pool, ref term } => {
-                let mut feeder = Feeder::new(columns, pool, feed_counts);
-                kernel.roll(term, columns, &mut feeder).map_err(|fault| fault.at(term.at))?;
-            }
-            Step::Close { pool } => Feeder::new(columns, pool, feed_counts).close(),
-            Step::Output { index, value } => {
-                collector.collect(index, &columns.read(value).lanes().as_column(spare)[..*trials]);
-            }
-            Step::Skip { .. } | Step::Resume | Step::Repeat { .. } | Step::EndRepeat => {}
         }
         Ok(())
     }

@@ -1,27 +1,26 @@
 //! Lifts the instructions that fill the tray, change it and read it.
 
-use foldhash::HashSet;
-
 use super::Lifter;
-use crate::batch::plan::builder::{Bounded, Builder};
+use crate::Fault;
+use crate::batch::plan::builder::Builder;
+use crate::batch::plan::contents::Contents;
 use crate::batch::plan::pool::{PlannedPool, PoolSize};
 use crate::batch::plan::range::Range;
-use crate::batch::plan::step::Step;
-use crate::batch::plan::term::TermBuilder;
+use crate::batch::plan::value::{Bounded, Form};
 use crate::batch::plan::work::Work;
 use crate::batch::plan::{Planned, Unsupported};
-use crate::rules::{Arg, Die, Modifier, Query, RankArithmetic, Select, Shelf, Sides, Slice};
-use crate::{Fault, Op};
+use crate::rules::{Entries, Modifier, Query, Select, Shelf, Slice};
+use foldhash::HashSet;
 
 /// The most pools that nested `if`s may choose between.
 const MAX_ALTERNATIVES: usize = 16;
 
 /// What the scalar VM would have in its tray, or on a shelf.
 #[derive(Debug, Clone)]
-pub(super) enum Contents {
+pub(super) enum Tray {
     /// Nothing, or nothing that the planner can follow.
     Unknown,
-    /// One pool, and how deep in `if`s and repeats it was made.
+    /// One pool, and how deep in `if`s and repeats it was made or last shelved.
     One { pool: Box<PlannedPool>, nesting: usize },
     /// In each lane, the last of these whose condition holds. That of the first always does.
     Either(Vec<Alternative>),
@@ -36,7 +35,7 @@ pub(super) struct Alternative {
     pool: PlannedPool,
 }
 
-impl Contents {
+impl Tray {
     fn alternatives(&self) -> Option<Vec<Alternative>> {
         match self {
             Self::One { pool, .. } => {
@@ -52,147 +51,98 @@ impl Lifter<'_> {
     /// Charges for an instruction that visits each entry in the tray.
     fn spend_on_tray(&mut self) {
         let entries = match &self.tray {
-            Contents::Unknown => 0,
-            Contents::One { pool, .. } => pool.max_entries(),
-            Contents::Either(alternatives) => {
-                alternatives.iter().map(|alternative| alternative.pool.max_entries()).sum()
+            Tray::Unknown => 0,
+            Tray::One { pool, .. } => pool.max_visited(),
+            Tray::Either(alternatives) => {
+                alternatives.iter().map(|alternative| alternative.pool.max_visited()).sum()
             }
-            Contents::Joined { pools, .. } => pools.iter().map(|pool| 1 + pool.max_entries()).sum(),
+            Tray::Joined { pools, .. } => pools.iter().map(|pool| 1 + pool.max_visited()).sum(),
         };
         self.spend(Work::steps(entries));
     }
 
     pub(super) fn put_in_tray(&mut self, pool: PlannedPool) {
-        self.tray = Contents::One { pool: Box::new(pool), nesting: self.nesting };
+        self.tray = Tray::One { pool: Box::new(pool), nesting: self.blocks.len() };
     }
 
     /// Ends an `if`, whose first arm left `then`. The tray holds what its second arm left.
-    pub(super) fn merge_trays(&mut self, condition: Bounded, then: Contents) {
+    pub(super) fn merge_trays(&mut self, condition: Bounded, then: Tray) {
         self.tray = match (then.alternatives(), self.tray.alternatives()) {
             (Some(then), Some(mut all)) if then.len() + all.len() <= MAX_ALTERNATIVES => {
                 for Alternative { condition: inner, pool } in then {
-                    all.push(Alternative { condition: self.builder.min(condition, inner), pool });
+                    let condition = self.builder.only_where(condition, inner);
+                    all.push(Alternative { condition, pool });
                 }
-                Contents::Either(all)
+                Tray::Either(all)
             }
-            _ => Contents::Unknown,
+            _ => Tray::Unknown,
         };
     }
 
-    pub(super) fn gather(&mut self, len: usize) -> Planned {
+    pub(super) fn gather(&mut self, len: usize, entries: Entries) -> Planned {
         let count = self.checked_count(Bounded::constant(len as i64))?;
         let members = self.stack.split_off(self.stack.len() - len);
-        let group = self.builder.open();
-        for &member in &members {
-            let value = self.builder.read(member);
-            self.builder.steps.push(Step::Feed { pool: group.id, value, live: Bounded::ONE.arg });
-        }
-        let values = members.iter().map(|member| member.range).reduce(Range::union);
-        let values = values.unwrap_or(Range::only(0));
-        let group = self.builder.close(group, PoolSize::Given(count), values);
+        let group = self.builder.open(false);
+        self.builder.feed_group(group, &members);
+        let group =
+            self.builder.close(group, PoolSize::Given(count), contents_of(&members, entries));
         self.put_in_tray(group);
         self.spend_on_tray();
         Ok(())
     }
 
-    /// Lifts the `roll` at `at` with all that can be fused to it, and returns the index of the
-    /// first instruction that is left.
-    pub(super) fn roll(&mut self, count: Bounded, die: &Die, at: usize) -> Planned<usize> {
-        let mut term = self.begin_term(count, die, at)?;
-        let (ops, limits) = (self.program.ops(), self.program.limits());
-        let mut next = at + 1;
-        while let Some(op) = ops.get(next)
-            && self.fuse(&mut term, op)?
-        {
-            term.end_instruction();
-            limits.check_count(term.max_dice()).map_err(|_| Unsupported::NearLimit)?;
-            next += 1;
-        }
-        self.end_term(term);
-        Ok(next)
-    }
-
-    pub(super) fn roll_sum(&mut self, count: u32, sides: Sides, at: usize) -> Planned {
-        let die = Die::Numbered(Arg::Integer(sides.0.into()));
-        let term = self.begin_term(Bounded::constant(count.into()), &die, at)?;
-        self.end_term(term);
-        self.query(Query::Total)
-    }
-
-    fn begin_term(&mut self, count: Bounded, die: &Die, at: usize) -> Planned<TermBuilder> {
-        let count = self.checked_count(count)?;
-        let sides = match *die {
-            Die::Numbered(sides) => {
-                Some(self.builder.require(self.value(sides), 1, Fault::NoSides))
-            }
-            Die::Listed(_) | Die::Weighted(_) => None,
-        };
-        let max_sides = sides.map_or(1, |sides| sides.range.high);
-        self.program.limits().check_sides(max_sides).map_err(|_| Unsupported::NearLimit)?;
-        Ok(TermBuilder::new(count, die, sides, at))
-    }
-
-    /// Makes an instruction part of the term, or returns `false` if it cannot be.
-    fn fuse(&self, term: &mut TermBuilder, op: &Op) -> Planned<bool> {
-        if let Op::Modify(modifier) = op {
-            term.absorb(modifier.map(|arg, _| self.value(arg)), self.program.limits())
-        } else if let Op::Rounds(cap) = op {
-            term.roll_over(cap.0)?;
-            Ok(true)
-        } else {
-            // A stage acts on one die, so it does the same inside the rounds as after them.
-            Ok(*op == Op::EndRounds)
-        }
-    }
-
-    fn end_term(&mut self, term: TermBuilder) {
-        self.spend(term.work);
-        self.builder.make_room_for(term.intermediates);
-        let dice = self.builder.open();
-        self.builder.steps.push(Step::Roll { pool: dice.id, term: Box::new(term.plan) });
-        let dice = self.builder.close(dice, term.size, term.values);
-        self.put_in_tray(dice);
-    }
-
-    /// Lifts a modifier that was not fused with a roll.
-    pub(super) fn modify(&mut self, modifier: Modifier<Bounded>) -> Planned {
+    /// Lifts the modifier at `at`, which was not fused with a roll. Returns the index of the next
+    /// instruction to lift.
+    pub(super) fn modify(&mut self, modifier: Modifier<Bounded>, at: usize) -> Planned<usize> {
         self.spend_on_tray();
         match modifier {
-            Modifier::Select(rule) => self.select(rule),
-            Modifier::Target(rule) => {
-                let Contents::One { pool, .. } = &mut self.tray else {
-                    return Err(Unsupported::Combination);
-                };
-                pool.target = Some(rule);
-                Ok(())
-            }
-            Modifier::Critical(..) | Modifier::Sort(_) => Ok(()),
-            Modifier::Widen => Err(Unsupported::RealPool),
-            // The entries have already gone to the sinks, so their values cannot change.
-            Modifier::Min(_)
+            Modifier::Select(rule) => self.select(rule)?,
+            Modifier::Target(rule) => self.only_pool()?.target = Some(rule),
+            Modifier::Critical(..) => {}
+            Modifier::Sort(_) => self.sort(),
+            Modifier::Widen
+            | Modifier::Min(_)
             | Modifier::Max(_)
             | Modifier::Adjust(..)
             | Modifier::Explode(_)
             | Modifier::Implode(_)
             | Modifier::Reroll(_)
-            | Modifier::Unique(_) => Err(Unsupported::Combination),
+            | Modifier::Unique(_) => return self.change_values(modifier, at),
+        }
+        Ok(at + 1)
+    }
+
+    pub(super) fn only_pool(&mut self) -> Planned<&mut PlannedPool> {
+        match &mut self.tray {
+            Tray::One { pool, .. } => Ok(pool),
+            Tray::Unknown | Tray::Either(_) | Tray::Joined { .. } => Err(Unsupported::Combination),
+        }
+    }
+
+    fn sort(&mut self) {
+        match &mut self.tray {
+            Tray::Unknown => {}
+            Tray::One { pool, .. } => pool.contents.sort(),
+            Tray::Either(all) => all.iter_mut().for_each(|one| one.pool.contents.sort()),
+            Tray::Joined { pools, .. } => pools.iter_mut().for_each(|pool| pool.contents.sort()),
         }
     }
 
     fn select(&mut self, mut rule: Select<Bounded>) -> Planned {
         rule.count = self.builder.require(rule.count, 0, Fault::NegativeCount);
         match &mut self.tray {
-            Contents::One { pool, .. } => self.builder.select(pool, rule),
-            Contents::Joined { pools, .. } => self.builder.select_across(pools, rule),
-            Contents::Unknown | Contents::Either(_) => Err(Unsupported::Combination),
+            Tray::One { pool, .. } => self.builder.select(pool, rule),
+            Tray::Joined { pools, .. } => self.builder.select_across(pools, rule),
+            Tray::Unknown | Tray::Either(_) => Err(Unsupported::Combination),
         }
     }
 
     pub(super) fn shelve(&mut self, shelf: Shelf) {
         self.spend_on_tray();
         // The scalar VM settles a pool when it shelves it, and that ends a run of keeps and drops.
-        if let Contents::One { pool, .. } = &mut self.tray {
+        if let Tray::One { pool, nesting } = &mut self.tray {
             pool.end_run();
+            *nesting = self.blocks.len();
         }
         self.shelves[shelf.0 as usize] = self.tray.clone();
     }
@@ -211,32 +161,36 @@ impl Lifter<'_> {
         for shelf in shelves {
             // `split` changes a shelf for every lane, once. That would be wrong for a pool from
             // outside the current arm or repeat.
-            if let Contents::One { pool, nesting } = &self.shelves[shelf.0 as usize]
-                && *nesting == self.nesting
-                && pool.can_be_joined()
+            if let Tray::One { pool, nesting } = &self.shelves[shelf.0 as usize]
+                && *nesting == self.blocks.len()
+                && pool.is_dropped_by_rank()
+                && pools.first().is_none_or(|first: &PlannedPool| {
+                    first.contents.form.is_real() == pool.contents.form.is_real()
+                })
             {
                 pools.push(**pool);
             } else {
                 return Err(Unsupported::Combination);
             }
         }
-        self.tray = Contents::Joined { shelves: shelves.into(), pools };
+        self.tray = Tray::Joined { shelves: shelves.into(), pools };
         self.spend_on_tray();
         Ok(())
     }
 
     pub(super) fn split(&mut self, shelves: &[Shelf]) -> Planned {
         self.spend_on_tray();
-        let tray = std::mem::replace(&mut self.tray, Contents::Unknown);
-        let Contents::Joined { shelves: joined, pools } = tray else {
+        let tray = std::mem::replace(&mut self.tray, Tray::Unknown);
+        let Tray::Joined { shelves: joined, pools } = tray else {
             return Err(Unsupported::Combination);
         };
         if *joined != *shelves {
             return Err(Unsupported::Combination);
         }
-        for (shelf, pool) in shelves.iter().zip(pools) {
+        for (shelf, mut pool) in shelves.iter().zip(pools) {
+            pool.end_run();
             self.shelves[shelf.0 as usize] =
-                Contents::One { pool: Box::new(pool), nesting: self.nesting };
+                Tray::One { pool: Box::new(pool), nesting: self.blocks.len() };
         }
         Ok(())
     }
@@ -281,8 +235,8 @@ impl Lifter<'_> {
         // This is 1 in the lanes that none of the pools so far belongs to.
         let mut unanswered = Bounded::ONE;
         for Alternative { condition, pool } in alternatives.into_iter().rev() {
-            let has_this_pool = builder.min(unanswered, condition);
-            builder.live = builder.min(outer_live, has_this_pool);
+            let has_this_pool = builder.only_where(unanswered, condition);
+            builder.live = builder.only_where(outer_live, has_this_pool);
             let from_this_pool = question(builder, pool)?;
             answer = Some(match answer {
                 Some(so_far) => builder.choose(unanswered, from_this_pool, so_far),
@@ -293,4 +247,15 @@ impl Lifter<'_> {
         builder.live = outer_live;
         answer.ok_or(Unsupported::Combination)
     }
+}
+
+/// What a group or a list holds, if each entry is one of these.
+pub(super) fn contents_of(members: &[Bounded], entries: Entries) -> Contents {
+    let values = members.iter().map(|member| member.range).reduce(Range::union);
+    let fraction_bits = members.iter().map(|member| member.fraction_bits()).max().unwrap_or(0);
+    let form = match entries {
+        Entries::Integers => Form::Integer,
+        Entries::Reals => Form::Real { fraction_bits },
+    };
+    Contents::new(values.unwrap_or(Range::only(0)), form)
 }

@@ -7,7 +7,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::arithmetic::{Binary, Compare, Unary};
+use crate::arithmetic::{Binary, Compare, Unary, checked_real};
 use crate::word::{Word, from_real, to_real};
 
 /// The words from `low` to `high`, both included.
@@ -20,6 +20,11 @@ pub(in crate::batch) struct Range {
 impl Range {
     pub const ANY: Self = Self::new(Word::MIN, Word::MAX);
     pub const BOOLEAN: Self = Self::new(0, 1);
+    /// The reals that a result can be: those within the range of the integers.
+    pub const REALS: Self = {
+        let limit = (i64::MAX as f64).to_bits() as Word;
+        Self::new(-limit, limit)
+    };
 
     pub const fn new(low: Word, high: Word) -> Self {
         Self { low, high }
@@ -38,12 +43,33 @@ impl Range {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
+    /// If they have no word in common, no live lane has a value, and any one word will do.
+    pub fn intersection(self, other: Self) -> Self {
+        let low = self.low.max(other.low);
+        Self::new(low, self.high.min(other.high).max(low))
+    }
+
+    /// How many words it has, or one less for [`Range::ANY`].
+    pub fn len(self) -> u64 {
+        self.high.abs_diff(self.low).saturating_add(1)
+    }
+
+    pub fn words(self) -> impl Iterator<Item = Word> {
+        self.low..=self.high
+    }
+
     pub fn contains(self, word: Word) -> bool {
         (self.low..=self.high).contains(&word)
     }
 
-    fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         self.low <= other.high && other.low <= self.high
+    }
+
+    /// Words order as their reals do only within [`Range::REALS`]. Beyond it they are not numbers, so
+    /// the ends of such a range, as of one that is not known, say nothing about the reals inside it.
+    pub fn is_all_reals(self) -> bool {
+        self.magnitude() <= Self::REALS.magnitude()
     }
 
     /// The largest absolute value in it.
@@ -53,6 +79,9 @@ impl Range {
 
     /// The range of the result, or `None` if the operator might fail.
     pub fn unary(self, op: Unary) -> Option<Self> {
+        if op.reads_real() && !self.is_all_reals() {
+            return None;
+        }
         let at = |word| op.apply(word).ok().map(Self::only);
         let at_ends = || Some(at(self.low)?.union(at(self.high)?));
         match op {
@@ -78,12 +107,20 @@ impl Range {
 
     /// The range of the results that do not fail.
     pub fn unary_unless_it_fails(self, op: Unary) -> Self {
-        if op == Unary::ToWhole { self.unary(Unary::Floor).unwrap_or(Self::ANY) } else { Self::ANY }
+        use Unary::*;
+        match op {
+            ToWhole => self.unary(Floor).unwrap_or(Self::ANY),
+            Sqrt if self.high >= 0 => Self::new(0, self.high).unary(Sqrt).unwrap_or(Self::REALS),
+            Sqrt | Exp | Log | Sin | Cos | Tan => Self::REALS,
+            Negate | Abs | Sign | Not | ToReal | Floor | Ceil | Round => Self::ANY,
+        }
     }
 
     /// The range of the result, or `None` if the operator might fail.
     pub fn binary(self, op: Binary, other: Self) -> Option<Self> {
-        if op.divides() && other.contains(0) {
+        if op.divides() && other.contains(0)
+            || op.reads_reals() && !self.union(other).is_all_reals()
+        {
             return None;
         }
         let at = |a, b| op.apply(a, b).ok().map(Self::only);
@@ -117,10 +154,18 @@ impl Range {
 
     /// The range of the results that do not fail.
     pub fn binary_unless_it_fails(self, op: Binary, other: Self) -> Self {
-        match (op, i64::try_from(self.magnitude())) {
-            (Binary::Remainder, _) => Self::remainder_by(other),
-            (Binary::FloorDivide | Binary::CeilDivide, Ok(max)) => Self::new(-max, max),
-            _ => Self::ANY,
+        use Binary::*;
+        // No quotient of integers is further from zero than the dividend.
+        let quotients =
+            i64::try_from(self.magnitude()).map_or(Self::ANY, |max| Self::new(-max, max));
+        match op {
+            Remainder => Self::remainder_by(other),
+            FloorDivide | CeilDivide => quotients,
+            Divide => quotients.unary(Unary::ToReal).unwrap_or(Self::REALS),
+            AddReal | SubtractReal | MultiplyReal | DivideReal | RemainderReal | PowerReal => {
+                Self::REALS
+            }
+            Add | Subtract | Multiply | Power | Min | Max | Compare(_) => Self::ANY,
         }
     }
 
@@ -131,5 +176,18 @@ impl Range {
     /// The range of a sum of `count` words from this range, or `None` if it might overflow.
     pub fn sum_of(self, count: Self) -> Option<Self> {
         self.binary(Binary::Multiply, count)
+    }
+
+    /// The same for reals.
+    pub fn real_sum_of(self, count: Self) -> Option<Self> {
+        self.binary(Binary::MultiplyReal, count.unary(Unary::ToReal)?)?.loosened()
+    }
+
+    /// A range of reals with room at each end for the rounding errors of a long sum.
+    pub fn loosened(self) -> Option<Self> {
+        const RELATIVE_ERROR: f64 = 1e-6;
+        let (low, high) = (to_real(self.low), to_real(self.high));
+        let room = low.abs().max(high.abs()) * RELATIVE_ERROR;
+        Some(Self::new(checked_real(low - room).ok()?, checked_real(high + room).ok()?))
     }
 }

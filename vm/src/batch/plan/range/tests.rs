@@ -16,8 +16,9 @@ fn integer() -> impl Strategy<Value = Word> {
 
 fn real() -> impl Strategy<Value = Word> {
     let halves = (-16..=16).prop_map(|halves| f64::from(halves) / 2.0);
-    prop_oneof![3 => halves, 2 => -50.0..50.0, 1 => -1e-9..1e-9, 1 => -9e18..9e18]
-        .prop_map(from_real)
+    let reals = prop_oneof![3 => halves, 2 => -50.0..50.0, 1 => -1e-9..1e-9, 1 => -9e18..9e18];
+    // These are the ends of a range that is not known.
+    prop_oneof![7 => reals.prop_map(from_real), 1 => select(vec![Word::MIN, Word::MAX])]
 }
 
 /// A range, and a word in it. Either end is as likely as the inside.
