@@ -19,6 +19,7 @@ mod convert;
 mod dead_code;
 mod expand;
 mod faces;
+mod fuse;
 mod kept;
 mod kernel;
 mod lift;
@@ -135,6 +136,8 @@ impl Plan {
         remove_dead_code(&mut builder);
         let is_read = remove_dead_code(&mut builder);
         expand::expand(&mut builder, &is_read)?;
+        remove_dead_code(&mut builder);
+        fuse::fuse(&mut builder);
         remove_dead_code(&mut builder);
         put_outputs_after_spans(&mut builder.steps);
         let lanes = convert::convert(&mut builder);
