@@ -9,6 +9,7 @@
 //! are added together.
 
 mod bins;
+mod counts;
 mod schedule;
 mod tally;
 mod threads;
@@ -17,8 +18,8 @@ mod worker;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 
+pub use counts::{Counts, MAX_DISTINCT};
 pub use ethnum::I256;
-pub use tally::{Counts, MAX_DISTINCT};
 
 use crate::batch::{MAX_BLOCK, SimdLevel};
 use crate::word::Word;
@@ -26,9 +27,6 @@ use crate::{Program, RunError};
 
 /// Trials that share their random streams. Shards are whole chunks.
 pub const CHUNK: u64 = 2 * MAX_BLOCK as u64;
-
-/// How many values a tally takes at once.
-const BLOCK: usize = 2048;
 
 /// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
 pub const MAX_TRIALS: u64 = 1 << 53;

@@ -57,8 +57,7 @@ pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     if let Some((_, error)) = lock(&shared.failure).take() {
         return Err(error);
     }
-    let totals = lock(&shared.totals).take().unwrap_or_default();
-    let counts: Vec<_> = totals.into_iter().map(Tally::finish).collect();
+    let counts = lock(&shared.totals).take().unwrap_or_default();
     // Threads check only their own share, so the whole is checked here.
     if counts.iter().map(Counts::distinct).sum::<usize>() > MAX_DISTINCT_IN_ALL {
         Err(too_many_values())
@@ -88,7 +87,7 @@ struct Shared<'a> {
     trials_done: AtomicU64,
     /// The lowest chunk that has failed, and its error.
     failure: Mutex<Option<(u64, RunError)>>,
-    totals: Mutex<Option<Vec<Tally>>>,
+    totals: Mutex<Option<Vec<Counts>>>,
 }
 
 impl Shared<'_> {
@@ -185,10 +184,13 @@ impl Shared<'_> {
         if lock(&self.failure).is_some() {
             return;
         }
-        match &mut *totals {
-            Some(totals) => totals.iter_mut().zip(tallies).for_each(|(all, own)| all.merge(own)),
-            None => *totals = Some(tallies),
-        }
+        let own = tallies.into_iter().map(Tally::finish);
+        *totals = Some(match totals.take() {
+            Some(all) => {
+                all.into_iter().zip(own).map(|(all, own)| Counts::merge([all, own])).collect()
+            }
+            None => own.collect(),
+        });
     }
 
     fn is_needed(&self, chunk: u64) -> bool {

@@ -2,236 +2,219 @@
 //!
 //! Most rolls have few values, close together, so a thread counts them in an array that grows to
 //! cover them. A value too far from the others goes in a hash map. For `d6 + (d2-1)*10000000`, the
-//! array counts whichever six values it meets first, and the map counts the other six. If the map
-//! passes a million entries, its keys are put in bins, which double in width until they fit.
+//! array counts whichever six values it meets first, and the map counts the other six.
+//!
+//! If the map is in use and there are too many distinct values, they are put in bins, which double
+//! in width until they are few enough. From then on the array and the map count bins, so even the
+//! values of `d4000000000` end up in the array.
 
-use ethnum::I256;
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
-use super::BLOCK;
 use super::bins::Bins;
+use super::counts::{Counts, MAX_DISTINCT, bits_needed};
 use crate::Kind;
-use crate::batch::{Lane, SimdLevel};
+use crate::batch::{Lane, OutputColumn, Pass, STRIDE, SimdLevel, Table, Values};
 use crate::word::{self, Word};
-
-/// Counts are exact up to this many distinct values, and go into bins beyond.
-pub const MAX_DISTINCT: usize = 1_000_000;
 
 /// The most distinct values in all outputs together. An output in bins counts as [`MAX_DISTINCT`].
 pub(super) const MAX_DISTINCT_IN_ALL: usize = 4 * MAX_DISTINCT;
 
-/// The longest array of counts for one output, and for all of a thread's outputs together.
-const MAX_DENSE_LEN: u64 = 1 << 20;
-const MAX_DENSE_LEN_IN_ALL: u64 = 2 << 20;
+/// The most bins in the arrays of all of a thread's outputs together.
+const MAX_DENSE_LEN_IN_ALL: u64 = 1 << 22;
 
-/// How often each value occurred. Values are [keys](Kind::key).
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub trials: u64,
-    /// The lowest key of each bin and its count, in ascending order.
-    pub bins: Vec<(i128, u64)>,
-    /// A bin is 2^`bin_bits` keys wide: the narrowest that leaves at most [`MAX_DISTINCT`].
-    pub bin_bits: u32,
-    /// The lowest and the highest key, whatever the bins.
-    pub extremes: Option<(i128, i128)>,
-    pub sum: I256,
-    pub sum_of_squares: I256,
-}
+/// An array of this many bins is always worth having. A longer one takes milliseconds to set up and
+/// to read, so it waits until there are many values in the map, or many trials.
+const SHORT_DENSE_LEN: u64 = 1 << 16;
+const DENSE_BINS_PER_SPARSE_VALUE: u64 = 256;
 
-impl Counts {
-    /// Counts from exact pairs of key and count, in any order.
-    pub fn from_pairs(pairs: impl IntoIterator<Item = (i128, u64)>) -> Self {
-        let mut sparse = Sparse::default();
-        pairs.into_iter().for_each(|(key, count)| sparse.add(key, count));
-        sparse.finish()
-    }
-
-    /// The counts of several sets of trials together.
-    pub fn merge(parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut sparse = Sparse::default();
-        parts.into_iter().for_each(|part| sparse.merge(part));
-        sparse.finish()
-    }
-
-    /// How many keys a bin holds, or `None` if each key has its own count.
-    pub fn bin_width(&self) -> Option<i128> {
-        (self.bin_bits > 0).then(|| 1 << self.bin_bits)
-    }
-
-    /// How many distinct values there are, up to [`MAX_DISTINCT`].
-    pub(super) fn distinct(&self) -> usize {
-        if self.bin_bits > 0 { MAX_DISTINCT } else { self.bins.len() }
-    }
-
-    /// In keys. The sums are integers, so the order of the trials cannot change the result.
-    pub fn mean(&self) -> f64 {
-        self.sum.as_f64() / self.trials as f64
-    }
-
-    /// In keys squared, with the number of trials as the divisor.
-    pub fn variance(&self) -> f64 {
-        let scaled = I256::from(self.trials) * self.sum_of_squares - self.sum * self.sum;
-        scaled.as_f64() / (self.trials as f64).powi(2)
-    }
-}
-
-/// Counts of any keys, in a hash map. `totals.bins` stays empty until [`Sparse::finish`].
-#[derive(Default)]
-struct Sparse {
-    bins: HashMap<i128, u64>,
-    totals: Counts,
-}
-
-impl Sparse {
-    fn add(&mut self, key: i128, count: u64) {
-        let sum = I256::from(key) * I256::from(count);
-        self.add_totals(count, Some((key, key)), sum, sum * I256::from(key));
-        self.add_to_bin(key, count);
-    }
-
-    fn add_totals(
-        &mut self,
-        trials: u64,
-        extremes: Option<(i128, i128)>,
-        sum: I256,
-        squares: I256,
-    ) {
-        let totals = &mut self.totals;
-        totals.trials += trials;
-        totals.sum += sum;
-        totals.sum_of_squares += squares;
-        if let Some((low, high)) = extremes {
-            let (min, max) = totals.extremes.unwrap_or((low, high));
-            totals.extremes = Some((min.min(low), max.max(high)));
-        }
-    }
-
-    fn add_to_bin(&mut self, key: i128, count: u64) {
-        *self.bins.entry(key >> self.totals.bin_bits).or_default() += count;
-        while self.bins.len() > MAX_DISTINCT {
-            self.widen_bins(1);
-        }
-    }
-
-    fn widen_bins(&mut self, bits: u32) {
-        self.totals.bin_bits += bits;
-        for (bin, count) in self.bins.drain().collect::<Vec<_>>() {
-            *self.bins.entry(bin >> bits).or_default() += count;
-        }
-    }
-
-    fn merge(&mut self, other: Counts) {
-        if other.bin_bits > self.totals.bin_bits {
-            self.widen_bins(other.bin_bits - self.totals.bin_bits);
-        }
-        self.add_totals(other.trials, other.extremes, other.sum, other.sum_of_squares);
-        other.bins.into_iter().for_each(|(key, count)| self.add_to_bin(key, count));
-    }
-
-    fn finish(self) -> Counts {
-        let bits = self.totals.bin_bits;
-        let mut bins: Vec<_> =
-            self.bins.into_iter().map(|(bin, count)| (bin << bits, count)).collect();
-        bins.sort_unstable();
-        Counts { bins, ..self.totals }
-    }
-}
+/// Finding how many distinct values there are is slow, so it waits until the map has this many.
+const FIRST_CHECK: usize = 1 << 16;
 
 /// One thread's counts: an array for the keys near the first ones seen, and a map for the rest.
 pub(super) struct Tally {
     kind: Kind,
+    /// With a table, it counts the table's keys, and looks them up at the end.
+    table: Option<Arc<Table>>,
+    /// Those of the column. Once a block has reached both, there is no need to look for its extremes.
+    bounds: (Word, Word),
+    reaches_bounds: bool,
     simd: SimdLevel,
-    /// The key that the first bin of `dense` counts.
+    outputs: usize,
+    rounds_quickly: bool,
+    /// The bin that the first place of `dense` counts. A bin is a key, less its low `bin_bits`.
     base: i64,
     dense: Bins,
-    max_dense_len: u64,
-    sparse: Sparse,
+    sparse: HashMap<i128, u64>,
+    /// How many values have come in blocks.
+    trials: u64,
+    /// The length of `sparse` at which to look for too many distinct values.
+    next_check: usize,
+    /// All that was counted before the bins last widened. Once they have, bins no longer tell the
+    /// sums, so these also cover everything since.
+    settled: Counts,
 }
 
 impl Tally {
     /// For one of a program's `outputs`, which share the limits on memory.
-    pub fn new(kind: Kind, simd: SimdLevel, outputs: usize) -> Self {
-        let max_dense_len = (MAX_DENSE_LEN_IN_ALL / outputs as u64).clamp(1, MAX_DENSE_LEN);
+    pub fn new(
+        kind: Kind,
+        OutputColumn { table, bounds }: OutputColumn,
+        simd: SimdLevel,
+        outputs: usize,
+    ) -> Self {
         Self {
             kind,
+            table,
+            bounds,
+            reaches_bounds: false,
             simd,
+            outputs,
+            rounds_quickly: true,
             base: 0,
-            dense: Bins::new(outputs),
-            max_dense_len,
-            sparse: Sparse::default(),
+            dense: Bins::new(simd, outputs),
+            sparse: HashMap::default(),
+            trials: 0,
+            next_check: FIRST_CHECK,
+            settled: Counts::default(),
         }
     }
 
-    /// How many distinct values the map holds. [`Counts::distinct`] will be at least this.
+    pub fn table(&self) -> Option<&Table> {
+        self.table.as_deref()
+    }
+
+    /// How many distinct values take memory of their own. [`Counts::distinct`] will be at least this.
     #[inline]
     pub fn sparse_len(&self) -> usize {
-        self.sparse.bins.len().max(self.sparse.totals.distinct())
+        match self.table {
+            Some(_) => 0,
+            None if self.settled.bin_bits > 0 => MAX_DISTINCT,
+            None => self.sparse.len().min(MAX_DISTINCT),
+        }
     }
 
     #[inline]
     pub fn add_word(&mut self, word: Word) {
-        self.add_key(self.kind.key(word));
+        let key = if self.table.is_some() { word.into() } else { self.kind.key(word) };
+        if self.settled.bin_bits > 0 {
+            self.settled.add_to_totals(key, 1);
+        }
+        self.add_to_bin(key >> self.settled.bin_bits);
+        self.widen_if_too_many();
     }
 
-    pub fn add_words<L: Lane + Ord>(&mut self, words: &[L]) {
-        match self.kind {
-            Kind::Integer | Kind::Boolean => self.add_keys(words),
-            Kind::Real => self.add_reals(words),
-        }
-    }
-
-    fn add_reals<L: Lane + Ord>(&mut self, words: &[L]) {
-        // Only reals that are small enough can be rounded to hundredths in vectors.
-        let (low, high) = self.simd.range(words);
-        let is_small = |word: L| word::to_real(word.word()).abs() < word::COARSE;
-        if !(is_small(low) && is_small(high)) {
-            return words.iter().for_each(|word| self.add_word(word.word()));
-        }
-        let mut keys = [0; BLOCK];
-        fearless_simd::dispatch!(self.simd.0, _ => {
-            for (key, real) in keys.iter_mut().zip(words) {
-                *key = word::fine_hundredths(real.word());
+    pub fn add_block(&mut self, values: Values<'_>) {
+        let are_keys = self.table.is_some() || self.kind != Kind::Real;
+        match values {
+            Values::I8(keys) if are_keys => self.add_keys(keys),
+            Values::I16(keys) if are_keys => self.add_keys(keys),
+            Values::I32(keys) if are_keys => self.add_keys(keys),
+            Values::I64(keys) if are_keys => self.add_keys(keys),
+            Values::F64(reals) if !are_keys && self.add_small_reals(reals) => {}
+            _ => {
+                let mut words = Vec::new();
+                values.append_words(None, &mut words);
+                words.into_iter().for_each(|word| self.add_word(word));
             }
-        });
-        self.add_keys(&keys[..words.len()]);
+        }
+    }
+
+    /// Rounds reals to hundredths in vectors, and counts those. Returns `false`, having done nothing,
+    /// unless they are whole strides, and small enough.
+    fn add_small_reals(&mut self, reals: &[f64]) -> bool {
+        if !reals.len().is_multiple_of(STRIDE) {
+            return false;
+        }
+        let quickly = |real| word::quick_hundredths(real).unwrap_or(i32::MAX);
+        let exactly = |real: f64| {
+            if real.abs() < word::COARSE { word::fine_hundredths(real.word()) } else { i64::MAX }
+        };
+        // An output that the quick way gives up on once, such as eighths, is likely to stay so.
+        self.rounds_quickly = self.rounds_quickly && self.add_rounded(reals, i32::MAX, quickly);
+        self.rounds_quickly || self.add_rounded(reals, i64::MAX, exactly)
+    }
+
+    /// Counts the key of each real, unless `key` gives up on one by returning `none`.
+    fn add_rounded<L: Lane + Ord>(
+        &mut self,
+        reals: &[f64],
+        none: L,
+        key: impl Fn(f64) -> L,
+    ) -> bool {
+        let keys = &mut vec![L::default(); reals.len()][..];
+        Pass { simd: self.simd, len: reals.len() }.map(keys, reals, key);
+        let (low, high) = self.simd.range(keys);
+        if high != none {
+            self.add_keys_between(keys, low.word(), high.word());
+        }
+        high != none
     }
 
     fn add_keys<L: Lane + Ord>(&mut self, keys: &[L]) {
-        let (low, high) = self.simd.range(keys);
-        if self.covers(low.word(), high.word()) {
-            let [first, last] = [low, high].map(|key| key.word().abs_diff(self.base) as usize);
-            self.dense.add_block(self.simd, keys, L::from_word(self.base), first..=last);
+        let (mut low, mut high) = self.bounds;
+        if !self.reaches_bounds {
+            let extremes = self.simd.range(keys);
+            (low, high) = (extremes.0.word(), extremes.1.word());
+            self.reaches_bounds = (low, high) == self.bounds;
+        }
+        self.add_keys_between(keys, low, high);
+    }
+
+    fn add_keys_between<L: Lane>(&mut self, keys: &[L], low: i64, high: i64) {
+        if self.settled.bin_bits == 0 {
+            self.add_to_bins(keys, low, high);
         } else {
-            keys.iter().for_each(|key| self.add_key(key.word().into()));
+            self.settled.add_all_to_totals(low, keys.iter().map(|key| (key.word(), 1)));
+            let bits = self.settled.bin_bits.min(i64::BITS - 1);
+            let bins: Vec<_> = keys.iter().map(|key| key.word() >> bits).collect();
+            self.add_to_bins(&bins, low >> bits, high >> bits);
+        }
+        self.widen_if_too_many();
+    }
+
+    fn add_to_bins<L: Lane>(&mut self, bins: &[L], low: i64, high: i64) {
+        self.trials += bins.len() as u64;
+        let worthwhile_len =
+            self.trials.max(DENSE_BINS_PER_SPARSE_VALUE * self.sparse.len() as u64);
+        if self.covers(low, high, worthwhile_len) {
+            let [first, last] = [low, high].map(|bin| bin.abs_diff(self.base) as usize);
+            self.dense.add_block(bins, self.base, first..last + 1);
+        } else {
+            bins.iter().for_each(|bin| self.add_to_bin(bin.word().into()));
         }
     }
 
     #[inline]
-    fn add_key(&mut self, key: i128) {
-        match i64::try_from(key) {
-            Ok(key) if self.covers(key, key) => self.dense.add(key.abs_diff(self.base) as usize),
-            _ => self.sparse.add(key, 1),
+    fn add_to_bin(&mut self, bin: i128) {
+        match i64::try_from(bin) {
+            Ok(bin) if self.covers(bin, bin, 0) => self.dense.add(bin.abs_diff(self.base) as usize),
+            _ => *self.sparse.entry(bin).or_default() += 1,
         }
     }
 
-    /// Whether the array counts all these keys, after growing if it may.
+    /// Whether the array counts all these bins, after growing if it may. It may always be short, or
+    /// as long as `worthwhile_len`, within its share of the memory.
     #[inline]
-    fn covers(&mut self, low: i64, high: i64) -> bool {
+    fn covers(&mut self, low: i64, high: i64, worthwhile_len: u64) -> bool {
         (low >= self.base && high.abs_diff(self.base) < self.dense.len() as u64)
-            || self.grow(low, high)
+            || self.grow(low, high, worthwhile_len.max(SHORT_DENSE_LEN))
     }
 
     /// Returns false, and does not grow, if the array would pass its limit.
-    #[cold]
-    fn grow(&mut self, low: i64, high: i64) -> bool {
+    fn grow(&mut self, low: i64, high: i64, worthwhile_len: u64) -> bool {
         if self.dense.len() == 0 {
             self.base = low;
         }
         let last = self.base + (self.dense.len().max(1) as i64 - 1);
         let span = high.max(last).abs_diff(low.min(self.base));
-        let Some(room) = (self.max_dense_len - 1).checked_sub(span) else { return false };
+        let max_len = (MAX_DENSE_LEN_IN_ALL / self.outputs as u64).max(1);
+        if span >= max_len.min(worthwhile_len) {
+            return false;
+        }
         // Growing by more than is needed saves copying the array for each new extreme.
-        let slack = (room / 2).min(self.dense.len() as u64 / 2) as i64;
+        let slack = ((max_len - 1 - span) / 2).min(self.dense.len() as u64 / 8) as i64;
         let base = if low < self.base { low.saturating_sub(slack) } else { self.base };
         let last = if high > last { high.saturating_add(slack) } else { last };
         self.dense.grow(self.base.abs_diff(base) as usize, last.abs_diff(base) as usize + 1);
@@ -239,16 +222,56 @@ impl Tally {
         true
     }
 
-    pub fn merge(&mut self, other: Self) {
-        self.sparse.merge(other.finish());
+    #[inline]
+    fn widen_if_too_many(&mut self) {
+        if self.sparse.len() >= self.next_check {
+            self.check_distinct();
+        }
+    }
+
+    #[cold]
+    fn check_distinct(&mut self) {
+        let bits = self.settled.bin_bits;
+        if bits > 0 || self.sparse.len() + self.dense.occupied().count() > MAX_DISTINCT {
+            self.settle();
+        }
+        // A check that finds nothing makes the next one wait longer, until it is sure to.
+        self.next_check = match self.settled.bin_bits > bits {
+            true => FIRST_CHECK,
+            false => (2 * self.next_check).min(MAX_DISTINCT + 1),
+        };
+    }
+
+    /// Empties the array and the map into `settled`, whose bins widen if they have to.
+    fn settle(&mut self) {
+        let (bits, base, settled) = (self.settled.bin_bits, self.base, &mut self.settled);
+        let dense = std::mem::replace(&mut self.dense, Bins::new(self.simd, self.outputs))
+            .occupied()
+            .map(|(place, count)| (base + place as i64, count))
+            .collect::<Vec<_>>();
+        let sparse = std::mem::take(&mut self.sparse);
+        if bits == 0 {
+            settled.add_all_to_totals(base, dense.iter().copied());
+            sparse.iter().for_each(|(&key, &count)| settled.add_to_totals(key, count));
+        }
+        // A full array would make a long list, so its bins are merged on the way.
+        let shift = bits_needed(dense.iter().map(|&(bin, _)| bin.into()));
+        settled.bin_bits += shift;
+        for (bin, count) in dense {
+            let key = i128::from(bin >> shift) << settled.bin_bits;
+            match settled.bins.last_mut() {
+                Some((last, total)) if *last == key => *total += count,
+                _ => settled.bins.push((key, count)),
+            }
+        }
+        settled.bins.extend(sparse.into_iter().map(|(bin, count)| (bin << bits, count)));
+        settled.tidy();
     }
 
     pub fn finish(mut self) -> Counts {
-        for (key, &count) in (i128::from(self.base)..).zip(self.dense.counts()) {
-            if count > 0 {
-                self.sparse.add(key, count);
-            }
-        }
-        self.sparse.finish()
+        self.settle();
+        let Some(table) = self.table else { return self.settled };
+        let entry = |(key, count)| (self.kind.key(table.at(key as Word)), count);
+        Counts::from_pairs(self.settled.bins.into_iter().map(entry))
     }
 }

@@ -29,7 +29,8 @@ impl Findings {
     ) -> Self {
         let outputs = program.outputs();
         let columns = plan.into_iter().flat_map(Plan::outputs).chain(repeat(OutputColumn::UNKNOWN));
-        let tally = |(output, _): (&Output, _)| Tally::new(output.kind, simd, outputs.len());
+        let tally =
+            |(output, column): (&Output, _)| Tally::new(output.kind, column, simd, outputs.len());
         Self {
             tallies: outputs.iter().zip(columns).map(tally).collect(),
             samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
@@ -56,13 +57,9 @@ impl Findings {
 
 impl Collector for Findings {
     fn collect(&mut self, output: usize, values: Values<'_>) {
-        let mut words = Vec::new();
-        values.append_words(None, &mut words);
-        for words in words.chunks(super::BLOCK) {
-            self.count(output, |tally| tally.add_words(words));
-        }
+        self.count(output, |tally| tally.add_block(values));
         if let Some(samples) = &mut self.samples {
-            values.append_words(None, &mut samples[output]);
+            values.append_words(self.tallies[output].table(), &mut samples[output]);
         }
     }
 }
