@@ -33,6 +33,7 @@ mod range;
 mod select;
 mod step;
 mod table;
+mod tabulate;
 mod term;
 mod term_plan;
 mod value;
@@ -134,6 +135,7 @@ impl Plan {
     pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unplanned> {
         let (mut builder, work) = lift::lift(program, inputs)?;
         remove_dead_code(&mut builder);
+        tabulate::tabulate(&mut builder);
         let is_read = remove_dead_code(&mut builder);
         expand::expand(&mut builder, &is_read)?;
         remove_dead_code(&mut builder);
