@@ -103,6 +103,7 @@ mod document;
 mod error;
 #[cfg(feature = "export")]
 pub mod export;
+mod listing;
 mod loaded;
 mod odds;
 mod options;

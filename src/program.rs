@@ -5,7 +5,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use dicevm_compiler as compiler;
-use dicevm_vm::batch::Plan;
 use dicevm_vm::{Annotations, Container, RunError};
 
 use crate::compilation::Compilation;
@@ -90,31 +89,6 @@ impl Program {
         let (source, options) = self.source_and_options();
         let options = encode_options(options, self.inputs());
         Container::write(&options, source, self.code(), &self.annotations(), &self.inputs)
-    }
-
-    /// The bytecode, and how a simulation would run it. The text is for people, and may change.
-    pub fn disassemble(&self) -> String {
-        format!("{}; {} bytes\n; sim: {}\n", self.code(), self.code().code().len(), self.engine())
-    }
-
-    /// The typed IR that the bytecode was made from. The text is for people, and may change.
-    pub fn disassemble_ir(&self) -> Result<String, Error> {
-        Ok(self.compilation()?.analysis.ir.to_string())
-    }
-
-    /// The steps that a simulation would run on columns of trials, or why it has none. The text is
-    /// for people, and may change.
-    pub fn disassemble_plan(&self) -> String {
-        let steps = Plan::new(self.code(), &self.inputs).map(|plan| plan.to_string());
-        format!("{}; sim: {}\n", steps.unwrap_or_default(), self.engine())
-    }
-
-    #[doc(hidden)]
-    pub fn engine(&self) -> String {
-        match Plan::new(self.code(), &self.inputs) {
-            Ok(plan) => format!("vectorised, {}", plan.summary()),
-            Err(reason) => format!("scalar, because {reason}"),
-        }
     }
 
     /// The kind of each output, or of its entries if it is a list.

@@ -320,7 +320,7 @@ fn formatting_keeps_the_code_and_is_idempotent() {
             format!("dialect {}\n{notation}", case["dialect"].as_str().unwrap_or("standard"));
         let Ok(program) = dicevm::compile(&source) else { continue };
         let once = formatted(&source).unwrap();
-        assert_eq!(dicevm::compile(&once).unwrap().disassemble(), program.disassemble(), "{once}");
+        assert_eq!(dicevm::compile(&once).unwrap().code(), program.code(), "{once}");
         assert_eq!(formatted(&once).unwrap(), once);
     }
 }

@@ -75,7 +75,7 @@ Examples:
   dice compile -f attack.dice -o attack.dicec
   dice compile '1d20+@str' --set str=3 -o check.dicec")]
     Compile(Compile),
-    /// List the bytecode, and say whether sim would vectorise it
+    /// List the bytecode, and say how sim would run it
     #[command(after_help = "\
 Examples:
   dice disasm 4d6kh3+2
