@@ -57,7 +57,7 @@ fn the_batch_vm_fits_the_odds_of_the_replayed_cases() {
         batch_fits_odds(&Subject::of(&program), CHEAP_ODDS)
     };
     let survey: Survey = replays().map(check).collect();
-    survey.assert_at_most(3, &[Verdict::NotVectorised]).assert_at_least(92, &[Verdict::Agreed]);
+    survey.assert_at_most(1, &[Verdict::NotVectorised]).assert_at_least(94, &[Verdict::Agreed]);
 }
 
 #[test]
@@ -92,7 +92,7 @@ pub fn pmf(case: &Json) -> BTreeMap<i128, f64> {
 fn both_vms_fit_the_known_odds() {
     for case in cases("odds") {
         let program = compile(text(&case, "notation"));
-        assert!(program.engine().starts_with("vectorised"), "{}", program.source());
+        assert_wholly_vectorised(&program);
         for (seed, engine) in (1..).zip(engines()) {
             let trials = if engine.is_some() { 1_000_000 } else { 200_000 };
             let report = program.simulation().seed(seed).simd(engine).run(trials).unwrap();
@@ -108,7 +108,7 @@ fn both_vms_fit_the_known_odds() {
 fn assert_job(case: &Json, source: &str) {
     const TRIALS: f64 = 300_000.0;
     let program = job(case, source);
-    assert!(program.engine().starts_with("vectorised"), "{source}");
+    assert_wholly_vectorised(&program);
     for (seed, engine) in (1..).zip(engines()) {
         let report = program.simulation().seed(seed).simd(engine).run(TRIALS as u64).unwrap();
         assert_eq!(report.outputs().len(), case["outputs"].as_object().unwrap().len());

@@ -98,3 +98,25 @@ pub fn assert_follows(what: &str, histogram: &Histogram, pmf: &BTreeMap<i128, f6
             .map(|(value, chance)| (counts.get(value).copied().unwrap_or(0.0), chance * trials)),
     );
 }
+
+/// The two-sample chi-square test, for equally many trials.
+pub fn assert_same_distribution(
+    what: &str,
+    ours: &BTreeMap<i128, f64>,
+    theirs: &BTreeMap<i128, f64>,
+) {
+    let mut both = theirs.clone();
+    ours.iter().for_each(|(value, count)| *both.entry(*value).or_default() += count);
+    // Given both counts, the difference has twice the variance that the test expects.
+    let cells = both.iter().map(|(value, both)| {
+        let difference = ours.get(value).unwrap_or(&0.0) - both / 2.0;
+        (both / 2.0 + difference * 2f64.sqrt(), both / 2.0)
+    });
+    assert_fits(what, cells);
+}
+
+pub fn assert_wholly_vectorised(program: &Program) {
+    let engine = program.engine();
+    let is_whole = engine.starts_with("vectorised") && !engine.contains("lane by lane");
+    assert!(is_whole, "{}: {engine}", program.source());
+}

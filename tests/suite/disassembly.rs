@@ -43,6 +43,8 @@ fn batch_plans() {
         "nth(5d20dl1, d3)",
         "d20/(d6-1) > 2",
         "sum(repeat(d4-1, d6))",
+        "floor(8d6*1.5) + d4",
+        "d6 + 3d6!u",
     ];
     insta::assert_snapshot!(listings(&more, |program| program.disassemble_plan()));
 }

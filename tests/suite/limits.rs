@@ -176,6 +176,22 @@ fn the_work_limit_is_the_same_on_every_engine() {
 }
 
 #[test]
+fn scalar_spans_share_the_work_limit() {
+    let mut limits = Limits::default();
+    // Each of these terms takes about 5,000 steps.
+    limits.steps = 15_000;
+    let simulate = |terms| {
+        let source = vec!["1000d1uo>=1"; terms].join(" + ") + " + d6";
+        let program = Options::new().limits(limits).compile(&source).unwrap();
+        assert_eq!(program.engine().matches("lane by lane").count(), terms);
+        assert_eq!(program.roller(1).total().is_ok(), terms <= 3);
+        program.simulation().seed(1).run(300).map_err(|error| error.to_string())
+    };
+    assert!(simulate(3).is_ok());
+    assert!(simulate(4).unwrap_err().contains("work limit"));
+}
+
+#[test]
 fn iterations() {
     for modifier in ["e1", "i1"] {
         let source = |cap: u32| format!("d1{modifier},{cap}");
@@ -209,6 +225,6 @@ fn letters_that_run_on() {
 fn one_heavy_trial_does_not_pay_for_a_block() {
     let program = compile("sum(repeat(100000, floor(sin(d6))))");
     let run = |engine| program.simulation().seed(1).simd(engine).run(1).unwrap();
-    assert!(program.engine().starts_with("vectorised"));
+    assert_wholly_vectorised(&program);
     assert_eq!(run(batch_vm()), run(None));
 }

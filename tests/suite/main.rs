@@ -4,6 +4,7 @@ mod allocation;
 mod cap;
 mod cases;
 mod checkout;
+mod columns;
 mod common;
 mod diagnostics;
 mod disassembly;

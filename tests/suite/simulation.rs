@@ -121,49 +121,153 @@ pub const VECTORISED: &[&str] = &[
     "(d4*2/2)d6",
     "d6*10^17/3",
     "dialect rollem; 3d6++d4",
-];
-
-const SCALAR: &[&str] = &[
+    // Real entries.
     "4d6max2.5",
+    "4d6min1.5kh3",
+    "3d6min2.1",
+    "3d6min1.5!>=5.5",
+    "2d6max4.5!!p>4",
+    "3d6min1.5r<2.5>=3.5",
+    "3d4min1.5u",
+    "2d6min1.5i<2",
     "{d6/2, d4}kh1",
-    "d2!>0",
+    "{d6/3, d4/7, d8/5}dh1",
+    "sum(repeat(4, 8d6/2))",
+    "floor(sum(repeat(6, d3/3)))",
+    "highest(repeat(d4, d20/4), 3)",
+    "3#d6/3",
+    "{d6/3, d6/7, d6/3, d6/3}kh3",
+    "highest(if d2 == 1 then 4d6kh3 else {1.5, d4}, 2)",
+    // Rolled thresholds and sides.
     "d(d6+1)!",
+    "d(d4)!!",
+    "2d(2*d3+2)!kh2",
+    "3d(d4+1)r1",
+    "3d(d3+2)u",
+    "2d(d3+1)aro",
+    "d(d300)",
+    "let @t = d3+7; 8d10!>=(@t)>=8",
+    "4d6min(d3)max(d3+3)",
+    "3d6r<(d4)",
+    "2d6i<=(d2)",
+    "if d2 == 1 then 2d(d4+1)!>(d2) else 0",
+    // Redraws and changes after a keep.
     "order written; 3d4kh1!",
-    "3d6!u",
-    "dialect rollem; 3d6++1>>4",
+    "order written; 4d6kh3!",
+    "order written; 4d6dl(d3)r<3",
+    "order written; 4d4r1kl2!!>=3",
+    "order written; 5d6kh3min4>=5",
+    "order written; 4d6dh1i",
+    "dialect d7; {4d6}kh2",
+    // Explosions with a cap in reach, and with implosions.
+    "2d20!>1>=20",
+    "3d6!i",
+    "3d4!min2ikh2",
+    // Arithmetic on each die.
+    "dialect rollem; 8d6++1>>5",
+    "dialect rollem; 2d6!--1++3<<6",
+    "dialect rollem; 4d6++0.5>>3",
+    "dialect rollem; 4d6/4*3>>2",
+    "dialect rollem; 4d6++d4>>6",
+    "dialect rollem; 4d6k3++1>>5",
+    // Loops over many dice, and wide sums.
+    "300d6>=5",
+    "40d1000",
+    "50d4!>=3",
+    "(10d6)d8kh3",
+    "40d2aro",
+    "{d6, 100000}kl1+1",
+    "(d100)d6",
+    "(d40-1)dF",
+    "(d20)d100",
+    "{d2!+2d4}kl2",
+    "5d9000",
+    "2d{100000,100001}",
 ];
 
-/// The two-sample chi-square test, for equally many trials.
+/// Each has a part that the scalar VM runs.
+const LANE_BY_LANE: &[&str] = &[
+    "100d6 + 3d6!u",
+    "40d100u",
+    "(d4)d6aro",
+    "2d6e6,(d3)",
+    "floor(highest(repeat(4, d6/3), 3))",
+    "order written; 4d6kh3!dl1",
+    "d6 + 600d1000kh300 % 5",
+    "(3d4!u)d6",
+    "let @p = 3d4!u; let @t = d4; count(@p, >= @t) + d6",
+    "if d10 == 1 then 3d4!u else d6",
+    "highest(if d2 == 1 then 3d4!u else 2d6)",
+    "sum(repeat(d3, 2d4!u))",
+    // Nothing is known of a real that comes from the scalar VM, not even its sign.
+    "min(highest(repeat(4, (d20-30)/3), 3), 0) + 1",
+    "floor(min(highest(repeat(4, (d20-300)*10/3), 3), 5))",
+    "4d20r<(highest(repeat(4, d20/7), 3))",
+    "let @x = highest(repeat(4, d20/3), 3); let @a = d9/10; {@x, @a, 0.3, 0}kh3 == @x + @a + 0.3",
+];
+
+fn assert_engines_agree(source: &str, trials: u64) {
+    let program = compile(source);
+    let [scalar, batch] = [None, batch_vm()].map(|engine| {
+        counts(&program.simulation().seed(3).simd(engine).run(trials).unwrap().outputs()[0])
+    });
+    assert_same_distribution(source, &batch, &scalar);
+}
+
 #[test]
 fn the_batch_vm_agrees_with_the_scalar_vm() {
     for source in VECTORISED {
-        let program = compile(source);
-        assert!(program.engine().starts_with("vectorised"), "{source}: {}", program.engine());
-        let trials = if source.contains("r>0") { 3000 } else { 150_000 };
-        let [scalar, batch] = [None, batch_vm()].map(|engine| {
-            counts(&program.simulation().seed(3).simd(engine).run(trials).unwrap().outputs()[0])
-        });
-        let mut both = scalar.clone();
-        batch.iter().for_each(|(value, count)| *both.entry(*value).or_default() += count);
-        // Given both counts, the difference has twice the variance that the test expects.
-        let cells = both.iter().map(|(value, both)| {
-            let difference = batch.get(value).unwrap_or(&0.0) - both / 2.0;
-            (both / 2.0 + difference * 2f64.sqrt(), both / 2.0)
-        });
-        assert_fits(source, cells);
+        assert_wholly_vectorised(&compile(source));
+        assert_engines_agree(source, if source.contains("r>0") { 3000 } else { 150_000 });
     }
 }
 
 #[test]
-fn what_has_no_kernel_says_why() {
-    let engines =
-        SCALAR.iter().map(|source| format!("{source}\n    {}\n", compile(source).engine()));
+fn a_plan_with_scalar_spans_agrees_with_the_scalar_vm() {
+    LANE_BY_LANE.iter().for_each(|source| assert_engines_agree(source, 20_000));
+}
+
+#[test]
+fn what_has_no_kernel_says_where_and_why() {
+    let sources = LANE_BY_LANE.iter().chain(&["sum(repeat(100000, 200d6))"]);
+    let engines = sources.map(|source| format!("{source}\n{}\n\n", compile(source).engine()));
     insta::assert_snapshot!(engines.collect::<String>());
 }
 
 #[test]
+fn a_long_chain_of_branches_is_vectorised() {
+    let rows: String = (1..=250).map(|row| format!("if @r <= {row} then d{row} else ")).collect();
+    let source = format!("let @r = d300; {rows}0");
+    assert_wholly_vectorised(&compile(&source));
+    assert_engines_agree(&source, 20_000);
+}
+
+#[test]
+fn planning_gives_up_on_work_that_emits_no_steps() {
+    let ranks = format!("{{{}}}kh256", vec!["256d1"; 100].join("+"));
+    let faces = (0..100_000).map(|face| (2 * face).to_string()).collect::<Vec<_>>().join(",");
+    let walks = format!("d{{{faces}}}{}", "+3d6!u".repeat(600));
+    for source in [ranks, walks] {
+        assert_eq!(compile(&source).engine(), "scalar, because the program is too large to plan");
+    }
+}
+
+#[test]
+fn a_slow_scalar_span_can_be_cancelled() {
+    let (program, cancel) = (compile("d6; 100000d1000000!u"), AtomicBool::new(false));
+    let report = std::thread::scope(|scope| {
+        let run = scope.spawn(|| program.simulation().threads(1).cancel_on(&cancel).run(1 << 40));
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        cancel.store(true, Relaxed);
+        run.join().unwrap()
+    });
+    // To finish even one block would take minutes.
+    assert_eq!(report.unwrap().trials(), 0);
+}
+
+#[test]
 fn a_seed_counts_the_same_at_every_level() {
-    for source in VECTORISED {
+    for source in VECTORISED.iter().chain(LANE_BY_LANE) {
         let program = compile(source);
         let mut reports = engines()
             .into_iter()
@@ -176,9 +280,11 @@ fn a_seed_counts_the_same_at_every_level() {
 
 #[test]
 fn a_seed_counts_the_same_on_any_threads() {
-    for source in ["4d6kh3", "5d10!kh3", "d6/4", "4d6max2.5"] {
+    for source in
+        ["4d6kh3", "5d10!kh3", "d6/4", "4d6max2.5", "if d20 == 1 then 2d4!u else d(d4+1)!"]
+    {
         let program = compile(source);
-        for trials in [1, 2047, 2048, 2049, 16_383, 16_384, 16_385, 400_001] {
+        for trials in [1, 4095, 4096, 4097, 8191, 8193, 16_383, 16_384, 16_385, 400_001] {
             let expected = program.simulation().seed(9).threads(1).run(trials).unwrap();
             assert_eq!(expected.outputs()[0].counts().map(|(_, count)| count).sum::<u64>(), trials);
             for (threads, level) in [1, 2, 7]
@@ -214,6 +320,12 @@ fn only_live_lanes_raise_errors() {
             ("repeat(d6-1, 1)", "empty-list"),
             ("d9^20", "overflow"),
             ("sqrt(d6-2)", "not-real"),
+            ("floor(d100000/(d100000-1))", "division-by-zero"),
+            ("sqrt(min(highest(repeat(4, (d20-30)/3), 3), 5))", "not-real"),
+            ("(d6/3)/(d6-d6)", "division-by-zero"),
+            ("d6*d6*2^58*1.5", "overflow"),
+            ("if d100 == 1 then 90d6/(d2-1) else 0", "division-by-zero"),
+            ("d6 + (d4-2)d6!u", "bad-count"),
         ];
         for (source, code) in failures {
             assert_eq!(
@@ -257,8 +369,28 @@ fn many_distinct_values_go_into_bins() {
 }
 
 #[test]
+fn the_bins_of_far_apart_values_are_the_same_on_any_threads() {
+    let program = compile("d4000000000 * (d2 * 2 - 3)");
+    let mut samples = vec![0i64; 1_300_000];
+    program.simulation().seed(1).fill(&mut samples).unwrap();
+    let [one, two] =
+        [1, 2].map(|n| program.simulation().seed(1).threads(n).run(1_300_000).unwrap());
+    assert!(one == two);
+    let output = &one.outputs()[0];
+    let width = output.bin_width().unwrap().as_i64().unwrap();
+    samples.sort_unstable();
+    let bins = |width| samples.chunk_by(move |a, b| a.div_euclid(width) == b.div_euclid(width));
+    let expected = bins(width).map(|bin| (bin[0].div_euclid(width) * width, bin.len() as u64));
+    assert!(output.counts().map(|(low, count)| (low.as_i64().unwrap(), count)).eq(expected));
+    assert!(bins(width / 2).count() > 1_000_000);
+    assert_eq!(output.mean(), samples.iter().sum::<i64>() as f64 / 1.3e6);
+    let squares: f64 = samples.iter().map(|&sample| (sample as f64 - output.mean()).powi(2)).sum();
+    assert!((squares / 1.3e6 / output.variance() - 1.0).abs() < 1e-9);
+}
+
+#[test]
 fn samples_are_the_trials_in_order() {
-    for source in ["3d6", "4d6max2.5"] {
+    for source in ["3d6", "4d6max2.5", "2^d6", "d6! + 2d4!u"] {
         let program = compile(source);
         let fill = |threads, len| {
             let mut samples = vec![0.0; len];
@@ -305,9 +437,12 @@ fn a_cancelled_run_is_partial() {
 
 #[test]
 fn shards_merge_to_the_unsplit_run() {
-    for (source, trials, count) in
-        [("a: 8d6!; b: d6/4 > 1", 300_001, 7), ("4d6max2.5", 50_000, 2), ("d6", 10, 3)]
-    {
+    for (source, trials, count) in [
+        ("a: 8d6!; b: d6/4 > 1", 300_001, 7),
+        ("4d6max2.5", 50_000, 2),
+        ("d6 + 2d4!u", 50_000, 2),
+        ("d6", 10, 3),
+    ] {
         let program = compile(source);
         let shards = (1..=count)
             .rev()

@@ -96,15 +96,15 @@ fn the_odds_of_each_pair_and_ranking_match_every_sequence_of_faces() {
 #[test]
 fn the_batch_vm_fits_the_odds_of_any_list() {
     survey(700, Size::Medium, with_cap(1000), batch_fits)
-        .assert_at_most(55, &[NotVectorised])
-        .assert_at_least(41, &[Agreed]);
+        .assert_at_most(33, &[NotVectorised])
+        .assert_at_least(56, &[Agreed]);
     survey(700, Size::Tiny, with_cap(2), batch_fits)
-        .assert_at_most(56, &[NotVectorised])
-        .assert_at_least(42, &[Agreed]);
+        .assert_at_most(31, &[NotVectorised])
+        .assert_at_least(66, &[Agreed]);
 }
 
 #[test]
 fn the_batch_vm_fits_the_odds_of_each_pair_and_ranking() {
-    survey_pairs("3d4", with_cap(1000), batch_fits).assert_at_least(60, &[Agreed]);
-    survey_rankings(batch_fits).assert_at_least(22, &[Agreed]);
+    survey_pairs("3d4", with_cap(1000), batch_fits).assert_at_least(84, &[Agreed]);
+    survey_rankings(batch_fits).assert_at_least(38, &[Agreed]);
 }

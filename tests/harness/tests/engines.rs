@@ -48,8 +48,8 @@ fn the_odds_match_every_sequence_of_faces() {
 fn the_batch_vm_fits_the_odds_of_single_terms() {
     let generate = |choices: &[u8]| Generator::new(choices, Size::Medium).question();
     survey(800, generate, |subject| batch_fits_odds(subject, CHEAP_ODDS))
-        .assert_at_most(24, &[NotVectorised])
-        .assert_at_least(64, &[Agreed]);
+        .assert_at_most(14, &[NotVectorised])
+        .assert_at_least(72, &[Agreed]);
 }
 
 #[test]
@@ -61,23 +61,23 @@ fn the_batch_vm_fits_the_odds_of_each_pair_of_modifiers() {
     // Two modifiers of one kind do not compile.
     let subjects = sources.filter_map(|source| Subject::compile(&source, Options::default()).ok());
     let survey: Survey = subjects.map(|subject| batch_fits_odds(&subject, CHEAP_ODDS)).collect();
-    survey.assert_at_most(20, &[NotVectorised]).assert_at_least(72, &[Agreed]);
+    survey.assert_at_most(11, &[NotVectorised]).assert_at_least(84, &[Agreed]);
 }
 
 #[test]
 fn the_batch_vm_fits_the_odds_of_whole_programs() {
     let generate = |choices: &[u8]| Generator::new(choices, Size::Medium).program();
     survey(600, generate, |subject| batch_fits_odds(subject, CHEAP_ODDS))
-        .assert_at_most(40, &[NotVectorised])
-        .assert_at_least(48, &[Agreed]);
+        .assert_at_most(22, &[NotVectorised])
+        .assert_at_least(59, &[Agreed]);
 }
 
 /// Here loops end at the cap, which takes other kernels than a cap that is out of reach.
 #[test]
 fn the_batch_vm_fits_the_odds_at_a_low_cap() {
     survey_at_a_low_cap(700, |subject| batch_fits_odds(subject, CHEAP_ODDS))
-        .assert_at_most(41, &[NotVectorised])
-        .assert_at_least(52, &[Agreed]);
+        .assert_at_most(14, &[NotVectorised])
+        .assert_at_least(76, &[Agreed]);
 }
 
 #[test]
