@@ -6,7 +6,7 @@
 //! let program = dicevm::compile("4d6kh3 + 2")?;
 //! let mut roller = program.roller(7); // the same seed rolls the same in every release
 //!
-//! let total = roller.total()?.as_i64().unwrap(); // allocates nothing: made for hot loops
+//! let total = roller.total()?.as_i64().unwrap(); // allocates nothing
 //! assert!((5..=20).contains(&total));
 //!
 //! let roll = roller.roll()?; // every die, with its flags and its history
@@ -51,6 +51,9 @@
 //! let mut samples = [0i64; 10_000];
 //! program.simulation().seed(7).fill(&mut samples)?;
 //! assert!(samples.iter().all(|total| (3..=18).contains(total)));
+//!
+//! let mut sampler = program.sampler(7); // for your own hot loop: one trial at a time
+//! assert!(sampler.total()?.as_i64() >= Some(3));
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
@@ -110,6 +113,7 @@ mod options;
 mod program;
 mod roll;
 mod roller;
+mod sampler;
 mod simulate;
 mod source_text;
 mod summary;
@@ -128,6 +132,7 @@ pub use program::Program;
 pub use roll::d7::D7Format;
 pub use roll::{Die, Highlight, Outcome, Roll, Term};
 pub use roller::{Replay, Roller};
+pub use sampler::Sampler;
 pub use simulate::{Histogram, Report, Sample, Samples, Simulation, SweepShards};
 pub use source_text::SourceText;
 pub use summary::Summary;

@@ -27,6 +27,20 @@ fn a_total_allocates_nothing_after_warm_up() {
 }
 
 #[test]
+fn a_sampler_allocates_nothing_after_its_first_trial() {
+    let rolls =
+        ["1d20+5", "8d6!", "10d10!!kh5", "d(d6+1)!", "d1000000/3", "if d9 == 1 then 30d4!! else 0"];
+    let jobs = cases("jobs");
+    for source in rolls.into_iter().chain(jobs.iter().map(|job| text(job, "program"))) {
+        let mut sampler = compile(source).sampler(1);
+        let mut sample =
+            |times| (0..times).for_each(|_| assert!(!sampler.totals().unwrap().is_empty()));
+        sample(1);
+        assert_eq!(allocation_counter::measure(|| sample(100_000)).count_total, 0, "{source}");
+    }
+}
+
+#[test]
 fn a_simulation_takes_no_more_memory_for_more_trials() {
     let program = compile("4d6kh3");
     let peak = |trials| {

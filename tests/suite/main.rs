@@ -17,6 +17,7 @@ mod pins;
 mod precompiled;
 mod programs;
 mod randomness;
+mod sampler;
 mod seeds;
 mod simulation;
 mod threads;

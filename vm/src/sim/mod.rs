@@ -9,6 +9,7 @@
 //! are added together.
 
 mod bins;
+mod blocks;
 mod counts;
 mod schedule;
 mod tally;
@@ -18,6 +19,7 @@ mod worker;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 
+pub use blocks::Blocks;
 pub use counts::{Counts, MAX_DISTINCT};
 pub use ethnum::I256;
 
