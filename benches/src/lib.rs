@@ -31,6 +31,12 @@ impl Workload {
     }
 }
 
+/// Counts the totals that a `Sampler` gives, one at a time, as a plain loop counts its own.
+pub fn sampled(program: &dicevm::Program, trials: u64) -> Counts {
+    let mut sampler = program.sampler(1);
+    counts::histogram(trials, |_| [sampler.total().unwrap().as_i64().unwrap() as i32])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -48,7 +54,7 @@ mod tests {
     }
 
     /// Compares the means, and the shapes by the two-sample Kolmogorov-Smirnov test.
-    fn check_counts(name: &str, ours: &dicevm::Histogram, rival: Loop) {
+    fn check_counts(name: &str, ours: &dicevm::Histogram, rival: impl Fn(u64) -> Counts) {
         let theirs = rival(TRIALS).totals();
         check_mean(name, ours, theirs.iter().map(|&(total, n)| total * n as f64).sum());
         let ours = ours.counts().map(|(total, n)| (total.as_f64().unwrap(), -(n as i64)));
@@ -71,6 +77,9 @@ mod tests {
         for (&Workload { source, .. }, tuned) in plain::TEN.iter().zip(tuned::TEN) {
             let ours = simulated(source);
             check_counts(source, &ours, tuned);
+            check_counts(source, &ours, |trials| {
+                sampled(&dicevm::compile(source).unwrap(), trials)
+            });
             let totals = peers::rollers(source).into_iter().map(|(_, roller)| roller);
             for mut roll in totals.chain(peers::tyche_with_text(source)) {
                 check_mean(source, &ours, roll(TRIALS) as f64);

@@ -26,7 +26,9 @@ fn seconds(contender: &mut Contender<'_>, times: u64) -> f64 {
 /// The nanoseconds that each contender takes to do its work once.
 pub fn race(mut contenders: Vec<Contender<'_>>) -> Vec<f64> {
     let calibrate = |contender: &mut Contender<'_>| {
-        (0..).map(|n| 1 << n).find(|&times| seconds(contender, times) > SECONDS_A_RUN)
+        // One slow run may only have been interrupted, so it takes three.
+        let mut is_long = |times| (0..3).all(|_| seconds(contender, times) > SECONDS_A_RUN);
+        (0..).map(|n| 1 << n).find(|&times| is_long(times))
     };
     let times: Vec<u64> = contenders.iter_mut().filter_map(calibrate).collect();
     best_times(contenders, &times, ROUNDS)

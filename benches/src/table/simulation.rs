@@ -2,7 +2,7 @@
 
 use dicevm::unstable::SimdLevel;
 use dicevm_benches::measure::{Contender, contender, geometric_mean, lowest, race, race_long};
-use dicevm_benches::{Loop, Workload, plain, tuned};
+use dicevm_benches::{Loop, Workload, plain, sampled, tuned};
 
 use crate::Run;
 use crate::markdown::{heading, mean_and_lowest, number, ratio, row};
@@ -71,6 +71,21 @@ fn table(run: &mut Run, workloads: &[Workload], tuned: &[Loop]) {
         all.push(ratios);
     }
     mean_and_lowest(rivals.len() + levels.len(), &all, ratio);
+}
+
+/// A loop that takes each total from a `Sampler`, and counts it as the plain loop does.
+pub fn sampler(run: &mut Run) {
+    heading(&["ns a trial", "plain loop", "sampler", "plain / sampler"].map(String::from));
+    let mut all = Vec::new();
+    for workload in plain::TEN.iter().filter(|workload| run.wants(workload.name)) {
+        let program = dicevm::compile(workload.source).unwrap();
+        let times =
+            race(vec![contender(workload.plain), contender(|trials| sampled(&program, trials))]);
+        let speedup = times[0] / times[1];
+        row(&format!("`{}`", workload.name), [number(times[0]), number(times[1]), ratio(speedup)]);
+        all.push([speedup]);
+    }
+    mean_and_lowest(2, &all, ratio);
 }
 
 /// A row for each set of workloads that has been measured in full.
