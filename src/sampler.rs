@@ -11,8 +11,8 @@ use crate::{Error, Program, Roller, Value};
 /// Gives the totals of one trial after another, several times as fast as a [`Roller`] does.
 ///
 /// It rolls thousands of trials ahead, so the first takes as long as all of those, and its inputs
-/// are fixed. After its first trials it allocates nothing. A program with a list as an output is only as
-/// fast as with a roller.
+/// are fixed. After its first trials it allocates nothing. A program with a list as an output is
+/// only as fast as with a roller.
 ///
 /// Within one release, a seed gives the same trials on any processor. They are not the rolls of
 /// [`Program::roller`], and a later release may draw different ones.

@@ -54,7 +54,8 @@ impl Compaction {
 pub(super) fn measure_regions(steps: &mut [Step], columns: &[Bounded]) -> u64 {
     /// Most loops of redraws cost about as much as this many turns of all their lanes.
     const USUAL_TURNS: u64 = 2;
-    // The end and the cost so far of the plan and of each open region, as this goes from the last step to the first.
+    // The end and the cost so far of the plan and of each open region, as this goes from the last
+    // step to the first.
     let mut open: Vec<(usize, u64)> = vec![(steps.len(), 0)];
     for (at, step) in steps.iter_mut().enumerate().rev() {
         let cost = match step {

@@ -123,7 +123,8 @@ impl Expr {
         operands.into_iter().flatten()
     }
 
-    /// The result in one lane, or `None` if it is random or fused, or if `word` lacks an operand that it needs.
+    /// The result in one lane, or `None` if it is random or fused, or if `word` lacks an operand
+    /// that it needs.
     pub fn evaluate(&self, word: impl Fn(Bounded) -> Option<Word>) -> Option<Result<Word, Fault>> {
         Some(match *self {
             Self::Copy(a) => Ok(word(a)?),

@@ -43,6 +43,7 @@ struct Family {
     steps: Vec<usize>,
 }
 
+/// Guards go first, since a step that keeps one cannot become a table.
 pub(super) fn tabulate(builder: &mut Builder) {
     let mut evaluations = MAX_EVALUATIONS;
     let mut is_affordable = |family: &Family| {
@@ -160,7 +161,10 @@ impl Readers {
             let is_output = self.outputs.contains_key(&column);
             if !is_output && !self.is_operand[column.index()] {
                 costs.insert(column, cost);
-            } else if cost > 1 || (is_output && value.range.len() > family.source.range.len()) {
+                continue;
+            }
+            // No table beats a single pass, unless it makes an output quicker to count.
+            if cost > 1 || (is_output && value.range.len() > family.source.range.len()) {
                 results.push(FamilyResult { at, column, cost });
             }
         }

@@ -2,6 +2,9 @@
 //!
 //! A step on a few dozen lanes takes less time than choosing its kernel would. So that choice, by
 //! operator, lane types and constants, is made once, and leaves a closure that holds its registers.
+//! The planner has chosen the lane types, in `plan::kernel`, from those that have a loop here.
+
+use std::sync::Arc;
 
 use super::arithmetic::{Divisible, FAILED, LaneTest, low_bits};
 use super::registers::{Banked, Banks, Input, Typed};
@@ -10,7 +13,7 @@ use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::batch::lanes::LaneType::{F64, I8, I16, I32, I64};
 use crate::batch::lanes::{Lane, LaneType, with_lane};
-use crate::batch::plan::{Bounded, ColumnId, Expr, Plan, StepArg, shift_for};
+use crate::batch::plan::{Bounded, ColumnId, Expr, Plan, StepArg, Table, shift_for};
 use crate::batch::simd::Splat;
 use crate::word::Word;
 
@@ -59,19 +62,12 @@ impl Linker<'_> {
                 let kernel = is_vectorised.then(|| self.binary(op, a, b)).flatten();
                 kernel.unwrap_or_else(|| self.lane_by_lane(a, b, move |a, b| op.apply(a, b)))
             }
-            // Unless its closure is inlined early, a tuple of three bytes is passed as one integer, and
-            // the loop then spends its time taking that apart.
-            Expr::Choose { condition, then, otherwise } => with_lane!(L = result => {
-                with_operand!(then = self.operand::<L>(then) => {
-                    with_operand!(otherwise = self.operand::<L>(otherwise) => {
-                        self.map((self.column::<i8>(condition), then, otherwise), #[inline(always)] |(condition, a, b)| {
-                            if condition != 0 { a } else { b }
-                        })
-                    })
-                })
-            }),
+            Expr::Choose { condition, then, otherwise } => {
+                with_lane!(L = result => self.choose::<L>(condition, then, otherwise))
+            }
             Expr::AddIf { sum, value, test } => with_lane!(L = result, in [I8 I16] => {
-                let (test, inputs) = (LaneTest::new(test), (self.column::<L>(sum), self.column(value)));
+                let test = LaneTest::new(test);
+                let inputs = (self.column::<L>(sum), self.column(value));
                 self.map(inputs, move |(sum, value)| sum.add(test.passes(value).into()))
             }),
             Expr::TestWhere { live, value, test } => {
@@ -79,33 +75,15 @@ impl Linker<'_> {
                 let inputs = (self.column::<i8>(live), self.column(value));
                 self.map(inputs, move |(live, value)| live & i8::from(test.passes(value)))
             }
-            Expr::AddWhere { sum, live: Bounded::ONE, value } => self
-                .map((self.column::<i16>(sum), self.column::<i8>(value)), |(sum, value)| {
-                    sum.add(value.into())
-                }),
-            Expr::AddWhere { sum, live, value } => with_lane!(L = result, in [I8 I16] => {
-                let inputs = (self.column::<L>(sum), self.column::<i8>(live), self.column::<i8>(value));
-                self.map(inputs, #[inline(always)] |(sum, live, value)| sum.add(L::from(value & live.neg())))
-            }),
-            Expr::Lookup(key, ref table) => {
-                let table = table.clone();
-                if (self.lanes_of(key), result) == (I8, I8) {
-                    let keys = self.column(key);
-                    return self.kernel(move |Workspace { pass, registers, .. }, out| {
-                        registers.write(out, |out, registers| {
-                            lookup::lookup_bytes(*pass, out, keys.read(registers), &table)
-                        })
-                    });
-                }
-                with_lane!(L = result => with_lane!(K = self.lanes_of(key), in [I8 I16 I32] => {
-                    let keys = self.column::<K>(key);
-                    self.kernel::<L>(move |Workspace { pass, registers, .. }, out| {
-                        registers.write(out, |out, registers| {
-                            lookup::lookup(*pass, out, keys.read(registers), &table)
-                        })
-                    })
-                }))
+            // In every lane, this is only an addition of bytes to a wider sum.
+            Expr::AddWhere { sum, live: Bounded::ONE, value } => {
+                let inputs = (self.column::<i16>(sum), self.column::<i8>(value));
+                self.map(inputs, |(sum, value)| sum.add(value.into()))
             }
+            Expr::AddWhere { sum, live, value } => {
+                with_lane!(L = result, in [I8 I16] => self.add_where::<L>(sum, live, value))
+            }
+            Expr::Lookup(key, ref table) => self.lookup(key, table.clone(), result),
             Expr::Draw { packing, low } => with_lane!(L = result, in [I8 I16] => {
                 self.kernel(move |Workspace { pass, registers, generator }, out| {
                     generator.fill(*pass, registers.lanes_mut(out), packing, L::from_word(low))
@@ -128,6 +106,52 @@ impl Linker<'_> {
                 })
             }),
         }
+    }
+
+    fn choose<L: Banked>(self, condition: Bounded, then: Bounded, otherwise: Bounded) -> Kernel {
+        let condition = self.column::<i8>(condition);
+        with_operand!(then = self.operand::<L>(then) => {
+            with_operand!(otherwise = self.operand::<L>(otherwise) => self.map(
+                (condition, then, otherwise),
+                // Unless the closure is inlined early, three bytes are passed to it as one integer,
+                // and the loop then spends its time taking that apart.
+                #[inline(always)]
+                |(condition, then, otherwise)| if condition != 0 { then } else { otherwise },
+            ))
+        })
+    }
+
+    fn add_where<L: Banked + From<i8>>(
+        self,
+        sum: Bounded,
+        live: Bounded,
+        value: Bounded,
+    ) -> Kernel {
+        self.map(
+            (self.column::<L>(sum), self.column::<i8>(live), self.column::<i8>(value)),
+            // Negating turns a 1 into all ones. The closure is inlined as that of `choose` is.
+            #[inline(always)]
+            |(sum, live, value)| sum.add(L::from(value & live.neg())),
+        )
+    }
+
+    fn lookup(self, key: Bounded, table: Arc<Table>, result: LaneType) -> Kernel {
+        if (self.lanes_of(key), result) == (I8, I8) {
+            let keys = self.column(key);
+            return self.kernel(move |Workspace { pass, registers, .. }, out| {
+                registers.write(out, |out, registers| {
+                    lookup::lookup_bytes(*pass, out, keys.read(registers), &table)
+                })
+            });
+        }
+        with_lane!(L = result => with_lane!(K = self.lanes_of(key), in [I8 I16 I32] => {
+            let keys = self.column::<K>(key);
+            self.kernel::<L>(move |Workspace { pass, registers, .. }, out| {
+                registers.write(out, |out, registers| {
+                    lookup::lookup(*pass, out, keys.read(registers), &table)
+                })
+            })
+        }))
     }
 
     fn copy(self, a: Bounded, result: LaneType) -> Kernel {
@@ -252,7 +276,9 @@ impl Linker<'_> {
         b: Bounded,
         function: impl Fn(L, L) -> R + Copy + Send + 'static,
     ) -> Kernel {
-        with_operand!(b = self.operand(b) => self.map((self.column(a), b), move |(a, b)| function(a, b)))
+        with_operand!(b = self.operand(b) => {
+            self.map((self.column(a), b), move |(a, b)| function(a, b))
+        })
     }
 
     /// A function of any inputs, likewise.

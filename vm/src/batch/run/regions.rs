@@ -101,12 +101,14 @@ impl Runner {
     ) -> Stopped {
         let mut buffer = self.index_buffers.pop().unwrap_or_else(|| Box::new([0; _]));
         let indices = self.selection.write_indices(self.workspace.pass.simd, &mut buffer);
+        let registers = &mut self.workspace.registers;
+        // Every gathered lane is live, so that column need not be read.
         for &column in &compaction.inputs {
             let register = plan.registers.of(column);
             let indices = if column == live { &[] } else { indices };
-            with_lane!(L = register.lanes => self.workspace.registers.gather::<L>(register.into(), indices));
+            with_lane!(L = register.lanes => registers.gather::<L>(register.into(), indices));
         }
-        self.workspace.registers.lanes_mut::<i8>(plan.registers.of(live))[..indices.len()].fill(1);
+        registers.lanes_mut::<i8>(plan.registers.of(live))[..indices.len()].fill(1);
 
         let outer = (self.workspace.pass, self.counted);
         self.workspace.pass.len = indices.len();
@@ -118,13 +120,14 @@ impl Runner {
         let result = run(self);
         (self.workspace.pass, self.counted) = outer;
 
+        let registers = &mut self.workspace.registers;
         for &column in compaction.inputs.iter().rev() {
             let register = plan.registers.of(column);
             let indices = if compaction.updated.contains(&column) { indices } else { &[] };
-            with_lane!(L = register.lanes => self.workspace.registers.restore::<L>(register.into(), indices));
+            with_lane!(L = register.lanes => registers.restore::<L>(register.into(), indices));
         }
         for register in compaction.results.iter().map(|&column| plan.registers.of(column)) {
-            with_lane!(L = register.lanes => self.workspace.registers.scatter::<L>(register.into(), indices));
+            with_lane!(L = register.lanes => registers.scatter::<L>(register.into(), indices));
         }
         self.index_buffers.push(buffer);
         result

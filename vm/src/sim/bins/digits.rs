@@ -64,15 +64,15 @@ impl DigitCounters {
         self.trees += trees.len();
         let passes = &mut self.passes[passes];
         dispatch!(simd, simd => {
-            // A shuffle chooses from 16 bytes, so with no more bins than that, none has to be cut off.
+            // A shuffle chooses from 16 bytes, so with no more bins than that, none is cut off.
             let is_narrow = passes.len() <= 2;
             for (pass, digits) in passes.iter_mut().enumerate() {
-                let first = (pass * BINS_PER_PASS) as i8;
+                let first = low.wrapping_add((pass * BINS_PER_PASS) as i8);
                 for trees in trees.chunks(4) {
                     if is_narrow {
                         count_pass::<_, false>(simd, trees, low, BITS[pass], digits);
                     } else {
-                        count_pass::<_, true>(simd, trees, low.wrapping_add(first), BITS[0], digits);
+                        count_pass::<_, true>(simd, trees, first, BITS[0], digits);
                     }
                 }
             }
@@ -85,21 +85,29 @@ impl DigitCounters {
         if std::mem::take(&mut self.trees) == 0 {
             return;
         }
-        dispatch!(simd, _ => for (counts, digits) in counts.chunks_mut(BINS_PER_PASS).zip(&mut self.passes) {
-            for (place, digits) in digits.0.iter_mut().enumerate() {
-                if *digits == [0; COUNTERS] {
-                    continue;
-                }
-                for (bin, count) in counts.iter_mut().enumerate() {
-                    let mut ones = 0;
-                    for &eight in digits.as_chunks().0 {
-                        ones += (u64::from_ne_bytes(eight) & (0x0101_0101_0101_0101 << bin)).count_ones();
-                    }
-                    *count += u64::from(ones) << place;
-                }
-                *digits = [0; COUNTERS];
-            }
+        let passes = counts.chunks_mut(BINS_PER_PASS).zip(&mut self.passes);
+        dispatch!(simd, _ => for (counts, digits) in passes {
+            digits.drain_into(counts);
         });
+    }
+}
+
+impl Digits {
+    #[inline(always)]
+    fn drain_into(&mut self, counts: &mut [u64]) {
+        for (place, digits) in self.0.iter_mut().enumerate() {
+            if *digits == [0; COUNTERS] {
+                continue;
+            }
+            for (bin, count) in counts.iter_mut().enumerate() {
+                let (bit_of_bin, mut ones) = (0x0101_0101_0101_0101 << bin, 0);
+                for &eight in digits.as_chunks().0 {
+                    ones += (u64::from_ne_bytes(eight) & bit_of_bin).count_ones();
+                }
+                *count += u64::from(ones) << place;
+            }
+            *digits = [0; COUNTERS];
+        }
     }
 }
 

@@ -17,8 +17,9 @@
 //! end_if          c5 = if c1 then c3 else 0     c5 in 0..=7
 //! ```
 //!
-//! The d6 is drawn in every lane. Those that take the other arm are *idle* meanwhile: their results
-//! are not used, and their failures do not count.
+//! The d6 may be drawn in every lane. Those that take the other arm are *idle* meanwhile: their
+//! results are not used, and their failures do not count. An arm that rolls is also made a region, so
+//! that the runner can leave the idle lanes out when they are many.
 //!
 //! An instruction that cannot be lifted ends the walk. The instructions around it are marked as a
 //! span for the scalar VM, and the walk starts again.
@@ -44,8 +45,8 @@ use crate::arithmetic::Binary;
 use crate::rules::Arg;
 use crate::{Fault, Op, Program, TrayEffect};
 
-/// The most instructions, steps and effort that all the abandoned walks may take together. A program that
-/// needs more has so many scalar spans that a plan would gain little.
+/// The most instructions, steps and effort that all the abandoned walks may take together. A
+/// program that needs more has so many scalar spans that a plan would gain little.
 const MAX_WASTED: usize = 1 << 22;
 
 /// The work of scalar spans is counted as they run, against the whole limit. So that a trial

@@ -45,7 +45,8 @@ macro_rules! single_lanes {
             }
             #[inline(always)]
             fn multiply(word: $word, sides: Self) -> (Self, $word) {
-                let high = (<$product>::from(word) * <$product>::from(sides as $word)) >> <$word>::BITS;
+                let product = <$product>::from(word) * <$product>::from(sides as $word);
+                let high = product >> <$word>::BITS;
                 ((high as Self).wrapping_add(1), word.wrapping_mul(sides as $word))
             }
             #[inline(always)]
@@ -76,7 +77,9 @@ impl Generator {
         fill_words::<L>(pass, state, words);
         let words = &words[..];
         let fair_from = |sides: u64| (1 << L::WORD_BITS) % sides;
-        with_operand!(sides = sides => pass.map(out, (words, sides), |(word, sides)| L::multiply(word, sides).0));
+        with_operand!(sides = sides => {
+            pass.map(out, (words, sides), |(word, sides)| L::multiply(word, sides).0)
+        });
         match sides {
             Operand::Constant(Splat(sides)) => {
                 let bound = L::from_word(fair_from(sides.word() as u64) as i64);
