@@ -54,7 +54,7 @@ pub fn batch_fits_odds(subject: &Subject, budget: u64) -> Verdict {
     };
     let sampler = Sampler { subject, simd: Some(SimdLevel::best()), trials: BATCH_TRIALS };
     let verdict = sampler.fits_odds(budget);
-    if plan.scalar_spans().next().is_some() { Verdict::NotVectorised } else { verdict }
+    if plan.has_scalar_spans() { Verdict::NotVectorised } else { verdict }
 }
 
 /// The same for a simulation on the scalar VM.

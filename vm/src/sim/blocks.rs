@@ -29,7 +29,7 @@ impl Blocks {
         runner.reserve(&plan);
         runner.seed(&mut seed_words(seed, 0));
         // One trial of a scalar span may be slow, and the caller may want only a few.
-        let trials = if plan.scalar_spans().next().is_some() { 1 } else { plan.block };
+        let trials = if plan.has_scalar_spans() { 1 } else { plan.block };
         Some(Self {
             tables: plan.outputs().map(|column| column.table).collect(),
             runner,

@@ -93,7 +93,7 @@ struct Shared<'a> {
 impl Shared<'_> {
     fn count(&self, chunks: Range<u64>, threads: Threads) {
         let next = AtomicU64::new(chunks.start);
-        let is_quick = self.plan.is_some_and(|plan| plan.scalar_spans().next().is_none());
+        let is_quick = self.plan.is_some_and(|plan| !plan.has_scalar_spans());
         let max_claim = if is_quick { MAX_CLAIM } else { 1 };
         let claim = || {
             let left = self.end_chunk.load(Relaxed).saturating_sub(next.load(Relaxed));

@@ -39,7 +39,10 @@ impl FaceValues {
         match *self {
             Self::Span(range) => range,
             Self::TwoSpans(lower, upper) => lower.union(upper),
-            Self::List(ref table) => Range::new(table.at(0), table.at(i64::MAX)),
+            Self::List(ref table) => {
+                let list = &table.entries;
+                Range::new(list[0], list[list.len() - 1])
+            }
             Self::UpTo(sides) => Range::new(1, sides.range.high),
         }
     }

@@ -161,6 +161,11 @@ impl Plan {
             .filter_map(|step| if let Step::Scalar(span) = step { Some(&**span) } else { None })
     }
 
+    /// Whether any instructions are run lane by lane, on the scalar VM.
+    pub fn has_scalar_spans(&self) -> bool {
+        self.scalar_spans().next().is_some()
+    }
+
     /// What the column of each output holds, in order.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = OutputColumn> {
         self.steps.iter().filter_map(|step| {

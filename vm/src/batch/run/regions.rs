@@ -21,7 +21,6 @@ use crate::batch::lanes::with_lane;
 use crate::batch::plan::{ColumnId, Compaction, Control, LoopBound, Plan, Region};
 
 /// A `While` that is being run.
-#[derive(Clone)]
 struct RunningLoop<'a> {
     body: Range<usize>,
     compaction: &'a Compaction,

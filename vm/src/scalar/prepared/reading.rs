@@ -71,7 +71,11 @@ impl Keeps {
     pub fn push(&mut self, rule: Select<Word>) -> Option<()> {
         let starts_run =
             self.0.last().is_some_and(|last| !rule.ranking.continues_run(last.ranking));
-        (!starts_run || rule.ranking.among == Among::Kept).then(|| self.0.push(rule))
+        if starts_run && rule.ranking.among != Among::Kept {
+            return None;
+        }
+        self.0.push(rule);
+        Some(())
     }
 
     #[inline(always)]
@@ -94,8 +98,13 @@ impl Reading {
         len: Option<usize>,
     ) -> Option<Self> {
         let of_all = |running| keeps.is_empty().then_some(Self::Running(running));
-        let count =
-            |band| of_all(Running::Count(band)).or(Some(Self::CountKept(keeps.clone(), band)));
+        let count = |band| {
+            if keeps.is_empty() {
+                Some(Self::Running(Running::Count(band)))
+            } else {
+                Some(Self::CountKept(keeps.clone(), band))
+            }
+        };
         let slice = match (query, scoring) {
             (Query::Total, Some(Scoring { success, failure: Band::EMPTY })) => {
                 return count(success);

@@ -35,9 +35,10 @@ pub(super) enum Action {
     /// Brings each value within a floor and a ceiling.
     Clamp(Word, Word),
     Reroll(Again),
-    /// Adds extra dice at the end, each worth its face less this much.
+    /// Adds extra dice at the end, each worth its face minus a penalty, which is 1 if they
+    /// penetrate and otherwise 0.
     Explode(Again, Word),
-    /// Adds each extra face, less this much, to its die.
+    /// Adds each extra face, minus such a penalty, to its die.
     Compound(Again, Word),
 }
 
@@ -92,11 +93,11 @@ impl Stage {
             Action::Reroll(again) => {
                 again.run(values, draw, rolled, |values, die, face| values[die] = face);
             }
-            Action::Explode(again, less) => {
-                again.run(values, draw, rolled, |values, _, face| values.push(face - less));
+            Action::Explode(again, penalty) => {
+                again.run(values, draw, rolled, |values, _, face| values.push(face - penalty));
             }
-            Action::Compound(again, less) => {
-                again.run(values, draw, rolled, |values, die, face| values[die] += face - less);
+            Action::Compound(again, penalty) => {
+                again.run(values, draw, rolled, |values, die, face| values[die] += face - penalty);
             }
         }
     }
@@ -144,7 +145,7 @@ pub(super) struct Exploding<'a, R> {
     pub count: usize,
     pub random: &'a mut Random<R>,
     pub again: Again,
-    pub less: Word,
+    pub penalty: Word,
     /// Counts the extra dice.
     pub extra: &'a mut u64,
     pub capped: &'a mut bool,
@@ -153,7 +154,7 @@ pub(super) struct Exploding<'a, R> {
 impl<R: Rng> Values for Exploding<'_, R> {
     #[inline(always)]
     fn for_each(self, mut each: impl FnMut(Word)) {
-        let Self { die, count, random, again, less, extra, capped } = self;
+        let Self { die, count, random, again, penalty, extra, capped } = self;
         let (mut exploding, mut drawn) = (0, 0);
         die.draws(count, random).for_each(|face| {
             each(face);
@@ -161,7 +162,7 @@ impl<R: Rng> Values for Exploding<'_, R> {
         });
         while exploding > 0 {
             let face = die.draw_one(random);
-            each(face - less);
+            each(face - penalty);
             *extra += 1;
             exploding -= usize::from(again.is_done(face, &mut drawn, capped));
         }

@@ -67,7 +67,7 @@ pub(super) enum Route {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Explosion {
     again: Again,
-    less: Word,
+    penalty: Word,
     visits: u64,
 }
 
@@ -77,9 +77,9 @@ impl Route {
             (None, [], &Reading::Running(running)) => Self::Direct(running),
             (
                 None,
-                &[Stage { action: Action::Explode(again, less), visits }],
+                &[Stage { action: Action::Explode(again, penalty), visits }],
                 &Reading::Running(running),
-            ) => Self::Exploding(running, Explosion { again, less, visits }),
+            ) => Self::Exploding(running, Explosion { again, penalty, visits }),
             _ => Self::Buffered,
         }
     }
@@ -139,12 +139,12 @@ impl Term {
     fn roll_exploding(
         &self,
         running: &Running,
-        &Explosion { again, less, visits }: &Explosion,
+        &Explosion { again, penalty, visits }: &Explosion,
         count: usize,
         random: &mut Random<impl Rng>,
     ) -> Rolled {
         let (die, extra, capped) = (&self.die, &mut 0, &mut false);
-        let word = running.read(Exploding { die, count, random, again, less, extra, capped });
+        let word = running.read(Exploding { die, count, random, again, penalty, extra, capped });
         let work = count as u64 * visits + (count as u64 + *extra) * (1 + self.last_visits);
         Rolled { word: word + self.offset, work, capped: *capped }
     }
