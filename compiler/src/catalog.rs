@@ -31,6 +31,16 @@ pub enum Builtin {
     Best(End),
     Nth,
     Repeat,
+    Table,
+    Map,
+    Pool,
+    Filter,
+    Without,
+    SetSize,
+    SetValue,
+    Sets,
+    Straight,
+    Deal,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -85,6 +95,16 @@ pub static FUNCTIONS: &[Function] = functions! {
     "lowest" ("pool", "k?") Best(End::Lowest), "The sum of the k lowest entries (default 1).", "lowest(2d20)";
     "nth" ("pool", "k") Nth, "The k-th highest entry, or 0 if there is none.", "nth(3d20, 2)";
     "repeat" ("n", "roll") Repeat, "A list of n fresh rolls.", "repeat(d4, 2d6)";
+    "table" ("x", "row", "…") Table, "The value of the first row that x matches. Only that row is rolled.", "table(2d6, <= 6: \"miss\", 7..9: \"partial\", else: \"hit\")";
+    "pool" ("a", "…") Pool, "One pool of all the entries of its arguments. A number is one entry.", "highest(pool(2d6, d8), 2)";
+    "filter" ("pool", "test") Filter, "The entries that pass the test.", "filter(6d6, >= 5)";
+    "map" ("pool", "@x => value") Map, "A pool with a new value for each entry, from the left.", "map(4d6, @x => if @x == 1 then d6 else @x)";
+    "without" ("pool", "others") Without, "The pool, less one equal entry for each entry of the others.", "without(5d6, 2d6)";
+    "set_size" ("pool") SetSize, "The size of the largest set of equal entries.", "set_size(5d6)";
+    "set_value" ("pool") SetValue, "The value of the largest set of equal entries; the highest, if there are several.", "set_value(5d6)";
+    "sets" ("pool", "k") Sets, "How many different values appear at least k times.", "sets(5d6, 2)";
+    "straight" ("pool") Straight, "The length of the longest run of consecutive whole values.", "straight(5d6)";
+    "deal" ("k", "die") Deal, "k cards, without replacement, from a deck with a card for each face of the die.", "deal(5, d{1..13:4})";
 };
 
 pub static MODIFIERS: &[Doc] = &[

@@ -32,6 +32,14 @@ pub enum SymbolKind {
         statement: usize,
     },
     Parameter,
+    /// With its first value.
+    Var {
+        value: ExprId,
+    },
+    /// The name that a `for` counts with.
+    Counter,
+    /// The name that a `map` gives to each entry.
+    Entry,
 }
 
 #[derive(Debug, Clone)]
@@ -124,6 +132,7 @@ impl<'a> Resolver<'a> {
                 self.define(name, SymbolKind::Def { statement: index }, afterwards);
             }
             StatementKind::Output { value, .. } => self.expr(*value),
+            _ => statement.for_each_expr(&mut |id| self.expr(id)),
         }
     }
 

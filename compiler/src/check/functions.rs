@@ -59,6 +59,16 @@ impl Checker<'_> {
                 let rank = self.whole(arguments[1]);
                 self.query(pool, Query::Nth(rank), span)
             }
+            Builtin::Pool
+            | Builtin::Filter
+            | Builtin::Without
+            | Builtin::SetSize
+            | Builtin::SetValue
+            | Builtin::Sets
+            | Builtin::Straight
+            | Builtin::Deal
+            | Builtin::Table
+            | Builtin::Map => self.unsupported(span),
             Builtin::Repeat => unreachable!("the parser makes a repeat of this call"),
         }
     }

@@ -71,6 +71,9 @@ impl Checker<'_> {
             ExprKind::Dice(_)
             | ExprKind::If { .. }
             | ExprKind::Let { .. }
+            | ExprKind::Do { .. }
+            | ExprKind::Table { .. }
+            | ExprKind::Map { .. }
             | ExprKind::Repeat { .. } => true,
             ExprKind::Name { name, .. } => self.is_def(name),
             ExprKind::Group { modifiers, .. } => !modifiers.is_empty(),
@@ -81,6 +84,8 @@ impl Checker<'_> {
             ExprKind::Error(_)
             | ExprKind::Integer(_)
             | ExprKind::Real(_)
+            | ExprKind::Boolean(_)
+            | ExprKind::Text(_)
             | ExprKind::Paren(_)
             | ExprKind::Prefix(..)
             | ExprKind::Extreme(_)

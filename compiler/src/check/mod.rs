@@ -145,6 +145,11 @@ impl Checker<'_> {
             }
             ExprKind::Let { ref name, value, body } => self.let_in(name, value, body, span),
             ExprKind::Repeat { count, body } => self.repeat(id, count, body),
+            ExprKind::Boolean(_)
+            | ExprKind::Text(_)
+            | ExprKind::Do { .. }
+            | ExprKind::Table { .. }
+            | ExprKind::Map { .. } => self.unsupported(span),
             ExprKind::Error(ref parts) => {
                 self.conditionally(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
                 INVALID
@@ -166,6 +171,10 @@ impl Checker<'_> {
                 .hint("for example `count(6d6, >= 5)`"),
             ),
         }
+    }
+
+    fn unsupported(&mut self, span: Span) -> NodeId {
+        self.refuse(Diagnostic::new(Code::NotInDialect, span, "this cannot be compiled yet"))
     }
 
     fn within<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {

@@ -35,6 +35,12 @@ impl<'a> Checker<'a> {
                     let reported = only.is_empty() || name.is_some_and(|name| only.contains(name));
                     self.output(name, *value, index, reported);
                 }
+                StatementKind::Var { .. }
+                | StatementKind::Assign { .. }
+                | StatementKind::While { .. }
+                | StatementKind::For { .. }
+                | StatementKind::If { .. }
+                | StatementKind::Given(_) => _ = self.unsupported(statement.span),
             }
         }
         self.check_only(&labels);

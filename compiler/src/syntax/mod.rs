@@ -10,6 +10,7 @@ mod lexer;
 mod narrow;
 mod operator;
 mod parser;
+mod statement;
 mod term;
 mod tree;
 
@@ -18,7 +19,8 @@ pub use id::ExprId;
 pub(crate) use narrow::narrow;
 pub use operator::{Operator, Prefix, Rank};
 pub(crate) use parser::parse;
-pub use term::{Dice, Modifier, Point, Rule, Sides};
+pub use statement::{Assignment, Body, Statement, StatementKind};
+pub use term::{Dice, FaceRange, Modifier, Point, Rule, Sides};
 pub use tree::*;
 
 /// Whether the text is a valid name, with its `@`.

@@ -24,11 +24,35 @@ pub enum Sides {
     Written(ExprId),
     /// `dF.1` has one face of each sign, and `dF.2` two.
     Fudge(u8),
-    Listed(Vec<i64>),
+    /// Never empty, and no longer in all than the limit on sides, unless it is written out.
+    Listed(Vec<FaceRange>),
     /// `d66`, in a dialect that reads it as tens and units.
     Digits,
     /// `d666` in such a dialect: the sum of two dice, and a check digit.
     WithCheckDigit,
+}
+
+/// An item in a list of faces: `5`, `1..3` or `1..13:4`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FaceRange {
+    pub first: i64,
+    /// Not below `first`.
+    pub last: i64,
+    /// How many faces have each value: 1 or more.
+    pub copies: u32,
+    pub span: Span,
+}
+
+impl FaceRange {
+    pub fn count(self) -> u64 {
+        self.last.abs_diff(self.first).saturating_add(1).saturating_mul(self.copies.into())
+    }
+
+    /// Each face in turn.
+    pub fn expanded(self) -> impl Iterator<Item = i64> {
+        (self.first..=self.last)
+            .flat_map(move |face| std::iter::repeat_n(face, self.copies as usize))
+    }
 }
 
 impl Sides {
@@ -39,7 +63,7 @@ impl Sides {
             Self::Implied(sides) => Die::Numbered(Arg::Integer((*sides).into())),
             Self::Fudge(1) => Die::Listed([-1, 0, 0, 0, 0, 1].into()),
             Self::Fudge(_) => Die::Listed([-1, 0, 1].into()),
-            Self::Listed(faces) => Die::Listed(faces[..].into()),
+            Self::Listed(runs) => Die::Listed(runs.iter().flat_map(|run| run.expanded()).collect()),
             Self::Digits => Die::Weighted(Weights::Digits),
             Self::WithCheckDigit => Die::Weighted(Weights::SumAndCheckDigit),
         })
@@ -47,6 +71,10 @@ impl Sides {
 
     /// The lowest and the highest face of a [fixed die](Sides::fixed_die).
     pub fn extreme_faces(&self) -> Option<(i64, i64)> {
+        if let Self::Listed(runs) = self {
+            let lowest = runs.iter().map(|run| run.first).min()?;
+            return Some((lowest, runs.iter().map(|run| run.last).max()?));
+        }
         let die = self.fixed_die()?;
         if let Die::Numbered(sides) = die {
             return Some((1, sides.constant()?));

@@ -1,10 +1,12 @@
 //! The syntax tree. Expressions live in one arena, and a long sum is one flat node.
 
+use std::sync::Arc;
+
 use dicevm_vm::arithmetic::Compare;
 use dicevm_vm::rules::End;
 
 use super::narrow::narrow;
-use super::{Classified, Dice, ExprId, Modifier, Operator, Prefix, Sides};
+use super::{Body, Classified, Dice, ExprId, Modifier, Operator, Prefix, Sides, Statement};
 use crate::catalog::Function;
 use crate::{Dialect, DialectRules, Order, Span};
 
@@ -17,6 +19,8 @@ pub struct Tree {
     pub statements: Vec<Statement>,
     /// Children come before their parents.
     pub exprs: Vec<Expr>,
+    /// The distinct texts, without quotes or escapes, in the order of their first appearance.
+    pub texts: Vec<Arc<str>>,
     /// Every token in order, for an editor.
     pub tokens: Vec<Classified>,
 }
@@ -26,55 +30,6 @@ impl std::ops::Index<ExprId> for Tree {
 
     fn index(&self, id: ExprId) -> &Expr {
         &self.exprs[id.0 as usize]
-    }
-}
-
-#[derive(Debug)]
-pub struct Statement {
-    pub kind: StatementKind,
-    /// With any descriptions at its end.
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum StatementKind {
-    /// A `dialect` or `order` line.
-    Setting,
-    Input {
-        name: Name,
-        default: i64,
-    },
-    Let {
-        name: Name,
-        value: ExprId,
-    },
-    Def {
-        name: Name,
-        parameters: Vec<Name>,
-        body: ExprId,
-    },
-    Output {
-        label: Option<Name>,
-        value: ExprId,
-    },
-}
-
-impl Statement {
-    pub fn defined_name(&self) -> Option<&Name> {
-        match &self.kind {
-            StatementKind::Input { name, .. }
-            | StatementKind::Let { name, .. }
-            | StatementKind::Def { name, .. } => Some(name),
-            StatementKind::Setting | StatementKind::Output { .. } => None,
-        }
-    }
-
-    pub fn expr(&self) -> Option<ExprId> {
-        match self.kind {
-            StatementKind::Let { value, .. } | StatementKind::Output { value, .. } => Some(value),
-            StatementKind::Def { body, .. } => Some(body),
-            StatementKind::Setting | StatementKind::Input { .. } => None,
-        }
     }
 }
 
@@ -99,6 +54,9 @@ pub enum ExprKind {
     Error(Vec<ExprId>),
     Integer(i64),
     Real(f64),
+    Boolean(bool),
+    /// An index into [`Tree::texts`].
+    Text(u32),
     /// A use of a name. It has `arguments` only if brackets follow it.
     Name {
         name: Name,
@@ -119,7 +77,7 @@ pub enum ExprKind {
         function: &'static Function,
         arguments: Vec<ExprId>,
     },
-    /// The second argument of `count`.
+    /// The second argument of `count` or `filter`.
     Test(Compare, ExprId),
     If {
         condition: ExprId,
@@ -136,6 +94,41 @@ pub enum ExprKind {
         count: ExprId,
         body: ExprId,
     },
+    /// `do … end`. The span of its body takes in the value.
+    Do {
+        body: Body,
+        value: ExprId,
+    },
+    /// It has at least one row.
+    Table {
+        key: ExprId,
+        rows: Vec<Row>,
+    },
+    Map {
+        pool: ExprId,
+        name: Name,
+        body: ExprId,
+    },
+}
+
+/// A row of a table.
+#[derive(Debug, Clone, Copy)]
+pub struct Row {
+    pub pattern: Pattern,
+    /// Of the pattern.
+    pub span: Span,
+    pub value: ExprId,
+}
+
+/// The keys for which a row is chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pattern {
+    /// With both ends. A single number is a range too.
+    Range(i64, i64),
+    Compare(Compare, i64),
+    /// An index into [`Tree::texts`].
+    Text(u32),
+    Else,
 }
 
 /// An operator in a chain, and the operand after it.
@@ -155,6 +148,7 @@ impl Expr {
         };
         match self.kind {
             ExprKind::Integer(_) | ExprKind::Real(_) | ExprKind::Extreme(_) => {}
+            ExprKind::Boolean(_) | ExprKind::Text(_) => {}
             ExprKind::Name { ref arguments, .. } => {
                 arguments.iter().flatten().copied().for_each(visit)
             }
@@ -184,8 +178,16 @@ impl Expr {
             ExprKind::If { condition, then, otherwise } => {
                 [condition, then, otherwise].into_iter().for_each(visit)
             }
-            ExprKind::Let { value: first, body, .. } | ExprKind::Repeat { count: first, body } => {
-                [first, body].into_iter().for_each(visit);
+            ExprKind::Let { value: first, body, .. }
+            | ExprKind::Repeat { count: first, body }
+            | ExprKind::Map { pool: first, body, .. } => [first, body].into_iter().for_each(visit),
+            ExprKind::Do { ref body, value } => {
+                body.for_each_expr(&mut visit);
+                visit(value);
+            }
+            ExprKind::Table { key, ref rows } => {
+                visit(key);
+                rows.iter().for_each(|row| visit(row.value));
             }
         }
     }

@@ -142,6 +142,9 @@ impl Cursor<'_> {
             SymbolKind::Input { default } => {
                 (format!("an integer input, {default} unless it is set"), None)
             }
+            SymbolKind::Var { .. } => ("a variable".into(), None),
+            SymbolKind::Counter => ("the counter of a loop".into(), None),
+            SymbolKind::Entry => ("each entry of a pool in turn".into(), None),
             SymbolKind::Parameter => {
                 ("a parameter, evaluated once for each use of its def".into(), None)
             }

@@ -38,6 +38,7 @@ fn entry(program: &Program, statement: &Statement) -> Option<Outline> {
         StatementKind::Def { name, .. } => (OutlineKind::Def, name.span),
         StatementKind::Output { label: Some(label), .. } => (OutlineKind::Output, label.span),
         StatementKind::Output { label: None, .. } => (OutlineKind::Output, statement.span),
+        _ => return None,
     };
     let name = program.title(name_span);
     (!name.trim().is_empty()).then(|| Outline {

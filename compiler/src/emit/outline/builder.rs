@@ -80,7 +80,7 @@ impl Builder<'_> {
             StatementKind::Output { label: None, .. } => {
                 (self.store(statement.span.text(self.source).trim()), None)
             }
-            StatementKind::Setting | StatementKind::Input { .. } | StatementKind::Def { .. } => {
+            _ => {
                 unreachable!("only a `let` or an output has a total")
             }
         };
@@ -153,6 +153,11 @@ impl Builder<'_> {
         let tree = &self.analysis.tree;
         match tree[id].kind {
             ExprKind::Error(_) => unreachable!("only a program with no errors is outlined"),
+            ExprKind::Boolean(_)
+            | ExprKind::Text(_)
+            | ExprKind::Do { .. }
+            | ExprKind::Table { .. }
+            | ExprKind::Map { .. } => self.write(tree[id].span.text(self.source)),
             ExprKind::Integer(integer) => self.write_number(integer),
             ExprKind::Real(real) => self.write_number(real),
             ExprKind::Name { ref name, ref arguments } => self.name(id, name, arguments.as_deref()),

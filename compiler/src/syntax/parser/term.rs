@@ -4,7 +4,7 @@ use dicevm_vm::arithmetic::Compare;
 
 use super::{Enclosure, Parser};
 use crate::syntax::lexer::{self, Token};
-use crate::syntax::{Class, Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
+use crate::syntax::{Class, Dice, ExprId, ExprKind, FaceRange, Modifier, Point, Rule, Sides};
 use crate::{Code, Diagnostic, DialectRules, Span};
 
 /// Whether the text starts with something that a term takes as a number.
@@ -163,7 +163,12 @@ impl Parser<'_> {
         self.cursor.bump(Class::Open);
         let mut faces = Vec::new();
         while let Some(face) = self.listed_face() {
-            faces.push(face);
+            faces.push(FaceRange {
+                first: face,
+                last: face,
+                copies: 1,
+                span: self.cursor.previous,
+            });
             if self.token() != Token::Comma {
                 break;
             }

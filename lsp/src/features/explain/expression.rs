@@ -57,6 +57,11 @@ impl Explainer<'_> {
             ExprKind::Error(_)
             | ExprKind::Integer(_)
             | ExprKind::Real(_)
+            | ExprKind::Boolean(_)
+            | ExprKind::Text(_)
+            | ExprKind::Do { .. }
+            | ExprKind::Table { .. }
+            | ExprKind::Map { .. }
             | ExprKind::Name { .. }
             | ExprKind::Prefix(Prefix::Plus, _)
             | ExprKind::Let { .. } => written(self.program, id),
@@ -73,8 +78,13 @@ impl Explainer<'_> {
             Sides::Implied(sides) => numbered(sides.to_string()),
             Sides::Written(sides) => numbered(written(self.program, *sides)),
             Sides::Fudge(_) => format!("{count} Fudge {noun}"),
-            Sides::Listed(faces) => {
-                format!("{count} {noun} with the faces {}", title(&format!("{faces:?}")))
+            Sides::Listed(runs) => {
+                let faces: Vec<_> =
+                    runs.iter().map(|run| run.span.text(self.program.source())).collect();
+                format!(
+                    "{count} {noun} with the faces {}",
+                    title(&format!("[{}]", faces.join(", ")))
+                )
             }
             Sides::Digits => format!("{count} × two six-sided dice read as tens and units"),
             Sides::WithCheckDigit => "two six-sided dice and a check digit".into(),

@@ -66,6 +66,7 @@ pub fn run(subject: &Subject, source: &mut impl FaceSource) -> Result<Trial> {
                 walker.trial.outputs.push(numbers);
                 continue;
             }
+            _ => return Err(Stop::Abstains),
         };
         walker.scope.push((&name.text, meaning));
     }
@@ -139,6 +140,11 @@ impl<S: FaceSource> Walker<'_, S> {
     fn evaluate(&mut self, id: ExprId) -> Result<Value> {
         match &self.tree[id].kind {
             ExprKind::Error(_) | ExprKind::Test(..) => unreachable!("the program compiles"),
+            ExprKind::Boolean(_)
+            | ExprKind::Text(_)
+            | ExprKind::Do { .. }
+            | ExprKind::Table { .. }
+            | ExprKind::Map { .. } => Err(Stop::Abstains),
             ExprKind::Integer(integer) => number(*integer as f64),
             ExprKind::Real(real) => number(*real),
             ExprKind::Paren(inner) => self.value(*inner),

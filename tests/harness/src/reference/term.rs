@@ -8,9 +8,14 @@ use super::order::{Step, in_run_order};
 use super::pool::{Die, Pool, Run, Target, Test};
 use super::{Result, Stop, Value, Walker, checked, count};
 
+enum OwnFaces {
+    Numbered(u32),
+    Listed(Vec<i64>),
+}
+
 /// A kind of die. Its value is the sum of some draws, each times its weight.
-struct DieKind<'a> {
-    faces: Faces<'a>,
+struct DieKind {
+    faces: OwnFaces,
     weights: &'static [i64],
     bottom: f64,
     top: f64,
@@ -60,11 +65,11 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         Ok(pool)
     }
 
-    fn die_kind(&mut self, sides: &'a Sides) -> Result<DieKind<'a>> {
-        let numbered = |sides: u32| (Faces::Numbered(sides), &[1][..], 1, sides.into());
-        let listed = |faces: &'a [i64]| {
+    fn die_kind(&mut self, sides: &'a Sides) -> Result<DieKind> {
+        let numbered = |sides: u32| (OwnFaces::Numbered(sides), &[1][..], 1, sides.into());
+        let listed = |faces: &[i64]| {
             let (bottom, top) = (faces.iter().min().unwrap(), faces.iter().max().unwrap());
-            (Faces::Listed(faces), &[1][..], *bottom, *top)
+            (OwnFaces::Listed(faces.to_vec()), &[1][..], *bottom, *top)
         };
         let (faces, weights, bottom, top) = match sides {
             Sides::Implied(sides) => numbered(*sides),
@@ -74,19 +79,23 @@ impl<'a, S: FaceSource> Walker<'a, S> {
             },
             Sides::Fudge(1) => listed(&[-1, 0, 0, 0, 0, 1]),
             Sides::Fudge(_) => listed(&[-1, 0, 1]),
-            Sides::Listed(faces) => listed(faces),
-            Sides::Digits => (Faces::Numbered(6), &[10, 1][..], 11, 66),
-            Sides::WithCheckDigit => (Faces::Numbered(6), &[1, 1, 0][..], 2, 12),
+            Sides::Listed(runs) => {
+                listed(&runs.iter().flat_map(|run| run.expanded()).collect::<Vec<_>>())
+            }
+            Sides::Digits => (OwnFaces::Numbered(6), &[10, 1][..], 11, 66),
+            Sides::WithCheckDigit => (OwnFaces::Numbered(6), &[1, 1, 0][..], 2, 12),
         };
         Ok(DieKind { faces, weights, bottom: checked(bottom as f64)?, top: checked(top as f64)? })
     }
 
-    fn draw(&mut self, kind: &DieKind<'_>) -> Result<f64> {
+    fn draw(&mut self, kind: &DieKind) -> Result<f64> {
+        let faces = match &kind.faces {
+            OwnFaces::Numbered(sides) => Faces::Numbered(*sides),
+            OwnFaces::Listed(faces) => Faces::Listed(faces),
+        };
         let mut sum = 0;
         for weight in kind.weights {
-            self.source
-                .draw(kind.faces, 1, |face| sum += face * weight)
-                .map_err(|_| Stop::Fails)?;
+            self.source.draw(faces, 1, |face| sum += face * weight).map_err(|_| Stop::Fails)?;
         }
         Ok(sum as f64)
     }
@@ -104,7 +113,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         pool: &mut Pool,
         step: &Step,
         earlier: &[Step],
-        kind: &DieKind<'_>,
+        kind: &DieKind,
     ) -> Result<()> {
         let dice = &mut pool.dice;
         match step.rule {
@@ -142,7 +151,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         if cap <= self.cap as usize { Ok(cap) } else { Err(Stop::Fails) }
     }
 
-    fn reroll(&mut self, mut value: f64, step: &Step, kind: &DieKind<'_>) -> Result<f64> {
+    fn reroll(&mut self, mut value: f64, step: &Step, kind: &DieKind) -> Result<f64> {
         let Rule::Reroll { once, point } = step.rule else { unreachable!("this is no reroll") };
         let test = step.test_or(point, Test(Compare::Equal, kind.bottom));
         for _ in 0..self.cap.min(if once { 1 } else { self.rules.max_rerolls }) {
@@ -154,7 +163,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         Ok(value)
     }
 
-    fn unique(&mut self, dice: &mut [Die], test: Test, cap: u32, kind: &DieKind<'_>) -> Result<()> {
+    fn unique(&mut self, dice: &mut [Die], test: Test, cap: u32, kind: &DieKind) -> Result<()> {
         for index in 0..dice.len() {
             for _ in 0..cap {
                 let Die { value, dropped, .. } = dice[index];
@@ -168,7 +177,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         Ok(())
     }
 
-    fn implode(&mut self, dice: &mut [Die], step: &Step, kind: &DieKind<'_>) -> Result<()> {
+    fn implode(&mut self, dice: &mut [Die], step: &Step, kind: &DieKind) -> Result<()> {
         let (up_to, cap) = (step.first_or(1.0), self.own_cap(step)?);
         for die in dice.iter_mut().filter(|die| !die.dropped && !die.exploded) {
             let mut newest = die.value;
@@ -188,7 +197,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         dice: &mut Vec<Die>,
         step: &Step,
         earlier: &[Step],
-        kind: &DieKind<'_>,
+        kind: &DieKind,
     ) -> Result<()> {
         let (compound, penetrate, test) = match step.rule {
             Rule::Explode { compound, penetrate, point } => {
