@@ -45,7 +45,7 @@ pub(super) fn push(row: &mut Vec<u8>, value: &Value) {
 
 fn dtype(kind: Kind) -> &'static str {
     match kind {
-        Kind::Integer => "'<i8'",
+        Kind::Integer | Kind::Text => "'<i8'",
         Kind::Real => "'<f8'",
         Kind::Boolean => "'|b1'",
     }

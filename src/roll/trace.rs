@@ -43,6 +43,19 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
     };
     Some(match step.op {
         Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) => return None,
+        Op::While(..)
+        | Op::Do
+        | Op::EndWhile(_)
+        | Op::For(..)
+        | Op::EndFor(_)
+        | Op::Map(..)
+        | Op::EndMap
+        | Op::Given
+        | Op::Matched
+        | Op::Filter(_)
+        | Op::Without(_)
+        | Op::Combine(_)
+        | Op::Deal(..) => return None,
         Op::Unary(Unary::ToReal | Unary::ToWhole) => return None,
 
         Op::Push(Arg::Local(_)) | Op::Input(_) => format!("{written} is {top}"),
@@ -76,7 +89,15 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
         Op::Join(_) => format!("pool the dice: {}", tray()),
         Op::Query(Query::Total) => format!("total {top}"),
         Op::Query(
-            Query::Sum | Query::Count | Query::CountWhere(_) | Query::Best(..) | Query::Nth(_),
+            Query::Sum
+            | Query::Count
+            | Query::CountWhere(_)
+            | Query::Best(..)
+            | Query::Nth(_)
+            | Query::SetSize
+            | Query::SetValue
+            | Query::Sets(_)
+            | Query::Straight,
         ) => format!("{written} = {top}"),
         Op::Modify(modifier) => format!("{}: {}", action(modifier, &written)?, tray()),
     })

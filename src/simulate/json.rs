@@ -139,7 +139,7 @@ impl StoredOutput {
             }
             (Kind::Integer, &Value::Integer(integer))
             | (Kind::Boolean, &Value::Integer(integer @ (0 | 1))) => Some(integer.into()),
-            (Kind::Integer | Kind::Boolean, _) => None,
+            (Kind::Integer | Kind::Boolean | Kind::Text, _) => None,
         }
     }
 

@@ -28,7 +28,7 @@ pub mod word;
 
 pub use bytecode::*;
 pub use fault::{Fault, RunError};
-pub use limits::Limits;
+pub use limits::{Limits, MAX_TRIES};
 pub use rand_xoshiro::{Xoshiro256PlusPlus, rand_core};
 pub use scalar::*;
 pub use source::{FaceSource, Faces, Logged, Random, Replay};

@@ -2,13 +2,17 @@
 
 use crate::Fault;
 
+/// How often a roll starts, in all, before it gives up on a `given`.
+pub const MAX_TRIES: u32 = 1000;
+
 /// Bounds on what a program may be and do. Past one, the answer is an error that names it.
 ///
 /// Limits belong to the host: no source text and no `.dicec` file can raise them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Iterations of one modifier on one die, after which the roll goes on. Default 1000.
+    /// Iterations of one modifier on one die, or turns of one `while`, after which the roll goes
+    /// on. Default 1000.
     pub iterations: u32,
     /// Bytes of source text. Default 4 MiB.
     pub source_bytes: usize,
@@ -18,7 +22,8 @@ pub struct Limits {
     pub file_bytes: usize,
     /// Depth of nesting of any kind. Default 256.
     pub nesting: usize,
-    /// Dice in one term, extra dice included, and entries in one list. Default 1,000,000.
+    /// Dice in one term, extra dice included, entries in one list and turns of one `for`.
+    /// Default 1,000,000.
     pub dice: usize,
     /// Sides of a die. Default 4,294,967,295.
     pub sides: u32,
@@ -50,6 +55,25 @@ impl Limits {
             count if count <= self.dice => Ok(count),
             _ => Err(Fault::TooManyDice { limit: self.dice }),
         }
+    }
+
+    /// Accepts the ends of a `for`, and gives the number of its turns.
+    #[inline]
+    #[doc(hidden)]
+    pub fn check_turns(&self, first: i64, last: i64) -> Result<usize, Fault> {
+        let turns = (i128::from(last) - i128::from(first) + 1).max(0);
+        let turns = usize::try_from(turns).ok().filter(|&turns| turns <= self.dice);
+        turns.ok_or(Fault::TooManyTurns { limit: self.dice })
+    }
+
+    /// Accepts a number of cards to deal from a deck of this size.
+    #[inline]
+    #[doc(hidden)]
+    pub fn check_hand(&self, count: i64, deck: u32) -> Result<usize, Fault> {
+        if count > deck.into() {
+            return Err(Fault::TooFewCards { wanted: count, deck });
+        }
+        self.check_count(count)
     }
 
     /// Accepts a number of sides.

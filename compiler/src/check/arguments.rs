@@ -74,7 +74,7 @@ impl Checker<'_> {
                         let (real, span) = (self.is_real(node), self.ir[node].span);
                         Number { arg: self.arg(node, bindings), real, span }
                     }
-                    ArgRole::Count | ArgRole::Rank | ArgRole::Cap => {
+                    ArgRole::Count | ArgRole::Rank | ArgRole::Cap | ArgRole::SetSize => {
                         let arg =
                             self.bounded(id, |word| role.check(word, &limits).err(), bindings);
                         Number { arg, real: false, span: self.tree[id].span }
@@ -142,7 +142,7 @@ impl Checker<'_> {
         }
         let modifier = modifier.map(|number, role| match role {
             ArgRole::Value | ArgRole::Threshold => self.as_entry(number, real, bindings),
-            ArgRole::Count | ArgRole::Rank | ArgRole::Cap => number.arg,
+            ArgRole::Count | ArgRole::Rank | ArgRole::Cap | ArgRole::SetSize => number.arg,
         });
         Step { modifier, span }
     }

@@ -92,6 +92,20 @@ impl Diagnostic {
             Fault::NegativeCount(_) => {
                 with_hint(Code::BadCount, "`max(0, …)` makes a negative count 0")
             }
+            Fault::EmptySet(_) => with_hint(Code::BadCount, "`sets(…, 2)` counts the pairs"),
+            Fault::TooFewCards { .. } => {
+                with_hint(Code::BadCount, "a deck has one card for each face of its die")
+            }
+            Fault::TooManyTurns { .. } => with_hint(Code::Limit, "bring its two ends closer"),
+            Fault::NoMatch => with_hint(Code::NoMatch, "add a last row such as `else: 0`"),
+            Fault::NeverGiven => with_hint(
+                Code::NeverGiven,
+                "the conditions are impossible, or too rare to meet by starting again",
+            ),
+            Fault::NoSuchText => with_hint(Code::BadFile, "compile the file's source again"),
+            Fault::ImpossibleCard { .. } => {
+                with_hint(Code::BadFaces, "a card is given by its value, and is dealt only once")
+            }
             Fault::NoSides(_) => {
                 with_hint(Code::BadDie, "to roll nothing, make the count 0: `0d6`")
             }

@@ -158,6 +158,7 @@ fn type_name(ty: Type) -> String {
         Kind::Integer => "integer",
         Kind::Real => "real",
         Kind::Boolean => "boolean",
+        Kind::Text => "text",
     };
     match ty {
         Type::Number(_) => kind.into(),

@@ -204,6 +204,7 @@ impl Cursor<'_> {
             Kind::Integer => ("Integer", "integer"),
             Kind::Real => ("Real", "real"),
             Kind::Boolean => ("Boolean", "boolean"),
+            Kind::Text => ("Text", "text"),
         };
         match self.program.node_of(id).map(|node| self.program.analysis.ir[node].ty) {
             Some(Type::List(_)) => format!("List; each {kind} entry"),

@@ -22,6 +22,9 @@ impl Form {
             Query::Total | Query::Sum | Query::Count | Query::CountWhere(_) => Self::SumOfKept,
             Query::Best(end, count) => Self::SumOfSlice(Slice::best(&mut Numbers, end, count)),
             Query::Nth(rank) => Self::SumOfSlice(Slice::nth(&mut Numbers, rank)),
+            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
+                unreachable!("the odds refuse sets")
+            }
         }
     }
 }
@@ -61,7 +64,13 @@ impl Valuation {
             },
             Query::Count => 1,
             Query::CountWhere(test) => test.band().contains(value).into(),
-            Query::Sum | Query::Best(..) | Query::Nth(_) => value,
+            Query::Sum
+            | Query::Best(..)
+            | Query::Nth(_)
+            | Query::SetSize
+            | Query::SetValue
+            | Query::Sets(_)
+            | Query::Straight => value,
         }
     }
 

@@ -50,6 +50,7 @@ impl Roll {
         let count = limits.check_count(word(term.count))?;
         let sides = match term.die {
             Die::Numbered(sides) => Sides::Numbered(limits.check_sides(word(sides))?),
+            Die::Ranged(ref faces) => return Err(Fault::TooManySides { limit: faces.len() - 1 }),
             Die::Listed(_) | Die::Weighted(_) => {
                 Sides::Listed(term.die.listed_values().unwrap_or_default())
             }

@@ -28,6 +28,7 @@ pub fn enumerate(program: &Program) -> Option<Enumerated> {
             let key = match program.outputs()[0].kind {
                 Kind::Real => (total.as_f64().unwrap() * 100.0).round() as i128,
                 Kind::Integer | Kind::Boolean => total.as_i64().unwrap().into(),
+                Kind::Text => machine.word(0).unwrap().into(),
             };
             *odds.pmf.entry(key).or_default() += odometer.chance();
         } else {

@@ -4,14 +4,13 @@ use std::fmt;
 
 use super::{Op, Program};
 
-/// One instruction a line, after its byte offset.
+/// One instruction a line, after its byte offset, and then the texts.
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MAX_INDENT: usize = 32;
         let mut depth = 0;
         for (op, offset) in self.ops().iter().zip(self.offsets()) {
-            depth -=
-                usize::from(matches!(op, Op::Else | Op::EndIf | Op::EndRepeat | Op::EndRounds));
+            depth -= usize::from(op.closes_block());
             let indent = MAX_INDENT.min(2 * depth);
             write!(f, "{offset:04}  {:indent$}{op}", "")?;
             let name = match *op {
@@ -25,7 +24,10 @@ impl fmt::Display for Program {
                 Some(name) => writeln!(f, "  ; {}", name.escape_debug())?,
                 None => writeln!(f)?,
             }
-            depth += usize::from(matches!(op, Op::If | Op::Else | Op::Repeat(_) | Op::Rounds(_)));
+            depth += usize::from(op.opens_block());
+        }
+        for (index, text) in self.texts().iter().enumerate() {
+            writeln!(f, "; text {index}: {text:?}")?;
         }
         Ok(())
     }

@@ -4,6 +4,8 @@
 //! then its fields, a struct is its fields, an option is 0 or 1 and its value, and a list or a
 //! string is its length and then its items.
 
+use std::sync::Arc;
+
 use super::{Annotations, CompileLimits, Input, Output, SourceRange};
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::rules::*;
@@ -147,6 +149,27 @@ impl Operand for String {
     }
 }
 
+impl Operand for Arc<str> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        encode_section(self.as_bytes(), out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        reader.text().map(Arc::from)
+    }
+}
+
+/// The list of its runs.
+impl Operand for FaceRuns {
+    fn encode(&self, out: &mut Vec<u8>) {
+        Box::<[_]>::from(self.runs()).encode(out);
+    }
+
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, Malformed> {
+        Self::new(Box::<[FaceRun]>::decode(reader)?).ok_or(Malformed)
+    }
+}
+
 impl<T: Operand> Operand for Option<T> {
     fn encode(&self, out: &mut Vec<u8>) {
         self.is_some().encode(out);
@@ -228,6 +251,7 @@ records! {
     Cap { 0 } |cap, visitor| visitor.cap(Arg::Integer(cap.0.into()));
     Redraw { test, cap } |redraw, visitor| visitor.cap(redraw.cap);
     Sides { 0 };
+    FaceRun { first, last, copies };
     Test { compare, against };
     Explode { redraw, compound, penetrate, reroll };
     Select { keep, end, count, ranking };
@@ -274,17 +298,20 @@ macro_rules! variants {
 
 variants! {
     Arg { 0 Integer(word), 1 Real(word), 2 Local(local) }
-    Die { 0 Numbered(sides), 1 Listed(faces), 2 Weighted(weights) }
+    Die { 0 Numbered(sides), 1 Listed(faces), 2 Weighted(weights), 3 Ranged(runs) }
     Weights { 0 Digits, 1 SumAndCheckDigit }
     End { 0 Lowest, 1 Highest }
     Entries { 0 Integers, 1 Reals }
-    Kind { 0 Integer, 1 Real, 2 Boolean }
+    Kind { 0 Integer, 1 Real, 2 Boolean, 3 Text }
     Modifier {
         0x40 Widen, 0x41 Min(floor), 0x42 Max(ceiling), 0x43 Explode(rule), 0x44 Implode(rule),
         0x45 Reroll(rule), 0x46 Unique(rule), 0x47 Select(rule), 0x48 Target(rule),
         0x49 Critical(end, test), 0x4a Sort(first), 0x4b Adjust(op, by)
     }
-    Query { 0 Total, 1 Sum, 2 Count, 3 CountWhere(test), 4 Best(end, count), 5 Nth(rank) }
+    Query {
+        0 Total, 1 Sum, 2 Count, 3 CountWhere(test), 4 Best(end, count), 5 Nth(rank), 6 SetSize,
+        7 SetValue, 8 Sets(size), 9 Straight
+    }
     Compare { 0 Equal, 1 NotEqual, 2 Less, 3 AtMost, 4 Greater, 5 AtLeast }
     Unary {
         0 Negate, 1 Abs, 2 Sign, 3 Not, 4 ToReal, 5 ToWhole, 6 Floor, 7 Ceil, 8 Round, 9 Sqrt,

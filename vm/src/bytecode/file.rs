@@ -18,7 +18,7 @@ pub const FORMAT_VERSION: u32 = 2;
 ///
 /// Raise it with any change to the instructions or their meaning, or to the code that the compiler
 /// emits for a source. Otherwise files that were stored before the change would count as damaged.
-pub const CODE_VERSION: u32 = 2;
+pub const CODE_VERSION: u32 = 3;
 
 const HEADER: usize = MAGIC.len() + 4 + 4;
 const CHECKSUM: usize = 4;
@@ -107,6 +107,7 @@ impl<'a> Container<'a> {
         let annotations = Annotations::decode(&mut reader)?;
         let inputs = Operand::decode(&mut reader)?;
         let outputs: Box<[_]> = Operand::decode(&mut reader)?;
+        let texts = Operand::decode(&mut reader)?;
         let code = reader.section()?;
         if !reader.0.is_empty() || !annotations.fit(self.source, outputs.len()) {
             return Err(LoadError::Malformed);
@@ -119,7 +120,7 @@ impl<'a> Container<'a> {
         while !rest.0.is_empty() {
             ops.push(Op::decode(&mut rest)?);
         }
-        Ok((Program::verified(inputs, outputs, ops, limits)?, annotations))
+        Ok((Program::verified(inputs, outputs, texts, ops, limits)?, annotations))
     }
 
     /// The bytes of a `.dicec` file, in which the inputs have these defaults.
@@ -140,6 +141,7 @@ impl<'a> Container<'a> {
         let inputs = inputs.map(|(input, &default)| Input { default, ..input.clone() });
         inputs.collect::<Box<[_]>>().encode(&mut body);
         Box::<[_]>::from(program.outputs()).encode(&mut body);
+        Box::<[_]>::from(program.texts()).encode(&mut body);
         encode_section(&program.code(), &mut body);
         Self::seal(&body)
     }

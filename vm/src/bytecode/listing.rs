@@ -44,8 +44,15 @@ listed! {
     Die => |die| match die {
         Die::Numbered(sides) => format!("d{}", sides.listed()),
         Die::Listed(faces) => format!("d{{{}}}", faces.listed()),
+        Die::Ranged(faces) => format!("d{{{}}}", faces.runs().listed()),
         Die::Weighted(weights) => snake_case(weights),
     };
+    FaceRun => |run| format!(
+        "{}{}{}",
+        run.first,
+        suffix("..", (run.last != run.first).then_some(run.last)),
+        suffix(":", (run.copies != 1).then_some(run.copies)),
+    );
     Test => |test| format!("{}{}", test.compare.symbol(), test.against.listed());
     Redraw => |redraw| format!("{} cap {}", redraw.test.listed(), redraw.cap.listed());
     Explode => |explode| format!(
@@ -68,7 +75,9 @@ listed! {
         Query::CountWhere(test) => format!("count {}", test.listed()),
         Query::Best(end, count) => format!("{} {}", end.listed(), count.listed()),
         Query::Nth(rank) => format!("nth {}", rank.listed()),
+        Query::Sets(size) => format!("sets {}", size.listed()),
         Query::Total | Query::Sum | Query::Count => snake_case(query),
+        Query::SetSize | Query::SetValue | Query::Straight => snake_case(query),
     };
     Modifier => |modifier| {
         let operands = match modifier {

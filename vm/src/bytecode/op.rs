@@ -9,10 +9,16 @@
 //! Control flow is structured, and has no jump operands: the verifier pairs up the brackets.
 //!
 //! ```text
-//! if … else … end_if      both arms push the same number of words
-//! repeat … end_repeat     the body pushes one word a turn; the list ends up in the tray
-//! rounds … end_rounds     follows a roll, and holds only modifiers
+//! if … else … end_if       both arms push the same number of words
+//! repeat … end_repeat      the body pushes one word a turn; the list ends up in the tray
+//! map … end_map            the same, with a turn for each kept entry of the tray
+//! rounds … end_rounds      follows a roll, and holds only modifiers
+//! while … do … end_while   the condition pushes one word, and the body one for each parameter
+//! for … end_for            the body pushes one word for each parameter
 //! ```
+//!
+//! A loop carries its variables in *parameters*: locals that it fills from the stack as it starts,
+//! and again after each turn. They stay visible after the loop, and nothing else can store them.
 //!
 //! Each row of the table gives an opcode byte, a mnemonic, the operands, the words popped and
 //! pushed, and the effect on the tray. The bytes from 0x40 up are [modifiers](Modifier): there the
@@ -49,6 +55,8 @@ pub(crate) enum TrayEffect {
     Redraws,
     /// Needs entries, and leaves it undefined.
     Consumes,
+    /// Needs entries, and leaves others that have no kind of die.
+    Replaces,
 }
 
 const FIRST_MODIFIER: u8 = 0x40;
@@ -131,7 +139,7 @@ macro_rules! opcodes {
                 match self {
                     $(Self::$name $(($($operand),+))? => {
                         f.write_str($mnemonic)?;
-                        $($(write!(f, " {}", $operand.listed())?;)+)?
+                        $($(write_operand(f, &$operand.listed())?;)+)?
                         Ok(())
                     })+
                     Self::Modify(modifier) => f.write_str(&modifier.listed()),
@@ -170,6 +178,22 @@ opcodes! {
     /// Rolls over: while a round's faces are all equal, adds another round, at most `cap` more.
     0x25 "rounds"      Rounds(cap: Cap)                        [0 => 0] Ignores
     0x26 "end_rounds"  EndRounds                               [0 => 0] Ignores
+    /// Pops its parameters, the deepest first. The code of the condition follows.
+    0x27 "while"       While(cap: Cap, carried: Box<[Local]>)  [carried.len() => 0] Clobbers
+    /// Leaves the loop if the popped word is zero, or else if `cap` turns are done.
+    0x28 "do"          Do                                      [1 => 0] Clobbers
+    /// Pops the parameters, and goes back to the condition.
+    0x29 "end_while"   EndWhile(len: u32)                      [*len as usize => 0] Clobbers
+    /// Pops the last and the first value of its counter, and below them its parameters.
+    0x2a "for"         For(counter: Local, carried: Box<[Local]>) [carried.len() + 2 => 0] Clobbers
+    0x2b "end_for"     EndFor(len: u32)                        [*len as usize => 0] Clobbers
+    /// Runs its body with each kept entry in a local, to make a pool of these entries.
+    0x2c "map"         Map(entry: Local, entries: Entries)     [0 => 0] Consumes
+    0x2d "end_map"     EndMap                                  [1 => 0] Fills
+    /// Ends the attempt if the popped word is zero. No block is open, and the stack is left empty.
+    0x2e "given"       Given                                   [1 => 0] Clobbers
+    /// Fails if the popped word is zero: the test of the last row of a table that has no `else`.
+    0x2f "matched"     Matched                                 [1 => 0] Ignores
 
     /// Fills the tray with new dice.
     0x30 "roll"        Roll(count: Arg, die: Die)              [0 => 0] Rolls
@@ -187,6 +211,19 @@ opcodes! {
     0x36 "split"       Split(shelves: Box<[Shelf]>)            [0 => 0] Consumes
     /// Pushes a number read from the tray.
     0x37 "query"       Query(query: Query)                     [0 => 1] Consumes
+    /// Leaves the kept entries that pass.
+    0x38 "filter"      Filter(test: Test)                      [0 => 0] Replaces
+    /// Leaves the kept entries, less the leftmost equal one for each kept entry of a shelf.
+    0x39 "without"     Without(shelf: Shelf)                   [0 => 0] Replaces
+    /// Fills the tray with the kept entries of several shelves.
+    0x3a "combine"     Combine(shelves: Box<[Shelf]>)          [0 => 0] Fills
+    /// Fills the tray with cards from a full deck, which has one for each face of the die.
+    0x3b "deal"        Deal(count: Arg, die: Die)              [0 => 0] Fills
+}
+
+/// An empty list, such as the parameters of a loop that carries nothing, is left out.
+fn write_operand(f: &mut fmt::Formatter<'_>, operand: &str) -> fmt::Result {
+    if operand.is_empty() { Ok(()) } else { write!(f, " {operand}") }
 }
 
 impl From<Modifier> for Op {
@@ -203,6 +240,18 @@ pub(crate) enum Slot {
 }
 
 impl Op {
+    /// Whether the next instruction is the first of a block, an arm or the body of a `while`.
+    pub fn opens_block(&self) -> bool {
+        use Op::*;
+        matches!(self, If | Else | Repeat(_) | Rounds(_) | While(..) | Do | For(..) | Map(..))
+    }
+
+    /// Whether the instruction before is the last of a block, an arm or a condition.
+    pub fn closes_block(&self) -> bool {
+        use Op::*;
+        matches!(self, Else | EndIf | EndRepeat | EndRounds | Do | EndWhile(_) | EndFor(_) | EndMap)
+    }
+
     /// Calls `visit` on each slot that the instruction reads or stores.
     pub(crate) fn for_each_slot(&self, visit: impl FnMut(Slot)) {
         struct Slots<F>(F);

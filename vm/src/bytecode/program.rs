@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::encoding::Operand;
 use super::verify::{Flaw, Layout, VerifyError, verify};
 use super::{Input, Op, Output};
-use crate::Limits;
+use crate::word::Word;
+use crate::{Fault, Kind, Limits, Value};
 
 /// Code that has passed the verifier: it ends, stays within its stack and reads only what it has
 /// stored. It is immutable, and cheap to clone.
@@ -16,6 +17,7 @@ pub struct Program(Arc<Verified>);
 struct Verified {
     inputs: Box<[Input]>,
     outputs: Box<[Output]>,
+    texts: Box<[Arc<str>]>,
     /// Decoded once, so that the interpreters never parse an operand.
     ops: Vec<Op>,
     layout: Layout,
@@ -30,6 +32,17 @@ impl Program {
         ops: Vec<Op>,
         limits: Limits,
     ) -> Result<Self, VerifyError> {
+        Self::with_texts(inputs, outputs, [].into(), ops, limits)
+    }
+
+    /// As [`Program::new`], for code whose words of [`Kind::Text`] index these distinct texts.
+    pub fn with_texts(
+        inputs: Box<[Input]>,
+        outputs: Box<[Output]>,
+        texts: Box<[Arc<str>]>,
+        ops: Vec<Op>,
+        limits: Limits,
+    ) -> Result<Self, VerifyError> {
         let mut code = Vec::with_capacity(8 * ops.len());
         for (at, op) in ops.iter().enumerate() {
             op.encode(&mut code);
@@ -37,18 +50,19 @@ impl Program {
                 return Err(VerifyError { flaw: Flaw::TooLarge(limits.code_bytes), at });
             }
         }
-        Self::verified(inputs, outputs, ops, limits)
+        Self::verified(inputs, outputs, texts, ops, limits)
     }
 
     /// As [`Program::new`], for instructions whose size is known to be within the limit.
     pub(super) fn verified(
         inputs: Box<[Input]>,
         outputs: Box<[Output]>,
+        texts: Box<[Arc<str>]>,
         ops: Vec<Op>,
         limits: Limits,
     ) -> Result<Self, VerifyError> {
-        let layout = verify(&ops, inputs.len(), &outputs, &limits)?;
-        Ok(Self(Arc::new(Verified { inputs, outputs, ops, layout, limits })))
+        let layout = verify(&ops, inputs.len(), &outputs, &texts, &limits)?;
+        Ok(Self(Arc::new(Verified { inputs, outputs, texts, ops, layout, limits })))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -68,6 +82,38 @@ impl Program {
     #[inline]
     pub fn outputs(&self) -> &[Output] {
         &self.0.outputs
+    }
+
+    /// The texts of the source, each once, in order of first appearance.
+    #[inline]
+    pub fn texts(&self) -> &[Arc<str>] {
+        &self.0.texts
+    }
+
+    /// The text that a word stands for. The verifier knows no types, so any word can get here.
+    #[inline]
+    pub fn text(&self, word: Word) -> Result<&Arc<str>, Fault> {
+        let text = usize::try_from(word).ok().and_then(|index| self.texts().get(index));
+        text.ok_or(Fault::NoSuchText)
+    }
+
+    /// [`Kind::total`], with a text looked up.
+    pub fn total(&self, kind: Kind, word: Word) -> Value {
+        match (kind, self.text(word)) {
+            (Kind::Text, Ok(text)) => Value::Text(text.clone()),
+            _ => kind.total(word),
+        }
+    }
+
+    /// Whether some attempts may be thrown away.
+    #[inline]
+    pub fn has_given(&self) -> bool {
+        self.0.layout.has_given
+    }
+
+    #[inline]
+    pub fn has_while(&self) -> bool {
+        self.0.layout.has_while
     }
 
     #[inline]
@@ -109,10 +155,22 @@ impl Program {
         self.0.layout.partners[at] as usize
     }
 
-    /// The work that one turn of the `repeat` at `at` counts for. A long body counts for more, or
-    /// a million turns of a million additions would stay under the limit.
+    /// The work that one turn of the loop that opens at `at` counts for.
     #[inline]
     pub(crate) fn turn_cost(&self, at: usize) -> usize {
-        1 + (self.partner(at) - at) / 8
+        rerun_cost(self.partner(at) - at)
     }
+
+    /// The work that starting again after the `given` at `at` counts for.
+    #[inline]
+    pub(crate) fn restart_cost(&self, at: usize) -> usize {
+        rerun_cost(at)
+    }
+}
+
+/// The work of running some instructions once more. Long code counts for more, or a million turns
+/// of a million additions would stay under the limit.
+#[inline]
+fn rerun_cost(instructions: usize) -> usize {
+    1 + instructions / 8
 }

@@ -6,17 +6,21 @@
 //! the `output` brings it back to 0. The opcode table gives each of these effects.
 //!
 //! Nothing jumps, except between the brackets of a block, and every loop has a count or a cap. So
-//! code that passes always ends.
+//! code that passes always ends. No instruction can reach a loop's count of turns, and every turn of
+//! a `while` passes its one `do`, which tests the cap.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::encoding::{Operand, Visitor};
 use super::op::TrayEffect;
 use super::{Op, Output};
-use crate::Limits;
 use crate::rules::{Arg, Die, Local, Shelf};
+use crate::{Kind, Limits};
 
 /// What is wrong with a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -35,6 +39,12 @@ pub enum Flaw {
     Cap(u32),
     #[error("a die has no faces")]
     NoFaces,
+    #[error("a die has more faces than the limit of {0}")]
+    TooManyFaces(u32),
+    #[error("a deck is not made of one die")]
+    Deck,
+    #[error("a text is held twice, or is an entry of a list")]
+    Texts,
     #[error("the outputs are not each given once, in order, outside any block")]
     Outputs,
 }
@@ -54,16 +64,20 @@ pub(crate) struct Layout {
     pub locals: usize,
     pub shelves: usize,
     /// `if` points to its `else`, and that to its `end_if`; the two ends of a loop point to each
-    /// other.
+    /// other, and `do` points to its `while`.
     pub partners: SmallVec<[u32; 16]>,
+    pub has_given: bool,
+    pub has_while: bool,
 }
 
 pub(super) fn verify(
     ops: &[Op],
     inputs: usize,
     outputs: &[Output],
+    texts: &[Arc<str>],
     limits: &Limits,
 ) -> Result<Layout, VerifyError> {
+    check_texts(texts, outputs).map_err(|flaw| VerifyError { flaw, at: 0 })?;
     let mut verifier = Verifier {
         ops,
         inputs,
@@ -78,11 +92,20 @@ pub(super) fn verify(
         shelves: Slots::default(),
         partners: smallvec![0; ops.len()],
         operand_flaw: None,
+        has_given: false,
+        has_while: false,
     };
     for at in 0..ops.len() {
         verifier.check(at).map_err(|flaw| VerifyError { flaw, at })?;
     }
     verifier.finish().map_err(|flaw| VerifyError { flaw, at: ops.len() })
+}
+
+/// Equal texts have to be equal words, or a report would count one text under two keys.
+fn check_texts(texts: &[Arc<str>], outputs: &[Output]) -> Result<(), Flaw> {
+    let are_distinct = texts.len() < 2 || HashSet::from_iter(texts).len() == texts.len();
+    let is_listed = outputs.iter().any(|output| output.list && output.kind == Kind::Text);
+    require(are_distinct && !is_listed, Flaw::Texts)
 }
 
 /// What the tray is sure to hold. Each variant will also do where an earlier one is needed.
@@ -94,7 +117,7 @@ enum TrayState {
     Dice,
 }
 
-/// An open `if`, `else`, `repeat` or `rounds`.
+/// An open arm or loop.
 struct Block {
     start: usize,
     /// The body may not pop below this depth.
@@ -104,6 +127,8 @@ struct Block {
     visible_shelves: usize,
     /// In an `else`, what the first arm left.
     first_arm: Option<ArmEnd>,
+    /// In a `while`, whether its `do` has been seen.
+    has_do: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -156,6 +181,8 @@ struct Verifier<'a> {
     shelves: Slots,
     partners: SmallVec<[u32; 16]>,
     operand_flaw: Option<Flaw>,
+    has_given: bool,
+    has_while: bool,
 }
 
 impl Verifier<'_> {
@@ -171,7 +198,8 @@ impl Verifier<'_> {
             Op::Input(index) => require((index as usize) < self.inputs, Flaw::Slot),
             Op::Output(index) => self.check_output(index, false),
             Op::OutputList(index) => self.check_output(index, true),
-            Op::Roll(_, Die::Listed(ref faces)) => require(!faces.is_empty(), Flaw::NoFaces),
+            Op::Deal(_, Die::Weighted(_)) => Err(Flaw::Deck),
+            Op::Roll(_, ref die) | Op::Deal(_, ref die) => self.check_die(die),
             Op::Rounds(_) if !matches!(self.ops[..at], [.., Op::Roll(..)]) => Err(Flaw::Blocks),
             Op::If | Op::Repeat(_) | Op::Rounds(_) => {
                 self.open(at, None);
@@ -181,12 +209,41 @@ impl Verifier<'_> {
             Op::EndIf => self.end_if(at),
             Op::EndRepeat => self.end_loop(at, |opener| matches!(opener, Op::Repeat(_))),
             Op::EndRounds => self.end_loop(at, |opener| matches!(opener, Op::Rounds(_))),
+            Op::While(cap, ref carried) => {
+                self.has_while = true;
+                self.limits
+                    .check_cap(cap.0.into())
+                    .map_err(|_| Flaw::Cap(self.limits.iterations))?;
+                self.begin_loop(at, carried, None)
+            }
+            Op::Do => self.end_condition(at),
+            Op::EndWhile(len) => {
+                require(self.blocks.last().is_some_and(|block| block.has_do), Flaw::Blocks)?;
+                self.end_loop(at, |opener| {
+                    matches!(opener, Op::While(_, carried) if carried.len() == len as usize)
+                })
+            }
+            Op::For(counter, ref carried) => self.begin_loop(at, carried, Some(counter)),
+            Op::EndFor(len) => self.end_loop(
+                at,
+                |opener| matches!(opener, Op::For(_, carried) if carried.len() == len as usize),
+            ),
+            Op::Map(entry, _) => self.begin_loop(at, &[], Some(entry)),
+            Op::EndMap => self.end_loop(at, |opener| matches!(opener, Op::Map(..))),
+            Op::Given => {
+                self.has_given = true;
+                require(self.blocks.is_empty(), Flaw::Blocks)?;
+                require(self.depth == 0, Flaw::Stack)
+            }
             Op::Push(_)
             | Op::Store(_)
             | Op::Unary(_)
             | Op::Binary(_)
             | Op::Offset(_)
-            | Op::Roll(..)
+            | Op::Matched
+            | Op::Filter(_)
+            | Op::Without(_)
+            | Op::Combine(_)
             | Op::RollSum(..)
             | Op::Gather(..)
             | Op::Shelve(_)
@@ -207,8 +264,20 @@ impl Verifier<'_> {
         if let Op::Shelve(shelf) = op {
             return self.shelves.store(shelf.0, max_slots);
         }
-        op.visit(self);
+        // The locals of a loop are stored by it, not read.
+        if !matches!(op, Op::While(..) | Op::For(..) | Op::Map(..)) {
+            op.visit(self);
+        }
         self.operand_flaw.map_or(Ok(()), Err)
+    }
+
+    fn check_die(&self, die: &Die) -> Result<(), Flaw> {
+        let limit = self.limits.sides;
+        match die {
+            Die::Listed(faces) => require(!faces.is_empty(), Flaw::NoFaces),
+            Die::Ranged(faces) => require(faces.len() <= limit, Flaw::TooManyFaces(limit)),
+            Die::Numbered(_) | Die::Weighted(_) => Ok(()),
+        }
     }
 
     fn check_stack(&mut self, op: &Op) -> Result<(), Flaw> {
@@ -229,6 +298,7 @@ impl Verifier<'_> {
             TrayEffect::Uses => (TrayState::Entries, self.tray),
             TrayEffect::Redraws => (TrayState::Dice, self.tray),
             TrayEffect::Consumes => (TrayState::Entries, TrayState::Undefined),
+            TrayEffect::Replaces => (TrayState::Entries, TrayState::Entries),
         };
         require(std::mem::replace(&mut self.tray, leaves) >= needs, Flaw::Tray)
     }
@@ -254,6 +324,23 @@ impl Verifier<'_> {
         require(self.depth == first_arm.depth, Flaw::Stack)
     }
 
+    /// The parameters are stored outside the block, so that they outlast it, and `own` inside.
+    fn begin_loop(&mut self, at: usize, carried: &[Local], own: Option<Local>) -> Result<(), Flaw> {
+        let max_slots = self.ops.len();
+        carried.iter().try_for_each(|local| self.locals.store(local.0, max_slots))?;
+        self.open(at, None);
+        own.map_or(Ok(()), |local| self.locals.store(local.0, max_slots))
+    }
+
+    fn end_condition(&mut self, at: usize) -> Result<(), Flaw> {
+        let is_in_while = self.innermost(|opener| matches!(opener, Op::While(..)));
+        let block = self.blocks.last_mut().filter(|block| is_in_while && !block.has_do);
+        let block = block.ok_or(Flaw::Blocks)?;
+        block.has_do = true;
+        self.partners[at] = block.start as u32;
+        require(self.depth == block.floor, Flaw::Stack)
+    }
+
     fn end_loop(&mut self, at: usize, is_opener: impl Fn(&Op) -> bool) -> Result<(), Flaw> {
         let block = self.close(at, is_opener)?;
         self.partners[at] = block.start as u32;
@@ -267,6 +354,7 @@ impl Verifier<'_> {
             visible_locals: self.locals.visible.len(),
             visible_shelves: self.shelves.visible.len(),
             first_arm,
+            has_do: false,
         });
     }
 
@@ -293,6 +381,8 @@ impl Verifier<'_> {
             locals: self.locals.states.len(),
             shelves: self.shelves.states.len(),
             partners: std::mem::take(&mut self.partners),
+            has_given: self.has_given,
+            has_while: self.has_while,
         })
     }
 }

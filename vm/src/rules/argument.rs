@@ -3,7 +3,7 @@
 use crate::word::Word;
 use crate::{Fault, Limits};
 
-/// A slot that holds a number. It is stored once, and is visible to the end of its block.
+/// A slot that holds a number. One instruction stores it, and it is visible to the end of its block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Local(pub u32);
 
@@ -42,6 +42,8 @@ pub enum ArgRole {
     Rank,
     /// How often a die may be drawn again, from 0 to the iteration cap.
     Cap,
+    /// How many equal entries make a set, from 1 up.
+    SetSize,
 }
 
 impl ArgRole {
@@ -52,6 +54,8 @@ impl ArgRole {
             Self::Value | Self::Threshold | Self::Rank => Ok(word),
             Self::Count => Fault::unless_negative(word).map(|_| word),
             Self::Cap => limits.check_cap(word).map(|_| word),
+            Self::SetSize if word < 1 => Err(Fault::EmptySet(word)),
+            Self::SetSize => Ok(word),
         }
     }
 }

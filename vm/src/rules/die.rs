@@ -1,6 +1,6 @@
 //! Kinds of die.
 
-use super::Arg;
+use super::{Arg, FaceRuns};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Die {
@@ -8,6 +8,8 @@ pub enum Die {
     Numbered(Arg),
     /// These faces, equally likely. Fudge dice are lists.
     Listed(Box<[i64]>),
+    /// A list that is too long to store face by face.
+    Ranged(Box<FaceRuns>),
     /// Several six-sided draws that are read as one value.
     Weighted(Weights),
 }
@@ -44,10 +46,10 @@ impl Weights {
 }
 
 impl Die {
-    /// The equally likely values of any die but a numbered one, in ascending order.
+    /// The equally likely values in ascending order, unless the die is numbered or ranged.
     pub fn listed_values(&self) -> Option<Vec<i64>> {
         let mut values = match self {
-            Self::Numbered(_) => return None,
+            Self::Numbered(_) | Self::Ranged(_) => return None,
             Self::Listed(faces) => faces.to_vec(),
             Self::Weighted(weights) => weights.values(),
         };

@@ -12,6 +12,7 @@
 mod argument;
 mod compare;
 mod die;
+mod face_runs;
 mod modifier;
 mod query;
 mod window;
@@ -19,6 +20,7 @@ mod window;
 pub use argument::{Arg, ArgRole, Cap, Entries, Local, Shelf, Sides};
 pub use compare::{Band, Scoring, Target, Test};
 pub use die::{Die, Weights};
+pub use face_runs::{FaceRun, FaceRuns};
 pub use modifier::{Explode, Modifier, Redraw};
 pub use query::Query;
 pub use window::{Among, Cut, End, Numbers, RankArithmetic, Ranking, Select, Slice, Ties, Window};

@@ -18,14 +18,24 @@ pub enum Query<A = Arg> {
     Best(End, A),
     /// The entry with this rank from the top: [`Slice::nth`](super::Slice::nth).
     Nth(A),
+    /// The size of the largest set of equal entries.
+    SetSize,
+    /// The value of that set: the highest, if several are as large.
+    SetValue,
+    /// How many different values appear at least this often.
+    Sets(A),
+    /// The length of the longest run of consecutive whole values.
+    Straight,
 }
 
 impl<A> Query<A> {
     /// Whether the answer is a number of entries. Any other has the kind of the entries.
     pub fn counts(&self) -> bool {
         match self {
-            Self::Count | Self::CountWhere(_) => true,
-            Self::Total | Self::Sum | Self::Best(..) | Self::Nth(_) => false,
+            Self::Count | Self::CountWhere(_) | Self::SetSize | Self::Sets(_) | Self::Straight => {
+                true
+            }
+            Self::Total | Self::Sum | Self::Best(..) | Self::Nth(_) | Self::SetValue => false,
         }
     }
 
@@ -42,6 +52,10 @@ impl<A> Query<A> {
             Self::CountWhere(test) => Query::CountWhere(test.try_map(convert)?),
             Self::Best(end, count) => Query::Best(end, convert(count, ArgRole::Count)?),
             Self::Nth(rank) => Query::Nth(convert(rank, ArgRole::Rank)?),
+            Self::SetSize => Query::SetSize,
+            Self::SetValue => Query::SetValue,
+            Self::Sets(size) => Query::Sets(convert(size, ArgRole::SetSize)?),
+            Self::Straight => Query::Straight,
         })
     }
 

@@ -130,6 +130,19 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                     }
                 }
 
+                Op::While(..)
+                | Op::Do
+                | Op::EndWhile(_)
+                | Op::For(..)
+                | Op::EndFor(_)
+                | Op::Map(..)
+                | Op::EndMap
+                | Op::Given
+                | Op::Matched
+                | Op::Filter(_)
+                | Op::Without(_)
+                | Op::Combine(_)
+                | Op::Deal(..) => return Err(Fault::Improbable),
                 Op::Roll(count, ref die) => state.roll(count, die, trial)?,
                 Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, trial)?),
                 Op::Gather(len, entries) => {

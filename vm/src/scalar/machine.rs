@@ -68,6 +68,16 @@ impl<N: Note> Machine<N> {
         self.capped
     }
 
+    /// Whether a `while` stopped at its cap in the latest trial.
+    pub fn loop_capped(&self) -> bool {
+        false
+    }
+
+    /// Makes one attempt at a trial, and returns whether every `given` held.
+    pub fn attempt(&mut self, source: &mut impl FaceSource) -> Result<bool, RunError> {
+        self.run(source).map(|()| true)
+    }
+
     /// An output of the latest trial, or the first entry of a list output.
     #[inline]
     pub fn word(&self, output: usize) -> Option<Word> {

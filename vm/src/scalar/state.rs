@@ -121,6 +121,9 @@ impl<N: Note> State<N> {
             Query::Best(end, count) => {
                 pool.slice_sum(Slice::best(&mut Numbers, end, count), scratch)
             }
+            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
+                Err(Fault::Improbable)
+            }
             Query::Nth(rank) => pool.slice_sum(Slice::nth(&mut Numbers, rank), scratch),
         }
     }

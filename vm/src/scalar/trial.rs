@@ -65,6 +65,7 @@ impl<'a, S: FaceSource> Trial<'a, S> {
                 ResolvedDie::Numbered(self.limits.check_sides(self.word(*sides))?)
             }
             Die::Listed(faces) => ResolvedDie::Listed(faces),
+            Die::Ranged(_) => return Err(Fault::Improbable),
             Die::Weighted(weights) => ResolvedDie::Weighted(*weights),
         })
     }

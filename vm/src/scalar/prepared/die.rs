@@ -22,7 +22,7 @@ impl RangeDie {
             Die::Listed(faces) if faces.is_sorted_by(|a, &b| a.checked_add(1) == Some(b)) => {
                 (faces[0], faces.len() as u64)
             }
-            Die::Listed(_) | Die::Weighted(_) => return None,
+            Die::Listed(_) | Die::Ranged(_) | Die::Weighted(_) => return None,
         };
         Some(Self { lowest, packing: Packing::new(sides)? })
     }

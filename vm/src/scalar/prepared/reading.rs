@@ -116,6 +116,9 @@ impl Reading {
             (Query::Total | Query::Sum, _) => None,
             (Query::Best(end, count), _) => Some(Slice::best(&mut Numbers, end, count)),
             (Query::Nth(rank), _) => Some(Slice::nth(&mut Numbers, rank)),
+            (Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight, _) => {
+                return None;
+            }
         };
         Some(match len {
             Some(len) => Self::of_window(len, keeps.dropped(len, slice)),

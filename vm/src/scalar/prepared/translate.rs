@@ -113,7 +113,20 @@ impl Translator<'_> {
                 self.land(body);
             }
 
-            Op::Roll(..)
+            Op::While(..)
+            | Op::Do
+            | Op::EndWhile(_)
+            | Op::For(..)
+            | Op::EndFor(_)
+            | Op::Map(..)
+            | Op::EndMap
+            | Op::Given
+            | Op::Matched
+            | Op::Filter(_)
+            | Op::Without(_)
+            | Op::Combine(_)
+            | Op::Deal(..)
+            | Op::Roll(..)
             | Op::RollSum(..)
             | Op::Rounds(_)
             | Op::EndRounds

@@ -55,6 +55,10 @@ const SHARE_BESIDE_SPANS: f64 = 1.0 / 16.0;
 
 /// Gives the steps, and a bound on their work in one trial.
 pub(super) fn lift(program: &Program, inputs: &[i64]) -> Result<(Builder, Work), Unplanned> {
+    let is_control = |op: &Op| matches!(op, Op::While(..) | Op::For(..) | Op::Map(..) | Op::Given);
+    if program.ops().iter().any(is_control) {
+        return Err(Unplanned::TooLarge);
+    }
     let (mut marked, mut spans, mut wasted) = (BTreeMap::new(), None, 0);
     let pools_before = count_pools(program);
     loop {
@@ -197,6 +201,19 @@ impl<'a> Lifter<'a> {
             Op::Modify(ref modifier) => {
                 return self.modify(modifier.map(|arg, _| self.value(arg)), at);
             }
+            Op::While(..)
+            | Op::Do
+            | Op::EndWhile(_)
+            | Op::For(..)
+            | Op::EndFor(_)
+            | Op::Map(..)
+            | Op::EndMap
+            | Op::Given
+            | Op::Matched
+            | Op::Filter(_)
+            | Op::Without(_)
+            | Op::Combine(_)
+            | Op::Deal(..) => return Err(Unsupported::Combination),
             // A roll-over gets here only if one of its modifiers could not be fused with the roll.
             Op::Rounds(_) | Op::EndRounds => return Err(Unsupported::Combination),
         }

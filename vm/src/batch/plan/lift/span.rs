@@ -59,7 +59,10 @@ impl Spans {
             is_needed[at] = match op.tray_effect() {
                 TrayEffect::Ignores => is_needed[next],
                 TrayEffect::Clobbers | TrayEffect::Rolls | TrayEffect::Fills => false,
-                TrayEffect::Uses | TrayEffect::Redraws | TrayEffect::Consumes => true,
+                TrayEffect::Uses
+                | TrayEffect::Redraws
+                | TrayEffect::Consumes
+                | TrayEffect::Replaces => true,
             };
             if is_needed[at] && at > 0 {
                 spans.tie(at - 1, at);

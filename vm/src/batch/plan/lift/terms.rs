@@ -40,6 +40,7 @@ impl Lifter<'_> {
                 limits.check_sides(sides.range.high).map_err(|_| Unsupported::NearLimit)?;
                 FaceValues::numbered(sides)
             }
+            Die::Ranged(_) => return Err(Unsupported::Combination),
             Die::Listed(_) | Die::Weighted(_) => {
                 let values = die.listed_values().expect("only a numbered die has no list");
                 self.builder.effort += values.len();

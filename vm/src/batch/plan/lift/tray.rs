@@ -206,6 +206,9 @@ impl Lifter<'_> {
                 let slice = Slice::best(&mut self.builder, end, count);
                 self.slice_sum(slice)
             }
+            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
+                Err(Unsupported::Combination)
+            }
             Query::Nth(rank) => {
                 let slice = Slice::nth(&mut self.builder, rank);
                 self.slice_sum(slice)
