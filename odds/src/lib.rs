@@ -53,6 +53,7 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// The distribution of each output. One budget covers them all.
     pub fn outputs<W: Weight>(&self) -> Result<Vec<Distribution<W>>, Refusal> {
+        tree::check_statements(self.ir)?;
         let outputs: Vec<NodeId> = self.ir.outputs().map(|output| output.value).collect();
         let (cx, scope) = (&mut Context::new(self), &Scope::new(self.ir));
         let mut memory = Memory::default();

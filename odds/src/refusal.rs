@@ -15,7 +15,7 @@ pub enum Refusal {
     /// Fractions were asked of an endless tail.
     Endless(Span),
     TooCostly(Span),
-    /// The odds have no method for this, which no notation gives.
+    /// The odds have no method for this.
     Unsupported {
         what: &'static str,
         span: Span,

@@ -90,6 +90,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         match node.expr {
             Expr::Constant(word) => Ok(Dist::certain(word)),
             Expr::Load(local) => Ok(Dist::certain(self.values[&Var::Number(local)])),
+            Expr::Fail(fault) => Dist::certain(0).apply(self.cx, |_| Err(fault)),
             Expr::Unary(op) => self.child(node, 0)?.apply(self.cx, |word| op.apply(word)),
             Expr::Binary(op) => {
                 let (left, right) = (self.child(node, 0)?, self.child(node, 1)?);

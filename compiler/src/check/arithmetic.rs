@@ -17,14 +17,32 @@ impl Checker<'_> {
         self.numeric_at(value, self.ir[value].span)
     }
 
-    /// A pool as its total. A list is an error.
-    fn numeric_at(&mut self, value: NodeId, span: Span) -> NodeId {
+    /// Lowers an expression that has to be a number or a text.
+    pub(super) fn single_value(&mut self, id: ExprId) -> NodeId {
+        let value = self.lower(id);
+        if self.ty(value) == Type::TEXT {
+            value
+        } else {
+            self.numeric_at(value, self.tree[id].span)
+        }
+    }
+
+    /// A pool as its total. A list or a text is an error.
+    pub(super) fn numeric_at(&mut self, value: NodeId, span: Span) -> NodeId {
         let stored_total = if let NodeKind::Fetch(shelf) = self.ir[value].kind {
             self.totals[shelf.0 as usize]
         } else {
             None
         };
         match (self.ty(value), stored_total) {
+            (Type::TEXT, _) => self.refuse(
+                Diagnostic::new(
+                    Code::WrongType,
+                    span,
+                    "this is a text, and a number is needed here",
+                )
+                .hint("a table gives each text a number: `table(…, \"hit\": 1, else: 0)`"),
+            ),
             (Type::Number(_) | Type::Unknown, _) => value,
             // The fetch is replaced, so that a pool of which only the total is used needs no shelf.
             (Type::Pool(kind, _), Some(total)) => {
@@ -146,7 +164,7 @@ impl Checker<'_> {
     }
 
     /// `sign` leaves 0 and 1 as they are, so all that it changes is the type.
-    fn boolean_as_integer(&mut self, number: NodeId, span: Span) -> NodeId {
+    pub(super) fn boolean_as_integer(&mut self, number: NodeId, span: Span) -> NodeId {
         if self.ty(number) == Type::BOOLEAN {
             self.unary(number, Unary::Sign, Type::INTEGER, span)
         } else {
@@ -183,10 +201,7 @@ impl Checker<'_> {
             Operator::And | Operator::Or => self.logic(first, links),
             Operator::Power => self.power(first, link.operand, span),
             Operator::Tally(compare) => self.tally(first, compare, link.operand, span),
-            Operator::Compare(compare) => {
-                let (left, right) = (self.number(first), self.number(link.operand));
-                self.apply(Forms::by_order(Binary::Compare(compare)), left.into(), right, span).node
-            }
+            Operator::Compare(compare) => self.comparison(first, compare, link, span),
             Operator::Multiply | Operator::Divide | Operator::DivideUp | Operator::Remainder => {
                 self.arithmetic(first, links)
             }
@@ -203,6 +218,33 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    fn comparison(
+        &mut self,
+        first: ExprId,
+        compare: Compare,
+        link: &syntax::Link,
+        span: Span,
+    ) -> NodeId {
+        let sides = [first, link.operand];
+        let [left, right] = sides.map(|side| self.single_value(side));
+        let types = [self.ty(left), self.ty(right)];
+        if let Some(at) = types.iter().position(|&ty| ty == Type::TEXT) {
+            if !matches!(types[1 - at], Type::TEXT | Type::Unknown) {
+                let message = "a text can be compared only with another text";
+                return self.refuse(
+                    Diagnostic::new(Code::WrongType, self.tree[sides[1 - at]].span, message)
+                        .label("this is not a text")
+                        .related(self.tree[sides[at]].span, "the text is"),
+                );
+            }
+            if !matches!(compare, Compare::Equal | Compare::NotEqual) {
+                let message = "texts have no order, so only `==` and `!=` compare them";
+                return self.refuse(Diagnostic::new(Code::WrongType, link.span, message));
+            }
+        }
+        self.apply(Forms::by_order(Binary::Compare(compare)), left.into(), right, span).node
     }
 
     /// A sum or a product.

@@ -31,6 +31,8 @@ pub(super) struct Budget {
     /// What `def`s may still expand to.
     expansion: Exprs,
     previews: Exprs,
+    /// How many more times blocks may list a `var`, whether or not their code is emitted.
+    listed_vars: usize,
     /// Whether the limit on code has been passed, and reported.
     exceeded: bool,
 }
@@ -38,7 +40,8 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(code_bytes: usize) -> Self {
         // An expression that is not folded away takes about two bytes at least.
-        Self { expansion: Exprs(code_bytes / 2), previews: ALL_PREVIEWS, exceeded: false }
+        let expansion = Exprs(code_bytes / 2);
+        Self { expansion, previews: ALL_PREVIEWS, listed_vars: code_bytes, exceeded: false }
     }
 }
 
@@ -66,6 +69,20 @@ impl Checker<'_> {
             self.exceed(span);
         }
         !is_spent && !self.budget.exceeded
+    }
+
+    /// Counts the times that the code of a block lists a `var`. Nested blocks and long chains of
+    /// `else if` make that grow as the square of the text. Returns whether to go on.
+    pub(super) fn spend_on_vars(&mut self, times: usize, span: Span) -> bool {
+        if !self.spend_if_expanding(Exprs(times), span) {
+            return false;
+        }
+        match self.budget.listed_vars.checked_sub(times) {
+            Some(left) => self.budget.listed_vars = left,
+            None => self.exceed(span),
+        }
+        self.ir.min_code_bytes = self.ir.min_code_bytes.saturating_add(times.saturating_mul(2));
+        self.has_room(span)
     }
 
     fn exceed(&mut self, span: Span) {

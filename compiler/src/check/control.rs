@@ -19,6 +19,7 @@ impl Checker<'_> {
                 let succeeds = Action::Binary(Binary::Compare(Compare::Greater), zero);
                 return self.link(score.into(), succeeds, Type::BOOLEAN, span).node;
             }
+            Type::TEXT => "a text",
             Type::Pool(_, Scored::Yes) => "a count of successes",
             Type::List(_) => "a list",
             Type::Number(_) | Type::Pool(_, Scored::No) => "a number",
@@ -31,6 +32,9 @@ impl Checker<'_> {
         let last = self.tree[self.tree.unbracketed(id)].modifiers().last();
         self.refuse(match last.and_then(|modifier| modifier.rule.lone_target_operator()) {
             Some(operator) => refusal.fix_around("to compare the total", " ", operator, " "),
+            None if ty == Type::TEXT => {
+                refusal.hint("compare it with a text, as in `… == \"hit\"`")
+            }
             None => refusal.hint("compare it with something, as in `… > 0`"),
         })
     }
@@ -55,27 +59,46 @@ impl Checker<'_> {
         let span = self.tree[id].span;
         let condition = self.condition(condition);
         let mut arms = self.conditionally(|this| [this.lower(then), this.lower(otherwise)]);
-        let types = arms.map(|arm| self.ty(arm));
-        if types.contains(&Type::Unknown) {
+        let ty = self.unify(&mut arms, |at| [then, otherwise][at], "branch");
+        if ty == Type::Unknown {
             return INVALID;
-        }
-        let kind = common_kind(types.map(Type::kind));
-        let ty = match types {
-            [Type::Pool(_, a), Type::Pool(_, b)] => {
-                Type::Pool(kind, if a == b { a } else { Scored::Yes })
-            }
-            [Type::List(_), Type::List(_)] => Type::List(kind),
-            _ => Type::Number(kind),
-        };
-        for arm in &mut arms {
-            *arm = if ty.has_entries() { *arm } else { self.numeric(*arm) };
-            if kind == Kind::Real {
-                *arm = if ty.has_entries() { self.widened(*arm) } else { self.real(*arm) };
-            }
         }
         let node =
             self.ir.add(NodeKind::If { condition, then: arms[0], otherwise: arms[1] }, ty, span);
         self.showing(node, id)
+    }
+
+    /// Converts some alternatives to the one type that can hold them all. `written` gives the
+    /// expression of each.
+    pub(super) fn unify(
+        &mut self,
+        arms: &mut [NodeId],
+        written: impl Fn(usize) -> ExprId,
+        noun: &str,
+    ) -> Type {
+        let types = || arms.iter().map(|&arm| self.ty(arm));
+        if types().any(|ty| ty == Type::Unknown) {
+            return Type::Unknown;
+        }
+        let is_text = self.ty(arms[0]) == Type::TEXT;
+        if let Some(odd) = types().position(|ty| (ty == Type::TEXT) != is_text) {
+            let (own, first) = if is_text { ("no text", "does") } else { ("a text", "does not") };
+            let message = format!("this {noun} gives {own}, and the first one {first}");
+            self.report(
+                Diagnostic::new(Code::WrongType, self.tree[written(odd)].span, message)
+                    .related(self.tree[written(0)].span, format!("the first {noun} is"))
+                    .hint("give texts in all of them or in none; a number can have its own output"),
+            );
+            return Type::Unknown;
+        }
+        let ty = types().reduce(common_type).unwrap_or(Type::Unknown);
+        for arm in arms.iter_mut().filter(|_| !is_text) {
+            *arm = if ty.has_entries() { *arm } else { self.numeric(*arm) };
+            if ty.kind() == Kind::Real {
+                *arm = if ty.has_entries() { self.widened(*arm) } else { self.real(*arm) };
+            }
+        }
+        ty
     }
 
     /// A pool or a list, with real entries.
@@ -111,11 +134,18 @@ impl Checker<'_> {
     }
 }
 
-/// The kind that can hold all of these.
-fn common_kind([a, b]: [Kind; 2]) -> Kind {
-    match (a, b) {
+/// The type that can hold both of these, of which both or neither are texts.
+fn common_type(a: Type, b: Type) -> Type {
+    let kind = match (a.kind(), b.kind()) {
         (Kind::Real, _) | (_, Kind::Real) => Kind::Real,
-        (Kind::Boolean, Kind::Boolean) => Kind::Boolean,
+        (a, b) if a == b => a,
         _ => Kind::Integer,
+    };
+    match (a, b) {
+        (Type::Pool(_, a), Type::Pool(_, b)) => {
+            Type::Pool(kind, if a == b { a } else { Scored::Yes })
+        }
+        (Type::List(_), Type::List(_)) => Type::List(kind),
+        _ => Type::Number(kind),
     }
 }

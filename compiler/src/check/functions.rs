@@ -11,7 +11,8 @@ use crate::syntax::{ExprId, ExprKind};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, function: &Function, arguments: &[ExprId], span: Span) -> NodeId {
+    pub(super) fn call(&mut self, id: ExprId, function: &Function, arguments: &[ExprId]) -> NodeId {
+        let span = self.tree[id].span;
         let (first, second) = (arguments[0], arguments.get(1).copied());
         match function.builtin {
             Builtin::Plain(op) => {
@@ -42,7 +43,9 @@ impl Checker<'_> {
             Builtin::Count => {
                 let pool = self.pool(first, function.doc.word);
                 match second {
-                    Some(test) => self.count_with_test(pool, test, span),
+                    Some(test) => self.test(test, function.doc.word).map_or(INVALID, |test| {
+                        self.count_where(pool, test.compare, test.against, span)
+                    }),
                     None => self.query(pool, Query::Count, span),
                 }
             }
@@ -59,31 +62,32 @@ impl Checker<'_> {
                 let rank = self.whole(arguments[1]);
                 self.query(pool, Query::Nth(rank), span)
             }
-            Builtin::Pool
-            | Builtin::Filter
-            | Builtin::Without
-            | Builtin::SetSize
-            | Builtin::SetValue
-            | Builtin::Sets
-            | Builtin::Straight
-            | Builtin::Deal
-            | Builtin::Table
-            | Builtin::Map => self.unsupported(span),
-            Builtin::Repeat => unreachable!("the parser makes a repeat of this call"),
+            Builtin::SetSize => self.set_query(function, arguments, Query::SetSize, span),
+            Builtin::SetValue => self.set_query(function, arguments, Query::SetValue, span),
+            Builtin::Sets => self.set_query(function, arguments, Query::Sets(1), span),
+            Builtin::Straight => self.set_query(function, arguments, Query::Straight, span),
+            Builtin::Pool => self.combine(arguments, span),
+            Builtin::Filter => self.filter(id, first, arguments[1]),
+            Builtin::Without => self.without(id, first, arguments[1]),
+            Builtin::Deal => self.deal(id, first, arguments[1]),
+            Builtin::Repeat | Builtin::Table | Builtin::Map => {
+                unreachable!("the parser gives these calls kinds of their own")
+            }
         }
     }
 
     /// The argument of `user`, which has to be a pool or a list.
-    fn pool(&mut self, id: ExprId, user: &str) -> NodeId {
+    pub(super) fn pool(&mut self, id: ExprId, user: &str) -> NodeId {
         let (value, span) = (self.lower(id), self.tree[id].span);
-        if let Type::Number(_) = self.ty(value) {
+        if let Type::Number(kind) = self.ty(value) {
+            let what = if kind == Kind::Text { "a text" } else { "a number" };
             let hint =
                 "a pool is one dice term, such as `4d6`, a group, such as `{d6, d8}`, or a list";
             return self.refuse(
                 Diagnostic::new(
                     Code::WrongType,
                     span,
-                    format!("`{user}` needs a pool, and this is a number"),
+                    format!("`{user}` needs a pool, and this is {what}"),
                 )
                 .hint(hint),
             );
@@ -99,18 +103,42 @@ impl Checker<'_> {
         self.ir.add(NodeKind::Query(pool, query), ty, span)
     }
 
-    fn count_with_test(&mut self, pool: NodeId, test: ExprId, span: Span) -> NodeId {
-        let ExprKind::Test(compare, against) = self.tree[test].kind else {
-            self.lower(test);
-            let (at, message) =
-                (self.tree[test].span, "the second argument of `count` is a test, such as `>= 5`");
-            return self.refuse(
+    /// A question about the equal or consecutive entries of the first argument. The query's own
+    /// number, if it has one, is the index of an argument.
+    fn set_query(
+        &mut self,
+        function: &Function,
+        arguments: &[ExprId],
+        query: Query<usize>,
+        span: Span,
+    ) -> NodeId {
+        let pool = self.pool(arguments[0], function.doc.word);
+        let query = query.map(|index, role| {
+            let number = self.whole(arguments[index]);
+            let checked =
+                self.ir.constant(number).map(|word| role.check(word, &self.options.limits));
+            if let Some(Err(fault)) = checked {
+                self.report_certain_fault(fault, self.tree[arguments[index]].span);
+            }
+            number
+        });
+        self.query(pool, query, span)
+    }
+
+    /// The second argument of `user`, which has to be a test.
+    pub(super) fn test(&mut self, id: ExprId, user: &str) -> Option<Test<NodeId>> {
+        let ExprKind::Test(compare, against) = self.tree[id].kind else {
+            self.lower(id);
+            let at = self.tree[id].span;
+            let message = format!("the second argument of `{user}` is a test, such as `>= 5`");
+            let purpose = if user == "count" { "count" } else { "keep" };
+            self.report(
                 Diagnostic::new(Code::WrongType, at, message)
-                    .fix("to count equal entries", &[(at.before(), "= ")]),
+                    .fix(format!("to {purpose} equal entries"), &[(at.before(), "= ")]),
             );
+            return None;
         };
-        let against = self.number(against);
-        self.count_where(pool, compare, against, span)
+        Some(Test { compare, against: self.number(against) })
     }
 
     pub(super) fn count_where(

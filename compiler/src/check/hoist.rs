@@ -13,6 +13,7 @@
 
 use super::Checker;
 use super::names::Bound;
+use crate::catalog::Builtin;
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Rank};
 use crate::{Code, Diagnostic, Span};
@@ -76,6 +77,7 @@ impl Checker<'_> {
             | ExprKind::Map { .. }
             | ExprKind::Repeat { .. } => true,
             ExprKind::Name { name, .. } => self.is_def(name),
+            ExprKind::Call { function, .. } => function.builtin == Builtin::Deal,
             ExprKind::Group { modifiers, .. } => !modifiers.is_empty(),
             ExprKind::Chain(_, links) => links
                 .first()
@@ -89,7 +91,6 @@ impl Checker<'_> {
             | ExprKind::Paren(_)
             | ExprKind::Prefix(..)
             | ExprKind::Extreme(_)
-            | ExprKind::Call { .. }
             | ExprKind::Test(..) => false,
         }
     }

@@ -14,8 +14,10 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod actions;
 mod arguments;
 mod arithmetic;
+mod assignments;
 mod budget;
 mod chain;
 mod clash;
@@ -25,12 +27,16 @@ mod group;
 mod hoist;
 mod names;
 mod per_die;
+mod pools;
 mod statements;
+mod table;
 mod term;
+mod vars;
 
 use dicevm_vm::word::from_real;
 use dicevm_vm::{Fault, Kind};
 
+use self::assignments::Assignments;
 use self::budget::Budget;
 use self::hoist::Hoist;
 use self::names::Bound;
@@ -64,13 +70,22 @@ pub(crate) fn check(
         names,
         options,
         diagnostics,
-        ir: Ir { nodes, lowered, limits: options.limits, ..Ir::default() },
+        ir: Ir {
+            nodes,
+            lowered,
+            texts: tree.texts.clone(),
+            limits: options.limits,
+            ..Ir::default()
+        },
         bound: vec![Bound::Unknown; names.symbols.len()],
         totals: Vec::new(),
         context: Context { always_runs: true, is_emitted: true, def_depth: 0 },
         hoist: None,
         budget: Budget::new(options.limits.code_bytes),
         dice_terms: 0,
+        reads: 0,
+        latest_reads: vec![0; names.symbols.len()],
+        assignments: None,
     };
     checker.bind_inputs();
     checker.statements();
@@ -93,9 +108,15 @@ struct Checker<'a> {
     budget: Budget,
     /// How many dice terms have been lowered. If it grows while an expression is, that has dice.
     dice_terms: usize,
+    /// How many names have been read, and what that count came to at each symbol's latest read.
+    reads: usize,
+    latest_reads: Vec<usize>,
+    /// Made for the first block.
+    assignments: Option<Assignments>,
 }
 
-/// Where the expression that is being lowered stands. It changes only through [`Checker::within`].
+/// Where the expression that is being lowered stands. It changes through [`Checker::within`], and
+/// after a `given`.
 #[derive(Clone, Copy)]
 struct Context {
     /// Whether every trial reaches it. Only then is a fault that it is sure to raise an error.
@@ -139,17 +160,21 @@ impl Checker<'_> {
             ExprKind::Chain(first, ref links) => self.chain(id, first, links),
             ExprKind::Dice(ref dice) => self.dice(id, dice),
             ExprKind::Group { ref members, ref modifiers } => self.group(id, members, modifiers),
-            ExprKind::Call { function, ref arguments } => self.call(function, arguments, span),
+            ExprKind::Call { function, ref arguments } => self.call(id, function, arguments),
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(id, condition, then, otherwise)
             }
             ExprKind::Let { ref name, value, body } => self.let_in(name, value, body, span),
             ExprKind::Repeat { count, body } => self.repeat(id, count, body),
-            ExprKind::Boolean(_)
-            | ExprKind::Text(_)
-            | ExprKind::Do { .. }
-            | ExprKind::Table { .. }
-            | ExprKind::Map { .. } => self.unsupported(span),
+            ExprKind::Boolean(truth) => {
+                self.ir.add(NodeKind::Constant(truth.into()), Type::BOOLEAN, span)
+            }
+            ExprKind::Text(index) => {
+                self.ir.add(NodeKind::Constant(index.into()), Type::TEXT, span)
+            }
+            ExprKind::Do { ref body, value } => self.do_block(body, value, span),
+            ExprKind::Table { key, ref rows } => self.table(id, key, rows),
+            ExprKind::Map { pool, ref name, body } => self.map(id, pool, name, body),
             ExprKind::Error(ref parts) => {
                 self.conditionally(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
                 INVALID
@@ -166,15 +191,11 @@ impl Checker<'_> {
                 Diagnostic::new(
                     Code::WrongType,
                     span,
-                    "a test with no left side belongs only in `count`",
+                    "a test with no left side belongs only in `count` or `filter`",
                 )
                 .hint("for example `count(6d6, >= 5)`"),
             ),
         }
-    }
-
-    fn unsupported(&mut self, span: Span) -> NodeId {
-        self.refuse(Diagnostic::new(Code::NotInDialect, span, "this cannot be compiled yet"))
     }
 
     fn within<R>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> R) -> R {

@@ -66,8 +66,14 @@ impl Checker<'_> {
 
     pub(super) fn bind_name(&mut self, name: &Name, value: NodeId) -> Option<Binding> {
         let (bound, binding) = self.bind(value);
-        self.bound[self.names.symbol_of(name)?.0 as usize] = bound;
+        self.set_name(name, bound);
         binding
+    }
+
+    pub(super) fn set_name(&mut self, name: &Name, bound: Bound) {
+        if let Some(symbol) = self.names.symbol_of(name) {
+            self.bound[symbol.0 as usize] = bound;
+        }
     }
 
     pub(super) fn load(&mut self, bound: Bound, span: Span) -> NodeId {
@@ -134,6 +140,8 @@ impl Checker<'_> {
                 refusal
             });
         }
+        self.reads += 1;
+        self.latest_reads[symbol.0 as usize] = self.reads;
         let value = self.load(self.bound[symbol.0 as usize], span);
         self.showing(value, id)
     }
@@ -141,9 +149,10 @@ impl Checker<'_> {
     /// Checks a body on its own, so that a `def` which is never used gets its errors too.
     pub(super) fn check_def(&mut self, parameters: &[Name], body: ExprId) {
         let (locals, shelves, nodes) = (self.ir.locals, self.ir.shelves, self.ir.nodes.len());
-        let calls = self.ir.calls.len();
+        let (calls, statements) = (self.ir.calls.len(), self.ir.statements.len());
         self.preview(self.options.for_editor && parameters.is_empty(), |this| _ = this.lower(body));
         self.ir.calls.truncate(calls);
+        self.ir.statements.truncate(statements);
         // Only an editor has a use for the nodes. The verifier would refuse the gaps in the slots.
         if !self.options.for_editor {
             (self.ir.locals, self.ir.shelves) = (locals, shelves);

@@ -21,10 +21,17 @@ impl<'a> Checker<'a> {
             }
             match &statement.kind {
                 StatementKind::Setting | StatementKind::Input { .. } => {}
-                StatementKind::Let { name, value } => {
-                    let value = self.lower(*value);
-                    let binding = self.bind_name(name, value);
-                    self.ir.items.extend(binding.map(|binding| Item::Bind(binding, Some(index))));
+                StatementKind::Let { .. }
+                | StatementKind::Var { .. }
+                | StatementKind::Assign { .. }
+                | StatementKind::While { .. }
+                | StatementKind::For { .. }
+                | StatementKind::If { .. } => {
+                    let is_let = matches!(statement.kind, StatementKind::Let { .. });
+                    if let Some(binding) = self.action(statement) {
+                        let item = Item::Bind(binding, is_let.then_some(index));
+                        crate::push_growing_slowly(&mut self.ir.items, item);
+                    }
                 }
                 StatementKind::Def { parameters, body, .. } => self.check_def(parameters, *body),
                 StatementKind::Output { label, value } => {
@@ -35,15 +42,19 @@ impl<'a> Checker<'a> {
                     let reported = only.is_empty() || name.is_some_and(|name| only.contains(name));
                     self.output(name, *value, index, reported);
                 }
-                StatementKind::Var { .. }
-                | StatementKind::Assign { .. }
-                | StatementKind::While { .. }
-                | StatementKind::For { .. }
-                | StatementKind::If { .. }
-                | StatementKind::Given(_) => _ = self.unsupported(statement.span),
+                StatementKind::Given(expr) => self.given(*expr, statement.span),
             }
         }
+        self.ir.final_vars = self.versions_of(&self.tree.statements);
         self.check_only(&labels);
+    }
+
+    fn given(&mut self, expr: ExprId, span: Span) {
+        let condition = self.condition(expr);
+        self.ir.min_code_bytes += 1;
+        self.ir.items.push(Item::Given { condition, expr, span });
+        // The trials that it throws away never reach the rest of the program.
+        self.context.always_runs = false;
     }
 
     fn add_label(&mut self, Name { text, span }: &'a Name, labels: &mut Labels<'a>) {
@@ -75,7 +86,7 @@ impl<'a> Checker<'a> {
 
     fn output(&mut self, name: Option<&str>, expr: ExprId, statement: usize, reported: bool) {
         let mut value = self.lower(expr);
-        if !matches!(self.ty(value), Type::List(_)) {
+        if matches!(self.ty(value), Type::Pool(..)) {
             value = self.numeric(value);
         }
         // The instruction that takes the value, and the one that pushes it if it is a constant.

@@ -4,8 +4,11 @@ use super::budget::Exprs;
 use super::{Checker, INVALID};
 use crate::desugar::Steps;
 use crate::ir::*;
-use crate::syntax::{self, Dice, ExprId, Rule, Sides};
+use crate::syntax::{self, Dice, ExprId, FaceRange, Rule, Sides};
 use crate::{Code, Diagnostic, Span};
+
+/// A list of faces up to this long is stored face by face, which is the quickest to draw from.
+const MAX_EXPANDED_FACES: u64 = 256;
 
 impl Checker<'_> {
     pub(super) fn dice(&mut self, id: ExprId, dice: &Dice) -> NodeId {
@@ -42,7 +45,7 @@ impl Checker<'_> {
         self.block(bindings, node, span)
     }
 
-    fn die(&mut self, sides: &Sides, span: Span, bindings: &mut Vec<Binding>) -> Die {
+    pub(super) fn die(&mut self, sides: &Sides, span: Span, bindings: &mut Vec<Binding>) -> Die {
         let limits = self.options.limits;
         if let Sides::Written(id) = *sides {
             return Die::Numbered(self.bounded(
@@ -51,13 +54,26 @@ impl Checker<'_> {
                 bindings,
             ));
         }
-        // Each use of a `def` copies its faces. Past the budget nothing is emitted, so any die will do.
-        if let Sides::Listed(faces) = sides
-            && !self.spend_if_expanding(Exprs(faces.len() / 2), span)
-        {
-            return Die::Weighted(Weights::Digits);
-        }
-        sides.fixed_die().expect("only written sides have to be evaluated")
+        let Sides::Listed(written) = sides else {
+            return sides.fixed_die().expect("only written sides have to be evaluated");
+        };
+        let faces = written.iter().fold(0, |sum: u64, run| sum.saturating_add(run.count()));
+        // Code that is not emitted has no limit on its size, so it gets no more than was written.
+        let is_short = faces <= MAX_EXPANDED_FACES && self.context.is_emitted;
+        let is_listed = is_short || faces == written.len() as u64;
+        // Each use of a `def` copies its faces.
+        let size = if is_listed { faces as usize } else { written.len() };
+        let die = if !self.spend_if_expanding(Exprs(size / 2), span) {
+            None
+        } else if is_listed {
+            Some(Die::Listed(written.iter().flat_map(|run| run.expanded()).collect()))
+        } else {
+            let run = |&FaceRange { first, last, copies, .. }| FaceRun { first, last, copies };
+            let runs = FaceRuns::new(written.iter().map(run).collect::<Vec<_>>());
+            runs.map(|runs| Die::Ranged(Box::new(runs)))
+        };
+        // Past the budget or the limit on sides nothing is emitted, so any die will do.
+        die.unwrap_or(Die::Weighted(Weights::Digits))
     }
 
     fn check_die(&mut self, dice: &Dice, count: Arg) -> bool {

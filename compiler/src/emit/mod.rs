@@ -68,7 +68,8 @@ pub(crate) fn check_size(ir: &Ir) -> Option<Diagnostic> {
 /// Emits the code and verifies it. An error comes with the place of the instruction at fault.
 fn assemble(ir: &Ir) -> Result<Compiled, (VerifyError, Span)> {
     let emitter::Emitted { ops, outputs, sites, marks } = Emitter::emit(ir);
-    match Program::new(ir.inputs[..].into(), outputs.into(), ops, ir.limits) {
+    let (inputs, texts) = (ir.inputs[..].into(), ir.texts[..].into());
+    match Program::with_texts(inputs, outputs.into(), texts, ops, ir.limits) {
         Ok(program) => Ok(Compiled { program, sites, marks, outline: OnceLock::new() }),
         Err(error) => Err((error, sites.get(error.at).map_or(Span::default(), |site| site.span))),
     }

@@ -17,6 +17,7 @@ impl fmt::Display for Ir {
         for item in &self.items {
             match item {
                 Item::Bind(binding, _) => listing.binding(0, binding)?,
+                Item::Given { condition, .. } => listing.heading(0, "given", *condition)?,
                 Item::Output(Output { name: None, value, .. }) => {
                     listing.heading(0, "output", *value)?
                 }
@@ -54,7 +55,7 @@ impl Listing<'_, '_> {
     fn title(&self, node: &Node) -> String {
         match node.kind {
             NodeKind::Invalid => "invalid".into(),
-            NodeKind::Constant(word) => node.ty.kind().value(word).to_string(),
+            NodeKind::Constant(word) => self.constant(node.ty.kind(), word),
             NodeKind::Input(index) => format!("input {}", self.ir.inputs[index as usize].name),
             NodeKind::Load(local) => format!("${}", local.0),
             NodeKind::Fetch(shelf) => format!("%{}", shelf.0),
@@ -66,6 +67,12 @@ impl Listing<'_, '_> {
             NodeKind::Members(_) => "group".into(),
             NodeKind::Repeat { .. } => "repeat".into(),
             NodeKind::Modify(..) => "modify".into(),
+            NodeKind::Table { key, .. } => format!("table ${}", key.local.0),
+            NodeKind::Map { entry, .. } => format!("map ${}", entry.0),
+            NodeKind::Filter(_, test) => format!("filter {}", test.compare.symbol()),
+            NodeKind::Without(..) => "without".into(),
+            NodeKind::Combine(_) => "combine".into(),
+            NodeKind::Deal(ref deal) => Op::Deal(deal.count, deal.die.clone()).to_string(),
         }
     }
 
@@ -75,6 +82,7 @@ impl Listing<'_, '_> {
             | NodeKind::Constant(_)
             | NodeKind::Input(_)
             | NodeKind::Load(_)
+            | NodeKind::Deal(_)
             | NodeKind::Fetch(_) => Ok(()),
             NodeKind::Chain(first, ref links) => {
                 self.node(depth, first)?;
@@ -84,17 +92,23 @@ impl Listing<'_, '_> {
                 self.nodes(depth, &[condition, then, otherwise])
             }
             NodeKind::Block(ref bindings, body) => {
-                bindings.iter().try_for_each(|binding| self.binding(depth, binding))?;
+                self.bindings(depth, bindings)?;
                 self.node(depth, body)
             }
             NodeKind::Query(pool, query) => {
                 self.node(depth, pool)?;
                 let (_, computed) = self.bind_arguments(query);
-                computed.iter().try_for_each(|binding| self.binding(depth, binding))
+                self.bindings(depth, &computed)
             }
             NodeKind::Dice(ref term) => self.term(depth, term),
-            NodeKind::Members(ref members) => self.nodes(depth, members),
-            NodeKind::Repeat { count, body } => self.nodes(depth, &[count, body]),
+            NodeKind::Members(ref parts) | NodeKind::Combine(ref parts) => self.nodes(depth, parts),
+            NodeKind::Repeat { count: first, body: second }
+            | NodeKind::Map { pool: first, body: second, .. }
+            | NodeKind::Filter(first, Test { against: second, .. })
+            | NodeKind::Without(first, second) => self.nodes(depth, &[first, second]),
+            NodeKind::Table { key, ref rows } => {
+                rows.iter().try_for_each(|row| self.row(depth, key.kind, row))
+            }
             NodeKind::Modify(pool, ref steps) => {
                 self.node(depth, pool)?;
                 self.steps(depth, steps)
@@ -132,8 +146,77 @@ impl Listing<'_, '_> {
         steps.iter().try_for_each(|step| self.line(depth, Op::from(step.modifier)))
     }
 
+    fn constant(&self, kind: Kind, word: Word) -> String {
+        match kind {
+            Kind::Text => format!("{:?}", self.ir.texts[word as usize]),
+            Kind::Integer | Kind::Real | Kind::Boolean => kind.value(word).to_string(),
+        }
+    }
+
+    fn row(&mut self, depth: usize, kind: Kind, row: &Row) -> fmt::Result {
+        let key =
+            |word| self.constant(if kind == Kind::Boolean { Kind::Integer } else { kind }, word);
+        let keys = match row.keys {
+            Keys::Passing(Test { compare, against }) => {
+                format!("row {}{}", compare.symbol(), key(against))
+            }
+            Keys::Between(low, high) => format!("row {}..{}", key(low), key(high)),
+            Keys::Any => "else".into(),
+        };
+        self.heading(depth, keys, row.value)
+    }
+
+    fn repetition(&mut self, depth: usize, repetition: &Loop) -> fmt::Result {
+        let carried = repetition.carried.iter().zip(&repetition.initial);
+        let carried: String = carried
+            .map(|(var, initial)| format!(", ${} from ${}", var.local.0, initial.0))
+            .collect();
+        match repetition.turns {
+            Turns::While { condition, cap } => {
+                self.heading(depth, format_args!("while, cap {}{carried}", cap.0), condition)?;
+            }
+            Turns::For { counter, first, last } => {
+                self.line(depth, format_args!("for ${}{carried}", counter.0))?;
+                self.nodes(depth + 1, &[first, last])?;
+            }
+        }
+        self.path(depth, "do", &repetition.body)
+    }
+
+    fn branch(&mut self, depth: usize, branch: &Branch) -> fmt::Result {
+        for (index, arm) in branch.arms.iter().enumerate() {
+            self.heading(depth, if index == 0 { "if" } else { "else if" }, arm.condition)?;
+            self.path(depth, "do", &arm.path)?;
+        }
+        self.path(depth, "else", &branch.otherwise)?;
+        self.locals(depth, "merge into", branch.merged.iter().map(|var| var.local))
+    }
+
+    fn path(&mut self, depth: usize, heading: &str, path: &Path) -> fmt::Result {
+        self.line(depth, heading)?;
+        crate::recurse(|| self.bindings(depth + 1, &path.bindings))?;
+        self.locals(depth + 1, "results", path.results.iter().copied())
+    }
+
+    /// A line, unless there are no locals.
+    fn locals(
+        &mut self,
+        depth: usize,
+        heading: &str,
+        locals: impl Iterator<Item = Local>,
+    ) -> fmt::Result {
+        let locals: String = locals.map(|local| format!(" ${}", local.0)).collect();
+        if locals.is_empty() { Ok(()) } else { self.line(depth, format_args!("{heading}{locals}")) }
+    }
+
+    fn bindings(&mut self, depth: usize, bindings: &[Binding]) -> fmt::Result {
+        bindings.iter().try_for_each(|binding| self.binding(depth, binding))
+    }
+
     fn binding(&mut self, depth: usize, binding: &Binding) -> fmt::Result {
         match *binding {
+            Binding::Loop(ref repetition) => self.repetition(depth, repetition),
+            Binding::Branch(ref branch) => self.branch(depth, branch),
             Binding::Number(Local(local), value) => {
                 self.heading(depth, format_args!("let ${local}"), value)
             }

@@ -20,13 +20,17 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod flow;
 mod listing;
+
+use std::sync::Arc;
 
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
 pub use dicevm_vm::word::{Word, encode, from_real};
 pub use dicevm_vm::{Fault, Input, Kind, Limits};
 
+pub use self::flow::{Branch, BranchArm, Key, Keys, Loop, Path, Row, Turns, Version};
 use crate::Span;
 use crate::syntax::ExprId;
 
@@ -43,6 +47,12 @@ pub struct Ir {
     pub lowered: Vec<Option<NodeId>>,
     /// The uses of `def`s, each after the uses inside it. Those that fold to a constant are left out.
     pub calls: Vec<Call>,
+    /// The `let`s, `var`s and assignments that are statements, at any depth.
+    pub statements: Vec<Named>,
+    /// The `var`s of the top level, as they end.
+    pub final_vars: Vec<Version>,
+    /// A word of [`Kind::Text`] is an index into these.
+    pub texts: Vec<Arc<str>>,
     pub limits: Limits,
     /// The code of these nodes takes at least this many bytes.
     pub(crate) min_code_bytes: usize,
@@ -70,23 +80,37 @@ pub struct Call {
     pub value: NodeId,
 }
 
+/// The value of a statement as it is written, and the node that the statement binds.
+#[derive(Debug, Clone, Copy)]
+pub struct Named {
+    pub expr: ExprId,
+    pub value: NodeId,
+}
+
 #[derive(Debug)]
 pub enum Item {
     /// With the index of its statement, if that is a `let`.
     Bind(Binding, Option<usize>),
     Output(Output),
+    Given {
+        condition: NodeId,
+        /// The condition as it is written.
+        expr: ExprId,
+        span: Span,
+    },
 }
 
 #[derive(Debug)]
 pub struct Output {
     pub name: Option<String>,
-    /// A number or a list.
+    /// A number, a text or a list.
     pub value: NodeId,
     pub statement: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Type {
+    /// A single word, which may also be a text.
     Number(Kind),
     /// Its total has the kind of its entries.
     Pool(Kind, Scored),
@@ -108,6 +132,7 @@ impl Type {
     pub const INTEGER: Self = Self::Number(Kind::Integer);
     pub const REAL: Self = Self::Number(Kind::Real);
     pub const BOOLEAN: Self = Self::Number(Kind::Boolean);
+    pub const TEXT: Self = Self::Number(Kind::Text);
 
     /// The kind of the number, or of the entries.
     pub fn kind(self) -> Kind {
@@ -146,6 +171,11 @@ pub enum NodeKind {
         then: NodeId,
         otherwise: NodeId,
     },
+    /// The value of the first row that the key chooses. It is a fault if there is none.
+    Table {
+        key: Key,
+        rows: Box<[Row]>,
+    },
     /// Bindings, and the body in which they are visible.
     Block(Vec<Binding>, NodeId),
     /// The pool is evaluated first, and then the argument.
@@ -162,6 +192,26 @@ pub enum NodeKind {
     Fetch(Shelf),
     /// Steps that draw nothing, on a pool that is not straight from a roll.
     Modify(NodeId, Vec<Step>),
+    /// The body's value for each kept entry of the pool.
+    Map {
+        pool: NodeId,
+        entry: Local,
+        body: NodeId,
+    },
+    /// The pool is evaluated first, and then the number of the test.
+    Filter(NodeId, Test<NodeId>),
+    /// The first pool, less one equal entry for each entry of the second.
+    Without(NodeId, NodeId),
+    /// The kept entries of all these pools.
+    Combine(Vec<NodeId>),
+    Deal(Box<Deal>),
+}
+
+/// Cards from a deck that has one for each face of a die, which is never a weighted one.
+#[derive(Debug)]
+pub struct Deal {
+    pub count: Arg,
+    pub die: Die,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -196,6 +246,8 @@ pub enum Binding {
         rules: Vec<Select>,
         span: Span,
     },
+    Loop(Box<Loop>),
+    Branch(Box<Branch>),
 }
 
 #[derive(Debug)]
@@ -291,8 +343,10 @@ impl Ir {
     pub(crate) fn add(&mut self, kind: NodeKind, ty: Type, span: Span) -> NodeId {
         self.min_code_bytes += match &kind {
             NodeKind::Constant(_) | NodeKind::Block(..) | NodeKind::Chain(..) => 0,
-            NodeKind::Dice(term) if term.steps.is_empty() => 1,
-            NodeKind::Dice(term) => 4 + 2 * term.steps.len(),
+            NodeKind::Dice(term) if term.steps.is_empty() => 1 + stored_faces(&term.die),
+            NodeKind::Dice(term) => 4 + 2 * term.steps.len() + stored_faces(&term.die),
+            NodeKind::Deal(deal) => 2 + stored_faces(&deal.die),
+            NodeKind::Table { rows, .. } => 4 * (rows.len() - 1),
             NodeKind::Modify(_, steps) => steps.len(),
             NodeKind::Invalid
             | NodeKind::Input(_)
@@ -301,6 +355,10 @@ impl Ir {
             | NodeKind::Query(..)
             | NodeKind::Members(_)
             | NodeKind::Repeat { .. }
+            | NodeKind::Map { .. }
+            | NodeKind::Filter(..)
+            | NodeKind::Without(..)
+            | NodeKind::Combine(_)
             | NodeKind::Fetch(_) => 2,
         };
         crate::push_growing_slowly(&mut self.nodes, Node { kind, ty, span, shows: None });
@@ -309,5 +367,14 @@ impl Ir {
 
     pub(crate) fn node_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id.0 as usize]
+    }
+}
+
+/// How many faces the code has to spell out for a die.
+fn stored_faces(die: &Die) -> usize {
+    match die {
+        Die::Listed(faces) => faces.len(),
+        Die::Ranged(runs) => runs.runs().len(),
+        Die::Numbered(_) | Die::Weighted(_) => 0,
     }
 }

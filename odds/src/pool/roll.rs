@@ -10,7 +10,7 @@
 //! total     1 with a chance of 1/8, and 2 with 7/8
 //! ```
 
-use dicevm_compiler::ir::{Arg, Die, Fault, Limits, Step, Term, Word};
+use dicevm_compiler::ir::{Arg, Die, FaceRuns, Fault, Limits, Step, Term, Word};
 
 use super::Entry;
 use super::die::Cascade;
@@ -36,6 +36,7 @@ pub(crate) struct Roll {
 enum Sides {
     Numbered(u32),
     Listed(Vec<i64>),
+    Ranged(Box<FaceRuns>),
 }
 
 struct RollOver {
@@ -50,7 +51,7 @@ impl Roll {
         let count = limits.check_count(word(term.count))?;
         let sides = match term.die {
             Die::Numbered(sides) => Sides::Numbered(limits.check_sides(word(sides))?),
-            Die::Ranged(ref faces) => return Err(Fault::TooManySides { limit: faces.len() - 1 }),
+            Die::Ranged(ref runs) => Sides::Ranged(runs.clone()),
             Die::Listed(_) | Die::Weighted(_) => {
                 Sides::Listed(term.die.listed_values().unwrap_or_default())
             }
@@ -118,6 +119,7 @@ impl Roll {
         let len = match &self.sides {
             Sides::Numbered(sides) => *sides as usize,
             Sides::Listed(faces) => faces.len(),
+            Sides::Ranged(runs) => runs.len() as usize,
         };
         let each = W::ratio(1, len as u64);
         cx.check_memory((Memory::words(4) + each.memory()) * len)?;
@@ -125,6 +127,9 @@ impl Roll {
         Ok(Dist::new(match &self.sides {
             Sides::Numbered(sides) => (1..=Word::from(*sides)).map(|f| (f, each.clone())).collect(),
             Sides::Listed(faces) => faces.iter().map(|&face| (face, each.clone())).collect(),
+            Sides::Ranged(runs) => {
+                (0..runs.len()).map(|at| (runs.face(at), each.clone())).collect()
+            }
         }))
     }
 

@@ -5,6 +5,7 @@ use dicevm_compiler::{Span, recurse};
 use smallvec::{SmallVec, smallvec};
 
 use super::scope::{Aliases, Scope, args_of};
+use super::unsupported::{check_binding, check_query, refuse};
 use super::{Expr, Id, Node, Source, Tree, Var, Wanted};
 use crate::Refusal;
 use crate::budget::{Memory, Steps};
@@ -47,6 +48,7 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
     pub fn declare<'b>(&mut self, bindings: impl Iterator<Item = &'b Binding>) -> Result<()> {
         for binding in bindings {
             self.cx.spend(Steps(1))?;
+            check_binding(binding)?;
             self.aliases.add(binding);
         }
         Ok(())
@@ -84,6 +86,7 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
                 matches!(op, Binary::Power | Binary::PowerReal) || (op.divides() && !is_positive(1))
             }
             Expr::Ask { source: Source::Repeat { .. }, .. } => !is_positive(0),
+            Expr::Fail(_) => true,
             Expr::Constant(_)
             | Expr::Load(_)
             | Expr::Both
@@ -150,7 +153,24 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
                 let body = self.build(body, steps, wanted)?;
                 return self.bind_all(bindings.iter(), body);
             }
+            NodeKind::Table { key, ref rows } => {
+                let mut rest = self.add(Expr::Fail(Fault::NoMatch), &[], span)?;
+                for row in rows.iter().rev() {
+                    let value = self.build(row.value, steps, wanted.clone())?;
+                    rest = match self.row_test(key.local, row)? {
+                        Some(test) => self.add(Expr::If, &[test, value, rest], span)?,
+                        None => value,
+                    };
+                }
+                return Ok(rest);
+            }
+            NodeKind::Map { .. } => return refuse("`map`", span),
+            NodeKind::Filter(..) => return refuse("`filter`", span),
+            NodeKind::Without(..) => return refuse("`without`", span),
+            NodeKind::Combine(_) => return refuse("`pool`", span),
+            NodeKind::Deal(_) => return refuse("`deal`", span),
             NodeKind::Query(pool, query) => {
+                check_query(query, span)?;
                 let (query, arguments) = self.cx.ir.bind_arguments(query, || {
                     self.locals += 1;
                     Local(self.locals - 1)
@@ -174,6 +194,22 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
             NodeKind::Fetch(shelf) => (self.source_of(shelf), Vec::new()),
         };
         self.ask(source, &children, steps, wanted, span)
+    }
+
+    /// Whether the key chooses a row, unless any key does.
+    fn row_test(&mut self, key: Local, row: &Row) -> Result<Option<Id>> {
+        let mut compare = |compare, word| {
+            let sides = [self.load(key, row.span)?, self.add(Expr::Constant(word), &[], row.span)?];
+            self.add(Expr::Binary(Binary::Compare(compare)), &sides, row.span)
+        };
+        match row.keys {
+            Keys::Passing(test) => compare(test.compare, test.against).map(Some),
+            Keys::Between(low, high) => {
+                let ends = [compare(Compare::AtLeast, low)?, compare(Compare::AtMost, high)?];
+                self.add(Expr::Binary(Binary::Min), &ends, row.span).map(Some)
+            }
+            Keys::Any => Ok(None),
+        }
     }
 
     /// The value of a local that holds an input, which the tree then knows too.
@@ -346,6 +382,7 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
                 let id = self.add_reader(expr, &[], reads, span)?;
                 self.bind_totals(id, &locals)
             }
+            Binding::Loop(_) | Binding::Branch(_) => Err(Refusal::Invalid),
         }
     }
 
@@ -378,6 +415,7 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
             Expr::If => at == 0 || !may_fail,
             Expr::Constant(_)
             | Expr::Load(_)
+            | Expr::Fail(_)
             | Expr::Unary(_)
             | Expr::Binary(_)
             | Expr::Both
@@ -392,12 +430,12 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
 /// Refuses the steps that the odds cannot run on a pool once it has been rolled.
 fn check_supported(source: Source, steps: &[Modifier], span: Span) -> Result<()> {
     if steps.iter().any(Modifier::draws) {
-        return Err(Refusal::Unsupported { what: "a redraw outside its term", span });
+        return refuse("a redraw outside its term", span);
     }
     // A pool on a shelf is sorted and may have lost its dropped entries, and a keep can need both.
     let is_shelved = matches!(source, Source::Shelf(_) | Source::Selected(..));
     if is_shelved && steps.iter().any(|step| matches!(step, Modifier::Select(_))) {
-        return Err(Refusal::Unsupported { what: "a keep or drop on a named pool", span });
+        return refuse("a keep or drop on a named pool", span);
     }
     Ok(())
 }

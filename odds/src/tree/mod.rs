@@ -17,6 +17,7 @@
 
 mod build;
 mod scope;
+mod unsupported;
 mod wanted;
 
 use dicevm_compiler::Span;
@@ -26,6 +27,7 @@ use smallvec::SmallVec;
 
 use self::build::Builder;
 pub(crate) use self::scope::Scope;
+pub(crate) use self::unsupported::check_statements;
 pub(crate) use self::wanted::Wanted;
 use crate::context::{Context, Result};
 
@@ -44,6 +46,7 @@ impl Var {
             Binding::Number(local, _) => Some(Self::Number(local)),
             Binding::Pool { shelf, .. } => Some(Self::Pool(shelf)),
             Binding::SelectAcross { ref pools, .. } => Some(Self::Across(pools.first()?.0)),
+            Binding::Loop(_) | Binding::Branch(_) => None,
         }
     }
 }
@@ -54,6 +57,8 @@ pub(crate) type Id = usize;
 pub(crate) enum Expr {
     Constant(Word),
     Load(Local),
+    /// A fault whenever it is reached.
+    Fail(Fault),
     Unary(Unary),
     Binary(Binary),
     /// Its first child. The second is worked out only for its faults.
@@ -141,6 +146,7 @@ impl Tree {
 
     /// Any node, with only the bindings that it needs.
     pub fn of_node<'a>(cx: &mut Context<'a>, scope: &Scope<'a>, node: NodeId) -> Result<Self> {
+        unsupported::check_answer(cx.ir, node)?;
         let bindings = scope.needed_from_blocks(cx, node)?;
         Self::within(cx, scope, &bindings, node)
     }
@@ -158,6 +164,11 @@ impl Tree {
             root = builder.bind_if_used(binding, root)?;
         }
         while let Some(statement) = scope.latest_statement(builder.free_vars(root)) {
+            // A `given` changes the odds of whatever has been rolled into a name.
+            if let Some(span) = scope.given {
+                return unsupported::refuse(unsupported::GIVEN, span);
+            }
+            unsupported::check_binding(statement)?;
             root = builder.bind_if_used(statement, root)?;
         }
         builder.finish(root)

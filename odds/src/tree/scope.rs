@@ -6,12 +6,13 @@
 use std::cell::OnceCell;
 
 use dicevm_compiler::ir::{
-    Action, Arg, Binding, Die, Ir, Item, Local, NodeId, NodeKind, Shelf, Term,
+    Action, Arg, Binding, Die, Ir, Item, Local, NodeId, NodeKind, Path, Shelf, Term,
 };
-use dicevm_compiler::recurse;
+use dicevm_compiler::{Span, recurse};
 use foldhash::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::unsupported::check_binding;
 use super::{Source, Var};
 use crate::budget::Steps;
 use crate::context::{Context, Result};
@@ -29,6 +30,7 @@ impl Aliases {
     pub fn add(&mut self, binding: &Binding) {
         match *binding {
             Binding::Number(..) | Binding::Pool { total: None, .. } => {}
+            Binding::Loop(_) | Binding::Branch(_) => {}
             Binding::Pool { shelf, total: Some(total), .. } => {
                 self.totals.insert(total, shelf);
             }
@@ -51,6 +53,8 @@ pub(crate) struct Scope<'a> {
     pub(super) aliases: Aliases,
     /// Locals that hold an input, and its index.
     pub(super) inputs: HashMap<Local, u32>,
+    /// The first `given`.
+    pub(super) given: Option<Span>,
     /// What is bound in any block. It takes a pass over the whole IR, and few nodes need it.
     in_blocks: OnceCell<HashMap<Var, &'a Binding>>,
 }
@@ -59,10 +63,12 @@ impl<'a> Scope<'a> {
     pub fn new(ir: &'a Ir) -> Self {
         let mut scope = Self::default();
         for item in &ir.items {
-            let Item::Bind(binding, _) = item else { continue };
-            if let Some(var) = Var::of(binding) {
-                scope.places.insert(var, scope.statements.len());
+            if let Item::Given { span, .. } = *item {
+                scope.given.get_or_insert(span);
             }
+            let Item::Bind(binding, _) = item else { continue };
+            let vars = Var::of(binding).map_or_else(|| vars_set_by(binding), |var| smallvec![var]);
+            scope.places.extend(vars.into_iter().map(|var| (var, scope.statements.len())));
             scope.statements.push(binding);
             scope.aliases.add(binding);
             if let Binding::Number(local, value) = *binding
@@ -99,11 +105,15 @@ impl<'a> Scope<'a> {
     fn block_binding(&self, ir: &'a Ir, var: Var) -> Option<&'a Binding> {
         let index = self.in_blocks.get_or_init(|| {
             let mut index = HashMap::default();
+            let mut pending: Vec<_> = self.statements.iter().flat_map(|one| inner(one)).collect();
             for node in &ir.nodes {
-                let NodeKind::Block(bindings, _) = &node.kind else { continue };
-                for binding in bindings {
-                    index.extend(vars_set_by(binding).into_iter().map(|var| (var, binding)));
+                if let NodeKind::Block(bindings, _) = &node.kind {
+                    pending.extend(bindings);
                 }
+            }
+            while let Some(binding) = pending.pop() {
+                index.extend(vars_set_by(binding).into_iter().map(|var| (var, binding)));
+                pending.extend(inner(binding));
             }
             index
         });
@@ -122,7 +132,23 @@ fn vars_set_by(binding: &Binding) -> SmallVec<[Var; 2]> {
         Binding::SelectAcross { ref pools, .. } => {
             pools.iter().map(|&(shelf, _)| Var::Across(shelf)).collect()
         }
+        Binding::Loop(ref repetition) => {
+            repetition.carried.iter().map(|var| Var::Number(var.local)).collect()
+        }
+        Binding::Branch(ref branch) => {
+            branch.merged.iter().map(|var| Var::Number(var.local)).collect()
+        }
     }
+}
+
+/// The actions directly inside a loop or a branch.
+fn inner(binding: &Binding) -> impl Iterator<Item = &Binding> {
+    let paths: Vec<&Path> = match binding {
+        Binding::Loop(repetition) => vec![&repetition.body],
+        Binding::Branch(branch) => branch.paths().collect(),
+        Binding::Number(..) | Binding::Pool { .. } | Binding::SelectAcross { .. } => Vec::new(),
+    };
+    paths.into_iter().flat_map(|path| &path.bindings)
 }
 
 /// The count, the sides and the arguments of the modifiers.
@@ -174,6 +200,16 @@ impl Search<'_, '_> {
             NodeKind::If { condition, then, otherwise } => {
                 self.nodes(&[condition, then, otherwise])
             }
+            NodeKind::Table { key, ref rows } => {
+                self.read(Var::Number(key.local))?;
+                rows.iter().try_for_each(|row| self.node(row.value))
+            }
+            // These are refused when the tree is built.
+            NodeKind::Map { .. }
+            | NodeKind::Filter(..)
+            | NodeKind::Without(..)
+            | NodeKind::Combine(_)
+            | NodeKind::Deal(_) => Ok(()),
             NodeKind::Block(ref bindings, body) => {
                 bindings.iter().try_for_each(|binding| self.binding(binding))?;
                 self.node(body)
@@ -212,6 +248,7 @@ impl Search<'_, '_> {
                 pools.iter().try_for_each(|&(shelf, _)| self.read(Var::Pool(shelf)))?;
                 self.args(rules.iter().map(|rule| rule.count))
             }
+            Binding::Loop(_) | Binding::Branch(_) => check_binding(binding),
         }
     }
 
@@ -225,7 +262,10 @@ impl Search<'_, '_> {
         match *binding {
             // A pool is read as it stands after any keep across it.
             Binding::Pool { shelf, .. } => self.read(Var::Across(shelf)),
-            Binding::Number(..) | Binding::SelectAcross { .. } => Ok(()),
+            Binding::Number(..)
+            | Binding::SelectAcross { .. }
+            | Binding::Loop(_)
+            | Binding::Branch(_) => Ok(()),
         }
     }
 }

@@ -65,7 +65,9 @@ impl Builder<'_> {
             Item::Bind(Binding::Pool { shelf, total: None, value }, Some(statement)) => {
                 (statement, Total::Shelf(shelf, ir[value].ty.kind()))
             }
-            Item::Bind(Binding::SelectAcross { .. }, _) | Item::Bind(_, None) => return,
+            Item::Bind(Binding::SelectAcross { .. } | Binding::Loop(_) | Binding::Branch(_), _)
+            | Item::Bind(_, None)
+            | Item::Given { .. } => return,
         };
         let statement = &tree.statements[index];
         let (heading, name) = match &statement.kind {

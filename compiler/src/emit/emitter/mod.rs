@@ -19,6 +19,9 @@
 //! output 0
 //! ```
 
+mod flow;
+mod pools;
+
 use dicevm_vm::Op;
 
 use super::source_map::{Arm, Mark, Role, Site};
@@ -54,6 +57,10 @@ impl<'a> Emitter<'a> {
             match item {
                 Item::Bind(binding, _) => emitter.binding(binding),
                 Item::Output(output) => emitter.output(output),
+                Item::Given { condition, span, .. } => {
+                    emitter.node(*condition);
+                    emitter.push_at(Op::Given, *span, Kind::Boolean);
+                }
             }
         }
         emitter.code
@@ -117,7 +124,7 @@ impl<'a> Emitter<'a> {
         let node = &self.ir[id];
         crate::recurse(|| self.instructions(node));
         // An `if` shows an arm and not a value, so it has marked the end of each arm instead.
-        if !matches!(node.kind, NodeKind::If { .. }) {
+        if !matches!(node.kind, NodeKind::If { .. } | NodeKind::Table { .. }) {
             let role = if node.ty.has_entries() { Role::Tray } else { Role::Top(node.ty.kind()) };
             self.mark(node.shows, role);
         }
@@ -174,6 +181,17 @@ impl<'a> Emitter<'a> {
                 self.steps_but_sorts(steps, node);
                 self.sorts(steps, node);
             }
+            NodeKind::Table { key, ref rows } => self.table(key, rows, node),
+            NodeKind::Map { pool, entry, body } => {
+                self.node(pool);
+                self.push(Op::Map(entry, entries), node);
+                self.node(body);
+                self.push(Op::EndMap, node);
+            }
+            NodeKind::Filter(pool, test) => self.filter(pool, test, node),
+            NodeKind::Without(pool, others) => self.without(pool, others, node),
+            NodeKind::Combine(ref parts) => self.combine(parts, node),
+            NodeKind::Deal(ref deal) => self.push(Op::Deal(deal.count, deal.die.clone()), node),
         }
     }
 
@@ -238,6 +256,13 @@ impl<'a> Emitter<'a> {
             self.mark(pool_node.shows, Role::Tray);
             return self.mark_calls(pool);
         }
+        let bound_query = self.pool_and_arguments(pool, query);
+        self.push(Op::Query(bound_query), node);
+        query.for_each_arg(|argument, _| self.mark_named_argument(argument));
+    }
+
+    /// Leaves a pool in the tray, and the computed arguments of a query on it in locals.
+    fn pool_and_arguments(&mut self, pool: NodeId, query: Query<NodeId>) -> Query {
         let (bound_query, arguments) = self.ir.bind_arguments(query, || {
             self.locals += 1;
             Local(self.locals - 1)
@@ -247,15 +272,20 @@ impl<'a> Emitter<'a> {
             self.node(pool);
         } else {
             // An argument may roll dice of its own, so the pool has to make way in the tray.
-            let shelf = Shelf(self.shelves);
-            self.shelves += 1;
-            self.node(pool);
-            self.push(Op::Shelve(shelf), pool_node);
+            let shelf = self.shelve(pool);
             self.bindings(&arguments);
-            self.push(Op::Fetch(shelf), pool_node);
+            self.push(Op::Fetch(shelf), &self.ir[pool]);
         }
-        self.push(Op::Query(bound_query), node);
-        query.for_each_arg(|argument, _| self.mark_named_argument(argument));
+        bound_query
+    }
+
+    /// Puts a pool on a new shelf.
+    fn shelve(&mut self, pool: NodeId) -> Shelf {
+        let shelf = Shelf(self.shelves);
+        self.shelves += 1;
+        self.node(pool);
+        self.push(Op::Shelve(shelf), &self.ir[pool]);
+        shelf
     }
 
     /// In `highest(4d6, @n)` the query reads `@n` itself, so the name has no instruction of its own.
@@ -318,6 +348,8 @@ impl<'a> Emitter<'a> {
             Binding::SelectAcross { ref pools, ref rules, span } => {
                 self.select_across(pools, rules, span);
             }
+            Binding::Loop(ref repetition) => self.repetition(repetition),
+            Binding::Branch(ref branch) => self.branch(branch),
         }
     }
 
