@@ -17,6 +17,7 @@
 pub mod arithmetic;
 pub mod batch;
 mod bytecode;
+mod deck;
 mod fault;
 mod limits;
 pub mod rules;
@@ -27,6 +28,7 @@ mod value;
 pub mod word;
 
 pub use bytecode::*;
+pub use deck::Deck;
 pub use fault::{Fault, RunError};
 pub use limits::{Limits, MAX_TRIES};
 pub use rand_xoshiro::{Xoshiro256PlusPlus, rand_core};

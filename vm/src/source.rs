@@ -1,9 +1,12 @@
 //! Where faces come from: a generator, or a list to replay.
 
+use std::ops::Range;
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use crate::Fault;
+use crate::rules::FaceRuns;
+use crate::{Deck, Fault};
 
 /// The faces that one draw can give.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,12 +15,62 @@ pub enum Faces<'a> {
     Numbered(u32),
     /// One of these; never empty.
     Listed(&'a [i64]),
+    /// One of the list that these runs stand for.
+    Ranged(&'a FaceRuns),
+}
+
+impl Faces<'_> {
+    #[inline]
+    #[expect(clippy::len_without_is_empty, reason = "it is never empty")]
+    pub fn len(self) -> u32 {
+        match self {
+            Self::Numbered(sides) => sides,
+            Self::Listed(list) => list.len() as u32,
+            Self::Ranged(runs) => runs.len(),
+        }
+    }
+
+    /// The face at an index below [`Faces::len`].
+    #[inline]
+    pub fn face(self, index: u32) -> i64 {
+        match self {
+            Self::Numbered(_) => i64::from(index) + 1,
+            Self::Listed(list) => list[index as usize],
+            Self::Ranged(runs) => runs.face(index),
+        }
+    }
+
+    /// The first run of indices that have this face and are wanted.
+    pub(crate) fn find_indices(
+        self,
+        face: i64,
+        is_wanted: impl Fn(&Range<u32>) -> bool,
+    ) -> Option<Range<u32>> {
+        match self {
+            Self::Numbered(sides) => {
+                let face = u32::try_from(face).ok().filter(|face| (1..=sides).contains(face))?;
+                Some(face - 1..face).filter(is_wanted)
+            }
+            Self::Listed(list) => {
+                let equal = list.iter().zip(0..).filter(|&(&other, _)| other == face);
+                equal.map(|(_, index)| index..index + 1).find(is_wanted)
+            }
+            Self::Ranged(runs) => runs.indices_of(face).find(is_wanted),
+        }
+    }
 }
 
 /// A supply of faces. The VM calls it once for a term's initial dice, and once for each later face.
 pub trait FaceSource {
     /// Gives `count` faces to `each`, in order.
     fn draw(&mut self, faces: Faces<'_>, count: usize, each: impl FnMut(i64)) -> Result<(), Fault>;
+
+    /// Takes one card from a deck that has some left. It is one draw of a die with a side for each.
+    fn deal(&mut self, deck: &mut Deck<'_>) -> Result<i64, Fault> {
+        let mut drawn = 1;
+        self.draw(Faces::Numbered(deck.left()), 1, |face| drawn = face)?;
+        Ok(deck.take(drawn as u32 - 1))
+    }
 
     /// The generator, if to draw from it is all that [`FaceSource::draw`] does. The VM may then
     /// take the same faces from it in a quicker way.
@@ -194,6 +247,9 @@ impl<R: Rng> FaceSource for Random<R> {
             Faces::Listed(list) => {
                 self.many_below(list.len() as u64, count, |n| each(list[n as usize]));
             }
+            Faces::Ranged(runs) => {
+                self.many_below(runs.len().into(), count, |n| each(runs.face(n as u32)));
+            }
         }
         Ok(())
     }
@@ -220,6 +276,12 @@ impl Replay {
     pub fn unused(&self) -> &[i64] {
         &self.faces[self.used..]
     }
+
+    fn next_face(&mut self) -> Result<i64, Fault> {
+        let &face = self.faces.get(self.used).ok_or(Fault::OutOfFaces { given: self.used })?;
+        self.used += 1;
+        Ok(face)
+    }
 }
 
 impl FaceSource for Replay {
@@ -230,18 +292,22 @@ impl FaceSource for Replay {
         mut each: impl FnMut(i64),
     ) -> Result<(), Fault> {
         for _ in 0..count {
-            let &face = self.faces.get(self.used).ok_or(Fault::OutOfFaces { given: self.used })?;
-            self.used += 1;
-            let possible = match faces {
-                Faces::Numbered(sides) => (1..=sides.into()).contains(&face),
-                Faces::Listed(list) => list.contains(&face),
-            };
-            if !possible {
+            let face = self.next_face()?;
+            if faces.find_indices(face, |_| true).is_none() {
                 return Err(Fault::ImpossibleFace { face, position: self.used });
             }
             each(face);
         }
         Ok(())
+    }
+
+    /// A card is given by its value.
+    fn deal(&mut self, deck: &mut Deck<'_>) -> Result<i64, Fault> {
+        let face = self.next_face()?;
+        if !deck.take_value(face) {
+            return Err(Fault::ImpossibleCard { face, position: self.used });
+        }
+        Ok(face)
     }
 }
 
@@ -275,5 +341,9 @@ impl<S: FaceSource> FaceSource for Logged<'_, S> {
             self.faces.push(face);
             each(face);
         })
+    }
+
+    fn deal(&mut self, deck: &mut Deck<'_>) -> Result<i64, Fault> {
+        self.source.deal(deck).inspect(|&card| self.faces.push(card))
     }
 }

@@ -49,13 +49,13 @@ struct Odometer {
 }
 
 struct Wheel {
-    index: usize,
-    faces: usize,
+    index: u32,
+    faces: u32,
 }
 
 impl Odometer {
     fn chance(&self) -> f64 {
-        self.wheels.iter().map(|wheel| 1.0 / wheel.faces as f64).product()
+        self.wheels.iter().map(|wheel| 1.0 / f64::from(wheel.faces)).product()
     }
 
     /// Moves to the next sequence, and returns whether there is one.
@@ -72,18 +72,11 @@ impl FaceSource for Odometer {
     fn draw(&mut self, faces: Faces, count: usize, mut each: impl FnMut(i64)) -> Result<(), Fault> {
         for _ in 0..count {
             if self.drawn == self.wheels.len() {
-                let faces = match faces {
-                    Faces::Numbered(sides) => sides as usize,
-                    Faces::Listed(list) => list.len(),
-                };
-                self.wheels.push(Wheel { index: 0, faces });
+                self.wheels.push(Wheel { index: 0, faces: faces.len() });
             }
             let index = self.wheels[self.drawn].index;
             self.drawn += 1;
-            each(match faces {
-                Faces::Numbered(_) => index as i64 + 1,
-                Faces::Listed(list) => list[index],
-            });
+            each(faces.face(index));
         }
         Ok(())
     }

@@ -67,6 +67,13 @@ pub enum Entries {
     Reals,
 }
 
+impl Entries {
+    #[inline(always)]
+    pub(crate) fn of(real: bool) -> Self {
+        if real { Self::Reals } else { Self::Integers }
+    }
+}
+
 /// A constant number of sides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Sides(pub u32);

@@ -47,6 +47,8 @@ pub(super) struct OutputSlot {
 
 impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
     /// Runs some instructions. `top` is the index of the first free word of the stack.
+    ///
+    /// A false `given` ends them with [`Fault::NeverGiven`], and the caller may try again.
     #[inline(never)]
     pub fn run(
         &mut self,
@@ -56,6 +58,27 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
     ) -> Result<(), RunError> {
         let mut at = span.start;
         self.interpret(&mut at, span.end, top, recorder).map_err(|fault| fault.at(at))
+    }
+
+    /// Calls `run` until it passes every `given`, at most `tries` times.
+    #[inline(always)]
+    pub fn run_until_kept(
+        &mut self,
+        mut tries: u32,
+        mut run: impl FnMut(&mut Self) -> Result<(), RunError>,
+    ) -> Result<(), RunError> {
+        loop {
+            match run(self) {
+                Err(RunError { fault: Fault::NeverGiven, at }) if tries > 1 => {
+                    tries -= 1;
+                    self.trial
+                        .spend(self.program.restart_cost(at))
+                        .map_err(|fault| fault.at(at))?;
+                    (self.trial.capped, self.trial.loop_capped) = (false, false);
+                }
+                result => return result,
+            }
+        }
     }
 
     /// Runs from `at` up to `end`. If this fails, `at` is left at the instruction that did.
@@ -89,7 +112,13 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                 Op::Push(arg) => push!(trial.word(arg)),
                 Op::Input(index) => push!(inputs[index as usize]),
                 Op::Store(local) => trial.words[local.0 as usize] = pop!(),
-                Op::Output(index) => outputs[index as usize].word = pop!(),
+                Op::Output(index) => {
+                    let output = &mut outputs[index as usize];
+                    output.word = pop!();
+                    if output.kind == Some(Kind::Text) {
+                        program.text(output.word)?;
+                    }
+                }
                 Op::OutputList(index) => {
                     state.copy_values(&mut outputs[index as usize].list, trial)?
                 }
@@ -113,13 +142,15 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                 Op::Repeat(entries) => {
                     let turns = pop!();
                     let turns = trial.pay_for_turns(turns, program.turn_cost(*at))?;
-                    if !state.begin_repeat(turns, entries) {
+                    if !state.loops.begin_repeat(turns, entries, &mut state.tray.pool) {
                         next = program.partner(*at) + 1;
                     }
                 }
                 Op::EndRepeat => {
                     let start = program.partner(*at);
-                    if state.end_turn(pop!(), &ops[start]) {
+                    if let Op::Repeat(entries) = ops[start]
+                        && state.loops.end_repeat(pop!(), entries, &mut state.tray.pool)
+                    {
                         next = start + 1;
                     }
                 }
@@ -130,19 +161,72 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                     }
                 }
 
-                Op::While(..)
-                | Op::Do
-                | Op::EndWhile(_)
-                | Op::For(..)
-                | Op::EndFor(_)
-                | Op::Map(..)
-                | Op::EndMap
-                | Op::Given
-                | Op::Matched
-                | Op::Filter(_)
-                | Op::Without(_)
-                | Op::Combine(_)
-                | Op::Deal(..) => return Err(Fault::Improbable),
+                Op::While(cap, ref carried) => {
+                    top = trial.carry(carried, top);
+                    state.loops.begin_while(cap);
+                }
+                Op::Do => {
+                    let start = program.partner(*at);
+                    if !state.loops.test_while(pop!(), program.turn_cost(start), trial)? {
+                        next = program.partner(start) + 1;
+                    }
+                }
+                Op::EndWhile(_) => {
+                    let start = program.partner(*at);
+                    if let Op::While(_, ref carried) = ops[start] {
+                        top = trial.carry(carried, top);
+                    }
+                    next = start + 1;
+                }
+                Op::For(counter, ref carried) => {
+                    let (last, first) = (pop!(), pop!());
+                    top = trial.carry(carried, top);
+                    if !state.loops.begin_for(
+                        counter,
+                        [first, last],
+                        program.turn_cost(*at),
+                        trial,
+                    )? {
+                        next = program.partner(*at) + 1;
+                    }
+                }
+                Op::EndFor(_) => {
+                    let start = program.partner(*at);
+                    if let Op::For(counter, ref carried) = ops[start] {
+                        top = trial.carry(carried, top);
+                        if state.loops.end_for(&mut trial.words[counter.0 as usize]) {
+                            next = start + 1;
+                        }
+                    }
+                }
+                Op::Map(entry, entries) => {
+                    match state.begin_map(entries, program.turn_cost(*at), trial)? {
+                        Some(first) => trial.words[entry.0 as usize] = first,
+                        None => next = program.partner(*at) + 1,
+                    }
+                }
+                Op::EndMap => {
+                    let start = program.partner(*at);
+                    if let Op::Map(entry, entries) = ops[start]
+                        && let Some(value) =
+                            state.loops.end_map(pop!(), entries, &mut state.tray.pool)
+                    {
+                        trial.words[entry.0 as usize] = value;
+                        next = start + 1;
+                    }
+                }
+                Op::Given => match pop!() {
+                    // A recorder is shown this moment before the attempt ends.
+                    0 if R::SEES_STEPS => next = 0,
+                    0 => return Err(Fault::NeverGiven),
+                    _ => {}
+                },
+                Op::Matched => {
+                    if pop!() == 0 {
+                        return Err(Fault::NoMatch);
+                    }
+                }
+
                 Op::Roll(count, ref die) => state.roll(count, die, trial)?,
                 Op::RollSum(count, sides) => push!(state.roll_sum(count, sides.0, trial)?),
                 Op::Gather(len, entries) => {
@@ -153,6 +237,10 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                 Op::Fetch(shelf) => state.fetch(shelf, trial)?,
                 Op::Join(ref shelves) => state.join(shelves, trial)?,
                 Op::Split(ref shelves) => state.split(shelves, trial)?,
+                Op::Filter(test) => state.filter(test, trial)?,
+                Op::Without(shelf) => state.without(shelf, trial)?,
+                Op::Combine(ref shelves) => state.combine(shelves, trial)?,
+                Op::Deal(count, ref die) => state.deal(count, die, trial)?,
                 Op::Query(Query::Total) => push!(state.total(trial)?),
                 Op::Query(ref query) => push!(state.query(query, trial)?),
                 Op::Modify(ref modifier) => state.tray.modify(modifier, trial)?,
@@ -161,6 +249,9 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                 let (locals, stack) = trial.words[..top].split_at(program.layout().locals);
                 let (tray, shelves) = (&state.tray.pool, &state.shelves);
                 recorder.record(Moment { at: *at, next, stack, locals, tray, shelves });
+            }
+            if R::SEES_STEPS && next == 0 {
+                return Err(Fault::NeverGiven);
             }
             *at = next;
         }

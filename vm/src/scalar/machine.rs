@@ -12,7 +12,7 @@ use super::trial::{ResolvedDie, Trial};
 use super::{Note, Recorder};
 use crate::source::{FaceSource, Random};
 use crate::word::Word;
-use crate::{Kind, Output, Program, RunError, Value};
+use crate::{Fault, Kind, MAX_TRIES, Output, Program, RunError, Value};
 
 /// Runs a program, one trial at a time. After its first few trials it allocates nothing.
 ///
@@ -26,6 +26,7 @@ pub struct Machine<N = ()> {
     state: State<N>,
     outputs: Vec<OutputSlot>,
     capped: bool,
+    loop_capped: bool,
     /// How many trials could have been run as a prepared program, while there was none.
     unprepared_trials: u64,
     /// The prepared program is one of these two, or neither.
@@ -48,6 +49,7 @@ impl<N: Note> Machine<N> {
             state: State::new(layout.shelves),
             outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
+            loop_capped: false,
             unprepared_trials: 0,
             lone_term: None,
             steps: None,
@@ -63,19 +65,15 @@ impl<N: Note> Machine<N> {
         &self.inputs
     }
 
-    /// Whether a modifier stopped at the iteration cap in the latest trial.
+    /// Whether a modifier or a `while` stopped at the iteration cap in the latest trial. An attempt
+    /// that was thrown away does not count.
     pub fn capped(&self) -> bool {
-        self.capped
+        self.capped | self.loop_capped
     }
 
-    /// Whether a `while` stopped at its cap in the latest trial.
+    /// The same, for a `while` alone.
     pub fn loop_capped(&self) -> bool {
-        false
-    }
-
-    /// Makes one attempt at a trial, and returns whether every `given` held.
-    pub fn attempt(&mut self, source: &mut impl FaceSource) -> Result<bool, RunError> {
-        self.run(source).map(|()| true)
+        self.loop_capped
     }
 
     /// An output of the latest trial, or the first entry of a list output.
@@ -112,7 +110,7 @@ impl<N: Note> Machine<N> {
         let Output { kind, list, .. } = self.program.outputs()[output];
         let entries = || self.outputs[output].list.iter().map(|&word| kind.total(word));
         if !list {
-            *total = kind.total(self.outputs[output].word);
+            *total = self.program.total(kind, self.outputs[output].word);
         } else if let Value::List(reused) = total {
             reused.clear();
             reused.extend(entries());
@@ -121,9 +119,26 @@ impl<N: Note> Machine<N> {
         }
     }
 
-    /// Runs one trial.
+    /// Runs one trial. After a false `given` it starts again, for at most [`MAX_TRIES`] attempts
+    /// that share one work limit.
     #[inline]
     pub fn run(&mut self, source: &mut impl FaceSource) -> Result<(), RunError> {
+        self.run_tries(MAX_TRIES, source)
+    }
+
+    /// Makes one attempt at a trial, and returns whether every `given` held. If not, the outputs
+    /// mean nothing.
+    #[inline]
+    pub fn attempt(&mut self, source: &mut impl FaceSource) -> Result<bool, RunError> {
+        match self.run_tries(1, source) {
+            Ok(()) => Ok(true),
+            Err(RunError { fault: Fault::NeverGiven, .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    #[inline(always)]
+    fn run_tries(&mut self, tries: u32, source: &mut impl FaceSource) -> Result<(), RunError> {
         if const { !N::DETAILED }
             && let Some(random) = source.as_random()
         {
@@ -132,14 +147,14 @@ impl<N: Note> Machine<N> {
                 return Ok(());
             }
             if self.steps.is_some() {
-                return self.run_steps(random);
+                return self.run_steps(tries, random);
             }
             self.unprepared_trials += 1;
             if self.unprepared_trials == WARM_UP {
                 self.prepare();
             }
         }
-        self.run_recorded(source, &mut ())
+        self.interpret(tries, source, &mut ())
     }
 
     #[cold]
@@ -151,25 +166,40 @@ impl<N: Note> Machine<N> {
     }
 
     #[inline(never)]
-    fn run_steps(&mut self, random: &mut Random<impl Rng>) -> Result<(), RunError> {
+    fn run_steps(&mut self, tries: u32, random: &mut Random<impl Rng>) -> Result<(), RunError> {
         let mut work_left = self.program.limits().steps;
         self.in_trial(&mut work_left, random, |interpreter, steps| match steps {
-            Some(steps) => steps.run(interpreter),
+            Some(steps) => interpreter.run_until_kept(
+                tries,
+                #[inline(always)]
+                |interpreter| steps.run(interpreter),
+            ),
             None => Ok(()),
         })
     }
 
-    /// Runs one trial, and shows the recorder every step.
+    /// As [`Machine::run`], and shows the recorder every step of every attempt.
     #[inline]
     pub fn run_recorded(
         &mut self,
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), RunError> {
+        self.interpret(MAX_TRIES, source, recorder)
+    }
+
+    #[inline(always)]
+    fn interpret(
+        &mut self,
+        tries: u32,
+        source: &mut impl FaceSource,
+        recorder: &mut impl Recorder<N>,
+    ) -> Result<(), RunError> {
         let (whole, top) = (0..self.program.ops().len(), self.program.layout().locals);
         let mut steps_left = self.program.limits().steps;
         self.in_trial(&mut steps_left, source, |interpreter, _| {
-            interpreter.run(whole, top, recorder)
+            interpreter
+                .run_until_kept(tries, |interpreter| interpreter.run(whole.clone(), top, recorder))
         })
     }
 
@@ -180,8 +210,9 @@ impl<N: Note> Machine<N> {
     }
 
     /// Runs a part of a trial: instructions whose brackets are balanced, and across whose ends no
-    /// tray or shelf is live. They start with `depth` words at the bottom of the stack, and leave
-    /// their results from the bottom up. [`Machine::capped`] then speaks of this part alone.
+    /// tray or shelf is live, and which hold no `given`. They start with `depth` words at the
+    /// bottom of the stack, and leave their results from the bottom up. [`Machine::capped`] then
+    /// speaks of this part alone.
     pub(crate) fn run_span(
         &mut self,
         span: Range<usize>,
@@ -209,13 +240,15 @@ impl<N: Note> Machine<N> {
             die: ResolvedDie::Numbered(1),
             steps_left: *steps_left,
             capped: false,
+            loop_capped: false,
         };
         let mut interpreter = Interpreter { program, inputs, outputs, state, trial };
         if let Err(error) = run(&mut interpreter, steps.as_deref_mut()) {
-            state.abandon_loops();
+            state.abandon_trial();
             return Err(error);
         }
-        (self.capped, *steps_left) = (interpreter.trial.capped, interpreter.trial.steps_left);
+        Trial { capped: self.capped, loop_capped: self.loop_capped, steps_left: *steps_left, .. } =
+            interpreter.trial;
         state.release_excess_room();
         Ok(())
     }
@@ -226,7 +259,7 @@ mod tests {
     use super::*;
     use crate::arithmetic::Binary;
     use crate::rules::{Arg, Die, Local, Query, Sides};
-    use crate::{Fault, Limits, Op};
+    use crate::{Limits, Op};
 
     /// `let @n = 2d4; 100 + (if @n then (@n)d6 else 0)`.
     fn program() -> Program {

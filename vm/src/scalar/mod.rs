@@ -7,8 +7,10 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod entry;
+mod functions;
 mod interpreter;
 mod lists;
+mod loops;
 mod machine;
 mod marks;
 mod modifiers;
@@ -17,6 +19,7 @@ mod pool;
 mod prepared;
 mod ranking;
 mod record;
+mod sets;
 mod state;
 mod trial;
 

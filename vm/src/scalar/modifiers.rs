@@ -247,13 +247,11 @@ impl<N: Note> Tray<N> {
         }
     }
 
-    /// The sort is stable, so drops that are still to be marked fall on the same entries.
     #[inline(never)]
     fn sort(&mut self, first: End) {
         // Reals are summed in list order, so their order has to be the same in every kind of roll.
         if N::DETAILED || self.pool.real {
-            let mask = ranking::order_mask(first);
-            self.pool.entries.sort_by_key(|entry| entry.value ^ mask);
+            self.pool.sort(first);
         }
     }
 }

@@ -19,7 +19,7 @@
 use super::ranking::{self, Ranked};
 use super::{Entry, Flag, Note};
 use crate::arithmetic::{Binary, Unary};
-use crate::rules::{Among, Band, Entries, Numbers, Ranking, Scoring, Select, Slice, Window};
+use crate::rules::{Among, Band, End, Entries, Numbers, Ranking, Scoring, Select, Slice, Window};
 use crate::word::{Word, encode};
 use crate::{Fault, Kind};
 
@@ -37,6 +37,11 @@ pub struct Pool<N> {
     pub(super) extras_at_end: bool,
     /// The latest target. It is applied when the total is read.
     pub(super) scoring: Option<Scoring>,
+    /// Whether a sort has moved the entries.
+    is_sorted: bool,
+    /// If so, the index of each entry, in the order that they had before. A sort is only for
+    /// display, so that is the order in which `map` and its like take them.
+    unsorted: Vec<u32>,
 }
 
 /// A run of keeps and drops. Its window is on all the entries, or on those that were still kept
@@ -66,6 +71,7 @@ impl<N: Note> Pool<N> {
         self.may_have_dropped = false;
         self.extras_at_end = false;
         self.scoring = None;
+        self.is_sorted = false;
     }
 
     pub(super) fn gather(&mut self, words: &[Word], entries: Entries) {
@@ -80,15 +86,79 @@ impl<N: Note> Pool<N> {
     /// processor.
     #[inline(always)]
     pub(super) fn copy_from(&mut self, other: &Self) {
-        let Self { ref entries, real, run: _, may_have_dropped, extras_at_end: _, ref scoring } =
-            *other;
-        self.reset(if real { Entries::Reals } else { Entries::Integers });
+        let Self {
+            ref entries,
+            real,
+            run: _,
+            may_have_dropped,
+            extras_at_end: _,
+            ref scoring,
+            is_sorted,
+            ref unsorted,
+        } = *other;
+        self.reset(Entries::of(real));
         self.may_have_dropped = may_have_dropped;
         if let Some(scoring) = scoring {
             self.scoring = Some(*scoring);
         }
+        if is_sorted {
+            self.is_sorted = true;
+            self.unsorted.clone_from(unsorted);
+        }
         self.entries.clear();
         self.entries.extend(entries.iter().cloned());
+    }
+
+    /// Adds the entries of a settled pool, as reals if this one holds reals.
+    pub(super) fn append(&mut self, other: &Self) {
+        if self.is_sorted || other.is_sorted {
+            self.remember_order();
+            let start = self.entries.len() as u32;
+            match other.order_before_sort() {
+                Some(order) => self.unsorted.extend(order.iter().map(|index| start + index)),
+                None => self.unsorted.extend((start..).take(other.entries.len())),
+            }
+        }
+        let widen = self.real && !other.real;
+        let widened =
+            |entry: &Entry<N>| Entry { value: encode(entry.value, widen), ..entry.clone() };
+        self.entries.extend(other.entries.iter().map(widened));
+        self.may_have_dropped |= other.may_have_dropped;
+    }
+
+    /// The sort is stable, so drops that are still to be marked fall on the same entries.
+    pub(super) fn sort(&mut self, first: End) {
+        self.place_extras();
+        self.remember_order();
+        // No extra die is waiting, so each entry can carry its old position in `place` meanwhile.
+        for (&index, position) in self.unsorted.iter().zip(0..) {
+            self.entries[index as usize].place = position;
+        }
+        let mask = ranking::order_mask(first);
+        self.entries.sort_by_key(|entry| entry.value ^ mask);
+        for (entry, index) in self.entries.iter_mut().zip(0..) {
+            self.unsorted[std::mem::take(&mut entry.place) as usize] = index;
+        }
+    }
+
+    fn remember_order(&mut self) {
+        if self.order_before_sort().is_none() {
+            self.is_sorted = true;
+            self.unsorted.clear();
+            self.unsorted.extend(0..self.entries.len() as u32);
+        }
+    }
+
+    /// `None` too if dice were added after the sort, which only crafted code does.
+    fn order_before_sort(&self) -> Option<&[u32]> {
+        (self.is_sorted && self.unsorted.len() == self.entries.len()).then_some(&self.unsorted)
+    }
+
+    /// Adds the kept values of a settled pool to a list, in the order that they had before any sort.
+    pub(super) fn push_kept(&self, list: &mut Vec<Word>) {
+        let Some(order) = self.order_before_sort() else { return list.extend(self.kept()) };
+        let entries = order.iter().map(|&index| &self.entries[index as usize]);
+        list.extend(entries.filter(|entry| !entry.dropped).map(|entry| entry.value));
     }
 
     pub(super) fn widen(&mut self) -> Result<(), Fault> {
@@ -174,7 +244,7 @@ impl<N: Note> Pool<N> {
     }
 
     #[inline(always)]
-    fn kept(&self) -> impl Iterator<Item = Word> {
+    pub(super) fn kept(&self) -> impl Iterator<Item = Word> {
         self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value)
     }
 
@@ -219,6 +289,19 @@ impl<N: Note> Pool<N> {
             .iter()
             .map(|entry| Word::from(band.contains(entry.value) & !entry.dropped))
             .sum()
+    }
+
+    /// Puts the kept values in `buffer`, in ascending order.
+    pub(super) fn ascending<'a>(
+        &mut self,
+        buffer: &'a mut Vec<Word>,
+        scratch: &mut ranking::Scratch,
+    ) -> &'a [Word] {
+        self.settle_drops(scratch);
+        buffer.clear();
+        buffer.extend(self.kept());
+        buffer.sort_unstable();
+        buffer
     }
 
     /// The sum of a slice of the kept entries. It leaves the pool unfit for anything else.

@@ -8,7 +8,8 @@ use crate::word::Word;
 pub struct Moment<'a, N> {
     /// The index of the instruction that ran.
     pub at: usize,
-    /// The index of the one that runs next. After the last, it is the number of instructions.
+    /// The index of the one that runs next. After the last, it is the number of instructions, and
+    /// after a false `given` it is 0.
     pub next: usize,
     pub stack: &'a [Word],
     pub locals: &'a [Word],

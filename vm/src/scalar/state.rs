@@ -1,14 +1,16 @@
-//! The instructions that move pools about: into the tray, onto shelves, and around loops.
+//! The instructions that move pools about: into the tray, onto shelves, and through roll-overs.
 
 use std::ops::Range;
 
+use super::functions::Buffers;
+use super::loops::Loops;
 use super::modifiers::Tray;
 use super::trial::{ResolvedDie, Trial};
-use super::{Entry, Flag, Note, Pool};
+use super::{Entry, Flag, Note, Pool, sets};
+use crate::Fault;
 use crate::rules::{Arg, Band, Die, Entries, Numbers, Query, Shelf, Slice};
 use crate::source::{FaceSource, Faces};
-use crate::word::{Word, encode};
-use crate::{Fault, Op};
+use crate::word::Word;
 
 /// The pools and the open loops.
 #[derive(Debug, Clone, Default)]
@@ -17,10 +19,8 @@ pub(super) struct State<N> {
     pub shelves: Vec<Pool<N>>,
     /// How many entries the shelves have room for, all together.
     shelved_capacity: usize,
-    /// The entries so far of every open `repeat`, outermost first.
-    repeated: Vec<Word>,
-    /// For each open `repeat`, where its entries will lie in `repeated` once it has ended.
-    repeats: Vec<Range<usize>>,
+    pub loops: Loops,
+    pub buffers: Buffers,
     rounds: Rounds<N>,
 }
 
@@ -111,7 +111,7 @@ impl<N: Note> State<N> {
         query: &Query,
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<Word, Fault> {
-        let Tray { pool, scratch, .. } = &mut self.tray;
+        let (Tray { pool, scratch, .. }, values) = (&mut self.tray, &mut self.buffers.values);
         trial.spend(pool.entries.len())?;
         match query.try_map(trial.resolver())? {
             Query::Total => pool.total(scratch),
@@ -121,9 +121,10 @@ impl<N: Note> State<N> {
             Query::Best(end, count) => {
                 pool.slice_sum(Slice::best(&mut Numbers, end, count), scratch)
             }
-            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
-                Err(Fault::Improbable)
-            }
+            Query::SetSize => Ok(sets::largest(pool.ascending(values, scratch)).0),
+            Query::SetValue => Ok(sets::largest(pool.ascending(values, scratch)).1),
+            Query::Sets(size) => Ok(sets::count(pool.ascending(values, scratch), size)),
+            Query::Straight => Ok(sets::straight(pool.ascending(values, scratch), pool.real)),
             Query::Nth(rank) => pool.slice_sum(Slice::nth(&mut Numbers, rank), scratch),
         }
     }
@@ -178,11 +179,7 @@ impl<N: Note> State<N> {
         pool.real = shelves.clone().any(|shelved| shelved.real);
         for shelved in shelves {
             trial.spend(1 + shelved.entries.len())?;
-            let widen = pool.real && !shelved.real;
-            let widened =
-                |entry: &Entry<N>| Entry { value: encode(entry.value, widen), ..entry.clone() };
-            pool.entries.extend(shelved.entries.iter().map(widened));
-            pool.may_have_dropped |= shelved.may_have_dropped;
+            pool.append(shelved);
         }
         Ok(())
     }
@@ -207,30 +204,6 @@ impl<N: Note> State<N> {
             }
         }
         Ok(())
-    }
-
-    /// Returns whether the body runs at all.
-    #[inline(never)]
-    pub fn begin_repeat(&mut self, turns: usize, entries: Entries) -> bool {
-        match turns {
-            0 => self.tray.pool.gather(&[], entries),
-            _ => self.repeats.push(self.repeated.len()..self.repeated.len() + turns),
-        }
-        turns > 0
-    }
-
-    /// Adds the entry of one turn to the list. Returns whether there is another turn.
-    #[inline(never)]
-    pub fn end_turn(&mut self, entry: Word, opener: &Op) -> bool {
-        self.repeated.push(entry);
-        let Some(list) = self.repeats.pop_if(|list| list.end == self.repeated.len()) else {
-            return true;
-        };
-        if let Op::Repeat(entries) = *opener {
-            self.tray.pool.gather(&self.repeated[list.start..], entries);
-            self.repeated.truncate(list.start);
-        }
-        false
     }
 
     #[inline(never)]
@@ -262,10 +235,10 @@ impl<N: Note> State<N> {
 
     /// Forgets the loops that a failed trial left open.
     #[cold]
-    pub fn abandon_loops(&mut self) {
-        self.repeated.clear();
-        self.repeats.clear();
+    pub fn abandon_trial(&mut self) {
+        self.loops.abandon();
         self.rounds.earlier.clear();
+        self.release_excess_room();
     }
 
     #[inline(always)]

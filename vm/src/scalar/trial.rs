@@ -1,7 +1,7 @@
 //! What the instructions of one trial share: the words, the source of faces and the work budget.
 
 use super::{Entry, Note};
-use crate::rules::{Arg, ArgRole, Die, Weights};
+use crate::rules::{Arg, ArgRole, Die, FaceRuns, Local, Weights};
 use crate::source::{FaceSource, Faces};
 use crate::word::Word;
 use crate::{Fault, Limits};
@@ -14,6 +14,7 @@ use crate::{Fault, Limits};
 pub(super) enum ResolvedDie<'a> {
     Numbered(u32),
     Listed(&'a [i64]),
+    Ranged(&'a FaceRuns),
     Weighted(Weights),
 }
 
@@ -28,6 +29,8 @@ pub(super) struct Trial<'a, S> {
     pub steps_left: u64,
     /// Whether a modifier has stopped at the iteration cap.
     pub capped: bool,
+    /// Whether a `while` has.
+    pub loop_capped: bool,
 }
 
 #[inline(always)]
@@ -65,7 +68,7 @@ impl<'a, S: FaceSource> Trial<'a, S> {
                 ResolvedDie::Numbered(self.limits.check_sides(self.word(*sides))?)
             }
             Die::Listed(faces) => ResolvedDie::Listed(faces),
-            Die::Ranged(_) => return Err(Fault::Improbable),
+            Die::Ranged(faces) => ResolvedDie::Ranged(faces),
             Die::Weighted(weights) => ResolvedDie::Weighted(*weights),
         })
     }
@@ -80,8 +83,8 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         Ok(())
     }
 
-    /// Accepts the number of turns of a `repeat`. They are all paid for now, so that a hopeless
-    /// repeat fails at once.
+    /// Accepts the number of turns of a `repeat` or a `map`. They are all paid for now, so that a
+    /// hopeless loop fails at once.
     #[inline(always)]
     pub fn pay_for_turns(&mut self, turns: Word, cost_of_each: usize) -> Result<usize, Fault> {
         let turns = self.limits.check_count(turns)?;
@@ -89,8 +92,41 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         Ok(turns)
     }
 
-    /// Whether a loop that has run `done` times, and wants to go on, may. Every loop with a cap
-    /// asks here.
+    /// The same for a `for`. Returns whether it has any turns.
+    #[inline(always)]
+    pub fn pay_for_range(
+        &mut self,
+        first: Word,
+        last: Word,
+        cost_of_each: usize,
+    ) -> Result<bool, Fault> {
+        let turns = self.limits.check_turns(first, last)?;
+        self.spend(turns.saturating_mul(cost_of_each))?;
+        Ok(turns > 0)
+    }
+
+    /// Returns whether a `while` whose condition holds may take a turn, and if so pays for it.
+    #[inline(always)]
+    pub fn pay_for_turn(&mut self, turns_left: Word, cost: usize) -> Result<bool, Fault> {
+        if turns_left == 0 {
+            self.loop_capped = true;
+            return Ok(false);
+        }
+        self.spend(cost).map(|()| true)
+    }
+
+    /// Moves the words below `top` into a loop's parameters, and gives the new top.
+    #[inline(never)]
+    pub fn carry(&mut self, parameters: &[Local], top: usize) -> usize {
+        let bottom = top - parameters.len();
+        for (parameter, from) in parameters.iter().zip(bottom..) {
+            self.words[parameter.0 as usize] = self.words[from];
+        }
+        bottom
+    }
+
+    /// Whether a modifier that has drawn `done` times, and wants to go on, may. Every modifier with
+    /// a cap asks here.
     #[inline(always)]
     pub fn may_iterate(&mut self, done: u32, cap: u32) -> bool {
         if done < cap {
@@ -113,6 +149,7 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         match self.die {
             ResolvedDie::Numbered(sides) => self.draw_single(Faces::Numbered(sides), out),
             ResolvedDie::Listed(faces) => self.draw_single(Faces::Listed(faces), out),
+            ResolvedDie::Ranged(faces) => self.draw_ranged(faces, out),
             ResolvedDie::Weighted(weights) => {
                 out.fill(Entry::new(0, N::default()));
                 self.draw_weighted(weights, out)
@@ -127,6 +164,12 @@ impl<'a, S: FaceSource> Trial<'a, S> {
         let faces = match self.die {
             ResolvedDie::Numbered(sides) => Faces::Numbered(sides),
             ResolvedDie::Listed(faces) => Faces::Listed(faces),
+            ResolvedDie::Ranged(faces) => {
+                let mut die = [Entry::new(0, ())];
+                self.draw_ranged(faces, &mut die)?;
+                note.drew(die[0].value);
+                return Ok(die[0].value);
+            }
             ResolvedDie::Weighted(weights) => {
                 let mut die = [Entry::new(0, std::mem::take(note))];
                 self.draw_weighted(weights, &mut die)?;
@@ -154,6 +197,15 @@ impl<'a, S: FaceSource> Trial<'a, S> {
                 *die = Entry::new(face, N::first(face));
             }
         })
+    }
+
+    #[cold]
+    fn draw_ranged<N: Note>(
+        &mut self,
+        faces: &FaceRuns,
+        dice: &mut [Entry<N>],
+    ) -> Result<(), Fault> {
+        self.draw_single(Faces::Ranged(faces), dice)
     }
 
     /// Draws dice such as the d66, whose values must start at 0.

@@ -88,10 +88,7 @@ struct Adversary<'a> {
 
 impl FaceSource for Adversary<'_> {
     fn draw(&mut self, faces: Faces, count: usize, mut each: impl FnMut(i64)) -> Result<(), Fault> {
-        let mut faces: Vec<i64> = match faces {
-            Faces::Numbered(sides) => (1..=sides.into()).collect(),
-            Faces::Listed(list) => list.into(),
-        };
+        let mut faces: Vec<i64> = (0..faces.len()).map(|index| faces.face(index)).collect();
         let Request { bands, real, denied } = &mut *self.request.borrow_mut();
         for (depth, band) in bands.iter().enumerate() {
             let goes_on = |&face: &i64| band.contains(encode(face, *real));

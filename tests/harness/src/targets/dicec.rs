@@ -4,13 +4,14 @@ use dicevm_vm::sim::Job;
 use dicevm_vm::{CODE_VERSION, Container, History, Logged, Machine, Program, Random};
 
 /// Hardly any mutation keeps the lengths in a body right, so an input that starts with `#` is just
-/// code. It gets one input and one output, whose kind the next byte chooses.
+/// code. It gets one input, two texts and one output, whose kind the next byte chooses.
 fn body(input: &[u8]) -> Vec<u8> {
     let [b'#', kind, code @ ..] = input else { return input.into() };
     let code = &code[..code.len().min(1 << 13)];
     let no_options_or_source = [0, 0];
     let (version, default_limits, one_title) = ([CODE_VERSION as u8], [0], [1, 0, 0, 0]);
-    let (one_input, one_output) = ([1, 1, b'n', 4], [1, 0, kind % 3, kind / 3 % 2]);
+    let (one_input, one_output) = ([1, 1, b'n', 4], [1, 0, kind % 4, kind / 4 % 2]);
+    let two_texts = [2, 1, b'a', 1, b'b'];
     let len = [code.len() as u8 | 0x80, (code.len() >> 7) as u8];
     [
         &no_options_or_source[..],
@@ -19,6 +20,7 @@ fn body(input: &[u8]) -> Vec<u8> {
         &one_title,
         &one_input,
         &one_output,
+        &two_texts,
         &len,
         code,
     ]
@@ -36,7 +38,7 @@ pub fn check(input: &[u8]) {
         assert!(!error.render("a.dicec", false).is_empty());
     }
     let Ok(program) = Program::load(&bytes, limits) else { return };
-    assert_eq!(program.to_string().lines().count(), program.ops().len());
+    assert_eq!(program.to_string().lines().count(), program.ops().len() + program.texts().len());
 
     let (mut plain, mut detailed) =
         (Machine::<()>::new(&program), Machine::<History>::new(&program));

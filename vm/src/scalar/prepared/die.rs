@@ -3,7 +3,7 @@
 use rand_xoshiro::rand_core::Rng;
 
 use super::reading::Values;
-use crate::rules::{Arg, Die};
+use crate::rules::{Arg, Die, FaceRun};
 use crate::source::Packing;
 use crate::word::Word;
 use crate::{Limits, Random};
@@ -22,7 +22,11 @@ impl RangeDie {
             Die::Listed(faces) if faces.is_sorted_by(|a, &b| a.checked_add(1) == Some(b)) => {
                 (faces[0], faces.len() as u64)
             }
-            Die::Listed(_) | Die::Ranged(_) | Die::Weighted(_) => return None,
+            Die::Ranged(faces) => match *faces.runs() {
+                [FaceRun { first, copies: 1, .. }] => (first, faces.len().into()),
+                _ => return None,
+            },
+            Die::Listed(_) | Die::Weighted(_) => return None,
         };
         Some(Self { lowest, packing: Packing::new(sides)? })
     }

@@ -5,7 +5,7 @@ use rand_xoshiro::rand_core::Rng;
 use super::builder::prepare;
 use super::term::{Buffers, Term};
 use crate::word::Word;
-use crate::{Op, Program, Random};
+use crate::{Kind, Op, Program, Random};
 
 #[derive(Debug, Clone)]
 pub(in crate::scalar) struct LoneTerm {
@@ -21,7 +21,8 @@ impl LoneTerm {
         let (term, end) = prepare(program, 0, &mut |_| 0)?;
         let count = term.checked_count(&[], program.limits().steps)?;
         let is_whole = program.ops()[end..] == [Op::Output(0)];
-        is_whole.then(|| Box::new(Self { term, count, buffers: Buffers::new() }))
+        let is_number = program.outputs()[0].kind != Kind::Text;
+        (is_whole && is_number).then(|| Box::new(Self { term, count, buffers: Buffers::new() }))
     }
 
     /// The output, and whether a modifier stopped at the iteration cap.

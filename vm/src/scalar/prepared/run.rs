@@ -78,13 +78,54 @@ impl Steps {
                 }
                 Step::Repeat { turns, entries, at, target } => {
                     let turns = trial.pay_for_turns(trial.words[turns], program.turn_cost(at));
-                    if !state.begin_repeat(turns.map_err(|fault| fault.at(at))?, entries) {
+                    let turns = turns.map_err(|fault| fault.at(at))?;
+                    if !state.loops.begin_repeat(turns, entries, &mut state.tray.pool) {
                         next = target;
                     }
                 }
-                Step::EndTurn { entry, opener, target } => {
-                    if state.end_turn(words[entry], &program.ops()[opener]) {
+                Step::EndRepeat { entries, entry, target } => {
+                    if state.loops.end_repeat(words[entry], entries, &mut state.tray.pool) {
                         next = target;
+                    }
+                }
+                Step::Map { entries, entry, at, target } => {
+                    let first = state.begin_map(entries, program.turn_cost(at), trial);
+                    match first.map_err(|fault| fault.at(at))? {
+                        Some(first) => trial.words[entry] = first,
+                        None => next = target,
+                    }
+                }
+                Step::EndMap { entries, entry, result, target } => {
+                    let tray = &mut state.tray.pool;
+                    if let Some(value) = state.loops.end_map(words[result], entries, tray) {
+                        (words[entry], next) = (value, target);
+                    }
+                }
+                Step::Do { cost, ref condition, turns_left, at, target } => {
+                    let (holds, left) = (condition.holds(words), words[turns_left]);
+                    if holds
+                        && trial.pay_for_turn(left, cost as usize).map_err(|fault| fault.at(at))?
+                    {
+                        trial.words[turns_left] = left - 1;
+                    } else {
+                        next = target;
+                    }
+                }
+                Step::For { counter, last, at, target } => {
+                    let (first, last) = (words[counter], words[last]);
+                    let has_turns = trial.pay_for_range(first, last, program.turn_cost(at));
+                    if !has_turns.map_err(|fault| fault.at(at))? {
+                        next = target;
+                    }
+                }
+                Step::EndFor { counter, last, target } => {
+                    if words[counter] < words[last] {
+                        (words[counter], next) = (words[counter] + 1, target);
+                    }
+                }
+                Step::Require { word, fault, at } => {
+                    if words[word] == 0 {
+                        return Err(fault.at(at));
                     }
                 }
 

@@ -37,7 +37,17 @@ pub(super) enum Step {
     /// Jumps past its loop if that has no turns.
     Repeat { turns: Slot, entries: Entries, at: usize, target: usize },
     /// Jumps back if there is another turn.
-    EndTurn { entry: Slot, opener: usize, target: usize },
+    EndRepeat { entries: Entries, entry: Slot, target: usize },
+    /// As `Repeat`, with each entry of the tray in `entry`.
+    Map { entries: Entries, entry: Slot, at: usize, target: usize },
+    EndMap { entries: Entries, entry: Slot, result: Slot, target: usize },
+    /// Jumps past its `while` unless that takes a turn.
+    Do { cost: u32, condition: Condition, turns_left: Slot, at: usize, target: usize },
+    /// Jumps past its loop if that has no turns. The counter has its first value already.
+    For { counter: Slot, last: Slot, at: usize, target: usize },
+    EndFor { counter: Slot, last: Slot, target: usize },
+    /// Ends with the fault if the word is zero.
+    Require { word: Slot, fault: Fault, at: usize },
 
     /// A few plain dice and a constant.
     Sum { to: Slot, dice: Handful, offset: Word, at: usize },

@@ -12,21 +12,21 @@
 //! ```
 //!
 //! Such a word is *spilled* to its place on the stack only where two arms meet, and for the
-//! interpreter.
+//! interpreter. A loop keeps its count in a slot of its own, among the constants.
 
 use super::builder::take_offset;
 use super::site::Site;
 use super::step::{Condition, Operands, Slot, Step};
 use crate::arithmetic::{Binary, Compare};
-use crate::rules::Arg;
+use crate::rules::{Arg, Local};
 use crate::source::Handful;
 use crate::word::Word;
-use crate::{Op, Program};
+use crate::{Fault, Kind, Op, Program};
 
 /// The steps, and the constants that have to follow the machine's stack.
 pub(super) fn translate(program: &Program) -> (Vec<Step>, Vec<Word>) {
-    let (steps, constants, stack, blocks) = Default::default();
-    let mut translator = Translator { program, next: 0, steps, constants, stack, blocks };
+    let (steps, constants, stack, blocks, whiles) = Default::default();
+    let mut translator = Translator { program, next: 0, steps, constants, stack, blocks, whiles };
     while translator.next < program.ops().len() {
         translator.translate_next();
     }
@@ -41,9 +41,17 @@ struct Translator<'a> {
     constants: Vec<Word>,
     stack: Vec<Slot>,
     blocks: Vec<Block>,
+    whiles: Vec<While>,
 }
 
-/// An open arm or `repeat`.
+/// An open `while`. Its body is a [`Block`].
+struct While {
+    /// The first step of its condition.
+    condition: usize,
+    turns_left: Slot,
+}
+
+/// An open arm, or the body of a loop.
 struct Block {
     /// The step that jumps past it.
     jump: usize,
@@ -69,6 +77,10 @@ impl Translator<'_> {
                 let from = self.pop();
                 self.steps.push(Step::Copy { to: local.0 as Slot, from });
             }
+            // The interpreter checks that the text exists.
+            Op::Output(index) if self.program.outputs()[index as usize].kind == Kind::Text => {
+                self.interpret(at)
+            }
             Op::Output(index) => {
                 let from = self.pop();
                 self.steps.push(Step::Output { index: index as usize, from });
@@ -86,9 +98,9 @@ impl Translator<'_> {
                 self.binary(Binary::Add, right, at);
             }
 
-            Op::If => {
+            Op::If | Op::Do => {
                 let condition = Condition::new(self.pop(), Compare::NotEqual, self.constant(0));
-                self.open(Step::JumpUnless { condition, target: 0 });
+                self.branch(condition, at);
             }
             Op::Else => {
                 let first_arm = self.close();
@@ -106,27 +118,33 @@ impl Translator<'_> {
                 let turns = self.pop();
                 self.open(Step::Repeat { turns, entries, at, target: 0 });
             }
-            Op::EndRepeat => {
-                let (entry, body) = (self.pop(), self.close());
-                let opener = self.program.partner(at);
-                self.steps.push(Step::EndTurn { entry, opener, target: body.jump + 1 });
-                self.land(body);
+            Op::Map(entry, entries) => {
+                self.open(Step::Map { entries, entry: entry.0 as Slot, at, target: 0 })
             }
+            Op::EndRepeat | Op::EndMap | Op::EndWhile(_) | Op::EndFor(_) => self.end_loop(at),
+            Op::While(cap, ref carried) => {
+                self.carry(carried);
+                let (turns_left, cap) = (self.constant(0), self.constant(cap.0.into()));
+                self.steps.push(Step::Copy { to: turns_left, from: cap });
+                self.whiles.push(While { condition: self.steps.len(), turns_left });
+            }
+            Op::For(counter, ref carried) => {
+                let (counter, last) = (counter.0 as Slot, self.constant(0));
+                for to in [last, counter] {
+                    let from = self.pop();
+                    self.steps.push(Step::Copy { to, from });
+                }
+                self.carry(carried);
+                self.open(Step::For { counter, last, at, target: 0 });
+            }
+            Op::Given => self.require(Fault::NeverGiven, at),
+            Op::Matched => self.require(Fault::NoMatch, at),
 
-            Op::While(..)
-            | Op::Do
-            | Op::EndWhile(_)
-            | Op::For(..)
-            | Op::EndFor(_)
-            | Op::Map(..)
-            | Op::EndMap
-            | Op::Given
-            | Op::Matched
+            Op::Roll(..)
             | Op::Filter(_)
             | Op::Without(_)
             | Op::Combine(_)
             | Op::Deal(..)
-            | Op::Roll(..)
             | Op::RollSum(..)
             | Op::Rounds(_)
             | Op::EndRounds
@@ -139,6 +157,60 @@ impl Translator<'_> {
             | Op::Split(_)
             | Op::OutputList(_) => self.on_pools(at),
         }
+    }
+
+    /// Opens the block of the `if` or the `do` at `at`.
+    fn branch(&mut self, condition: Condition, at: usize) {
+        let step = match (&self.program.ops()[at], self.whiles.last()) {
+            (Op::Do, Some(&While { turns_left, .. })) => {
+                let cost = self.program.turn_cost(self.program.partner(at)) as u32;
+                Step::Do { cost, condition, turns_left, at, target: 0 }
+            }
+            _ => Step::JumpUnless { condition, target: 0 },
+        };
+        self.open(step);
+    }
+
+    /// Adds the step that goes back for another turn, which follows from the one that opened it.
+    fn end_loop(&mut self, at: usize) {
+        if let Op::While(_, carried) | Op::For(_, carried) =
+            &self.program.ops()[self.program.partner(at)]
+        {
+            self.carry(carried);
+        }
+        let body = self.close();
+        let target = body.jump + 1;
+        #[expect(clippy::wildcard_enum_match_arm, reason = "only four steps open a loop")]
+        let step = match self.steps[body.jump] {
+            Step::Repeat { entries, .. } => Step::EndRepeat { entries, entry: self.pop(), target },
+            Step::Map { entries, entry, .. } => {
+                Step::EndMap { entries, entry, result: self.pop(), target }
+            }
+            Step::For { counter, last, .. } => Step::EndFor { counter, last, target },
+            _ => Step::Jump { target: self.whiles.pop().expect("this is a `while`").condition },
+        };
+        self.steps.push(step);
+        self.land(body);
+    }
+
+    /// Pops words into a loop's parameters, as if all at once.
+    fn carry(&mut self, parameters: &[Local]) {
+        let floor = self.stack.len() - parameters.len();
+        // A word that lies in an earlier parameter, as after a swap, is saved before that changes.
+        for (index, depth) in (floor..self.stack.len()).enumerate() {
+            if parameters[..index].iter().any(|local| local.0 as Slot == self.stack[depth]) {
+                self.spill_one(depth);
+            }
+        }
+        let moves = parameters.iter().map(|local| local.0 as Slot).zip(self.stack.drain(floor..));
+        self.steps.extend(
+            moves.filter(|(to, from)| to != from).map(|(to, from)| Step::Copy { to, from }),
+        );
+    }
+
+    fn require(&mut self, fault: Fault, at: usize) {
+        let word = self.pop();
+        self.steps.push(Step::Require { word, fault, at });
     }
 
     fn on_pools(&mut self, at: usize) {
@@ -160,10 +232,11 @@ impl Translator<'_> {
 
     fn binary(&mut self, op: Binary, right: Slot, at: usize) {
         let left = self.pop();
-        if let (Binary::Compare(compare), Some(Op::If)) = (op, self.program.ops().get(self.next)) {
+        if let (Binary::Compare(compare), Some(Op::If | Op::Do)) =
+            (op, self.program.ops().get(self.next))
+        {
             self.next += 1;
-            let condition = Condition::new(left, compare, right);
-            return self.open(Step::JumpUnless { condition, target: 0 });
+            return self.branch(Condition::new(left, compare, right), at + 1);
         }
         let operands = |to| Operands { to, left, right, at };
         #[expect(clippy::wildcard_enum_match_arm, reason = "the last step serves any operator")]
@@ -222,12 +295,14 @@ impl Translator<'_> {
 
     /// Puts the words above a depth in their places on the stack.
     fn spill(&mut self, floor: usize) {
-        for depth in floor..self.stack.len() {
-            let to = self.stack_slot(depth);
-            let from = std::mem::replace(&mut self.stack[depth], to);
-            if from != to {
-                self.steps.push(Step::Copy { to, from });
-            }
+        (floor..self.stack.len()).for_each(|depth| self.spill_one(depth));
+    }
+
+    fn spill_one(&mut self, depth: usize) {
+        let to = self.stack_slot(depth);
+        let from = std::mem::replace(&mut self.stack[depth], to);
+        if from != to {
+            self.steps.push(Step::Copy { to, from });
         }
     }
 
@@ -242,7 +317,10 @@ impl Translator<'_> {
         let next = self.steps.len();
         if let Step::Jump { target }
         | Step::JumpUnless { target, .. }
-        | Step::Repeat { target, .. } = &mut self.steps[block.jump]
+        | Step::Repeat { target, .. }
+        | Step::Map { target, .. }
+        | Step::Do { target, .. }
+        | Step::For { target, .. } = &mut self.steps[block.jump]
         {
             *target = next;
         }
