@@ -184,7 +184,7 @@ impl<'a> Simulation<'a> {
             samples: samples.map(|callback| callback as SampleCallback<'_>),
         };
         let counts = job.run().map_err(|error| self.program.run_error(error))?;
-        Ok(Report::new(self.program, seed, range.end - range.start, shard, counts))
+        Ok(Report::new(self.program, seed, range.end - range.start, shard, counts.outputs))
     }
 }
 

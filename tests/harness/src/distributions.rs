@@ -81,7 +81,7 @@ impl Sampler<'_> {
     fn run(self, seed: u64) -> Result<Vec<Counts>, Fault> {
         let (code, inputs) = (&self.subject.code, self.subject.code.default_inputs());
         let job = Job { threads: 1, simd: self.simd, ..Job::new(code, &inputs, seed, self.trials) };
-        job.run().map_err(|error| error.fault)
+        job.run().map(|tallied| tallied.outputs).map_err(|error| error.fault)
     }
 
     fn fits_odds(self, budget: u64) -> Verdict {

@@ -32,6 +32,7 @@ mod simd;
 pub(crate) use lanes::{Lane, MAX_BLOCK, STRIDE, Values};
 pub(crate) use plan::{OutputColumn, Table};
 pub use plan::{Plan, ScalarSpan, Unplanned, Unsupported};
-pub(crate) use run::{Collector, Host, Runner, first_word};
+pub use run::first_word;
+pub(crate) use run::{Collector, Host, Runner};
 pub use simd::SimdLevel;
 pub(crate) use simd::{Pass, dispatch};

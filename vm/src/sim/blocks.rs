@@ -18,6 +18,7 @@ pub struct Blocks {
     tables: Vec<Option<Arc<Table>>>,
     /// How many trials the next block has.
     trials: usize,
+    attempts: u64,
 }
 
 impl Blocks {
@@ -34,11 +35,17 @@ impl Blocks {
             tables: plan.outputs().map(|column| column.table).collect(),
             runner,
             trials,
+            attempts: 0,
             plan,
         })
     }
 
-    /// Runs the next block, and returns how many trials it has. If any of them fails, so does this.
+    /// The trials of all the blocks so far, kept or not.
+    pub fn attempts(&self) -> u64 {
+        self.attempts
+    }
+
+    /// Runs the next block, and returns how many trials it keeps. If any of them fails, so does this.
     /// `words` gets the first output of every trial, then the second, and so on.
     pub fn advance(&mut self, words: &mut Vec<Word>) -> Result<usize, RunError> {
         let Self { plan, runner, tables, .. } = self;
@@ -48,7 +55,8 @@ impl Blocks {
         words.reserve(plan.block * tables.len());
         let (collector, cancel) = (&mut Appender { tables, words }, &AtomicBool::new(false));
         runner.run(&mut Host { plan, collector, cancel }, trials)?;
-        Ok(trials)
+        self.attempts += trials as u64;
+        Ok(words.len() / tables.len())
     }
 }
 

@@ -33,8 +33,31 @@ pub const CHUNK: u64 = 2 * MAX_BLOCK as u64;
 /// The most trials in one simulation: every count is then exact as a float, and no sum overflows.
 pub const MAX_TRIALS: u64 = 1 << 53;
 
-/// Takes the results of consecutive trials, as one column of words for each output.
+/// Takes the results of consecutive trials, as one column of words for each output. Only the trials
+/// that are kept have any, so the columns may be empty.
 pub type SampleCallback<'a> = &'a mut (dyn FnMut(&[Vec<Word>]) -> ControlFlow<()> + Send);
+
+/// What a simulation has counted.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Tallied {
+    /// Of the trials that passed every `given`.
+    pub outputs: Vec<Counts>,
+    /// The trials that were started, kept or not.
+    pub attempts: u64,
+    /// The kept trials in which a `while` stopped at its cap.
+    pub capped: u64,
+}
+
+impl Tallied {
+    fn merge(self, other: Self) -> Self {
+        let pairs = self.outputs.into_iter().zip(other.outputs);
+        Self {
+            outputs: pairs.map(|(own, other)| Counts::merge([own, other])).collect(),
+            attempts: self.attempts + other.attempts,
+            capped: self.capped + other.capped,
+        }
+    }
+}
 
 /// One simulation.
 pub struct Job<'a> {
@@ -70,8 +93,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The counts of each output, or the error of the lowest chunk that fails.
-    pub fn run(self) -> Result<Vec<Counts>, RunError> {
+    /// The counts, or the error of the lowest chunk that fails.
+    pub fn run(self) -> Result<Tallied, RunError> {
         schedule::run(self)
     }
 }

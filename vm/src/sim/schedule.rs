@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::thread;
 
-use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
+use super::tally::MAX_DISTINCT_IN_ALL;
 use super::threads::Threads;
 use super::worker::{Engine, Findings, too_many_values};
-use super::{CHUNK, Counts, Job, SampleCallback};
+use super::{CHUNK, Counts, Job, SampleCallback, Tallied};
 use crate::batch::{Plan, SimdLevel};
 use crate::word::Word;
 use crate::{Program, RunError};
@@ -28,7 +28,7 @@ const CHUNKS_AHEAD: usize = 4;
 /// With many outputs that would take much memory, so the columns that wait are limited too.
 const SAMPLE_COLUMNS_AHEAD: usize = 64;
 
-pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
+pub(super) fn run(job: Job<'_>) -> Result<Tallied, RunError> {
     let plan = job.simd.and_then(|_| Plan::new(job.program, job.inputs).ok());
     // A plan is wasteful only for a run that is shorter than a chunk. Such a run cannot be split, so
     // sharding never changes which interpreter runs it.
@@ -57,12 +57,12 @@ pub(super) fn run(job: Job<'_>) -> Result<Vec<Counts>, RunError> {
     if let Some((_, error)) = lock(&shared.failure).take() {
         return Err(error);
     }
-    let counts = lock(&shared.totals).take().unwrap_or_default();
+    let totals = lock(&shared.totals).take().unwrap_or_default();
     // Threads check only their own share, so the whole is checked here.
-    if counts.iter().map(Counts::distinct).sum::<usize>() > MAX_DISTINCT_IN_ALL {
+    if totals.outputs.iter().map(Counts::distinct).sum::<usize>() > MAX_DISTINCT_IN_ALL {
         Err(too_many_values())
     } else {
-        Ok(counts)
+        Ok(totals)
     }
 }
 
@@ -87,7 +87,7 @@ struct Shared<'a> {
     trials_done: AtomicU64,
     /// The lowest chunk that has failed, and its error.
     failure: Mutex<Option<(u64, RunError)>>,
-    totals: Mutex<Option<Vec<Counts>>>,
+    totals: Mutex<Option<Tallied>>,
 }
 
 impl Shared<'_> {
@@ -175,21 +175,19 @@ impl Shared<'_> {
                 progress(self.trials_done.fetch_add(done, Relaxed) + done);
             }
         }
-        self.add_to_totals(findings.tallies);
+        self.add_to_totals(findings);
     }
 
-    fn add_to_totals(&self, tallies: Vec<Tally>) {
+    fn add_to_totals(&self, findings: Findings) {
         let mut totals = lock(&self.totals);
         // After a failure the counts are not wanted, and merging them could take much memory.
         if lock(&self.failure).is_some() {
             return;
         }
-        let own = tallies.into_iter().map(Tally::finish);
+        let own = findings.finish();
         *totals = Some(match totals.take() {
-            Some(all) => {
-                all.into_iter().zip(own).map(|(all, own)| Counts::merge([all, own])).collect()
-            }
-            None => own.collect(),
+            Some(all) => all.merge(own),
+            None => own,
         });
     }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
+use super::Tallied;
 use super::tally::{MAX_DISTINCT_IN_ALL, Tally};
 use crate::batch::{Collector, Host, OutputColumn, Plan, Runner, SimdLevel, Values, first_word};
 use crate::word::Word;
@@ -13,7 +14,9 @@ use crate::{Fault, Machine, Output, Program, Random, RunError, Xoshiro256PlusPlu
 
 /// What one thread has found.
 pub(super) struct Findings {
-    pub tallies: Vec<Tally>,
+    tallies: Vec<Tally>,
+    attempts: u64,
+    capped: u64,
     /// The current chunk's words, if they are wanted.
     pub samples: Option<Vec<Vec<Word>>>,
     /// The sum of [`Tally::sparse_len`].
@@ -33,9 +36,16 @@ impl Findings {
             |(output, column): (&Output, _)| Tally::new(output.kind, column, simd, outputs.len());
         Self {
             tallies: outputs.iter().zip(columns).map(tally).collect(),
+            attempts: 0,
+            capped: 0,
             samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
             sparse_len: 0,
         }
+    }
+
+    pub fn finish(self) -> Tallied {
+        let Self { tallies, attempts, capped, .. } = self;
+        Tallied { outputs: tallies.into_iter().map(Tally::finish).collect(), attempts, capped }
     }
 
     /// Counts, unless there are too many distinct values already.
@@ -56,6 +66,10 @@ impl Findings {
 }
 
 impl Collector for Findings {
+    fn count_attempts(&mut self, attempts: usize) {
+        self.attempts += attempts as u64;
+    }
+
     fn collect(&mut self, output: usize, values: Values<'_>) {
         self.count(output, |tally| tally.add_block(values));
         if let Some(samples) = &mut self.samples {
@@ -147,7 +161,11 @@ fn run_trials(
         if cancel.load(Relaxed) || findings.is_full() {
             break;
         }
-        machine.run(source)?;
+        findings.attempts += 1;
+        if !machine.attempt(source)? {
+            continue;
+        }
+        findings.capped += u64::from(machine.loop_capped());
         for output in 0..findings.tallies.len() {
             let word = first_word(machine, program, output)?;
             findings.count(output, |tally| tally.add_word(word));

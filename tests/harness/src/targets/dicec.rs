@@ -54,6 +54,9 @@ pub fn check(input: &[u8]) {
     }
     let inputs = program.default_inputs();
     if let Ok(counts) = (Job { threads: 1, ..Job::new(&program, &inputs, 1, 20) }).run() {
-        assert!(counts.iter().all(|output| output.trials == 20));
+        assert_eq!(counts.attempts, 20);
+        let kept = counts.outputs[0].trials;
+        assert!(kept == 20 || program.has_given());
+        assert!(counts.outputs.iter().all(|output| output.trials == kept));
     }
 }

@@ -15,7 +15,7 @@ mod selection;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-pub(crate) use scalar::first_word;
+pub use scalar::first_word;
 
 use self::draw::Generator;
 use self::link::{Kernel, Linker};
@@ -31,6 +31,9 @@ use crate::{Machine, RunError};
 pub(crate) trait Collector {
     /// If the output [has a table](Plan::outputs), the values are its keys.
     fn collect(&mut self, output: usize, values: Values<'_>);
+
+    /// Follows the outputs of a block that ran so many trials, kept or not.
+    fn count_attempts(&mut self, _attempts: usize) {}
 }
 
 /// What a runner works for.
@@ -117,9 +120,11 @@ impl Runner {
     pub fn run(&mut self, host: &mut Host, trials: usize) -> Result<(), RunError> {
         self.counted = trials;
         match self.run_steps(host, 0..host.plan.steps.len()) {
-            Ok(()) | Err(Stop::Cancelled) => Ok(()),
-            Err(Stop::Failed(error)) => Err(error),
+            Ok(()) => host.collector.count_attempts(trials),
+            Err(Stop::Cancelled) => {}
+            Err(Stop::Failed(error)) => return Err(error),
         }
+        Ok(())
     }
 
     /// One lane of a column or a constant.

@@ -67,11 +67,7 @@ impl Runner {
 }
 
 /// An output of the latest trial as a simulation counts it: of a list, the first entry.
-pub(crate) fn first_word(
-    machine: &Machine,
-    program: &Program,
-    output: usize,
-) -> Result<Word, RunError> {
+pub fn first_word(machine: &Machine, program: &Program, output: usize) -> Result<Word, RunError> {
     machine.word(output).ok_or_else(|| {
         let at = program.ops().iter().position(|op| *op == Op::OutputList(output as u32));
         Fault::EmptyList.at(at.unwrap_or(0))
