@@ -2,13 +2,13 @@
 //! and single rolls.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use dicevm_benches::plain;
+use dicevm_benches::{games, plain};
 
 const TRIALS: u64 = 1 << 20;
 
 fn simulation(criterion: &mut Criterion) {
-    for workload in plain::all() {
-        let program = dicevm::compile(workload.source).unwrap();
+    for workload in plain::all().chain(games::ALL) {
+        let program = workload.program();
         let trials = workload.long_run.unwrap_or(TRIALS);
         let mut group = criterion.benchmark_group(workload.name);
         group.throughput(Throughput::Elements(trials)).sample_size(10);

@@ -13,8 +13,8 @@ const BINS: usize = 1 << 12;
 
 /// How often each total came up.
 pub enum Counts {
-    /// By the total modulo [`BINS`].
-    Small(Vec<u64>),
+    /// For each output, by the total modulo [`BINS`].
+    Small(Vec<[u64; BINS]>),
     /// By the total less 1.
     Large(Vec<u64>),
     Hundredths(Vec<u64>),
@@ -22,17 +22,22 @@ pub enum Counts {
 }
 
 impl Counts {
-    /// Each total and its count.
-    pub fn totals(&self) -> Vec<(f64, u64)> {
+    /// For each output, each total and its count.
+    pub fn totals(&self) -> Vec<Vec<(f64, u64)>> {
         let by_index = |counts: &[u64], total: fn(f64) -> f64| {
             counts.iter().enumerate().map(|(index, &count)| (total(index as f64), count)).collect()
         };
         match self {
-            // The last few bins hold negative totals.
-            Self::Small(counts) => by_index(counts, |bin| (bin + 100.0) % BINS as f64 - 100.0),
-            Self::Large(counts) => by_index(counts, |index| index + 1.0),
-            Self::Hundredths(counts) => by_index(counts, |index| index / 100.0),
-            Self::Sparse(counts) => counts.iter().map(|(&total, &n)| (total.into(), n)).collect(),
+            Self::Small(outputs) => {
+                // The last few bins hold negative totals.
+                let total = |bin| (bin + 100.0) % BINS as f64 - 100.0;
+                outputs.iter().map(|counts| by_index(counts, total)).collect()
+            }
+            Self::Large(counts) => vec![by_index(counts, |index| index + 1.0)],
+            Self::Hundredths(counts) => vec![by_index(counts, |index| index / 100.0)],
+            Self::Sparse(counts) => {
+                vec![counts.iter().map(|(&total, &n)| (total.into(), n)).collect()]
+            }
         }
     }
 }
@@ -41,20 +46,34 @@ fn generator() -> Generator {
     Generator::seed_from_u64(black_box(1))
 }
 
-/// Counts small whole totals, and gives the counts of the last output.
+/// Counts small whole totals.
 #[inline(always)]
 pub fn histogram<const OUTPUTS: usize>(
     trials: u64,
     mut roll: impl FnMut(&mut Generator) -> [i32; OUTPUTS],
 ) -> Counts {
+    kept(
+        trials,
+        #[inline(always)]
+        |g| Some(roll(g)),
+    )
+}
+
+/// Counts the small whole totals of the attempts that give any.
+#[inline(always)]
+pub fn kept<const OUTPUTS: usize>(
+    attempts: u64,
+    mut attempt: impl FnMut(&mut Generator) -> Option<[i32; OUTPUTS]>,
+) -> Counts {
     let mut generator = generator();
     let mut counts = [[0u64; BINS]; OUTPUTS];
-    for _ in 0..trials {
-        for (counts, total) in counts.iter_mut().zip(roll(&mut generator)) {
+    for _ in 0..attempts {
+        let Some(totals) = attempt(&mut generator) else { continue };
+        for (counts, total) in counts.iter_mut().zip(totals) {
             counts[total as usize % BINS] += 1;
         }
     }
-    Counts::Small(black_box(&counts)[OUTPUTS - 1].to_vec())
+    Counts::Small(black_box(&counts).to_vec())
 }
 
 /// Counts totals from 1 to `highest`.

@@ -1,6 +1,8 @@
 //! The benchmark workloads, and what dicevm is measured against.
 
 pub mod counts;
+mod die;
+pub mod games;
 pub mod measure;
 pub mod peers;
 pub mod plain;
@@ -13,12 +15,14 @@ use crate::counts::Counts;
 
 pub type Generator = Xoshiro256PlusPlus;
 
-/// Runs some trials of one roll, and returns the counts of its last output.
+/// Runs some trials of one roll, and returns the counts of its outputs.
 pub type Loop = fn(u64) -> Counts;
 
 pub struct Workload {
     pub name: &'static str,
     pub source: &'static str,
+    /// The inputs that do not have their defaults.
+    pub inputs: &'static [(&'static str, i64)],
     pub plain: Loop,
     /// The trials of a timed run, if a short one would mostly time the making of its counts.
     pub long_run: Option<u64>,
@@ -27,7 +31,12 @@ pub struct Workload {
 impl Workload {
     /// A workload that is named by its source.
     const fn new(source: &'static str, plain: Loop) -> Self {
-        Self { name: source, source, plain, long_run: None }
+        Self { name: source, source, inputs: &[], plain, long_run: None }
+    }
+
+    pub fn program(&self) -> dicevm::Program {
+        let set = |program: dicevm::Program, &(name, value)| program.with_input(name, value);
+        self.inputs.iter().try_fold(dicevm::compile(self.source).unwrap(), set).unwrap()
     }
 }
 
@@ -39,32 +48,59 @@ pub fn sampled(program: &dicevm::Program, trials: u64) -> Counts {
 
 #[cfg(test)]
 mod tests {
+    use dicevm::{Histogram, Program, Value};
+
     use super::*;
 
     const TRIALS: u64 = 50_000;
 
-    fn simulated(source: &str) -> dicevm::Histogram {
-        let report = dicevm::compile(source).unwrap().simulation().seed(1).run(TRIALS).unwrap();
-        report.outputs().last().unwrap().clone()
+    /// Each total and its count.
+    type Totals = Vec<(f64, u64)>;
+
+    /// The totals of each output. A text is its place among the program's texts.
+    fn simulated(program: &Program) -> Vec<Totals> {
+        let number = |value: Value| {
+            let is_same = |text: &_| Value::Text(Clone::clone(text)) == value;
+            value.as_f64().or_else(|| Some(program.code().texts().iter().position(is_same)? as f64))
+        };
+        let totals = |output: &Histogram| {
+            output.counts().map(|(value, count)| (number(value).unwrap(), count)).collect()
+        };
+        program.simulation().seed(1).run(TRIALS).unwrap().outputs().iter().map(totals).collect()
     }
 
-    fn check_mean(name: &str, ours: &dicevm::Histogram, sum: f64) {
-        let (mean, error) = (sum / TRIALS as f64, (ours.variance() / TRIALS as f64).sqrt());
-        assert!((mean - ours.mean()).abs() <= 7.0 * error, "{name}: {mean}");
+    fn trials(totals: &Totals) -> f64 {
+        totals.iter().map(|&(_, count)| count as f64).sum()
     }
 
-    /// Compares the means, and the shapes by the two-sample Kolmogorov-Smirnov test.
-    fn check_counts(name: &str, ours: &dicevm::Histogram, rival: impl Fn(u64) -> Counts) {
+    fn mean_of(totals: &Totals, function: impl Fn(f64) -> f64) -> f64 {
+        totals.iter().map(|&(total, n)| function(total) * n as f64).sum::<f64>() / trials(totals)
+    }
+
+    fn check_mean(name: &str, ours: &Totals, theirs: f64) {
+        let mean = mean_of(ours, |total| total);
+        let error = (mean_of(ours, |total| (total - mean).powi(2)) / trials(ours)).sqrt();
+        assert!((theirs - mean).abs() <= 7.0 * error, "{name}: {theirs}, not {mean}");
+    }
+
+    /// Compares each output's means, and its shapes by the two-sample Kolmogorov-Smirnov test. The
+    /// shapes are those of the counts, so the rival also has to keep as many trials.
+    fn check_counts(name: &str, ours: &[Totals], rival: impl Fn(u64) -> Counts) {
         let theirs = rival(TRIALS).totals();
-        check_mean(name, ours, theirs.iter().map(|&(total, n)| total * n as f64).sum());
-        let ours = ours.counts().map(|(total, n)| (total.as_f64().unwrap(), -(n as i64)));
-        let theirs = theirs.into_iter().filter(|&(_, n)| n > 0).map(|(total, n)| (total, n as i64));
-        let mut steps: Vec<_> = theirs.chain(ours).collect();
-        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut gap = 0;
-        for equal in steps.chunk_by(|a, b| a.0 == b.0) {
-            gap += equal.iter().map(|&(_, n)| n).sum::<i64>();
-            assert!((gap.abs() as f64) < 4.0 * (TRIALS as f64).sqrt(), "{name}: {equal:?}");
+        assert_eq!(ours.len(), theirs.len(), "{name}");
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            check_mean(name, ours, mean_of(theirs, |total| total));
+            let bound = 4.0 * trials(ours).sqrt();
+            let ours = ours.iter().map(|&(total, n)| (total, -(n as i64)));
+            let theirs =
+                theirs.iter().filter(|&&(_, n)| n > 0).map(|&(total, n)| (total, n as i64));
+            let mut steps: Vec<_> = theirs.chain(ours).collect();
+            steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut gap = 0;
+            for equal in steps.chunk_by(|a, b| a.0 == b.0) {
+                gap += equal.iter().map(|&(_, n)| n).sum::<i64>();
+                assert!((gap.abs() as f64) < bound, "{name}: {equal:?}");
+            }
         }
     }
 
@@ -72,18 +108,24 @@ mod tests {
     #[test]
     fn every_rival_rolls_what_dicevm_rolls() {
         for workload in plain::all() {
-            check_counts(workload.name, &simulated(workload.source), workload.plain);
+            check_counts(workload.name, &simulated(&workload.program()), workload.plain);
         }
-        for (&Workload { source, .. }, tuned) in plain::TEN.iter().zip(tuned::TEN) {
-            let ours = simulated(source);
+        for (workload, tuned) in plain::TEN.iter().zip(tuned::TEN) {
+            let (source, program) = (workload.source, workload.program());
+            let ours = simulated(&program);
             check_counts(source, &ours, tuned);
-            check_counts(source, &ours, |trials| {
-                sampled(&dicevm::compile(source).unwrap(), trials)
-            });
+            check_counts(source, &ours, |trials| sampled(&program, trials));
             let totals = peers::rollers(source).into_iter().map(|(_, roller)| roller);
             for mut roll in totals.chain(peers::tyche_with_text(source)) {
-                check_mean(source, &ours, roll(TRIALS) as f64);
+                check_mean(source, &ours[0], roll(TRIALS) as f64 / TRIALS as f64);
             }
+        }
+    }
+
+    #[test]
+    fn every_plain_loop_plays_the_game_of_its_program() {
+        for game in games::ALL {
+            check_counts(game.name, &simulated(&game.program()), game.plain);
         }
     }
 }

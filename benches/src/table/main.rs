@@ -14,10 +14,11 @@ use std::process::ExitCode;
 
 type Table = fn(&mut Run);
 
-const TABLES: [(&str, Table); 12] = [
+const TABLES: [(&str, Table); 13] = [
     ("sim", simulation::ten),
     ("more", simulation::more),
     ("cliffs", simulation::cliffs),
+    ("games", simulation::games),
     ("sampler", simulation::sampler),
     ("roll", |run| single_rolls::totals(run)),
     ("text", |run| single_rolls::texts(run)),

@@ -2,7 +2,7 @@
 
 use dicevm::unstable::SimdLevel;
 use dicevm_benches::measure::{Contender, contender, geometric_mean, lowest, race, race_long};
-use dicevm_benches::{Loop, Workload, plain, sampled, tuned};
+use dicevm_benches::{Loop, Workload, games, plain, sampled, tuned};
 
 use crate::Run;
 use crate::markdown::{heading, mean_and_lowest, number, ratio, row};
@@ -25,13 +25,17 @@ pub fn cliffs(run: &mut Run) {
     table(run, &*plain::CLIFFS, &[]);
 }
 
+pub fn games(run: &mut Run) {
+    table(run, games::ALL, &[]);
+}
+
 /// The two best that the machine has.
 fn levels() -> Vec<SimdLevel> {
     SimdLevel::available().into_iter().take(2).collect()
 }
 
-fn simulating(source: &str, level: SimdLevel) -> Contender<'static> {
-    let program = dicevm::compile(source).unwrap();
+fn simulating(workload: &Workload, level: SimdLevel) -> Contender<'static> {
+    let program = workload.program();
     contender(move |trials| {
         program.simulation().seed(1).threads(1).simd(Some(level)).run(trials).unwrap()
     })
@@ -56,7 +60,7 @@ fn table(run: &mut Run, workloads: &[Workload], tuned: &[Loop]) {
         }
         let mut contenders = vec![contender(workload.plain)];
         contenders.extend(tuned.get(index).copied().map(contender));
-        contenders.extend(levels.iter().map(|&level| simulating(workload.source, level)));
+        contenders.extend(levels.iter().map(|&level| simulating(workload, level)));
         let times = match workload.long_run {
             Some(trials) => race_long(contenders, trials),
             None => race(contenders),
@@ -78,7 +82,7 @@ pub fn sampler(run: &mut Run) {
     heading(&["ns a trial", "plain loop", "sampler", "plain / sampler"].map(String::from));
     let mut all = Vec::new();
     for workload in plain::TEN.iter().filter(|workload| run.wants(workload.name)) {
-        let program = dicevm::compile(workload.source).unwrap();
+        let program = workload.program();
         let times =
             race(vec![contender(workload.plain), contender(|trials| sampled(&program, trials))]);
         let speedup = times[0] / times[1];
@@ -96,7 +100,8 @@ pub fn summary(run: &Run) {
         ("the ten", plain::TEN.iter().collect()),
         ("those of release 0.1.0", all[..IN_FIRST_RELEASE].to_vec()),
         ("the cliffs", plain::CLIFFS.iter().collect()),
-        ("all", all),
+        ("all rolls", all),
+        ("the games", games::ALL.iter().collect()),
     ];
     let find = |workload: &Workload| run.simulated.iter().find(|row| row.workload == workload.name);
     let measured: Vec<(_, Vec<_>)> = sets
