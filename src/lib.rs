@@ -57,6 +57,23 @@
 //! # Ok::<(), dicevm::Error>(())
 //! ```
 //!
+//! # Whole games
+//!
+//! ```
+//! let duel = dicevm::compile(
+//!     r#"var @hero = 20; var @orc = 20
+//!        while @hero > 0 and @orc > 0 do @orc -= d8; @hero -= d6 end
+//!        given @hero > 0 or @orc > 0
+//!        winner: if @hero > 0 then "hero" else "orc""#,
+//! )?;
+//! let report = duel.simulation().seed(7).run(10_000)?;
+//! assert!(report.trials() < report.attempts()); // the draws were thrown away
+//! assert_eq!(report.capped(), 0); // no loop stopped at the iteration cap
+//! let (winner, wins) = report.outputs()[0].counts().next().unwrap(); // texts are in source order
+//! assert!(winner.to_string() == "hero" && wins > report.trials() / 2);
+//! # Ok::<(), dicevm::Error>(())
+//! ```
+//!
 //! # Exact odds
 //!
 //! ```

@@ -77,6 +77,11 @@ impl Program {
         self.code().outputs().iter().map(|output| output.name.as_deref())
     }
 
+    /// Whether it has a `given`, so that a simulation may count fewer trials than it attempts.
+    pub fn has_given(&self) -> bool {
+        self.code().has_given()
+    }
+
     /// The same program with another value for an input. Nothing is compiled again.
     pub fn with_input(&self, name: &str, value: i64) -> Result<Self, Error> {
         let mut program = self.clone();

@@ -1,7 +1,9 @@
 //! Rolling one trial at a time.
 
 use dicevm_compiler::{Code, Diagnostic};
+use dicevm_vm::batch::first_word;
 use dicevm_vm::rand_core::Rng;
+use dicevm_vm::word::Word;
 use dicevm_vm::{Machine, Random, Xoshiro256PlusPlus};
 
 use crate::roll::Detailed;
@@ -9,6 +11,9 @@ use crate::{Error, Program, Roll, Value};
 
 /// Rolls a program again and again. Totals and detailed rolls take the same faces from the
 /// generator, so they can be mixed freely.
+///
+/// A roll that a `given` throws away is started again. After 1000 tries it is the error
+/// `never-given`.
 #[derive(Debug, Clone)]
 pub struct Roller<R = Xoshiro256PlusPlus> {
     program: Program,
@@ -72,6 +77,13 @@ impl<R: Rng> Roller<R> {
             self.machine.write_total(output, total);
         }
         Ok(&self.totals)
+    }
+
+    /// Rolls, and gives the first output as a simulation counts it.
+    pub(crate) fn word(&mut self) -> Result<Word, Error> {
+        self.run()?;
+        first_word(&self.machine, self.program.code(), 0)
+            .map_err(|error| self.program.run_error(error))
     }
 
     #[inline(always)]

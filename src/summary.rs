@@ -16,6 +16,7 @@ const ROUNDING_TOLERANCE: f64 = 1e-12;
 /// [`Histogram::summary`](crate::Histogram::summary) and
 /// [`Distribution::summary`](crate::Distribution::summary) both give one, so the same code can read
 /// a simulation and exact odds. A boolean counts as 0 or 1, and a real is rounded to two decimals.
+/// A [text](Summary::is_text) has only its chances.
 ///
 /// ```
 /// use dicevm::Value;
@@ -94,6 +95,12 @@ impl Summary {
         self.kind == Kind::Boolean
     }
 
+    /// Whether the output is a text. Texts have no order and no sum, so its mean and its variance are
+    /// NaN, and it has no extremes, quantiles or margin of error.
+    pub fn is_text(&self) -> bool {
+        self.kind == Kind::Text
+    }
+
     /// How many trials were counted, or `None` for exact odds.
     pub fn trials(&self) -> Option<u64> {
         self.trials
@@ -117,9 +124,7 @@ impl Summary {
     /// Half the width of the 95% confidence interval of a simulated mean. It is `None` for exact
     /// odds, and for fewer than two trials.
     pub fn margin_of_error(&self) -> Option<f64> {
-        let trials = self.trials.filter(|&trials| trials >= 2)?;
-        let standard_error = (self.variance / (trials - 1) as f64).sqrt();
-        Some(STANDARD_ERRORS_FOR_95_PERCENT * standard_error)
+        if self.is_text() { None } else { margin_of_error(self.variance, self.trials?) }
     }
 
     /// The lowest value that is not [truncated](Summary::truncated), unless there were no trials.
@@ -132,8 +137,8 @@ impl Summary {
         self.extremes.as_ref().map(|(_, max)| max.clone())
     }
 
-    /// Each value and its chance, in ascending order. For a simulation, a chance is a share of the
-    /// trials.
+    /// Each value and its chance, in ascending order, or for texts in source order. For a simulation, a
+    /// chance is a share of the trials.
     pub fn pmf(&self) -> &[(Value, f64)] {
         &self.pmf
     }
@@ -152,7 +157,7 @@ impl Summary {
     /// The lowest value at or below which this share of the results lies, so 0.5 gives the median.
     /// It is `None` if there were no trials, or if the share is not from 0 to 1.
     pub fn quantile(&self, share: f64) -> Option<Value> {
-        if !(0.0..=1.0).contains(&share) {
+        if self.is_text() || !(0.0..=1.0).contains(&share) {
             return None;
         }
         // For a share of 1, the tolerance would stop the search short of a thin tail's end.
@@ -183,4 +188,9 @@ impl Summary {
         let passing = self.pmf.iter().filter(|(value, _)| value.as_f64().is_some_and(&passes));
         passing.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
     }
+}
+
+/// Half the width of the 95% confidence interval of the mean of some trials, if there are two.
+pub(crate) fn margin_of_error(variance: f64, trials: u64) -> Option<f64> {
+    (trials >= 2).then(|| STANDARD_ERRORS_FOR_95_PERCENT * (variance / (trials - 1) as f64).sqrt())
 }

@@ -14,12 +14,15 @@ use crate::terminal;
 pub struct SampleFile {
     writer: SampleWriter,
     file: OutputFile,
+    /// Whether the number of rows is known only at the end, and has to go in the header.
+    rewrites_header: bool,
     failure: Option<Failure>,
 }
 
 impl SampleFile {
     pub fn create(path: &Path, loaded: &Loaded, sweep: &Sweep, rows: u64) -> Result<Self> {
-        let writer = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let writer = match extension.to_str() {
             Some("npy") => SampleWriter::npy(&loaded.program, sweep, rows),
             Some("csv") => SampleWriter::csv(&loaded.program, sweep),
             _ => {
@@ -34,7 +37,9 @@ impl SampleFile {
                  `np.load(path, max_header_size={size})`\n"
             ));
         }
-        Ok(Self { writer, file: OutputFile::create(path)?, failure: None })
+        let rewrites_header = extension == "npy" && loaded.program.has_given();
+        let create = if rewrites_header { OutputFile::create_seekable } else { OutputFile::create };
+        Ok(Self { writer, file: create(path)?, rewrites_header, failure: None })
     }
 
     /// Breaks if the file cannot be written, and [`SampleFile::check`] then has the error.
@@ -53,7 +58,13 @@ impl SampleFile {
     }
 
     pub fn commit(mut self) -> Result {
-        self.file.write_with(|file| self.writer.finish(file))?;
+        self.file.write_with(|file| {
+            if self.rewrites_header {
+                self.writer.finish_seekable(file)
+            } else {
+                self.writer.finish(file)
+            }
+        })?;
         self.file.commit()
     }
 }

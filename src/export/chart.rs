@@ -1,8 +1,8 @@
 //! The results of one setting as text: some statistics and a bar chart for each output.
 //!
-//! Each value has a bar of its own, unless there are more than 50. Then each tail becomes one bar,
-//! and if the middle is still too long it is cut into ranges of a round width. `d100` has no tails,
-//! and its 100 values become 20 bars: `1 to 5`, `6 to 10` and so on.
+//! Each value has a bar of its own, unless there are more than 50 numbers. Then each tail becomes one
+//! bar, and if the middle is still too long it is cut into ranges of a round width. `d100` has no
+//! tails, and its 100 values become 20 bars: `1 to 5`, `6 to 10` and so on.
 
 use std::io::{self, Write};
 
@@ -11,15 +11,18 @@ use dicevm_compiler::text::{self, percent};
 
 use dicevm_vm::Kind;
 
-use super::columns;
-use super::numbers::{mean_with_margin, rounded, shown_margin};
-use super::results::{Output, Results, Row, split_tails, total_chance};
+use super::numbers::{counted, mean_with_margin, rounded, shown_margin, shown_margin_of_chance};
+use super::results::{Output, Results, Row, Sampling, split_tails, total_chance};
+use super::{columns, texts};
 use crate::Summary;
 
 const MAX_BARS: usize = 50;
 
 /// About how many ranges the middle is cut into, at most.
 const MAX_RANGES: f64 = 30.0;
+
+/// A longer text is cut short.
+const MAX_TEXT_CHARS: usize = 80;
 
 /// The length of the longest bar, in characters.
 const BAR_WIDTH: f64 = 40.0;
@@ -58,11 +61,16 @@ impl Chart {
         let inputs: String =
             results.inputs.iter().map(|(name, value)| format!(", {name}={value}")).collect();
         writeln!(out, "{}{}", results.method(), text::inert(&inputs, &['\n', '\t']))?;
+        if let Some(warning) = warning(results) {
+            writeln!(out, "{warning}")?;
+        }
         let bold = self.style(Style::new().bold());
         for output in results.outputs.iter().filter(|output| !output.summary.pmf().is_empty()) {
             writeln!(out, "\n{bold}{}{bold:#}", text::title(&output.title))?;
-            write_statistics(&output.summary, &mut out)?;
-            writeln!(out)?;
+            if !output.summary.is_text() {
+                write_statistics(&output.summary, &mut out)?;
+                writeln!(out)?;
+            }
             self.write_bars(output, &mut out)?;
         }
         Ok(())
@@ -75,9 +83,14 @@ impl Chart {
         // The line of headings has no bar.
         let bars = [String::new()].into_iter().chain(chances.iter().map(|own| bar(own / highest)));
         let cyan = self.style(AnsiColor::Cyan.on_default());
-        for (line, bar) in columns::align(&cells(output, &groups, &chances), 0).zip(bars) {
+        let (lines, left_aligned) = if output.summary.is_text() {
+            (cells_of_texts(&output.summary), 1)
+        } else {
+            (cells(output, &groups, &chances), 0)
+        };
+        for (line, bar) in columns::align(&lines, left_aligned).zip(bars) {
             if bar.is_empty() {
-                writeln!(out, "  {line}")?;
+                writeln!(out, "  {}", line.trim_end())?;
             } else {
                 writeln!(out, "  {line}  {cyan}{bar}{cyan:#}")?;
             }
@@ -87,6 +100,21 @@ impl Chart {
 
     fn style(&self, style: Style) -> Style {
         if self.colour { style } else { Style::new() }
+    }
+}
+
+/// What a reader has to know before trusting the figures, if anything.
+fn warning(results: &Results) -> Option<String> {
+    match results.sampling? {
+        Sampling { trials: 0, attempts: Some(1..), .. } => {
+            Some("a `given` was false in every attempt, so there is nothing to count".into())
+        }
+        Sampling { trials, capped: Some(capped @ 1..), .. } => Some(format!(
+            "{} ({}) capped: a `while` stopped at the iteration cap, with its condition still true",
+            counted(capped, "trial"),
+            percent(capped as f64 / trials as f64),
+        )),
+        Sampling { .. } => None,
     }
 }
 
@@ -116,10 +144,10 @@ fn write_statistics(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The rows that each bar stands for. Fractions are never added up, so each has its own bar.
+/// The rows that each bar stands for. Texts and fractions are never added up, so each has its own bar.
 fn groups(output: &Output) -> Vec<&[Row]> {
     let rows = output.summary.pmf();
-    if rows.len() <= MAX_BARS || output.fractions.is_some() {
+    if rows.len() <= MAX_BARS || output.fractions.is_some() || output.summary.is_text() {
         return rows.chunks(1).collect();
     }
     let (low_tail, middle, high_tail) = split_tails(rows);
@@ -161,6 +189,17 @@ fn cells(output: &Output, groups: &[&[Row]], chances: &[f64]) -> Vec<Vec<String>
     lines.push(headings.iter().map(|&heading| heading.into()).collect());
     lines.reverse();
     lines
+}
+
+/// As [`cells`]. Texts have no mean to carry the margin of error, so each chance has its own.
+fn cells_of_texts(summary: &Summary) -> Vec<Vec<String>> {
+    let headings = ["value", "chance", "95% interval"].map(String::from).into();
+    let lines = summary.pmf().iter().map(|(text, chance)| {
+        let margin = shown_margin_of_chance(*chance, summary.trials());
+        let margin = margin.map(|margin| format!("± {}", percent(margin))).unwrap_or_default();
+        vec![texts::label(text, MAX_TEXT_CHARS), percent(*chance), margin]
+    });
+    [headings].into_iter().chain(lines).collect()
 }
 
 fn label(kind: Kind, rows: &[Row]) -> String {

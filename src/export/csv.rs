@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use dicevm_compiler::text::one_line;
 
-use super::results::{Output, Results};
+use super::results::{Output, Results, Sampling};
+use crate::Value;
 
 const MAX_NAME_CHARS: usize = 200;
 
@@ -18,6 +19,8 @@ const MAX_NAME_CHARS: usize = 200;
 /// | a simulation | `output`, `value`, `count`, `probability`, `bin_width`, `seed`, `partial` |
 /// | odds | `output`, `value`, `probability` |
 /// | odds in fractions | `output`, `value`, `probability`, `fraction` |
+///
+/// A simulation also has `attempts` if the program has a `given`, and `capped` if it has a `while`.
 #[derive(Debug, Clone, Default)]
 pub struct Csv {
     /// `None` until they have been written.
@@ -32,12 +35,11 @@ impl Csv {
 
     /// Writes the rows of one setting, after the header if they are the first. It is an error if
     /// they need other columns than the first did.
-    pub fn write(&mut self, results: &Results, out: impl Write) -> io::Result<()> {
-        let mut writer = csv::Writer::from_writer(out);
+    pub fn write(&mut self, results: &Results, mut out: impl Write) -> io::Result<()> {
         let headings = headings(results);
         match &self.headings {
             None => {
-                write_header(&mut writer, &headings)?;
+                out.write_all(&line_of_texts(&headings))?;
                 self.headings = Some(headings);
             }
             Some(written) if *written != headings => {
@@ -46,6 +48,7 @@ impl Csv {
             }
             Some(_) => {}
         }
+        let mut writer = csv::Writer::from_writer(out);
         let titles = distinct_names(results.outputs.iter().map(|output| output.title.as_str()));
         for (output, title) in results.outputs.iter().zip(titles) {
             write_rows(&mut writer, results, output, &title).map_err(into_io_error)?;
@@ -56,11 +59,12 @@ impl Csv {
 
 fn headings(results: &Results) -> Vec<String> {
     let has_fractions = results.outputs.iter().any(|output| output.fractions.is_some());
-    let fixed: &[&str] = match results.sampling {
-        Some(_) => &["output", "value", "count", "probability", "bin_width", "seed", "partial"],
-        None if has_fractions => &["output", "value", "probability", "fraction"],
-        None => &["output", "value", "probability"],
+    let mut fixed = match results.sampling {
+        Some(_) => vec!["output", "value", "count", "probability", "bin_width", "seed", "partial"],
+        None if has_fractions => vec!["output", "value", "probability", "fraction"],
+        None => vec!["output", "value", "probability"],
     };
+    fixed.extend(results.sampling.into_iter().flat_map(optional_columns).map(|(name, _)| name));
     // The fixed columns are named first, so that an input with one of their names is the one that
     // is renamed. Then the inputs move to the front.
     let inputs = results.inputs.iter().map(|(name, _)| name.as_str());
@@ -69,11 +73,18 @@ fn headings(results: &Results) -> Vec<String> {
     names
 }
 
-pub(super) fn write_header(
-    writer: &mut csv::Writer<impl Write>,
-    names: &[String],
-) -> io::Result<()> {
-    writer.write_record(names.iter().map(|name| inert_cell(name))).map_err(into_io_error)
+/// The names and the values of the columns that only some programs have.
+fn optional_columns(sampling: Sampling) -> impl Iterator<Item = (&'static str, u64)> {
+    let columns = [("attempts", sampling.attempts), ("capped", sampling.capped)];
+    columns.into_iter().filter_map(|(name, value)| Some((name, value?)))
+}
+
+/// One line of cells that all hold users' text, with its line end.
+pub(super) fn line_of_texts(texts: &[impl AsRef<str>]) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let cells = texts.iter().map(|text| inert_cell(text.as_ref()));
+    writer.write_record(cells).expect("a Vec takes every write");
+    writer.into_inner().expect("a Vec takes every write")
 }
 
 fn write_rows(
@@ -87,13 +98,18 @@ fn write_rows(
     let bin_width = output.summary.bin_width().map(|width| width.to_string()).unwrap_or_default();
     let trailing = match results.sampling {
         Some(sampling) => {
-            vec![bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()]
+            let always = [bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()];
+            let optional = optional_columns(sampling).map(|(_, value)| value.to_string());
+            always.into_iter().chain(optional).collect()
         }
         None => Vec::new(),
     };
     for (index, (value, chance)) in output.summary.pmf().iter().enumerate() {
         leading.iter().try_for_each(|cell| writer.write_field(cell))?;
-        writer.write_field(value.to_string())?;
+        writer.write_field(match value {
+            Value::Text(text) => inert_cell(text),
+            number => number.to_string(),
+        })?;
         if let Some(counts) = &output.counts {
             writer.write_field(counts[index].to_string())?;
         }

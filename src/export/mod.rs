@@ -35,6 +35,7 @@ mod plot;
 mod results;
 mod samples;
 mod table;
+mod texts;
 
 pub use self::chart::Chart;
 pub use self::csv::Csv;

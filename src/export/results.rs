@@ -2,7 +2,9 @@
 
 use std::io;
 
-use super::numbers::grouped;
+use dicevm_compiler::text::percent;
+
+use super::numbers::counted;
 use crate::program::bare;
 use crate::{Odds, Report, Summary, Value};
 
@@ -23,8 +25,29 @@ pub struct Results {
 pub(super) struct Sampling {
     pub seed: u64,
     pub trials: u64,
+    /// Only for a program with a `given`.
+    pub attempts: Option<u64>,
+    /// Only for a program with a `while`.
+    pub capped: Option<u64>,
     pub is_partial: bool,
     pub shard: Option<(u64, u64)>,
+}
+
+impl Sampling {
+    /// Such as `1,000 trials`, or with a `given` `1,000 attempts`.
+    pub fn size(self) -> String {
+        match self.attempts {
+            Some(attempts) => counted(attempts, "attempt"),
+            None => counted(self.trials, "trial"),
+        }
+    }
+
+    /// The size of the run, and then what tells it from others.
+    fn describe(self, size: &str) -> String {
+        let partial = if self.is_partial { " (partial)" } else { "" };
+        let shard = self.shard.map(|(index, count)| format!(", shard {index}/{count}"));
+        format!("{size}{partial}, seed {}{}", self.seed, shard.unwrap_or_default())
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -35,19 +58,32 @@ pub(super) struct Output {
     pub counts: Option<Vec<u64>>,
     /// For odds in fractions, the fraction behind each chance of the summary.
     pub fractions: Option<Vec<String>>,
+    /// For a text, the place in source order of each value of the summary.
+    pub text_indices: Vec<usize>,
 }
 
 impl Results {
-    /// How the results were found, such as `1,000,000 trials, seed 7`.
+    /// How the results were found, such as `1,000,000 trials, seed 7`, or with a `given`
+    /// `250 trials kept of 1,000 attempts (25.00%), seed 7`.
     pub(super) fn method(&self) -> String {
-        let Some(Sampling { seed, trials, is_partial, shard }) = self.sampling else {
-            return "exact odds".into();
-        };
-        let plural = if trials == 1 { "" } else { "s" };
-        let partial = if is_partial { " (partial)" } else { "" };
-        let shard =
-            shard.map(|(index, count)| format!(", shard {index}/{count}")).unwrap_or_default();
-        format!("{} trial{plural}{partial}, seed {seed}{shard}", grouped(trials))
+        match self.sampling {
+            Some(sampling @ Sampling { trials, attempts: Some(attempts @ 1..), .. }) => {
+                let share = percent(trials as f64 / attempts as f64);
+                let (trials, attempts) = (counted(trials, "trial"), counted(attempts, "attempt"));
+                sampling.describe(&format!("{trials} kept of {attempts} ({share})"))
+            }
+            _ => self.method_in_sweep(),
+        }
+    }
+
+    /// As [`Results::method`], with only what all the settings of a sweep have in common.
+    pub(super) fn method_in_sweep(&self) -> String {
+        self.sampling.map_or("exact odds".into(), |sampling| sampling.describe(&sampling.size()))
+    }
+
+    /// How many counted trials had a `while` stop at its cap.
+    pub(super) fn capped(&self) -> u64 {
+        self.sampling.and_then(|sampling| sampling.capped).unwrap_or(0)
     }
 
     /// The value of each of these inputs.
@@ -70,12 +106,15 @@ impl From<&Report> for Results {
             summary: output.summary(),
             counts: Some(output.counts().map(|(_, count)| count).collect()),
             fractions: None,
+            text_indices: output.text_indices().collect(),
         });
         Self {
             inputs: report.inputs().map(|(name, value)| (name.into(), value)).collect(),
             sampling: Some(Sampling {
                 seed: report.seed(),
                 trials: report.trials(),
+                attempts: report.attempts,
+                capped: report.capped,
                 is_partial: report.is_partial(),
                 shard: report.shard(),
             }),
@@ -91,6 +130,7 @@ impl From<&Odds> for Results {
             summary: output.summary(),
             counts: None,
             fractions: output.fractions().map(|all| all.map(|(_, fraction)| fraction).collect()),
+            text_indices: Vec::new(),
         });
         Self {
             inputs: odds.inputs().map(|(name, value)| (name.into(), value)).collect(),

@@ -1,15 +1,21 @@
 //! Every trial's outputs, as a NumPy array or as CSV.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::Arc;
 
 use dicevm_vm::Kind;
+use dicevm_vm::word::Word;
 
-use super::csv::{distinct_names, write_header};
-use super::npy;
+use super::csv::{distinct_names, line_of_texts};
+use super::npy::{self, RowType};
 use crate::{Error, Program, Samples, Sweep, Value};
 
-/// Writes a row for each trial as a simulation runs. The columns are the swept inputs, if there are
-/// any, and then the outputs. Nothing is written twice, so the destination may be a pipe.
+/// A batch of long texts could take gigabytes, so it is written in pieces of about this size.
+const MAX_PENDING_BYTES: usize = 1 << 20;
+
+/// Writes a row for each counted trial as a simulation runs. The columns are the swept inputs, if
+/// there are any, and then the outputs. Only [`SampleWriter::finish_seekable`] writes anything twice,
+/// so without it the destination may be a pipe.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -34,43 +40,62 @@ pub struct SampleWriter {
     format: Format,
     /// The type of each column.
     kinds: Vec<Kind>,
-    /// What is yet to be written: at first the header, and later one batch of rows at a time.
+    /// Those of the program.
+    texts: Vec<Arc<str>>,
+    /// What is yet to be written: at first the header, and later some rows at a time.
     pending: Vec<u8>,
+    written_bytes: u64,
     rows: u64,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 enum Format {
-    Npy { promised_rows: u64, max_header_size: Option<usize> },
-    Csv,
+    Npy {
+        row_type: RowType,
+        promised_rows: u64,
+    },
+    /// With the cell for each of the texts.
+    Csv {
+        cells: Vec<Vec<u8>>,
+    },
 }
 
 impl SampleWriter {
-    /// For NumPy's `.npy` format: a plain array for one column, and a structured one for more. Its
-    /// header holds the number of `rows`, so that has to be known now.
+    /// For NumPy's `.npy` format: a plain array for one column, and a structured one for more. A text
+    /// is a Unicode string, as wide as the longest text in the program.
+    ///
+    /// The header holds the number of `rows`. Where that is not known yet, as with a `given`, give
+    /// any number, and end with [`SampleWriter::finish_seekable`].
     pub fn npy(program: &Program, sweep: &Sweep, rows: u64) -> Result<Self, Error> {
         let (names, kinds) = columns(program, sweep)?;
-        let header = npy::header(&names, &kinds, rows);
-        let format =
-            Format::Npy { promised_rows: rows, max_header_size: npy::needed_header_size(&header) };
-        Ok(Self { format, kinds, pending: header, rows: 0 })
+        let row_type = RowType::new(&names, &kinds, program.code().texts());
+        let header = row_type.header(rows);
+        Ok(Self::new(program, Format::Npy { row_type, promised_rows: rows }, kinds, header))
     }
 
-    /// For CSV with a header. A boolean is 0 or 1.
+    /// For CSV with a header. A boolean is 0 or 1, and a text is never read as a formula.
     pub fn csv(program: &Program, sweep: &Sweep) -> Result<Self, Error> {
         let (names, kinds) = columns(program, sweep)?;
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        write_header(&mut writer, &names).expect("a Vec takes every write");
-        let header = writer.into_inner().expect("a Vec takes every write");
-        Ok(Self { format: Format::Csv, kinds, pending: header, rows: 0 })
+        let cell = |text| {
+            let mut line = line_of_texts(&[text]);
+            line.pop();
+            line
+        };
+        let cells = program.code().texts().iter().map(cell).collect();
+        Ok(Self::new(program, Format::Csv { cells }, kinds, line_of_texts(&names)))
+    }
+
+    fn new(program: &Program, format: Format, kinds: Vec<Kind>, header: Vec<u8>) -> Self {
+        let texts = program.code().texts().into();
+        Self { format, kinds, texts, pending: header, written_bytes: 0, rows: 0 }
     }
 
     /// The `max_header_size` to give `numpy.load`, if the columns' names are too long for its
     /// default.
     pub fn max_header_size(&self) -> Option<usize> {
-        match self.format {
-            Format::Npy { max_header_size, .. } => max_header_size,
-            Format::Csv => None,
+        match &self.format {
+            Format::Npy { row_type, .. } => row_type.needed_header_size(),
+            Format::Csv { .. } => None,
         }
     }
 
@@ -82,37 +107,102 @@ impl SampleWriter {
         samples: Samples<'_>,
         mut out: impl Write,
     ) -> io::Result<()> {
-        let kinds = values.iter().map(|_| Kind::Integer).chain(samples.kinds());
-        if !kinds.eq(self.kinds.iter().copied()) {
+        let outputs = samples.program.outputs();
+        let kinds = values.iter().map(|_| Kind::Integer).chain(outputs.iter().map(|one| one.kind));
+        if !kinds.eq(self.kinds.iter().copied()) || samples.program.texts() != self.texts {
             let message = "the samples do not fit the columns";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        self.push_rows(values, samples);
-        let written = out.write_all(&self.pending);
-        self.pending.clear();
-        written
+        for trial in 0..samples.len() {
+            values.iter().for_each(|&value| self.push_cell(Kind::Integer, value));
+            for (output, column) in outputs.iter().zip(samples.columns) {
+                if self.pending.len() > MAX_PENDING_BYTES {
+                    self.write_pending(&mut out)?;
+                }
+                self.push_cell(output.kind, column[trial]);
+            }
+            self.end_row();
+        }
+        self.write_pending(&mut out)
     }
 
     /// Writes the header, if no samples came. For `.npy`, it is an error if the number of rows is
     /// not the one that was given, as after a cancelled run.
-    pub fn finish(self, mut out: impl Write) -> io::Result<()> {
+    pub fn finish(mut self, mut out: impl Write) -> io::Result<()> {
         if let Format::Npy { promised_rows, .. } = self.format
             && promised_rows != self.rows
         {
             let message = format!("the array has {} of its {promised_rows} rows", self.rows);
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        out.write_all(&self.pending)
+        self.write_pending(&mut out)
     }
 
-    fn push_rows(&mut self, values: &[i64], samples: Samples<'_>) {
-        self.rows += samples.len() as u64;
-        for trial in 0..samples.len() {
-            let row = values.iter().map(|&value| Value::Integer(value)).chain(samples.trial(trial));
-            match self.format {
-                Format::Npy { .. } => row.for_each(|value| npy::push(&mut self.pending, &value)),
-                Format::Csv => push_csv_row(&mut self.pending, row),
+    /// As [`SampleWriter::finish`], but it goes back to put the true number of rows in a `.npy`
+    /// header. `out` has to stand at the end of what this writer has written.
+    ///
+    /// ```
+    /// use std::io::Cursor;
+    /// use std::ops::ControlFlow;
+    ///
+    /// use dicevm::Sweep;
+    /// use dicevm::export::SampleWriter;
+    ///
+    /// let program = dicevm::compile("let @roll = d6; given @roll > 4; @roll")?;
+    /// let mut writer = SampleWriter::npy(&program, &Sweep::default(), 0)?;
+    /// let mut file = Cursor::new(Vec::new());
+    /// let report = program.simulation().run_with_samples(600, |samples| {
+    ///     writer.write(&[], samples, &mut file).expect("a Vec takes every write");
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// writer.finish_seekable(&mut file)?;
+    /// let shape = format!(" {},)", report.trials());
+    /// assert!(String::from_utf8_lossy(file.get_ref()).contains(&shape));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn finish_seekable(mut self, mut out: impl Write + Seek) -> io::Result<()> {
+        self.write_pending(&mut out)?;
+        if let Format::Npy { row_type, .. } = &self.format {
+            let end = out.stream_position()?;
+            out.seek_relative(-(self.written_bytes as i64))?;
+            out.write_all(&row_type.header(self.rows))?;
+            out.seek(SeekFrom::Start(end))?;
+        }
+        Ok(())
+    }
+
+    fn write_pending(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let written = out.write_all(&self.pending);
+        self.written_bytes += self.pending.len() as u64;
+        self.pending.clear();
+        written
+    }
+
+    #[inline]
+    fn push_cell(&mut self, kind: Kind, word: Word) {
+        let row = &mut self.pending;
+        match &self.format {
+            Format::Npy { row_type, .. } if kind == Kind::Text => {
+                row_type.push_text(row, &self.texts[word as usize]);
             }
+            Format::Npy { .. } => npy::push_number(row, &kind.total(word)),
+            Format::Csv { cells } => {
+                if kind == Kind::Text {
+                    row.extend(&cells[word as usize]);
+                } else {
+                    push_csv_number(row, &kind.total(word));
+                }
+                row.push(b',');
+            }
+        }
+    }
+
+    fn end_row(&mut self) {
+        self.rows += 1;
+        if let Format::Csv { .. } = self.format {
+            // The line ends in place of the last cell's comma.
+            self.pending.pop();
+            self.pending.push(b'\n');
         }
     }
 }
@@ -126,15 +216,10 @@ fn columns(program: &Program, sweep: &Sweep) -> Result<(Vec<String>, Vec<Kind>),
     Ok((distinct_names(names), kinds))
 }
 
-/// Numbers need no quotes, so the rows skip the CSV writer, which would be slower.
-fn push_csv_row(text: &mut Vec<u8>, row: impl Iterator<Item = Value>) {
-    row.for_each(|value| {
-        match value.as_i64() {
-            Some(whole) => text.extend(itoa::Buffer::new().format(whole).bytes()),
-            None => text.extend(value.to_string().bytes()),
-        }
-        text.push(b',');
-    });
-    text.pop();
-    text.push(b'\n');
+/// Numbers need no quotes, so they skip the CSV writer, which would be slower.
+fn push_csv_number(row: &mut Vec<u8>, number: &Value) {
+    match number.as_i64() {
+        Some(whole) => row.extend(itoa::Buffer::new().format(whole).bytes()),
+        None => row.extend(number.to_string().bytes()),
+    }
 }

@@ -1,13 +1,19 @@
 //! The stored form of a report. `docs/cli.md` describes it; every later release has to read it.
+//!
+//! A report has the lowest format that can hold it. Format 2 adds texts, `attempts` and `capped`.
+//! A release that knows only format 1 would ignore those keys, and so it has to refuse the report.
+
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use dicevm_vm::sim::{Counts, I256, MAX_TRIALS};
 use dicevm_vm::{Kind, word};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::report::{Histogram, Report, Shard};
+use super::report::{Histogram, Report, Shard, Texts};
 use crate::Value;
 
-const FORMAT: u32 = 1;
+const NEWEST_FORMAT: u32 = 2;
 
 /// The largest key is that of a real: 2^63 in hundredths, which is below 2^70.
 const KEY_BITS: u32 = 70;
@@ -18,7 +24,14 @@ struct Stored {
     inputs: Vec<(String, i64)>,
     seed: u64,
     trials: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempts: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    capped: Option<u64>,
     outputs: Vec<StoredOutput>,
+    /// The order in which to merge shards that saw different texts.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    texts: Texts,
     partial: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<Shard>,
@@ -46,15 +59,29 @@ struct StoredOutput {
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { inputs, seed, outputs, partial, shard, release, fingerprint } = self;
+        let Self {
+            inputs,
+            seed,
+            attempts,
+            capped,
+            outputs,
+            texts,
+            partial,
+            shard,
+            release,
+            fingerprint,
+        } = self;
         let stored = Stored {
             inputs: inputs.clone(),
             seed: *seed,
             trials: self.trials(),
+            attempts: *attempts,
+            capped: *capped,
             outputs: outputs.iter().map(StoredOutput::new).collect(),
+            texts: texts.clone(),
             partial: *partial,
             shard: *shard,
-            format: FORMAT,
+            format: self.format(),
             release: release.clone(),
             program: fingerprint.clone(),
         };
@@ -64,39 +91,96 @@ impl Serialize for Report {
 
 impl<'de> Deserialize<'de> for Report {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { inputs, seed, trials, outputs, partial, shard, format, release, program } =
-            Stored::deserialize(deserializer)?;
-        if format > FORMAT {
+        let stored = Stored::deserialize(deserializer)?;
+        let Stored { format, release, .. } = &stored;
+        if *format > NEWEST_FORMAT {
             return Err(de::Error::custom(format!(
                 "the report has the newer format {format}, from release {release}"
             )));
         }
+        stored.restore().map_err(|why| de::Error::custom(format!("the report is damaged: {why}")))
+    }
+}
+
+impl Report {
+    fn format(&self) -> u32 {
+        if self.attempts.is_none() && self.capped.is_none() && self.texts.is_empty() {
+            1
+        } else {
+            2
+        }
+    }
+}
+
+impl Stored {
+    /// Refuses, with the reason, whatever no simulation could have reported.
+    fn restore(self) -> Result<Report, String> {
+        self.check_totals()?;
+        let texts = TextKeys::new(&self.texts).ok_or("a text is listed twice")?;
+        let outputs = (1..).zip(self.outputs).map(|(number, output)| {
+            output.restore(self.trials, &texts).map_err(|why| format!("in output {number}, {why}"))
+        });
+        let report = Report {
+            inputs: self.inputs,
+            seed: self.seed,
+            attempts: self.attempts,
+            capped: self.capped,
+            outputs: outputs.collect::<Result<_, _>>()?,
+            texts: self.texts,
+            partial: self.partial,
+            shard: self.shard,
+            release: self.release,
+            fingerprint: self.program,
+        };
+        if report.format() != self.format {
+            return Err(format!("it does not have the keys of format {}", self.format));
+        }
+        Ok(report)
+    }
+
+    fn check_totals(&self) -> Result<(), &'static str> {
+        let attempts = self.attempts.unwrap_or(self.trials);
         let fits = |shard: Shard| {
             let exists =
                 (1..=shard.count).contains(&shard.index) && shard.total_trials <= MAX_TRIALS;
-            exists && (shard.len() == trials || partial)
+            exists && (shard.len() == attempts || self.partial)
         };
-        let damaged = |why: &str| de::Error::custom(format!("the report is damaged: {why}"));
-        if outputs.is_empty() || trials > MAX_TRIALS || !shard.is_none_or(fits) {
-            return Err(damaged("its outputs, its trials and its shard do not agree"));
+        if self.trials > attempts {
+            Err("it has more trials than attempts")
+        } else if self.capped > Some(self.trials) {
+            Err("more trials are capped than were counted")
+        } else if self.outputs.is_empty() || attempts > MAX_TRIALS || !self.shard.is_none_or(fits) {
+            Err("its outputs, its trials and its shard do not agree")
+        } else {
+            Ok(())
         }
-        let outputs = (1..).zip(outputs).map(|(number, output)| {
-            output.restore(trials).map_err(|why| damaged(&format!("in output {number}, {why}")))
-        });
-        let outputs = outputs.collect::<Result<_, _>>()?;
-        Ok(Self { inputs, seed, outputs, partial, shard, release, fingerprint: program })
+    }
+}
+
+/// The texts of a report, and the key under which each is counted.
+struct TextKeys<'a> {
+    all: &'a Texts,
+    keys: HashMap<&'a Arc<str>, i128>,
+}
+
+impl<'a> TextKeys<'a> {
+    /// `None` unless the texts are distinct.
+    fn new(all: &'a Texts) -> Option<Self> {
+        let keys: HashMap<_, _> = all.iter().zip(0..).collect();
+        (keys.len() == all.len()).then_some(Self { all, keys })
     }
 }
 
 impl StoredOutput {
     fn new(output: &Histogram) -> Self {
         let counts = &output.counts;
+        let has_numbers = output.min().is_some();
         Self {
             name: output.name.clone(),
             title: output.title.clone(),
             r#type: output.kind,
-            mean: (counts.trials > 0).then(|| output.mean()),
-            variance: (counts.trials > 0).then(|| output.variance()),
+            mean: has_numbers.then(|| output.mean()),
+            variance: has_numbers.then(|| output.variance()),
             min: output.min(),
             max: output.max(),
             counts: output.counts().collect(),
@@ -108,12 +192,16 @@ impl StoredOutput {
     }
 
     /// Refuses, with the reason, whatever no simulation could have counted.
-    fn restore(self, trials: u64) -> Result<Histogram, &'static str> {
+    fn restore(self, trials: u64, texts: &TextKeys<'_>) -> Result<Histogram, &'static str> {
         let counted = self.counts.iter().try_fold(0u64, |sum, (_, count)| sum.checked_add(*count));
         if counted != Some(trials) || self.counts.iter().any(|&(_, count)| count == 0) {
             return Err("the counts do not agree with the trials");
         }
-        let pairs = self.counts.iter().map(|(value, count)| Some((self.key(value)?, *count)));
+        let key = |value: &Value| match (self.r#type, value) {
+            (Kind::Text, Value::Text(text)) => texts.keys.get(text).copied(),
+            _ => self.key(value),
+        };
+        let pairs = self.counts.iter().map(|(value, count)| Some((key(value)?, *count)));
         let pairs: Vec<_> = pairs.collect::<Option<_>>().ok_or("a value is not of its type")?;
         let mut counts = Counts::from_pairs(pairs);
         if let Some(width) = &self.bin_width {
@@ -124,14 +212,15 @@ impl StoredOutput {
             title: self.title.clone(),
             kind: self.r#type,
             counts,
+            texts: texts.all.clone(),
         };
-        if trials > 0 && !self.summarises(&output) {
+        if !self.summarises(&output) {
             return Err("the counts do not give the mean, the variance and the extremes");
         }
         Ok(output)
     }
 
-    /// The key under which a value is counted, or `None` if the output cannot have that value.
+    /// The key under which a number is counted, or `None` if the output cannot have that number.
     fn key(&self, value: &Value) -> Option<i128> {
         match (self.r#type, value) {
             (Kind::Real, _) => {
@@ -182,8 +271,12 @@ impl StoredOutput {
     /// Whether the stored figures are those of the output.
     fn summarises(&self, output: &Histogram) -> bool {
         let number = |value: Option<&Value>| value.and_then(Value::as_f64);
-        let [min, max] =
-            [output.min(), output.max()].map(|end| number(end.as_ref()).unwrap_or(0.0));
+        let [Some(min), Some(max)] = [output.min(), output.max()].map(|end| number(end.as_ref()))
+        else {
+            return self.mean.or(self.variance).is_none()
+                && self.min.is_none()
+                && self.max.is_none();
+        };
         let pairs = [
             (number(self.min.as_ref()), min),
             (number(self.max.as_ref()), max),

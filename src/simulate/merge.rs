@@ -21,6 +21,10 @@ impl Report {
         check_each_comes_once(&shards)?;
 
         let mut merged = shards.remove(0);
+        for shard in &shards {
+            merged.attempts = merged.attempts.map(|attempts| attempts + shard.attempts());
+            merged.capped = merged.capped.map(|capped| capped + shard.capped());
+        }
         for (index, output) in merged.outputs.iter_mut().enumerate() {
             let others = shards.iter_mut().map(|shard| take(&mut shard.outputs[index].counts));
             output.counts = Counts::merge([take(&mut output.counts)].into_iter().chain(others));
@@ -135,12 +139,18 @@ fn difference(report: &Report, first: &Report) -> Option<String> {
     }
 }
 
-/// The fingerprint covers the code but not the names, so those are compared too.
+/// The fingerprint covers the code but not the names or the texts, so those are compared too.
 fn is_same_program(a: &Report, b: &Report) -> bool {
     let [a_inputs, b_inputs] = [a, b].map(|report| report.inputs().map(|(name, _)| name));
     let [a_outputs, b_outputs] =
         [a, b].map(|report| report.outputs.iter().map(|output| (output.name(), output.kind)));
-    a.fingerprint == b.fingerprint && a_inputs.eq(b_inputs) && a_outputs.eq(b_outputs)
+    let has_given_and_while =
+        |report: &Report| (report.attempts.is_some(), report.capped.is_some());
+    a.fingerprint == b.fingerprint
+        && a_inputs.eq(b_inputs)
+        && a_outputs.eq(b_outputs)
+        && a.texts == b.texts
+        && has_given_and_while(a) == has_given_and_while(b)
 }
 
 fn no_shards() -> Error {

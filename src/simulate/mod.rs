@@ -1,5 +1,6 @@
 //! Setting up a simulation, and running it.
 
+mod fill;
 #[cfg(feature = "serde")]
 mod json;
 mod merge;
@@ -11,7 +12,6 @@ use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::{Code, Remedy};
-use dicevm_vm::Kind;
 use dicevm_vm::batch::SimdLevel;
 use dicevm_vm::sim::{Job, MAX_TRIALS, SampleCallback};
 pub use merge::SweepShards;
@@ -79,7 +79,8 @@ impl<'a> Simulation<'a> {
         Self { shard: Some((index, count)), ..self }
     }
 
-    /// Calls `progress` often, from any thread, with the number of trials done.
+    /// Calls `progress` often, from any thread, with the number of trials done. Those that a `given`
+    /// threw away count too.
     pub fn on_progress(self, progress: &'a (dyn Fn(u64) + Sync)) -> Self {
         Self { progress: Some(progress), ..self }
     }
@@ -104,43 +105,23 @@ impl<'a> Simulation<'a> {
 
     /// Runs from 1 to 2^53 trials, and counts each output's values. For a list, it counts the first
     /// entry. An error in any trial is the error of the whole run.
+    ///
+    /// With a `given`, `trials` is the number of [attempts](Report::attempts), and only those that it
+    /// keeps are counted.
     pub fn run(&self, trials: u64) -> Result<Report, Error> {
         self.run_job(trials, None)
     }
 
-    /// Like [`Simulation::run`], and passes every trial to `on_samples`, in order, a batch at a
-    /// time. It runs on the calling thread, and may itself use rayon. Breaking cancels the run.
+    /// Like [`Simulation::run`], and passes every counted trial to `on_samples`, in order, a batch
+    /// at a time. It runs on the calling thread, and may itself use rayon. Breaking cancels the run.
     pub fn run_with_samples(
         &self,
         trials: u64,
         mut on_samples: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Report, Error> {
-        let outputs = self.program.code().outputs();
+        let program = self.program.code();
         self.check_outputs(MAX_SAMPLED_OUTPUTS, "samples are kept for")?;
-        self.run_job(trials, Some(&mut |columns| on_samples(Samples { outputs, columns })))
-    }
-
-    /// Fills a slice with the first output of as many trials. Returns how many were written, which
-    /// is fewer only for a shard or a cancelled run.
-    pub fn fill<T: Sample>(&self, mut samples: &mut [T]) -> Result<usize, Error> {
-        let (len, kind) = (samples.len(), self.program.code().outputs()[0].kind);
-        if kind == Kind::Real && !T::HOLDS_REALS {
-            return Err(Error::placeless(
-                Code::WrongType,
-                "this roll can be fractional",
-                "fill a slice of `f64`, or use `floor`",
-            ));
-        }
-        if len > 0 {
-            self.run_with_samples(len as u64, |batch| {
-                let filled = samples.split_off_mut(..batch.len()).unwrap_or_default();
-                for (sample, &word) in filled.iter_mut().zip(&batch.columns[0]) {
-                    *sample = T::from_word(word, kind);
-                }
-                ControlFlow::Continue(())
-            })?;
-        }
-        Ok(len - samples.len())
+        self.run_job(trials, Some(&mut |columns| on_samples(Samples { program, columns })))
     }
 
     fn check_outputs(&self, limit: usize, what: &str) -> Result<(), Error> {
@@ -183,8 +164,8 @@ impl<'a> Simulation<'a> {
             // The cast shortens the callback's lifetime to that of the job.
             samples: samples.map(|callback| callback as SampleCallback<'_>),
         };
-        let counts = job.run().map_err(|error| self.program.run_error(error))?;
-        Ok(Report::new(self.program, seed, range.end - range.start, shard, counts.outputs))
+        let tallied = job.run().map_err(|error| self.program.run_error(error))?;
+        Ok(Report::new(self.program, seed, range.end - range.start, shard, tallied))
     }
 }
 

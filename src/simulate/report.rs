@@ -1,9 +1,10 @@
 //! What a simulation counted.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use dicevm_vm::Kind;
-use dicevm_vm::sim::{self, Counts};
+use dicevm_vm::sim::{self, Counts, Tallied};
 use xxhash_rust::xxh64::Xxh64;
 
 use crate::{Program, Value};
@@ -13,13 +14,22 @@ use crate::{Program, Value};
 pub struct Report {
     pub(super) inputs: Vec<(String, i64)>,
     pub(super) seed: u64,
+    /// Only for a program with a `given`.
+    pub(crate) attempts: Option<u64>,
+    /// Only for a program with a `while`.
+    pub(crate) capped: Option<u64>,
     pub(super) outputs: Vec<Histogram>,
+    /// Empty unless some output is a text.
+    pub(super) texts: Texts,
     pub(super) partial: bool,
     pub(super) shard: Option<Shard>,
     pub(super) release: String,
     /// A hash that tells programs apart.
     pub(super) fingerprint: String,
 }
+
+/// All the texts of a program, in source order. A text is counted under its index here.
+pub(super) type Texts = Arc<[Arc<str>]>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -46,24 +56,31 @@ impl Report {
     pub(super) fn new(
         program: &Program,
         seed: u64,
-        wanted_trials: u64,
+        wanted_attempts: u64,
         shard: Option<Shard>,
-        counts: Vec<Counts>,
+        tallied: Tallied,
     ) -> Self {
-        let outputs = program.code().outputs().iter().zip(program.output_titles()).zip(counts);
+        let (code, Tallied { outputs: counts, attempts, capped }) = (program.code(), tallied);
+        let has_text_output = code.outputs().iter().any(|output| output.kind == Kind::Text);
+        let texts: Texts = if has_text_output { code.texts().into() } else { Arc::default() };
+        let outputs = code.outputs().iter().zip(program.output_titles()).zip(counts);
         let outputs: Vec<_> = outputs
             .map(|((output, title), counts)| Histogram {
                 name: output.name.clone(),
                 title: title.into(),
                 kind: output.kind,
                 counts,
+                texts: texts.clone(),
             })
             .collect();
         Self {
             inputs: program.inputs().map(|(name, value)| (name.into(), value)).collect(),
             seed,
-            partial: outputs[0].counts.trials < wanted_trials,
+            attempts: code.has_given().then_some(attempts),
+            capped: code.has_while().then_some(capped),
             outputs,
+            texts,
+            partial: attempts < wanted_attempts,
             shard,
             release: env!("CARGO_PKG_VERSION").into(),
             fingerprint: fingerprint(program),
@@ -80,9 +97,22 @@ impl Report {
         self.seed
     }
 
-    /// How many trials were counted.
+    /// How many trials were counted. With a `given` these are the ones that it kept, which may be
+    /// none.
     pub fn trials(&self) -> u64 {
         self.outputs[0].counts.trials
+    }
+
+    /// How many trials were started. It is more than [`Report::trials`] only if a `given` threw
+    /// some away.
+    pub fn attempts(&self) -> u64 {
+        self.attempts.unwrap_or_else(|| self.trials())
+    }
+
+    /// In how many of the counted trials a `while` stopped at the
+    /// [iteration cap](crate::Limits::iterations), with its condition still true.
+    pub fn capped(&self) -> u64 {
+        self.capped.unwrap_or(0)
     }
 
     /// Whether the run was cancelled before its end.
@@ -113,13 +143,14 @@ fn fingerprint(program: &Program) -> String {
 }
 
 /// How often each value of one output occurred. A boolean counts as 0 or 1, and a real is rounded
-/// to two decimals. With no trials, the mean and the variance are NaN.
+/// to two decimals. For a text, and with no trials, the mean and the variance are NaN.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Histogram {
     pub(super) name: Option<String>,
     pub(super) title: String,
     pub(super) kind: Kind,
     pub(super) counts: Counts,
+    pub(super) texts: Texts,
 }
 
 impl Histogram {
@@ -130,27 +161,29 @@ impl Histogram {
 
     /// The mean of the trials.
     pub fn mean(&self) -> f64 {
-        self.counts.mean() / f64::from(self.kind.keys_per_unit())
+        self.numbers().map_or(f64::NAN, Counts::mean) / f64::from(self.kind.keys_per_unit())
     }
 
     /// The variance of the trials, with their number as the divisor.
     pub fn variance(&self) -> f64 {
-        self.counts.variance() / f64::from(self.kind.keys_per_unit().pow(2))
+        self.numbers().map_or(f64::NAN, Counts::variance)
+            / f64::from(self.kind.keys_per_unit().pow(2))
     }
 
-    /// The lowest value, unless there were no trials.
+    /// The lowest value, unless the output is a text or there were no trials.
     pub fn min(&self) -> Option<Value> {
-        self.counts.extremes.map(|(min, _)| self.kind.number(min))
+        self.numbers()?.extremes.map(|(min, _)| self.kind.number(min))
     }
 
-    /// The highest value, unless there were no trials.
+    /// The highest value, unless the output is a text or there were no trials.
     pub fn max(&self) -> Option<Value> {
-        self.counts.extremes.map(|(_, max)| self.kind.number(max))
+        self.numbers()?.extremes.map(|(_, max)| self.kind.number(max))
     }
 
-    /// Each value that occurred and how often, in ascending order.
+    /// Each value that occurred and how often. Numbers are in ascending order, and texts in that
+    /// of their first appearance in the source.
     pub fn counts(&self) -> impl ExactSizeIterator<Item = (Value, u64)> {
-        self.counts.bins.iter().map(|&(key, count)| (self.kind.number(key), count))
+        self.counts.bins.iter().map(|&(key, count)| (self.value(key), count))
     }
 
     /// Past a million distinct values, [`Histogram::counts`] gives the low ends of bins this wide.
@@ -167,5 +200,24 @@ impl Histogram {
     #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// For a text, the place of each counted value among all the texts of the program.
+    #[cfg(feature = "export")]
+    pub(crate) fn text_indices(&self) -> impl Iterator<Item = usize> {
+        let bins = if self.kind == Kind::Text { &self.counts.bins[..] } else { &[] };
+        bins.iter().map(|&(key, _)| key as usize)
+    }
+
+    /// The counts, if their keys stand for numbers.
+    fn numbers(&self) -> Option<&Counts> {
+        (self.kind != Kind::Text).then_some(&self.counts)
+    }
+
+    fn value(&self, key: i128) -> Value {
+        match self.kind {
+            Kind::Text => Value::Text(self.texts[key as usize].clone()),
+            Kind::Integer | Kind::Real | Kind::Boolean => self.kind.number(key),
+        }
     }
 }

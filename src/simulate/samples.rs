@@ -1,15 +1,16 @@
 //! Trials one by one, as opposed to their counts.
 
 use dicevm_vm::word::Word;
-use dicevm_vm::{Kind, Output};
+use dicevm_vm::{Kind, Program};
 
 use crate::Value;
 
-/// The results of some consecutive trials.
+/// The results of some consecutive trials. With a `given` it has those that were kept, and may have
+/// none.
 #[derive(Debug, Clone, Copy)]
 pub struct Samples<'a> {
-    pub(super) outputs: &'a [Output],
-    pub(super) columns: &'a [Vec<Word>],
+    pub(crate) program: &'a Program,
+    pub(crate) columns: &'a [Vec<Word>],
 }
 
 impl Samples<'_> {
@@ -19,22 +20,17 @@ impl Samples<'_> {
         self.columns[0].len()
     }
 
-    /// The type of each output.
-    #[cfg(feature = "export")]
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.outputs.iter().map(|output| output.kind)
-    }
-
     /// The outputs of one of these trials, in source order.
     ///
     /// # Panics
     /// If `trial` is not below [`Samples::len`].
     #[inline]
     pub fn trial(&self, trial: usize) -> impl Iterator<Item = Value> {
-        self.outputs
+        self.program
+            .outputs()
             .iter()
             .zip(self.columns)
-            .map(move |(output, column)| output.kind.total(column[trial]))
+            .map(move |(output, column)| self.program.total(output.kind, column[trial]))
     }
 }
 

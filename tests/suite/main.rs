@@ -9,6 +9,7 @@ mod common;
 mod diagnostics;
 mod disassembly;
 mod drawing;
+mod game_hosts;
 mod limits;
 mod lints;
 mod manual;

@@ -46,6 +46,7 @@ Examples:
 Examples:
   dice sim -n 1e9 4d6kh3
   dice sim -f attack.dice --set ac=10..20 --format csv
+  dice sim 'let @r = d20; given @r >= 8; table(@r, 20: \"crit\", else: \"hit\")'
   dice sim -n 1e6 --samples rolls.npy '8d6!'
   dice sim -n 1e12 --seed 7 --shard 2/8 --format json 3d6 > 2.json")]
     Sim(Sim),
@@ -200,7 +201,7 @@ pub struct Roll {
 
 #[derive(Args)]
 pub struct Sim {
-    /// How many trials, such as 1e9 or 1_000
+    /// How many trials, such as 1e9 or 1_000; a `given` may throw some of them away
     #[arg(short = 'n', value_name = "N", default_value = "1e6", value_parser = count)]
     pub trials: u64,
     /// The same seed counts the same, on any machine with this release
@@ -212,7 +213,7 @@ pub struct Sim {
     /// Run one part of the trials, numbered from 1; `dice merge` joins the parts
     #[arg(long, value_name = "I/N", requires = "seed", value_parser = shard)]
     pub shard: Option<(u64, u64)>,
-    /// Save every trial's outputs to a .npy or .csv file
+    /// Save every counted trial's outputs to a .npy or .csv file
     #[arg(long, value_name = "FILE")]
     pub samples: Option<PathBuf>,
     #[command(flatten)]

@@ -40,7 +40,7 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
         out.outlive_reader();
     }
 
-    let progress = Progress::new(all_trials);
+    let progress = Progress::new(all_trials, loaded.program.has_given());
     let wind_down = WindDown::allow();
     let mut earlier_trials = 0u64;
     for (program, values) in sweep.programs(&loaded.program).map_err(failure)? {
@@ -93,12 +93,14 @@ struct Progress {
 }
 
 impl Progress {
-    fn new(trials: u64) -> Self {
-        let style = ProgressStyle::with_template(
-            "{wide_bar} {percent:>3}%  {human_pos} trials, {eta} left",
-        );
+    fn new(trials: u64, has_given: bool) -> Self {
+        let style =
+            ProgressStyle::with_template("{wide_bar} {percent:>3}%  {human_pos} {msg}, {eta} left");
+        let unit = if has_given { "attempts" } else { "trials" };
         Self {
-            bar: ProgressBar::new(trials).with_style(style.expect("the template is valid")),
+            bar: ProgressBar::new(trials)
+                .with_style(style.expect("the template is valid"))
+                .with_message(unit),
             start: Instant::now(),
         }
     }

@@ -1,12 +1,12 @@
 //! Files that are written whole or not at all.
 //!
 //! A regular file is written under a temporary name and then renamed. A pipe, a device or an open
-//! descriptor cannot be replaced, so it is written directly.
+//! descriptor cannot be replaced, so it is written directly, or copied to if the writer has to seek.
 
 mod target;
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -20,19 +20,32 @@ pub struct OutputFile {
     file: File,
     /// The temporary name and the final one, for a regular file.
     rename: Option<(TempPath, PathBuf)>,
+    /// The stream that gets the contents in the end, if `file` only stands in for it.
+    copy_to: Option<File>,
     /// As the user wrote it.
     path: PathBuf,
 }
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
-        let direct = |file| Self { file, rename: None, path: path.into() };
+        let direct = |file| Self { file, rename: None, copy_to: None, path: path.into() };
         let opened = Target::of(path).and_then(|target| match target {
             Target::File(target) => Self::beside(target, path),
             Target::Descriptor(number) => target::duplicate(number).map(direct),
             Target::Stream(stream) => File::options().append(true).open(stream).map(direct),
         });
         opened.map_err(|error| cannot_write(path, error))
+    }
+
+    /// For a writer that has to go back. A stream cannot, so it gets everything at the end, from a
+    /// temporary file.
+    pub fn create_seekable(path: &Path) -> Result<Self> {
+        let output = Self::create(path)?;
+        if output.rename.is_some() {
+            return Ok(output);
+        }
+        let file = tempfile::tempfile().map_err(|error| cannot_write(path, error))?;
+        Ok(Self { file, copy_to: Some(output.file), ..output })
     }
 
     /// For new contents of a file that has just been read, which a stream cannot take.
@@ -65,7 +78,7 @@ impl OutputFile {
             keep_owner(&file, old);
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file, rename: Some((temporary, target)), path: path.into() })
+        Ok(Self { file, rename: Some((temporary, target)), copy_to: None, path: path.into() })
     }
 
     pub fn write_with(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result {
@@ -79,7 +92,13 @@ impl OutputFile {
     }
 
     /// Puts the file in place of the old one.
-    pub fn commit(self) -> Result {
+    pub fn commit(mut self) -> Result {
+        if let Some(mut stream) = self.copy_to.take() {
+            self.write_with(|file| {
+                file.rewind()?;
+                io::copy(file, &mut stream).map(drop)
+            })?;
+        }
         let Some((temporary, target)) = self.rename else { return Ok(()) };
         let renamed = self.file.sync_all().and_then(|()| Ok(temporary.persist(target)?));
         renamed.map_err(|error| cannot_write(&self.path, error))

@@ -5,6 +5,7 @@ mod check;
 mod faults;
 mod files;
 mod floods;
+mod games;
 mod lsp;
 #[cfg(unix)]
 mod manual;

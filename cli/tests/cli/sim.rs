@@ -108,7 +108,7 @@ fn merge_refuses_what_does_not_belong() {
         (shard("2/2 --seed 1 d8"), "another program"),
         (second.replace(env!("CARGO_PKG_VERSION"), "9.9.9"), "another release"),
         (second.replace("\"partial\":false", "\"partial\":true"), "is partial"),
-        (second.replace("\"format\":1", "\"format\":2"), "newer format"),
+        (second.replace("\"format\":1", "\"format\":3"), "newer format"),
         (second.replace("[[1,", "[[1,1"), "damaged"),
         (second[..80].into(), "truncated"),
         (String::new(), "empty"),
