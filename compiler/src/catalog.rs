@@ -170,12 +170,20 @@ pub static KEYWORDS: &[Doc] = &[
     doc("order", "Changes the order in which modifiers run.", "order reroll, explode; 3d6r!"),
     doc(
         "if",
-        "Chooses between two rolls. Only the chosen one is rolled.",
+        "Chooses between two rolls, or with `do` between actions. Only the chosen one runs.",
         "if d20 >= 15 then 2d6 else 0",
     ),
     doc("then", "What an `if` gives when its condition is true.", "if d20 >= 15 then 2d6 else 0"),
-    doc("else", "What an `if` gives when its condition is false.", "if d20 >= 15 then 2d6 else 0"),
-    doc("in", "Starts the expression in which a `let` is visible.", "let @n = d6 in @n * @n"),
+    doc(
+        "else",
+        "What an `if` gives or does when its condition is false.",
+        "if d20 >= 15 then 2d6 else 0",
+    ),
+    doc(
+        "in",
+        "Starts the expression in which a `let` is visible, or the range of a `for`.",
+        "let @n = d6 in @n * @n",
+    ),
     doc(
         "and",
         "True if both sides are. The right is rolled only if the left is true.",
@@ -187,6 +195,34 @@ pub static KEYWORDS: &[Doc] = &[
         "d20 > 10 or d6 > 3",
     ),
     doc("not", "The opposite of a condition.", "not d20 == 1"),
+    doc(
+        "var",
+        "Names a value that `:=`, `+=` and `-=` can change. Its first value fixes its type.",
+        "var @hp = 20; @hp -= 2d6; @hp",
+    ),
+    doc(
+        "while",
+        "Runs its actions for as long as the condition is true, for at most 1000 turns.",
+        "var @n = 1; while d6 < 6 do @n += 1 end; @n",
+    ),
+    doc(
+        "for",
+        "Runs its actions once for each whole number of a range, with both ends.",
+        "var @sum = 0; for @i in 1..3 do @sum += @i * d6 end; @sum",
+    ),
+    doc(
+        "do",
+        "Starts the actions of a block. On its own, the block has the value of its last line.",
+        "do let @r = d6; @r * @r end",
+    ),
+    doc("end", "Closes a block.", "var @hp = 9; if d20 >= 12 do @hp -= d8 end; @hp"),
+    doc(
+        "given",
+        "Throws away the trials in which the condition is false, for all the outputs.",
+        "let @roll = d20; given @roll >= 12; @roll",
+    ),
+    doc("true", "The condition that always holds.", "if d6 > 4 then true else d6 > 5"),
+    doc("false", "The condition that never holds.", "if d6 > 4 then false else d6 > 5"),
 ];
 
 pub static ORDER_DOCS: &[Doc] = &[

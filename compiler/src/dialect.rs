@@ -27,6 +27,8 @@ pub struct DialectRules {
     pub digit_dice: bool,
     /// Whether words after a roll and a space describe it.
     pub trailing_words: bool,
+    /// Whether it has `var`, assignments, blocks and `given`.
+    pub actions: bool,
 
     pub division: Division,
     /// Whether a comparison can be added or multiplied, as 0 or 1.
@@ -85,6 +87,7 @@ impl DialectRules {
         x_repeats: true,
         digit_dice: false,
         trailing_words: false,
+        actions: true,
         division: Division::Exact,
         boolean_arithmetic: true,
         per_die_arithmetic: false,
@@ -136,6 +139,7 @@ dialects! {
         compare_points: false,
         bare_explosion: Some(Compare::AtLeast),
         trailing_words: true,
+        actions: false,
         boolean_arithmetic: false,
         per_die_arithmetic: true,
         critical_with_keep: false,

@@ -57,7 +57,7 @@ impl Analysis {
         if cancel.load(Ordering::Relaxed) {
             return None;
         }
-        let names = resolve::resolve(&tree, options, &mut diagnostics);
+        let names = resolve::resolve(source, &tree, options, &mut diagnostics);
         if cancel.load(Ordering::Relaxed) {
             return None;
         }

@@ -37,6 +37,8 @@ pub(super) struct Lexeme {
     pub token: Token,
     pub gap: Gap,
     pub span: Span,
+    /// The bytes of space at the start of its line.
+    pub indent: u32,
     /// The first and the last comment between it and the token before, on that token's line.
     pub comments: Option<(Span, Span)>,
     /// In the narrowed text.
@@ -52,6 +54,8 @@ pub(super) struct Cursor<'t> {
     pub next: Lexeme,
     /// The last thing consumed.
     pub previous: Span,
+    /// Where the first token on the line of `previous` starts.
+    pub line_start: u32,
     /// Every token so far, or `None` if the options do not ask for them.
     pub classified: Option<Vec<Classified>>,
 }
@@ -64,6 +68,7 @@ impl<'t> Cursor<'t> {
             token: Token::Semicolon,
             gap: Gap::Line,
             span,
+            indent: 0,
             comments: None,
             start: 0,
             end: 0,
@@ -74,6 +79,7 @@ impl<'t> Cursor<'t> {
             at: 0,
             next,
             previous: span,
+            line_start: 0,
             classified: classify.then(Vec::new),
         };
         cursor.resume();
@@ -120,7 +126,19 @@ impl<'t> Cursor<'t> {
 
     /// The token after the next one.
     pub fn second(&self) -> Lexeme {
-        self.lex(self.next.end, false, |_| {})
+        self.after(self.next)
+    }
+
+    /// The token after any other.
+    pub fn after(&self, lexeme: Lexeme) -> Lexeme {
+        self.lex(lexeme.end, lexeme.indent, false, |_| {})
+    }
+
+    /// A token and all those after it, as they are when no term is read directly.
+    pub fn tokens_from(&self, first: Lexeme) -> impl Iterator<Item = Lexeme> {
+        std::iter::successors(Some(first), |&one| {
+            (one.token != Token::End).then(|| self.after(one))
+        })
     }
 
     /// Consumes the next token, and looks at the one after it.
@@ -139,6 +157,9 @@ impl<'t> Cursor<'t> {
     /// Goes on to read directly, from the start of the next token.
     pub fn enter(&mut self) {
         self.at = self.next.start;
+        if self.next.gap == Gap::Line {
+            self.line_start = self.next.span.start;
+        }
     }
 
     /// The text that is yet to be consumed, after any zero-width characters.
@@ -166,7 +187,7 @@ impl<'t> Cursor<'t> {
     pub fn resume(&mut self) {
         let starts_statement = self.next.token == Token::Semicolon;
         let mut classified = self.classified.take();
-        self.next = self.lex(self.at, starts_statement, |span| {
+        self.next = self.lex(self.at, self.next.indent, starts_statement, |span| {
             if let Some(classified) = &mut classified {
                 classified.push(Classified { class: Class::Comment, span });
             }
@@ -184,10 +205,20 @@ impl<'t> Cursor<'t> {
         }
     }
 
+    /// The text in quotes that starts here, and its length. It is verbatim, so a full-width quote or
+    /// backslash in it is no mark.
+    #[cold]
+    fn text_at(&self, at: usize) -> (Token, usize) {
+        let start = self.span_of(at, at).range().start;
+        let (len, is_closed) = lexer::quoted_length(&self.narrowed.source[start..]);
+        (Token::Text(is_closed), self.text_of(Span::new(start, start + len)).len())
+    }
+
     /// The first token from `at` on that is neither space nor a comment.
     fn lex(
         &self,
         mut at: usize,
+        mut indent: u32,
         starts_statement: bool,
         mut on_comment: impl FnMut(Span),
     ) -> Lexeme {
@@ -196,8 +227,13 @@ impl<'t> Cursor<'t> {
             let (mut token, mut len) = lexer::token(&self.text[at..]);
             match token {
                 Token::Invisible => {}
-                Token::Space => gap = gap.max(Gap::Space),
-                Token::LineBreak => gap = Gap::Line,
+                Token::Space => {
+                    gap = gap.max(Gap::Space);
+                    if at == 0 || matches!(self.text.as_bytes()[at - 1], b'\n' | b'\r') {
+                        indent = len as u32;
+                    }
+                }
+                Token::LineBreak => (gap, indent) = (Gap::Line, 0),
                 Token::LineComment | Token::BlockComment(true) => {
                     let span = self.span_of(at, at + len);
                     on_comment(span);
@@ -211,12 +247,15 @@ impl<'t> Cursor<'t> {
                         && let Some(label) = lexer::label_length(&self.text[at..])
                     {
                         (token, len) = (Token::Label, label);
+                    } else if let Token::Text(_) = token {
+                        (token, len) = self.text_at(at);
                     }
                     let (start, end) = (at, at + len);
                     return Lexeme {
                         token,
                         gap,
                         span: self.span_of(start, end),
+                        indent,
                         comments,
                         start,
                         end,

@@ -32,6 +32,9 @@ pub(super) enum Token {
     /// A word has no digits, since `d6kh3` would then be one word.
     #[regex("[a-zA-Z_]", word)]
     Word,
+    /// Says whether it is closed. The cursor finds its end, in the source as it was written.
+    #[token("\"", |_| false)]
+    Text(bool),
 
     #[token("+")]
     Plus,
@@ -73,6 +76,10 @@ pub(super) enum Token {
     Comma,
     #[token(";")]
     Semicolon,
+    #[token(":")]
+    Colon,
+    #[token("..")]
+    Dots,
 
     /// A label and its colon. The cursor finds these where a statement can start.
     Label,
@@ -208,7 +215,25 @@ pub(super) fn label_length(text: &str) -> Option<usize> {
     let in_label =
         |c: char| continues_name(c) || c == '-' || (c.is_whitespace() && !matches!(c, '\n' | '\r'));
     let end = text.find(|c| !in_label(c))?;
-    text[end..].starts_with(':').then_some(end + 1)
+    (text[end..].starts_with(':') && !text[end..].starts_with(":=")).then_some(end + 1)
+}
+
+/// The length of the text in quotes at the start of `source`, and whether it is closed. A
+/// full-width quote closes only a text that one opens.
+pub(super) fn quoted_length(source: &str) -> (usize, bool) {
+    let mut chars = source.char_indices();
+    let opener = chars.next().map(|(_, c)| c);
+    let mut is_escaped = false;
+    for (at, c) in chars {
+        match c {
+            '\n' | '\r' => return (at, false),
+            _ if !is_escaped && (c == '"' || Some(c) == opener) => {
+                return (at + c.len_utf8(), true);
+            }
+            _ => is_escaped = !is_escaped && c == '\\',
+        }
+    }
+    (source.len(), false)
 }
 
 pub(super) fn line_length(text: &str) -> usize {

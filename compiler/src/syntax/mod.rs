@@ -14,7 +14,7 @@ mod statement;
 mod term;
 mod tree;
 
-pub use class::{Class, Classified};
+pub use class::{Class, Classified, Edge};
 pub use id::ExprId;
 pub(crate) use narrow::narrow;
 pub use operator::{Operator, Prefix, Rank};

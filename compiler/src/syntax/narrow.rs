@@ -21,6 +21,7 @@ pub(crate) fn narrow(c: char) -> char {
 }
 
 pub(super) struct Narrowed<'s> {
+    pub source: &'s str,
     pub text: Cow<'s, str>,
     /// In order.
     shrunk: Vec<Shrunk>,
@@ -35,7 +36,7 @@ struct Shrunk {
 impl<'s> Narrowed<'s> {
     pub fn new(source: &'s str) -> Self {
         if source.is_ascii() || source.chars().all(|c| narrow(c) == c) {
-            return Self { text: source.into(), shrunk: Vec::new() };
+            return Self { source, text: source.into(), shrunk: Vec::new() };
         }
         let (mut text, mut shrunk) = (String::new(), Vec::new());
         for (at, c) in source.char_indices() {
@@ -44,7 +45,7 @@ impl<'s> Narrowed<'s> {
             }
             text.push(narrow(c));
         }
-        Self { text: text.into(), shrunk }
+        Self { source, text: text.into(), shrunk }
     }
 
     /// Where some bytes of the narrowed text are in the source.

@@ -70,21 +70,26 @@ impl Parser<'_> {
         let (narrowed, mut found) = (Narrowed::new(text), Diagnostics::default());
         let options = Options { limits: self.options.limits, ..Options::default() };
         let parser = Parser::new(text, &narrowed, &options, &mut found);
-        let tree = Parser { checks_comments: false, ..parser }.file();
+        let mut parser = Parser { checks_comments: false, ..parser };
+        parser.file();
+        let tree = parser.into_tree();
         let is_one_output = matches!(
             tree.statements[..],
             [Statement { kind: StatementKind::Output { label: None, .. }, .. }]
         );
-        is_one_output && found.errors() == 0
+        is_one_output && tree.texts.is_empty() && found.errors() == 0
     }
 
     /// In some dialects, words after a roll and a space describe it.
     pub(super) fn trailing_words(&mut self) {
         let Some(operand) = self.last_operand else { return };
-        if !self.tree.rules.trailing_words || self.recovering || !self.at_trailing_words() {
+        let has_them = self.tree.rules.trailing_words && !self.around.in_block;
+        if !has_them || self.recovering || !self.at_trailing_words() {
             return;
         }
-        let looks_like_notation = self.at_modifier() || self.at_operand();
+        let looks_like_notation = self.at_modifier()
+            || self.at_operand()
+            || self.cursor.text_from(self.cursor.next).starts_with(":=");
         self.cursor.enter();
         let rest = self.cursor.rest();
         let words = rest[..rest.find([';', '\n', '\r']).unwrap_or(rest.len())].trim_end();

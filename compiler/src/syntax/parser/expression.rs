@@ -8,6 +8,8 @@
 use dicevm_vm::arithmetic::Compare;
 
 use super::Parser;
+use super::block::If;
+use super::mistakes::action_as_value;
 use crate::catalog::Function;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::{self, Token};
@@ -20,7 +22,7 @@ impl Parser<'_> {
         if self.recovering {
             self.error_node(Vec::new())
         } else if self.at_word("if") {
-            self.nested(Self::conditional)
+            self.nested(Self::if_as_value)
         } else if self.at_word("let") {
             self.nested(|this| {
                 let start = this.span();
@@ -36,9 +38,19 @@ impl Parser<'_> {
         }
     }
 
-    fn conditional(&mut self) -> ExprId {
-        let start = self.cursor.bump(Class::Keyword);
-        let condition = self.expression();
+    fn if_as_value(&mut self) -> ExprId {
+        let start = self.span();
+        match self.either_if() {
+            If::Value(value) => value,
+            If::Action(_) => {
+                self.report(action_as_value("if … do", start));
+                self.add(start, ExprKind::Error(Vec::new()))
+            }
+        }
+    }
+
+    /// The rest of an `if` that has a value, after its condition.
+    pub(super) fn conditional(&mut self, start: Span, condition: ExprId) -> ExprId {
         let then = self.after_keyword("then", "an `if` reads `if … then … else …`");
         let otherwise = self.after_keyword(
             "else",
@@ -183,7 +195,7 @@ impl Parser<'_> {
     }
 
     /// An expression whose operators bind at least as tightly as `loosest`.
-    fn operators(&mut self, loosest: Rank) -> ExprId {
+    pub(super) fn operators(&mut self, loosest: Rank) -> ExprId {
         let mut left = if loosest <= Rank::Not && self.at_word("not") {
             self.prefixed(Prefix::Not, Class::Keyword, |this| this.operators(Rank::Not))
         } else {

@@ -42,6 +42,29 @@ pub(super) fn point_to_odds(diagnostic: Diagnostic) -> Diagnostic {
         .remedy(Remedy::CalculateOdds)
 }
 
+/// For the keyword or the operator of an action, inside an expression.
+pub(super) fn action_as_value(word: &str, span: Span) -> Diagnostic {
+    Diagnostic::new(
+        Code::Misplaced,
+        span,
+        format!("`{word}` makes a statement, which has no value"),
+    )
+    .hint("give it a line of its own; `do … end` can hold such lines, and then a value")
+}
+
+/// What to do in place of a word that other languages have.
+fn instead_of(word: &str) -> Option<&'static str> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "break" => "put the test in the loop's condition, as in `while not @done do`",
+        "continue" => "put the rest of the turn in an `if … do … end`",
+        "return" => "the last line of a `do … end` is its value",
+        "until" | "loop" => "a loop reads `while not @done do … end`",
+        "switch" | "match" | "case" => "`table(…)` chooses by a value",
+        "elif" | "elseif" | "elsif" => "write `else if`",
+        _ => return None,
+    })
+}
+
 fn missing(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::MissingOperand, span, message)
 }
@@ -110,7 +133,12 @@ impl Parser<'_> {
                 Diagnostic::new(Code::StrayCharacter, span, "`@` needs a name after it")
                     .hint("a name starts with a letter or `_`, as in `@bonus`")
             }
-            (Token::Stray, ":") => {
+            (Token::Dots, _) => Diagnostic::new(Code::BadNumber, span, "a range has no place here")
+                .hint("`..` belongs in a `for`, a row of a `table` or a list of faces, as in `d{3..8}`"),
+            (Token::Colon, _) if line.starts_with(":=") => {
+                action_as_value(":=", self.cursor.span_from_next(2))
+            }
+            (Token::Colon, _) => {
                 Diagnostic::new(Code::StrayCharacter, span, "stray character `:`").hint(
                     "a label starts its line, begins with a letter, and holds letters, digits, \
                      spaces, `_` and `-`",
@@ -184,7 +212,7 @@ impl Parser<'_> {
     fn after_operator(&self) -> bool {
         let previous = self.cursor.previous.text(self.source);
         let is_symbol =
-            previous.ends_with(|c: char| !c.is_alphanumeric() && !"({,;:])}".contains(c));
+            previous.ends_with(|c: char| !c.is_alphanumeric() && !"({,;:])}\"".contains(c));
         (is_symbol && previous != "=") || previous.eq_ignore_ascii_case("x")
     }
 
@@ -192,27 +220,52 @@ impl Parser<'_> {
     fn word_for_operand(&self) -> Option<Diagnostic> {
         let span = self.span();
         let at_keyword = KEYWORDS.iter().any(|doc| self.at_word(doc.word));
-        Some(if self.token() == Token::Word && !at_keyword && !self.at_modifier() {
-            self.unknown_word()
-        } else if self.at_word("if") || self.at_word("let") || self.at_word("not") {
-            missing(span, format!("{} needs brackets here", quote(self.text())))
-                .hint("for example `1 + (if d6 > 3 then 2 else 0)`")
-        } else if self.at_modifier() {
-            Diagnostic::new(Code::MisplacedModifier, span, "this modifier has no dice before it")
+        Some(
+            if self.at_assignment_to_word()
+                || self.token() == Token::Word && !at_keyword && !self.at_modifier()
+            {
+                self.unknown_word()
+            } else if self.is_any_word(self.cursor.next, &["var", "while", "for", "given"])
+                && !self.starts_line_after_operator()
+            {
+                action_as_value(&self.text().to_lowercase(), span)
+            } else if self.at_word("if") || self.at_word("let") || self.at_word("not") {
+                missing(span, format!("{} needs brackets here", quote(self.text())))
+                    .hint("for example `1 + (if d6 > 3 then 2 else 0)`")
+            } else if self.at_modifier() {
+                Diagnostic::new(
+                    Code::MisplacedModifier,
+                    span,
+                    "this modifier has no dice before it",
+                )
                 .hint("a modifier comes after its dice, as in `4d6kh3` or `2d6!`")
-        } else if let Token::Description(_) = self.token() {
-            missing(span, "a description needs a roll before it").hint("for example `2d6 [fire]`")
-        } else {
-            return None;
-        })
+            } else if let Token::Description(_) = self.token() {
+                missing(span, "a description needs a roll before it")
+                    .hint("for example `2d6 [fire]`")
+            } else {
+                return None;
+            },
+        )
+    }
+
+    fn starts_line_after_operator(&self) -> bool {
+        self.cursor.next.gap == Gap::Line && self.after_operator()
     }
 
     fn operator_for_operand(&self) -> Option<Diagnostic> {
         let (span, before, text) = (self.span(), self.cursor.previous, quote(self.text()));
         let (previous, after_operator) = (before.text(self.source), self.after_operator());
+        let is_assignment = self.cursor.next.gap == Gap::Touching
+            && matches!((previous, self.text()), ("+" | "-", "="))
+            && self
+                .last_operand
+                .is_some_and(|id| matches!(self.tree[id].kind, ExprKind::Name { .. }));
         let touches_comparison = self.cursor.next.gap == Gap::Touching
             && (previous == "=" || (after_operator && "<>=".contains(previous)));
         Some(match self.token() {
+            Token::Compare(_) if is_assignment => {
+                action_as_value(&format!("{previous}="), before.to(span))
+            }
             Token::Compare(_) if touches_comparison => self.no_such_comparison(before.to(span)),
             Token::Compare(_) | Token::DoubleEqual | Token::Tally(_) if !after_operator => {
                 missing(span, "this comparison has nothing to test")
@@ -272,6 +325,24 @@ impl Parser<'_> {
         let rest = self.cursor.text_from(self.cursor.next);
         let word = &rest[..lexer::name_length(rest)];
         let span = self.cursor.span_from_next(word.len());
+        if self.at_assignment_to_word() {
+            return Diagnostic::new(
+                Code::LooseWords,
+                span,
+                format!("unknown word {}", quote(word)),
+            )
+            .fix("names start with `@`", &[(span.before(), "@")]);
+        }
+        if let Some(hint) = instead_of(word) {
+            let unknown =
+                Diagnostic::new(Code::LooseWords, span, format!("there is no {}", quote(word)))
+                    .hint(hint);
+            return match word.eq_ignore_ascii_case("return") {
+                true => unknown
+                    .fix("leave it out", &[(span.to(self.cursor.second().span.before()), "")]),
+                false => unknown,
+            };
+        }
         if let Some(function) = Function::named(word) {
             let message = format!("`{}` needs its arguments in brackets", function.doc.word);
             return Diagnostic::new(Code::ArgumentCount, span, message)
@@ -296,10 +367,18 @@ impl Parser<'_> {
         } else {
             unknown
         };
-        if unknown.fixes.is_empty() {
-            unknown.hint(hint).fix("as a name", &[(span.before(), "@")])
-        } else {
+        if !unknown.fixes.is_empty() {
+            return unknown;
+        }
+        let may_be_text = [":", "==", "!=", ":=", "then", "else"]
+            .iter()
+            .any(|before| before.eq_ignore_ascii_case(self.previous_text()));
+        if may_be_text {
             unknown
+                .fix_around("as a text", "\"", span, "\"")
+                .fix("as a name", &[(span.before(), "@")])
+        } else {
+            unknown.hint(hint).fix("as a name", &[(span.before(), "@")])
         }
     }
 
@@ -366,7 +445,10 @@ impl Parser<'_> {
             Diagnostic::new(Code::StrayCharacter, span, "a comma belongs in a group or a call").hint(
                 "`;` parts two rolls; a number has no thousands mark, and its decimal mark is `.`",
             )
-        } else if !is_touching && self.at_operand() && self.enclosure == Enclosure::Commas {
+        } else if !is_touching
+            && (self.at_operand() || self.at_text())
+            && self.enclosure == Enclosure::Commas
+        {
             let message = "group members and arguments need a comma between them";
             Diagnostic::new(Code::MissingOperator, span, message)
                 .fix("add one", &[(gap.before(), ",")])
@@ -382,6 +464,9 @@ impl Parser<'_> {
         } else if self.at_modifier() && (is_touching || self.token() != Token::Word) {
             Diagnostic::new(Code::MisplacedModifier, span, "this modifier has no dice before it")
                 .hint("modifiers touch a dice term, or a group such as `{2d6+d8}kh2`")
+        } else if let Token::Text(_) = self.token() {
+            Diagnostic::new(Code::MissingOperator, span, "a text cannot follow a value")
+                .hint("a description goes in `[…]`, and a label before a `:`")
         } else if self.token() == Token::Word && !self.at_word("then") && !self.at_word("else") {
             self.loose_words()
         } else {

@@ -9,20 +9,33 @@
 //! further ones are not reported until a closing bracket, a comma or the next statement. So in
 //! `max(1 2 3, d6)`, only the `2` is reported. It and the `3` are skipped, and `d6` is parsed as usual.
 
+mod assignment;
+mod block;
+mod block_mistakes;
 mod description;
 mod expression;
+mod faces;
 mod mistakes;
 mod modifier;
 mod modifier_mistakes;
 mod operand;
 mod setting;
+mod skip;
 mod statement;
+mod table;
 mod term;
+mod text;
 
-use super::cursor::{Cursor, Gap};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::block::Surroundings;
+use self::setting::SettingsSeen;
+use super::cursor::{Cursor, Gap, Lexeme};
 use super::lexer::{self, ModifierWord, Token};
 use super::narrow::Narrowed;
-use super::{Class, Expr, ExprId, ExprKind, Tree};
+use super::{Expr, ExprId, ExprKind, Tree};
 use crate::diagnostic::Diagnostics;
 use crate::{Code, Diagnostic, DialectRules, Options, Span};
 
@@ -34,7 +47,19 @@ pub(crate) fn parse(source: &str, options: &Options, diagnostics: &mut Diagnosti
         diagnostics.push(Diagnostic::new(Code::Limit, None, message));
         return Tree::default();
     }
-    Parser::new(source, &Narrowed::new(source), options, diagnostics).file()
+    let text = Narrowed::new(source);
+    let mut parser = Parser::new(source, &text, options, diagnostics);
+    parser.file();
+    let ends_to_supply = parser.missing_ends;
+    if ends_to_supply == 0 {
+        return parser.into_tree();
+    }
+    // `block_mistakes` says why a second parse finds the blocks that lack an `end`.
+    drop(parser);
+    *diagnostics = Diagnostics::default();
+    let mut parser = Parser { ends_to_supply, ..Parser::new(source, &text, options, diagnostics) };
+    parser.file();
+    parser.into_tree()
 }
 
 /// What the innermost open bracket holds.
@@ -53,7 +78,21 @@ struct Parser<'a> {
     diagnostics: &'a mut Diagnostics,
     tree: Tree,
     enclosure: Enclosure,
+    around: Surroundings,
     nesting: usize,
+    settings: SettingsSeen,
+    /// The `var`s that are in scope. Like `text_indices`, it is made only if it is needed.
+    vars: Option<HashSet<Box<str>>>,
+    /// Where each text is in the tree's table.
+    text_indices: Option<HashMap<Arc<str>, u32>>,
+    /// How many blocks have been found to have no `end`.
+    missing_ends: usize,
+    /// How many more blocks may be ended by their indentation. It is 0 in the first parse.
+    ends_to_supply: usize,
+    /// How many blocks were opened in text that was skipped. Their `end`s are not reported.
+    skipped_blocks: usize,
+    /// True once blocks are nested too deeply, after which the rest of the text is skipped.
+    has_given_up: bool,
     /// True after a syntax error, until the parser reaches a closing bracket, a comma, the keyword
     /// that it needs or the next statement. Further errors are not reported meanwhile.
     recovering: bool,
@@ -87,13 +126,25 @@ impl<'a> Parser<'a> {
                 ..Tree::default()
             },
             enclosure: Enclosure::None,
+            around: Surroundings::default(),
             nesting: 0,
+            settings: SettingsSeen::default(),
+            vars: None,
+            text_indices: None,
+            missing_ends: 0,
+            ends_to_supply: 0,
+            skipped_blocks: 0,
+            has_given_up: false,
             recovering: false,
             described_to: Span::default(),
             expression_start: Span::default(),
             last_operand: None,
             checks_comments: true,
         }
+    }
+
+    fn into_tree(self) -> Tree {
+        Tree { tokens: self.cursor.classified.unwrap_or_default(), ..self.tree }
     }
 
     /// The modifier word at the start of some text, in this dialect, and its length.
@@ -120,6 +171,20 @@ impl<'a> Parser<'a> {
 
     fn at_word(&self, word: &str) -> bool {
         self.token() == Token::Word && self.text().eq_ignore_ascii_case(word)
+    }
+
+    fn is_word(&self, lexeme: Lexeme, word: &str) -> bool {
+        self.is_any_word(lexeme, &[word])
+    }
+
+    fn is_any_word(&self, lexeme: Lexeme, words: &[&str]) -> bool {
+        lexeme.token == Token::Word
+            && words.iter().any(|word| self.cursor.text(lexeme).eq_ignore_ascii_case(word))
+    }
+
+    /// The next token, a label, without its colon.
+    fn label_text(&self) -> &'a str {
+        self.text().trim_end_matches(':').trim_end()
     }
 
     /// Whether the next token starts a line outside any brackets. That ends the statement, unless the
@@ -176,49 +241,27 @@ impl<'a> Parser<'a> {
         self.add_at(span, ExprKind::Error(parts))
     }
 
-    /// Parses one level deeper.
+    /// Parses an expression one level deeper.
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        self.deeper(parse).unwrap_or_else(|| self.error_node(Vec::new()))
+    }
+
+    /// Parses one level deeper, unless that passes the limit.
+    fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let limit = self.options.limits.nesting;
         if self.nesting >= limit {
             let message = format!("this is nested deeper than the limit of {limit} levels");
             let hint = "name the inner parts with `let`";
             self.fail(|this| Diagnostic::new(Code::Limit, this.span(), message).hint(hint));
+            if self.around.in_block {
+                self.give_up();
+            }
             self.skip_statement();
-            return self.error_node(Vec::new());
+            return None;
         }
         self.nesting += 1;
-        let id = crate::recurse(|| parse(self));
+        let parsed = crate::recurse(|| parse(self));
         self.nesting -= 1;
-        id
-    }
-
-    /// Whether recovery should stop here, at what looks like the next statement.
-    fn at_fresh_statement(&self) -> bool {
-        let continues =
-            matches!(self.token(), Token::CloseParen | Token::CloseBrace | Token::Comma)
-                || ["then", "else", "in", "and", "or"].iter().any(|word| self.at_word(word));
-        self.at_statement_end()
-            || (self.cursor.next.gap == Gap::Line && !self.cursor.indented() && !continues)
-    }
-
-    fn skip_statement(&mut self) {
-        while !self.at_fresh_statement() {
-            self.cursor.bump(Class::Invalid);
-        }
-    }
-
-    /// Skips to a closing bracket of this level, or to a comma if the level has them.
-    fn skip_to_separator(&mut self) {
-        let mut depth = 0usize;
-        while !self.at_fresh_statement() {
-            match self.token() {
-                Token::Comma if depth == 0 && self.enclosure == Enclosure::Commas => return,
-                Token::CloseParen | Token::CloseBrace if depth == 0 => return,
-                Token::CloseParen | Token::CloseBrace => depth -= 1,
-                Token::OpenParen | Token::OpenBrace => depth += 1,
-                _ => {}
-            }
-            self.cursor.bump(Class::Invalid);
-        }
+        Some(parsed)
     }
 }

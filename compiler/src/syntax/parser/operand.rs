@@ -25,6 +25,12 @@ impl Parser<'_> {
             }
             Token::OpenBrace => self.nested(Self::group),
             Token::Name => self.use_of_name(),
+            Token::Word if self.at_word("do") => self.do_block(),
+            Token::Word if self.at_word("true") || self.at_word("false") => {
+                let kind = ExprKind::Boolean(self.at_word("true"));
+                let span = self.cursor.bump(Class::Boolean);
+                self.add(span, kind)
+            }
             Token::Word if self.at_call() => self.nested(Self::call),
             Token::Word if self.at_die() => {
                 self.cursor.enter();
@@ -34,6 +40,15 @@ impl Parser<'_> {
                 let end = if self.at_word("L") { End::Lowest } else { End::Highest };
                 let span = self.cursor.bump(Class::Die);
                 self.add(span, ExprKind::Extreme(end))
+            }
+            _ if self.at_text() => {
+                let (start, index) = (self.span(), self.quoted_text());
+                let kind = if self.recovering {
+                    ExprKind::Error(Vec::new())
+                } else {
+                    ExprKind::Text(index)
+                };
+                self.add(start, kind)
             }
             _ => {
                 self.fail(Self::missing_operand);
@@ -109,21 +124,34 @@ impl Parser<'_> {
         let outer = std::mem::replace(&mut self.enclosure, enclosure);
         let opener = self.cursor.bump(Class::Open);
         let mut items = Vec::new();
-        let at_comma = |this: &Self| this.token() == Token::Comma && enclosure == Enclosure::Commas;
         if self.token() != closer {
-            loop {
+            items.push(item(self));
+            while self.next_item(opener, closer) {
                 items.push(item(self));
-                if self.token() != closer && !at_comma(self) {
-                    self.fail(|this| this.unclosed(opener, closer));
-                    self.skip_to_separator();
-                }
-                if !at_comma(self) {
-                    break;
-                }
-                self.cursor.bump(Class::Comma);
-                self.recovering = false;
             }
         }
+        self.close_bracket(outer, closer);
+        items
+    }
+
+    /// After an item in brackets: takes a comma, if they have those, and says whether it did.
+    pub(super) fn next_item(&mut self, opener: Span, closer: Token) -> bool {
+        let at_comma =
+            |this: &Self| this.token() == Token::Comma && this.enclosure == Enclosure::Commas;
+        if self.token() != closer && !at_comma(self) {
+            self.fail(|this| this.unclosed(opener, closer));
+            self.skip_to_separator();
+        }
+        if !at_comma(self) {
+            return false;
+        }
+        self.cursor.bump(Class::Comma);
+        self.recovering = false;
+        true
+    }
+
+    /// Takes the closing bracket, if it is there, and goes on to read directly.
+    pub(super) fn close_bracket(&mut self, outer: Enclosure, closer: Token) {
         self.enclosure = outer;
         if self.token() == closer {
             self.recovering = false;
@@ -132,7 +160,6 @@ impl Parser<'_> {
         if matches!(self.token(), Token::CloseParen | Token::CloseBrace) {
             self.cursor.take(Class::Close);
         }
-        items
     }
 
     fn group(&mut self) -> ExprId {
@@ -203,9 +230,15 @@ impl Parser<'_> {
     fn call(&mut self) -> ExprId {
         let word = self.text();
         let name = self.cursor.bump(Class::Function);
+        let function = Function::named(word);
+        match function.map(|function| function.builtin) {
+            Some(Builtin::Table) => return self.table(name),
+            Some(Builtin::Map) => return self.map(name),
+            _ => {}
+        }
         let arguments = self.arguments();
         let span = name.to(self.cursor.previous);
-        let Some(function) = Function::named(word) else {
+        let Some(function) = function else {
             self.report(unknown_function(word, name));
             return self.add(span, ExprKind::Error(arguments));
         };

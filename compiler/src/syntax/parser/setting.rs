@@ -16,15 +16,15 @@ pub(super) struct SettingsSeen {
 }
 
 impl Parser<'_> {
-    pub(super) fn dialect_setting(&mut self, seen: &mut SettingsSeen) {
-        self.setting_keyword("dialect", &mut seen.dialect);
+    pub(super) fn dialect_setting(&mut self) {
+        self.settings.dialect = self.setting_keyword("dialect", self.settings.dialect);
         if let Some(dialect) = self.choice(DIALECTS, "dialect") {
             (self.tree.dialect, self.tree.rules) = (dialect, DialectRules::of(dialect));
         }
     }
 
-    pub(super) fn order_setting(&mut self, seen: &mut SettingsSeen) {
-        self.setting_keyword("order", &mut seen.order);
+    pub(super) fn order_setting(&mut self) {
+        self.settings.order = self.setting_keyword("order", self.settings.order);
         if self.at_word("written") {
             self.cursor.bump(Class::Setting);
             self.tree.order = Some(Order(Vec::new()));
@@ -46,22 +46,24 @@ impl Parser<'_> {
         self.tree.order = Some(Order(kinds));
     }
 
-    /// Takes the keyword. A setting may be given once, before any other kind of statement.
-    fn setting_keyword(&mut self, word: &str, seen: &mut Option<Span>) {
+    /// Takes the keyword, and gives the one that counts. A setting may be given once, before any
+    /// other kind of statement.
+    fn setting_keyword(&mut self, word: &str, seen: Option<Span>) -> Option<Span> {
         let keyword = self.cursor.bump(Class::Keyword);
         let problem = |message| Diagnostic::new(Code::BadSetting, keyword, message);
         let previous = self.tree.statements.last();
         let is_late = previous.is_some_and(|one| !matches!(one.kind, StatementKind::Setting));
-        if let Some(first) = *seen {
+        if let Some(first) = seen {
             self.report(
                 problem(format!("`{word}` is set twice")).related(first, "it is first set"),
             );
-        } else if is_late {
+        } else if is_late || self.around.in_block {
             let message = format!("`{word}` has to come before all other statements");
             self.report(problem(message).hint("move it to the top"));
         } else {
-            *seen = Some(keyword);
+            return Some(keyword);
         }
+        seen
     }
 
     /// One word from a table.

@@ -3,79 +3,133 @@
 use dicevm_vm::arithmetic::Compare;
 
 use super::Parser;
-use super::setting::SettingsSeen;
+use super::block::If;
 use crate::syntax::lexer::Token;
-use crate::syntax::{Class, ExprId, Name, Statement, StatementKind, Tree};
+use crate::syntax::{Class, ExprId, Name, Statement, StatementKind};
 use crate::{Code, Diagnostic, Span};
 
 impl Parser<'_> {
-    pub(super) fn file(mut self) -> Tree {
-        let mut settings = SettingsSeen::default();
+    pub(super) fn file(&mut self) {
+        self.skip_semicolons();
         while self.token() != Token::End {
-            if self.token() == Token::Semicolon {
-                self.cursor.bump(Class::Semicolon);
-                continue;
+            self.warn_of_leading_sign(self.tree.statements.last().and_then(Statement::expr));
+            if let Some(statement) = self.whole_statement() {
+                crate::push_growing_slowly(&mut self.tree.statements, statement);
             }
-            self.warn_of_leading_sign();
-            (self.recovering, self.last_operand) = (false, None);
-            let start = self.span();
-            let kind = self.statement(&mut settings);
-            self.finish_statement(start);
-            // `described_to` may still be that of an earlier statement.
-            let span = start.to(self.cursor.previous).to(self.described_to.max(start));
-            if let Some(kind) = kind {
-                crate::push_growing_slowly(&mut self.tree.statements, Statement { kind, span });
-            }
+            self.skip_semicolons();
         }
-        self.tree.tokens = self.cursor.classified.unwrap_or_default();
-        self.tree
+    }
+
+    pub(super) fn skip_semicolons(&mut self) {
+        while self.token() == Token::Semicolon {
+            self.cursor.bump(Class::Semicolon);
+        }
+    }
+
+    /// A statement, and whatever is left before the next one.
+    pub(super) fn whole_statement(&mut self) -> Option<Statement> {
+        (self.recovering, self.last_operand) = (false, None);
+        let start = self.span();
+        let kind = self.statement();
+        self.finish_statement(start);
+        // `described_to` may still be that of an earlier statement.
+        let span = start.to(self.cursor.previous).to(self.described_to.max(start));
+        Some(Statement { kind: kind?, span })
     }
 
     /// Reports and skips whatever is left before the next statement.
     fn finish_statement(&mut self, start: Span) {
         self.trailing_words();
-        if self.recovering || !(self.at_statement_end() || self.at_new_line()) {
-            self.fail(Self::unexpected_after_operand);
-            // Every statement consumes at least one token, so that parsing ends.
-            if self.span() == start {
-                self.cursor.bump(Class::Invalid);
+        let is_over = self.at_statement_end() || self.at_new_line() || self.at_body_end();
+        if is_over && !self.recovering {
+            return;
+        }
+        let after_end =
+            self.previous_text().eq_ignore_ascii_case("end") && self.last_operand.is_none();
+        if !self.recovering
+            && (self.starts_sure_action(self.cursor.next) && self.token() == Token::Name
+                || after_end && (self.at_action() || self.at_operand()))
+        {
+            let message = "two statements on one line need a `;` between them";
+            let missing = Diagnostic::new(Code::Expected, self.span(), message);
+            return self.report(missing.fix("add one", &[(self.cursor.previous.after(), ";")]));
+        }
+        if self.at_word("end") && !self.recovering && (after_end || self.skipped_blocks > 0) {
+            self.stray_keyword();
+        }
+        self.fail(Self::unexpected_after_operand);
+        // Every statement consumes at least one token, so that parsing ends.
+        if self.span() == start {
+            self.cursor.bump(Class::Invalid);
+        }
+        self.skip_statement();
+    }
+
+    /// `None` for one of which too little is left, such as a definition that has no name.
+    fn statement(&mut self) -> Option<StatementKind> {
+        match self.token() {
+            Token::Label => {
+                let text = self.label_text();
+                let label =
+                    Name { text: text.into(), span: self.cursor.span_from_next(text.len()) };
+                self.cursor.bump(Class::Label);
+                Some(StatementKind::Output { label: Some(label), value: self.expression() })
             }
-            self.skip_statement();
+            Token::Name if self.at_assignment() => self.assignment(),
+            // No keyword is this short, and most rolls start so.
+            Token::Word if self.text().len() > 1 => self.statement_from_word(),
+            _ => Some(self.unlabelled_output()),
         }
     }
 
-    /// `None` for a definition that has no name.
-    fn statement(&mut self, settings: &mut SettingsSeen) -> Option<StatementKind> {
-        if self.token() == Token::Label {
-            let text = self.text().trim_end_matches(':').trim_end();
-            let label = Name { text: text.into(), span: self.cursor.span_from_next(text.len()) };
-            self.cursor.bump(Class::Label);
-            return Some(StatementKind::Output { label: Some(label), value: self.expression() });
-        }
+    fn unlabelled_output(&mut self) -> StatementKind {
+        StatementKind::Output { label: None, value: self.expression() }
+    }
+
+    fn statement_from_word(&mut self) -> Option<StatementKind> {
         if self.at_word("dialect") {
-            self.dialect_setting(settings);
-            return Some(StatementKind::Setting);
+            self.dialect_setting();
+            Some(StatementKind::Setting)
+        } else if self.at_word("order") {
+            self.order_setting();
+            Some(StatementKind::Setting)
+        } else if self.at_word("input") {
+            self.input()
+        } else if self.at_word("def") {
+            self.def()
+        } else if self.at_word("let") {
+            self.let_statement()
+        } else if self.at_word("var") {
+            self.var()
+        } else if self.at_word("while") {
+            self.while_loop()
+        } else if self.at_word("for") {
+            self.for_loop()
+        } else if self.at_word("if") {
+            Some(match self.deeper(Self::either_if)? {
+                If::Action(kind) => kind,
+                If::Value(value) => StatementKind::Output { label: None, value },
+            })
+        } else if self.at_word("given") {
+            self.refuse_in_dialect(self.span());
+            self.cursor.bump(Class::Keyword);
+            Some(StatementKind::Given(self.expression()))
+        } else if self.at_word("end") || self.at_word("else") {
+            self.stray_keyword();
+            None
+        } else {
+            Some(self.unlabelled_output())
         }
-        if self.at_word("order") {
-            self.order_setting(settings);
-            return Some(StatementKind::Setting);
+    }
+
+    fn let_statement(&mut self) -> Option<StatementKind> {
+        let start = self.span();
+        let (name, value) = self.binding()?;
+        if !self.at_word("in") {
+            return Some(StatementKind::Let { name, value });
         }
-        if self.at_word("input") {
-            return self.input();
-        }
-        if self.at_word("def") {
-            return self.def();
-        }
-        if self.at_word("let") {
-            let start = self.span();
-            let (name, value) = self.binding()?;
-            if !self.at_word("in") {
-                return Some(StatementKind::Let { name, value });
-            }
-            let value = self.nested(|this| this.let_body(start, name, value));
-            return Some(StatementKind::Output { label: None, value });
-        }
-        Some(StatementKind::Output { label: None, value: self.expression() })
+        let value = self.nested(|this| this.let_body(start, name, value));
+        Some(StatementKind::Output { label: None, value })
     }
 
     fn input(&mut self) -> Option<StatementKind> {
@@ -146,7 +200,10 @@ impl Parser<'_> {
         Some(Name { text: self.text().into(), span: self.cursor.bump(Class::Name) })
     }
 
-    fn equals(&mut self) {
+    pub(super) fn equals(&mut self) {
+        if self.cursor.text_from(self.cursor.next).starts_with(":=") {
+            return self.take_in_place_of("=", 2, Class::Define);
+        }
         self.expect(Token::Compare(Compare::Equal), Class::Define, "`=`");
     }
 
@@ -159,12 +216,11 @@ impl Parser<'_> {
     }
 
     /// A line that starts with `+` or `-` is a new roll, but may be meant to continue the one above.
-    fn warn_of_leading_sign(&mut self) {
+    pub(super) fn warn_of_leading_sign(&mut self, roll_above: Option<ExprId>) {
         if !matches!(self.token(), Token::Plus | Token::Minus) {
             return;
         }
-        let follows_roll = !self.recovering
-            && self.tree.statements.last().is_some_and(|last| last.expr().is_some());
+        let follows_roll = !self.recovering && roll_above.is_some();
         let after_semicolon = self.previous_text().ends_with(';');
         if follows_roll && !after_semicolon {
             let (sign, moved) = (self.span(), format!(" {}", self.text()));

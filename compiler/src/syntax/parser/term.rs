@@ -2,9 +2,9 @@
 
 use dicevm_vm::arithmetic::Compare;
 
-use super::{Enclosure, Parser};
+use super::Parser;
 use crate::syntax::lexer::{self, Token};
-use crate::syntax::{Class, Dice, ExprId, ExprKind, FaceRange, Modifier, Point, Rule, Sides};
+use crate::syntax::{Class, Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
 use crate::{Code, Diagnostic, DialectRules, Span};
 
 /// Whether the text starts with something that a term takes as a number.
@@ -28,6 +28,7 @@ impl Parser<'_> {
         let rest = self.cursor.rest();
         match rest.as_bytes() {
             _ if self.recovering => {}
+            [b'd' | b'D', b'o' | b'O', ..] if lexer::name_length(rest) == "do".len() => {}
             [b'd' | b'D', ..] => return self.dice(Some(count)),
             [b'k' | b'K' | b's' | b'S', ..] if starts_number(&rest[1..]) => {
                 return self.dice(Some(count));
@@ -136,7 +137,9 @@ impl Parser<'_> {
 
     fn fudge(&mut self) -> Option<Sides> {
         let letter = self.cursor.eat(1, Class::Die);
-        let Some(variant) = self.cursor.rest().strip_prefix('.') else {
+        let Some(variant) =
+            self.cursor.rest().strip_prefix('.').filter(|rest| !rest.starts_with('.'))
+        else {
             return Some(Sides::Fudge(2));
         };
         let digits =
@@ -154,55 +157,6 @@ impl Parser<'_> {
                 .fix("for the usual Fudge die", &[(span, "")])
         });
         None
-    }
-
-    /// Spaces do not matter inside the braces of `d{1, 2}`, so they are read as tokens.
-    fn listed_faces(&mut self) -> Option<Sides> {
-        self.cursor.resume();
-        let outer = std::mem::replace(&mut self.enclosure, Enclosure::Paren);
-        self.cursor.bump(Class::Open);
-        let mut faces = Vec::new();
-        while let Some(face) = self.listed_face() {
-            faces.push(FaceRange {
-                first: face,
-                last: face,
-                copies: 1,
-                span: self.cursor.previous,
-            });
-            if self.token() != Token::Comma {
-                break;
-            }
-            self.cursor.bump(Class::Comma);
-        }
-        if self.token() != Token::CloseBrace {
-            self.fail(|this| this.expected("`,` or `}` in the list of faces"));
-            self.skip_to_separator();
-        }
-        self.enclosure = outer;
-        if self.token() == Token::CloseBrace {
-            self.cursor.take(Class::Close);
-        }
-        (!self.recovering).then_some(Sides::Listed(faces))
-    }
-
-    fn listed_face(&mut self) -> Option<i64> {
-        let sign = if self.token() == Token::Minus { -1 } else { 1 };
-        if matches!(self.token(), Token::Minus | Token::Plus) {
-            self.cursor.bump(Class::Prefix);
-        }
-        match self.text().parse::<i64>() {
-            Ok(face) if self.token() == Token::Number => {
-                self.cursor.bump(Class::Number);
-                Some(sign * face)
-            }
-            _ => {
-                self.fail(|this| {
-                    this.expected("a whole number for the face")
-                        .hint("for example `d{-1, 0, 0, 2}`")
-                });
-                None
-            }
-        }
     }
 
     /// A number with no sign, or `( expr )`, if one touches.

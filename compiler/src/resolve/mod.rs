@@ -3,12 +3,14 @@
 //! The tree is walked in source order, with a table of the names that are visible. A name enters the
 //! table only after its own value has been walked, so nothing can refer to itself or to what comes
 //! later. In `let @a = d6; def @f(@x) = @x + @a; @f(1)`, the table holds `@a` and `@x` in the body of
-//! `@f`, and then `@a` and `@f`.
+//! `@f`, and then `@a` and `@f`. A name that a block declares leaves the table at its end.
+
+mod assignment;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
-use crate::syntax::{ExprId, ExprKind, Name, Statement, StatementKind, Tree};
+use crate::syntax::{Body, ExprId, ExprKind, Name, Statement, StatementKind, Tree};
 use crate::{Code, Diagnostic, Options, Remedy, Span};
 
 /// A suggestion compares a name with many others, so only the first undefined names get one, and
@@ -51,7 +53,15 @@ pub struct Symbol {
     pub definition: Option<Span>,
     /// The part of the source in which it can be used.
     pub scope: Span,
+    /// In source order, with the assignments.
     pub uses: Vec<Span>,
+    pub assignments: Vec<Span>,
+}
+
+impl Symbol {
+    fn is_read(&self) -> bool {
+        self.uses.len() > self.assignments.len()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -77,8 +87,14 @@ impl std::ops::Index<SymbolId> for Names {
     }
 }
 
-pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnostics) -> Names {
+pub(crate) fn resolve(
+    source: &str,
+    tree: &Tree,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+) -> Names {
     let mut resolver = Resolver {
+        source,
         tree,
         options,
         diagnostics,
@@ -87,19 +103,33 @@ pub(crate) fn resolve(tree: &Tree, options: &Options, diagnostics: &mut Diagnost
         set_inputs: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
         definitions: None,
         suggestions: 0,
+        ended: None,
+        keywords: Vec::new(),
+        do_start: 0,
     };
     for (index, statement) in tree.statements.iter().enumerate() {
-        resolver.statement(index, statement);
+        resolver.statement(statement, Place::Top(index));
     }
     // After an error, the statement that is broken may be the one that uses a name.
     if resolver.diagnostics.errors() == 0 {
         resolver.report_unused_names();
+        resolver.report_unassigned_vars();
         resolver.report_unknown_input();
     }
     resolver.names
 }
 
+/// Where a statement stands.
+#[derive(Clone, Copy)]
+enum Place {
+    /// With its index.
+    Top(usize),
+    /// With the offset at which the body ends.
+    InBody(u32),
+}
+
 struct Resolver<'a> {
+    source: &'a str,
     tree: &'a Tree,
     options: &'a Options,
     diagnostics: &'a mut Diagnostics,
@@ -110,30 +140,96 @@ struct Resolver<'a> {
     /// The first statement that defines each name. It is made when a name is first not found.
     definitions: Option<HashMap<&'a str, &'a Statement>>,
     suggestions: usize,
+    /// The latest symbol of each name whose block has ended.
+    ended: Option<HashMap<&'a str, SymbolId>>,
+    /// The keyword of each `let` and `var` statement, in the order of their symbols.
+    keywords: Vec<(SymbolId, Span)>,
+    /// Where the innermost `do … end` starts. A `var` from before there cannot be assigned.
+    do_start: u32,
 }
 
 impl<'a> Resolver<'a> {
-    fn statement(&mut self, index: usize, statement: &'a Statement) {
-        let afterwards = Span { start: statement.span.end, end: u32::MAX };
+    /// Returns the symbol that the statement's own name hides, which is an error.
+    fn statement(&mut self, statement: &'a Statement, place: Place) -> Option<SymbolId> {
+        let end = match place {
+            Place::Top(_) => u32::MAX,
+            Place::InBody(end) => end,
+        };
+        let afterwards = Span { start: statement.span.end, end };
         match &statement.kind {
             StatementKind::Setting => {}
             StatementKind::Input { name, default } => {
                 let default = self.value_set_for(name).unwrap_or(*default);
-                self.define(name, SymbolKind::Input { default }, afterwards);
+                return self.define(name, SymbolKind::Input { default }, afterwards);
             }
-            StatementKind::Let { name, value } => {
-                self.expr(*value);
-                self.define(name, SymbolKind::Let { value: *value }, afterwards);
+            &StatementKind::Let { ref name, value } => {
+                self.expr(value);
+                self.note_keyword(statement);
+                return self.define(name, SymbolKind::Let { value }, afterwards);
             }
-            StatementKind::Def { name, parameters, body } => {
+            &StatementKind::Var { ref name, value } => {
+                self.expr(value);
+                self.note_keyword(statement);
+                return self.define(name, SymbolKind::Var { value }, afterwards);
+            }
+            &StatementKind::Def { ref name, ref parameters, body } => {
                 let scope =
                     Span { start: parameters.last().unwrap_or(name).span.end, ..statement.span };
-                self.with_names(parameters, SymbolKind::Parameter, scope, *body);
-                self.define(name, SymbolKind::Def { statement: index }, afterwards);
+                self.with_names(parameters, SymbolKind::Parameter, scope, |this| this.expr(body));
+                let kind = match place {
+                    Place::Top(statement) => SymbolKind::Def { statement },
+                    // This has been reported, and the checker gives it no value.
+                    Place::InBody(_) => SymbolKind::Parameter,
+                };
+                return self.define(name, kind, afterwards);
             }
-            StatementKind::Output { value, .. } => self.expr(*value),
-            _ => statement.for_each_expr(&mut |id| self.expr(id)),
+            StatementKind::Output { value, .. } | StatementKind::Given(value) => self.expr(*value),
+            StatementKind::Assign { name, operator, operator_span, value } => {
+                self.assign(name, *operator, *operator_span);
+                self.expr(*value);
+            }
+            StatementKind::While { condition, body } => {
+                self.expr(*condition);
+                self.body(body, None);
+            }
+            StatementKind::For { counter, first, last, body } => {
+                self.expr(*first);
+                self.expr(*last);
+                let names = std::slice::from_ref(counter);
+                self.with_names(names, SymbolKind::Counter, body.span, |this| {
+                    this.body(body, None)
+                });
+            }
+            StatementKind::If { arms, otherwise } => {
+                for (condition, body) in arms {
+                    self.expr(*condition);
+                    self.body(body, None);
+                }
+                otherwise.iter().for_each(|body| self.body(body, None));
+            }
         }
+        None
+    }
+
+    /// Walks the statements of a block and any value after them, and then hides their names.
+    fn body(&mut self, body: &'a Body, value: Option<ExprId>) {
+        let mut declared = Vec::new();
+        for statement in &body.statements {
+            let hidden = crate::recurse(|| self.statement(statement, Place::InBody(body.span.end)));
+            declared.extend(statement.defined_name().map(|name| (name, hidden)));
+        }
+        value.into_iter().for_each(|value| self.expr(value));
+        for (name, hidden) in declared.into_iter().rev() {
+            let id = self.hide(name, hidden);
+            self.ended.get_or_insert_default().extend(id.map(|id| (&*name.text, id)));
+        }
+    }
+
+    /// Ends the scope of a name, and returns its symbol.
+    fn hide(&mut self, name: &'a Name, hidden: Option<SymbolId>) -> Option<SymbolId> {
+        let id = self.visible.remove(&*name.text);
+        self.visible.extend(hidden.map(|hidden| (&*name.text, hidden)));
+        id
     }
 
     fn value_set_for(&self, name: &Name) -> Option<i64> {
@@ -155,6 +251,7 @@ impl<'a> Resolver<'a> {
             definition,
             scope,
             uses: Vec::new(),
+            assignments: Vec::new(),
         });
         self.names.by_start.get_or_insert_default().insert(name.span.start, id);
         self.visible.insert(&name.text, id)
@@ -167,9 +264,12 @@ impl<'a> Resolver<'a> {
             Code::Redefined,
             name.span,
             format!("{} is already defined", quote(&name.text)),
-        )
-        .hint("a name keeps its value; choose another one");
+        );
         let symbol = &self.names[earlier];
+        let twice = twice.hint(match symbol.kind {
+            SymbolKind::Var { .. } => "`:=` gives a `var` a new value; or choose another name",
+            _ => "a name keeps its value; choose another one",
+        });
         self.diagnostics.push(match symbol.definition {
             Some(first) => twice.related(first, "it is first defined"),
             None => twice.related(symbol.uses[0], "it is used as an input"),
@@ -177,40 +277,55 @@ impl<'a> Resolver<'a> {
         Some(earlier)
     }
 
-    /// Walks `body` with some names that are visible only there.
-    fn with_names(&mut self, names: &'a [Name], kind: SymbolKind, scope: Span, body: ExprId) {
+    /// Walks something with some names that are visible only there.
+    fn with_names(
+        &mut self,
+        names: &'a [Name],
+        kind: SymbolKind,
+        scope: Span,
+        walk: impl FnOnce(&mut Self),
+    ) {
         let hidden: Vec<_> = names.iter().map(|name| self.define(name, kind, scope)).collect();
-        self.expr(body);
+        walk(self);
         for (name, hidden) in names.iter().zip(hidden).rev() {
-            self.visible.remove(&*name.text);
-            self.visible.extend(hidden.map(|hidden| (&*name.text, hidden)));
+            self.hide(name, hidden);
         }
     }
 
     fn expr(&mut self, id: ExprId) {
         let expr = &self.tree[id];
-        match &expr.kind {
-            ExprKind::Let { name, value, body } => crate::recurse(|| {
-                self.expr(*value);
-                let scope = self.tree[*value].span.until(expr.span.after());
-                self.with_names(
-                    std::slice::from_ref(name),
-                    SymbolKind::Let { value: *value },
-                    scope,
-                    *body,
-                );
+        match expr.kind {
+            ExprKind::Let { ref name, value, body } => crate::recurse(|| {
+                self.expr(value);
+                let scope = self.tree[value].span.until(expr.span.after());
+                let (names, kind) = (std::slice::from_ref(name), SymbolKind::Let { value });
+                self.with_names(names, kind, scope, |this| this.expr(body));
+            }),
+            ExprKind::Map { pool, ref name, body } => crate::recurse(|| {
+                self.expr(pool);
+                let (names, scope) =
+                    (std::slice::from_ref(name), name.span.until(expr.span.after()));
+                self.with_names(names, SymbolKind::Entry, scope, |this| this.expr(body));
+            }),
+            ExprKind::Do { ref body, value } => crate::recurse(|| {
+                let outer = std::mem::replace(&mut self.do_start, expr.span.start);
+                self.body(body, Some(value));
+                self.do_start = outer;
             }),
             ExprKind::Integer(_) => {}
-            kind => {
-                if let ExprKind::Name { name, .. } = kind {
-                    self.refer(name);
+            ref kind => {
+                if let ExprKind::Name { name, .. } = kind
+                    && let Err(unknown) = self.look_up(name)
+                {
+                    self.diagnostics.push(*unknown);
                 }
                 crate::recurse(|| expr.for_each_child(|child| self.expr(child)));
             }
         }
     }
 
-    fn refer(&mut self, name: &'a Name) {
+    /// Notes a use of a name, and gives its symbol.
+    fn look_up(&mut self, name: &'a Name) -> Result<SymbolId, Box<Diagnostic>> {
         // An input that the options set needs no definition.
         if !self.visible.contains_key(&*name.text)
             && let Some(default) = self.value_set_for(name)
@@ -220,10 +335,19 @@ impl<'a> Resolver<'a> {
         if let Some(&id) = self.visible.get(&*name.text) {
             self.names.symbols[id.0 as usize].uses.push(name.span);
             self.names.by_start.get_or_insert_default().insert(name.span.start, id);
-            return;
+            return Ok(id);
         }
-        let unknown = self.used_too_early(name).unwrap_or_else(|| self.undefined(name));
-        self.diagnostics.push(unknown);
+        let explained = self.used_too_late(name).or_else(|| self.used_too_early(name));
+        Err(Box::new(explained.unwrap_or_else(|| self.undefined(name))))
+    }
+
+    /// Explains a use of a name whose block has ended.
+    fn used_too_late(&self, name: &Name) -> Option<Diagnostic> {
+        let symbol = &self.names[*self.ended.as_ref()?.get(&*name.text)?];
+        let message = format!("{} lasts only to the end of its block", quote(&name.text));
+        let late = Diagnostic::new(Code::UnknownName, name.span, message)
+            .hint("declare a `var` above the block, and assign to it inside");
+        Some(late.related(symbol.definition?, "it is declared"))
     }
 
     /// Explains a use of a name that this statement or a later one defines.
@@ -280,15 +404,19 @@ impl<'a> Resolver<'a> {
     fn report_unused_names(&mut self) {
         for symbol in &self.names.symbols {
             if let Some(span) = symbol.definition
-                && symbol.uses.is_empty()
-                && symbol.kind != SymbolKind::Parameter
+                && !symbol.is_read()
+                && !matches!(
+                    symbol.kind,
+                    SymbolKind::Parameter | SymbolKind::Counter | SymbolKind::Entry
+                )
                 && !symbol.name.starts_with("@_")
             {
                 let message = format!("{} is never used", quote(&symbol.name));
                 let marked = format!("@_{}", without_sigil(&symbol.name));
+                let places = [span].into_iter().chain(symbol.assignments.iter().copied());
+                let edits: Vec<_> = places.map(|place| (place, &*marked)).collect();
                 self.diagnostics.push(
-                    Diagnostic::new(Code::Unused, span, message)
-                        .fix("if that is meant", &[(span, &marked)]),
+                    Diagnostic::new(Code::Unused, span, message).fix("if that is meant", &edits),
                 );
             }
         }
