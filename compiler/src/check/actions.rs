@@ -111,7 +111,7 @@ impl Checker<'_> {
     /// Warns of a `while` if none of the `var`s that it assigns is among the latest names read.
     fn warn_unless_read_since(&mut self, reads_before: usize, block: Span, condition: ExprId) {
         let Some(assignments) = &mut self.assignments else { return };
-        let is_read = |var: &crate::SymbolId| self.latest_reads[var.0 as usize] > reads_before;
+        let is_read = |var: &crate::SymbolId| self.history[var.0 as usize].read_at > reads_before;
         // A `def` that is checked on its own does not expand the `def`s that it uses.
         if assignments.within(block).iter().any(is_read) || !self.context.is_emitted {
             return;

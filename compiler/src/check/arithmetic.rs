@@ -243,8 +243,21 @@ impl Checker<'_> {
                 let message = "texts have no order, so only `==` and `!=` compare them";
                 return self.refuse(Diagnostic::new(Code::WrongType, link.span, message));
             }
+            self.warn_of_unknown_text(sides[0], sides[1]);
+            self.warn_of_unknown_text(sides[1], sides[0]);
         }
         self.apply(Forms::by_order(Binary::Compare(compare)), left.into(), right, span).node
+    }
+
+    fn warn_of_unknown_text(&mut self, literal: ExprId, other: ExprId) {
+        let tree = self.tree;
+        if let ExprKind::Text(text) = tree[literal].kind
+            && !matches!(tree[other].kind, ExprKind::Text(_))
+            && self.context.def_depth == 0
+            && let Some(outcomes) = self.outcomes(other, true)
+        {
+            self.linter().compared_text(text, tree[literal].span, &outcomes, tree);
+        }
     }
 
     /// A sum or a product.

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::syntax::{ExprKind, Statement, StatementKind, Tree};
+use crate::syntax::{Statement, StatementKind, Tree};
 use crate::{Names, Span, SymbolId, SymbolKind};
 
 pub(super) struct Assignments {
@@ -35,19 +35,8 @@ struct Place {
 
 impl Assignments {
     pub fn new(tree: &Tree, names: &Names) -> Self {
-        let mut pending: Vec<&[Statement]> = vec![&tree.statements];
-        for expr in &tree.exprs {
-            if let ExprKind::Do { body, .. } = &expr.kind {
-                pending.push(&body.statements);
-            }
-        }
-        let mut places = Vec::new();
-        while let Some(statements) = pending.pop() {
-            for statement in statements {
-                pending.extend(statement.bodies().map(|body| &body.statements[..]));
-                places.extend(Place::of(statement, names));
-            }
-        }
+        let mut places: Vec<_> =
+            tree.all_statements().filter_map(|statement| Place::of(statement, names)).collect();
         places.sort_unstable_by_key(|place| place.at);
         let mut latest = HashMap::default();
         for place in &mut places {

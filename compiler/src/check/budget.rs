@@ -108,7 +108,8 @@ impl Checker<'_> {
             self.budget.previews.take(if value_is_wanted { PER_PREVIEW } else { Exprs::NONE });
         let (expansion, min_code_bytes) = (self.budget.expansion, self.ir.min_code_bytes);
         self.budget.expansion = room;
-        self.within(Context { is_emitted: false, always_runs: false, ..self.context }, check);
+        let context = Context { is_emitted: false, ..self.under_condition() };
+        self.within(context, check);
         self.budget.previews.0 += self.budget.expansion.0;
         (self.budget.expansion, self.ir.min_code_bytes) = (expansion, min_code_bytes);
     }

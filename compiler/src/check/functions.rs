@@ -113,6 +113,10 @@ impl Checker<'_> {
         span: Span,
     ) -> NodeId {
         let pool = self.pool(arguments[0], function.doc.word);
+        if self.context.def_depth == 0 {
+            let (tree, names) = (self.tree, self.names);
+            self.linter().set_function(function.doc.word, arguments[0], tree, names);
+        }
         let query = query.map(|index, role| {
             let number = self.whole(arguments[index]);
             let checked =

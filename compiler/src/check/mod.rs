@@ -42,9 +42,9 @@ use self::hoist::Hoist;
 use self::names::Bound;
 use crate::diagnostic::Diagnostics;
 use crate::ir::*;
-use crate::lint::Linter;
+use crate::lint::{Linter, Outcomes, Survey};
 use crate::syntax::{ExprId, ExprKind, Tree};
-use crate::{Code, Diagnostic, Names, Options, Span};
+use crate::{Code, Diagnostic, Names, Options, Span, SymbolId};
 
 /// The value of everything that has been reported.
 const INVALID: NodeId = NodeId(0);
@@ -79,12 +79,14 @@ pub(crate) fn check(
         },
         bound: vec![Bound::Unknown; names.symbols.len()],
         totals: Vec::new(),
-        context: Context { always_runs: true, is_emitted: true, def_depth: 0 },
+        context: Context { always_runs: true, is_emitted: true, def_depth: 0, guard: 0 },
         hoist: None,
         budget: Budget::new(options.limits.code_bytes),
         dice_terms: 0,
         reads: 0,
-        latest_reads: vec![0; names.symbols.len()],
+        history: vec![History::default(); names.symbols.len()],
+        guards: 0,
+        survey: None,
         assignments: None,
     };
     checker.bind_inputs();
@@ -108,9 +110,13 @@ struct Checker<'a> {
     budget: Budget,
     /// How many dice terms have been lowered. If it grows while an expression is, that has dice.
     dice_terms: usize,
-    /// How many names have been read, and what that count came to at each symbol's latest read.
+    /// How many names have been read.
     reads: usize,
-    latest_reads: Vec<usize>,
+    /// How many conditions have been passed.
+    guards: usize,
+    history: Vec<History>,
+    /// Made for the first warning that needs it.
+    survey: Option<Survey<'a>>,
     /// Made for the first block.
     assignments: Option<Assignments>,
 }
@@ -125,6 +131,17 @@ struct Context {
     is_emitted: bool,
     /// How many uses of `def`s are being expanded around it.
     def_depth: usize,
+    /// The innermost condition that it runs under, by its place in [`Checker::guards`].
+    guard: usize,
+}
+
+/// What the warnings need to know of a symbol.
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// [`Checker::reads`] at its latest read.
+    read_at: usize,
+    /// The [guard](Context::guard) under which it was bound.
+    guard: usize,
 }
 
 impl Checker<'_> {
@@ -207,7 +224,22 @@ impl Checker<'_> {
 
     /// Checks code that might not run.
     fn conditionally<R>(&mut self, check: impl FnOnce(&mut Self) -> R) -> R {
-        self.within(Context { always_runs: false, ..self.context }, check)
+        let context = self.under_condition();
+        self.within(context, check)
+    }
+
+    fn under_condition(&mut self) -> Context {
+        self.guards += 1;
+        Context { always_runs: false, guard: self.guards, ..self.context }
+    }
+
+    /// What an expression can be, for the warnings.
+    fn outcomes(&mut self, id: ExprId, of_texts: bool) -> Option<Outcomes> {
+        let (tree, names, options) = (self.tree, self.names, self.options);
+        let is_guarded =
+            |symbol: SymbolId| self.history[symbol.0 as usize].guard != self.context.guard;
+        let survey = self.survey.get_or_insert_with(|| Survey::new(tree, names, options));
+        survey.outcomes(id, of_texts, &is_guarded)
     }
 
     fn ty(&self, node: NodeId) -> Type {

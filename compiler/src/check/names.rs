@@ -73,6 +73,7 @@ impl Checker<'_> {
     pub(super) fn set_name(&mut self, name: &Name, bound: Bound) {
         if let Some(symbol) = self.names.symbol_of(name) {
             self.bound[symbol.0 as usize] = bound;
+            self.history[symbol.0 as usize].guard = self.context.guard;
         }
     }
 
@@ -141,7 +142,7 @@ impl Checker<'_> {
             });
         }
         self.reads += 1;
-        self.latest_reads[symbol.0 as usize] = self.reads;
+        self.history[symbol.0 as usize].read_at = self.reads;
         let value = self.load(self.bound[symbol.0 as usize], span);
         self.showing(value, id)
     }

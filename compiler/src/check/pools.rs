@@ -48,8 +48,10 @@ impl Checker<'_> {
         let (pool, entry) = (self.pool(pool, "map"), self.new_local());
         let is_known = self.ty(pool) != Type::Unknown;
         let kind = self.ty(pool).kind();
-        self.set_name(name, if is_known { Bound::Number(entry, kind) } else { Bound::Unknown });
-        let body = self.conditionally(|this| this.number(body));
+        let body = self.conditionally(|this| {
+            this.set_name(name, if is_known { Bound::Number(entry, kind) } else { Bound::Unknown });
+            this.number(body)
+        });
         if !is_known {
             return INVALID;
         }

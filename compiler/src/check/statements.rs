@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
         self.ir.min_code_bytes += 1;
         self.ir.items.push(Item::Given { condition, expr, span });
         // The trials that it throws away never reach the rest of the program.
-        self.context.always_runs = false;
+        self.context = self.under_condition();
     }
 
     fn add_label(&mut self, Name { text, span }: &'a Name, labels: &mut Labels<'a>) {

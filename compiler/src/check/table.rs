@@ -2,8 +2,9 @@
 
 use super::{Checker, INVALID};
 use crate::ir::*;
+use crate::lint::Lookup;
 use crate::syntax::{self, ExprId, Pattern};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn table(
@@ -22,6 +23,10 @@ impl Checker<'_> {
             values.push(self.conditionally(|this| this.lower(row.value)));
         }
         let patterns_fit = self.check_patterns(key, key_expr, written);
+        // A `def` is checked once on its own, since a row may be there for only some of its uses.
+        if patterns_fit && self.context.def_depth == 0 {
+            self.warn_of_rows(span, key_expr, self.ty(key), written);
+        }
         let ty = self.unify(&mut values, |at| written[at].value, "row");
         if !patterns_fit || ty == Type::Unknown || self.ty(key) == Type::Unknown {
             return INVALID;
@@ -34,6 +39,16 @@ impl Checker<'_> {
         let node = self.ir.add(NodeKind::Table { key: Key { local, kind }, rows }, ty, span);
         self.showing(node, id);
         self.block(vec![Binding::Number(local, key)], node, span)
+    }
+
+    fn warn_of_rows(&mut self, span: Span, key: ExprId, ty: Type, rows: &[syntax::Row]) {
+        let kind = match (ty, rows[0].pattern) {
+            (Type::Unknown, Pattern::Text(_)) => Kind::Text,
+            (Type::Unknown, _) => Kind::Real,
+            _ => ty.kind(),
+        };
+        let (tree, outcomes) = (self.tree, self.outcomes(key, kind == Kind::Text));
+        self.linter().table(&Lookup { tree, span, rows, key: tree[key].span, kind, outcomes });
     }
 
     /// Whether the rows are for texts if the key is one, and otherwise for numbers.

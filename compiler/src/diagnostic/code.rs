@@ -92,6 +92,7 @@ codes! {
         NeverAssigned "never-assigned"
         UnreachableRow "unreachable-row"
         TableGap "table-gap"
+        NeverEqual "never-equal"
         GroupOfSums "group-of-sums"
         ManyWarnings "many-warnings"
     }

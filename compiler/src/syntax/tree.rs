@@ -228,6 +228,21 @@ pub(super) fn strip_delimiters(text: &str) -> &str {
 }
 
 impl Tree {
+    /// The statements at every depth, those of `do … end` included, in no particular order.
+    pub fn all_statements(&self) -> impl Iterator<Item = &Statement> {
+        let mut pending: Vec<&Statement> = self.statements.iter().collect();
+        for expr in &self.exprs {
+            if let ExprKind::Do { body, .. } = &expr.kind {
+                pending.extend(&body.statements);
+            }
+        }
+        std::iter::from_fn(move || {
+            let statement = pending.pop()?;
+            pending.extend(statement.bodies().flat_map(|body| &body.statements));
+            Some(statement)
+        })
+    }
+
     /// The expression inside any number of brackets.
     pub fn unbracketed(&self, mut id: ExprId) -> ExprId {
         while let ExprKind::Paren(inner) = self[id].kind {
