@@ -10,9 +10,10 @@ use serde_json::Value as Json;
 
 use crate::common::*;
 
-fn same(value: &Value, expected: &Json) -> bool {
+pub fn same(value: &Value, expected: &Json) -> bool {
     match (value, expected) {
         (Value::Boolean(a), Json::Bool(b)) => a == b,
+        (Value::Text(a), Json::String(b)) => **a == **b,
         (Value::List(a), Json::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
         }
@@ -106,29 +107,15 @@ fn both_vms_fit_the_known_odds() {
 }
 
 fn assert_job(case: &Json, source: &str) {
-    const TRIALS: f64 = 300_000.0;
+    const TRIALS: u64 = 300_000;
     let program = job(case, source);
     assert_wholly_vectorised(&program);
     for (seed, engine) in (1..).zip(engines()) {
-        let report = program.simulation().seed(seed).simd(engine).run(TRIALS as u64).unwrap();
+        let report = program.simulation().seed(seed).simd(engine).run(TRIALS).unwrap();
         assert_eq!(report.outputs().len(), case["outputs"].as_object().unwrap().len());
         for output in report.outputs() {
             let expected = &case["outputs"][output.name().unwrap()];
-            let (mean, variance) =
-                (expected["mean"].as_f64().unwrap(), expected["variance"].as_f64().unwrap());
-            let fourth_moment = output
-                .counts()
-                .map(|(value, n)| (value.as_f64().unwrap() - mean).powi(4) * n as f64)
-                .sum::<f64>()
-                / TRIALS;
-            assert!(
-                (output.mean() - mean).abs() < 5.0 * (variance / TRIALS).sqrt(),
-                "{source} on {engine:?}"
-            );
-            assert!(
-                (output.variance() - variance).abs() < 5.0 * (fourth_moment / TRIALS).sqrt(),
-                "{source} on {engine:?}"
-            );
+            assert_moments(&format!("{source} on {engine:?}"), output, expected);
         }
     }
 }

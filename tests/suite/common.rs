@@ -99,6 +99,19 @@ pub fn assert_follows(what: &str, histogram: &Histogram, pmf: &BTreeMap<i128, f6
     );
 }
 
+/// The mean and the variance are within five standard errors of those in `expected`.
+pub fn assert_moments(what: &str, histogram: &Histogram, expected: &Json) {
+    let [mean, variance] = ["mean", "variance"].map(|key| expected[key].as_f64().unwrap());
+    let counts = || histogram.counts().map(|(value, n)| (value.as_f64().unwrap(), n as f64));
+    let trials: f64 = counts().map(|(_, n)| n).sum();
+    let fourth_moment = counts().map(|(value, n)| (value - mean).powi(4) * n).sum::<f64>() / trials;
+    assert!((histogram.mean() - mean).abs() < 5.0 * (variance / trials).sqrt(), "{what}");
+    assert!(
+        (histogram.variance() - variance).abs() < 5.0 * (fourth_moment / trials).sqrt(),
+        "{what}"
+    );
+}
+
 /// The two-sample chi-square test, for equally many trials.
 pub fn assert_same_distribution(
     what: &str,

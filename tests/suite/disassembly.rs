@@ -33,6 +33,24 @@ fn typed_ir() {
 }
 
 #[test]
+fn games() {
+    let sources = [
+        "var @hp = 9; var @n = 0; while @hp > 0 do @n += 1; if d20 > 10 do @hp -= d6 end end; @n",
+        "var @x = 0.0; for @i in 1..d4 do if @i == 1 do @x += 1 else if d2 == 1 do @x := 0 end end; @x",
+        "let @r = 2d6; given @r > 2; table(@r, <= 6: \"miss\", 7..9: \"partial\", 10..12: \"hit\")",
+        "let @p = 3d6; sets(without(pool(@p, 1), filter(deal(2, d{1..6:100}), > d4)), 2)",
+        "map(2d{1..3, 0:2}, @x => @x + d4)",
+    ];
+    let listing = |source: &&str| {
+        let program = compile(source);
+        let code = program.disassemble();
+        let (code, _engine) = code.split_once("; sim:").unwrap();
+        format!("{source}\n{}\n{code}\n", program.disassemble_ir().unwrap())
+    };
+    insta::assert_snapshot!(sources.iter().map(listing).collect::<String>());
+}
+
+#[test]
 fn batch_plans() {
     let more = [
         "4d6r1",

@@ -75,3 +75,43 @@ fn two_keeps_can_drop_the_same_die_if_the_ranking_changes_between_them() {
     assert!((program.odds().run().unwrap().outputs()[0].mean() - 0.25).abs() < 1e-12);
     assert_eq!(compile("order written; 2d6min3kh1kl1").warnings()[0].code(), "nothing-left");
 }
+
+/// The exact odds say which values a key has, and so which warnings its table should get.
+#[test]
+fn a_row_is_dead_and_a_gap_is_open_just_where_the_odds_say_so() {
+    let keys = [
+        "2d4",
+        "4d3kh2",
+        "3d3dl1 - d2",
+        "-d4",
+        "2dF",
+        "2d{1, 5..6}",
+        "d2 * 10 + d3",
+        "d6 % 3",
+        "3d6>=5",
+        "2d6>=1",
+        "count(3d4, == 4)",
+        "highest(2d6kl1)",
+        "sum(2d3>=2)",
+        "max(d6, 4)",
+        "d6 > 3",
+        "if d2 == 1 then 7 else d3",
+    ];
+    for key in keys {
+        let odds = compile(key).odds().run().unwrap();
+        let values: Vec<_> =
+            odds.outputs()[0].pmf().map(|(value, _)| value.as_i64().unwrap()).collect();
+        let codes = |rows: &str| {
+            let program = compile(&format!("let @key = {key}; table(@key, {rows})"));
+            let codes = program.warnings().iter().map(|warning| warning.code().to_owned());
+            codes.filter(|code| code != "counts-dice").collect::<Vec<_>>()
+        };
+        for value in -5..25 {
+            // A name with one value is a setting, and gets no warnings.
+            let (is_known, can_be) = (values.len() > 1, values.contains(&value));
+            let dead = codes(&format!("{value}: 1, else: 0")) == ["unreachable-row"];
+            let gap = codes(&format!("!= {value}: 1")) == ["table-gap"];
+            assert_eq!((dead, gap), (is_known && !can_be, is_known && can_be), "{key}, {value}");
+        }
+    }
+}

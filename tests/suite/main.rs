@@ -10,6 +10,7 @@ mod diagnostics;
 mod disassembly;
 mod drawing;
 mod game_hosts;
+mod games;
 mod limits;
 mod lints;
 mod manual;

@@ -141,6 +141,8 @@ fn a_roll_that_can_fail_gives_the_chance() {
         ("1/(d2-1); 1/(d2-1)", "0.75"),
         ("repeat(d4-1, 1)", "0.25"),
         ("sum(2#1/(d2-1))", "0.75"),
+        ("table(d4, 1..2: 1, 4: 2)", "0.25"),
+        ("let @_a = table(d4, > 1: 1); d6", "0.25"),
     ];
     for (source, chance) in cases {
         let error = compile(source).odds().run().unwrap_err().to_string();
@@ -149,8 +151,62 @@ fn a_roll_that_can_fail_gives_the_chance() {
 }
 
 #[test]
+fn tables_plain_vars_and_long_lists_of_faces_have_the_odds_of_what_they_spell() {
+    let cases = [
+        (
+            "table(2d6, <= 6: 0, 7..9: d4, else: 10)",
+            "let @r = 2d6; if @r <= 6 then 0 else if @r <= 9 then d4 else 10",
+        ),
+        ("table(d6 / 2, 1..2: 1, else: 0)", "d2 - 1"),
+        ("highest(table(d2, 1: 2d6, 2: 3d6))", "highest((d2 + 1)d6)"),
+        ("table(d4, 1: \"a\", else: \"b\") == \"a\"", "d4 == 1"),
+        ("input @k = 2; table(@k, 1: d4, 2: d6)", "d6"),
+        ("var @x = d6; @x += @x; @x -= d4; @x", "2 * d6 - d4"),
+        ("do let @a = d6; var @b = @a; @b += 1; @a * @b end", "let @a = d6; @a * (@a + 1)"),
+        ("2d{1..150:2, 151..300, 151..300}kh1", "2d300kh1"),
+    ];
+    for (source, plain) in cases {
+        let exact = |source| {
+            let odds = compile(source).odds().fractions().run().unwrap();
+            odds.outputs()[0].fractions().unwrap().collect::<Vec<_>>()
+        };
+        assert_eq!(exact(source), exact(plain), "{source}");
+    }
+}
+
+#[test]
+fn what_has_no_method_is_refused_by_name_even_if_no_output_reads_it() {
+    let cases = [
+        ("while d6 > 1 do end; 1", "`while`", "while d6 > 1"),
+        ("let @_a = do for @i in 1..2 do end; 1 end; 1", "`for`", "for @i in 1..2"),
+        ("1; if d6 > 6 then do while true do end; 1 end else 2", "`while`", "while true"),
+        ("var @x = 0; if d6 > 3 do @x := 1 end; @x", "`if … do`", "if d6 > 3"),
+        ("d6; given d4 > 1", "`given`", "given d4 > 1"),
+        ("d6; \"hit\"", "text", "\"hit\""),
+        ("let @_p = map(2d6, @x => 1); 1", "`map`", "map(2d6, @x => 1)"),
+        ("count(filter(2d6, > 3))", "`filter`", "filter(2d6, > 3)"),
+        ("1 + without(2d6, d6)", "`without`", "without(2d6, d6)"),
+        ("(pool(d4, d6))d6", "`pool`", "pool(d4, d6)"),
+        ("repeat(0, deal(2, d6))", "`deal`", "deal(2, d6)"),
+        ("let @p = 3d6; @p; set_size(@p)", "`set_size`", "set_size(@p)"),
+        ("set_value(3d6)", "`set_value`", "set_value(3d6)"),
+        ("table(1, else: sets(3d6, 2))", "`sets`", "sets(3d6, 2)"),
+        ("straight(3d6)", "`straight`", "straight(3d6)"),
+    ];
+    for (source, name, place) in cases {
+        let error = compile(source).odds().run().unwrap_err();
+        let refusal = &error.diagnostics()[0];
+        assert_eq!((refusal.code(), refusal.remedy()), ("too-costly", Some("simulate")));
+        assert!(refusal.message().contains(name), "{source}: {error}");
+        assert_eq!(&source[refusal.span().unwrap()], place);
+    }
+}
+
+#[test]
 fn work_is_bounded() {
-    for source in ["1000000d1000000", "d4294967295", "100d100u", "d9999*d9999*d9999"] {
+    for source in
+        ["1000000d1000000", "d4294967295", "100d100u", "d9999*d9999*d9999", "d{1..4000000000}"]
+    {
         let error = compile(source).odds().effort(0.01).run().unwrap_err();
         let refusal = &error.diagnostics()[0];
         assert_eq!((refusal.code(), refusal.remedy()), ("too-costly", Some("simulate")));

@@ -76,6 +76,10 @@ impl Linter<'_> {
         let (possible, mut left) = (all(), all());
         let scale = if lookup.kind == Kind::Real && lookup.outcomes.is_none() { 2 } else { 1 };
         for (index, row) in lookup.rows.iter().enumerate() {
+            // The parser has warned of a range that is the wrong way round.
+            if matches!(row.pattern, Pattern::Range(low, high) if low > high) {
+                continue;
+            }
             let keys = keys_of(row.pattern, scale);
             if keys.iter().filter(|&&run| left.remove(run)).count() == 0 {
                 let is_shadowed = keys.iter().any(|&run| possible.meets(run));
@@ -97,7 +101,7 @@ impl Linter<'_> {
         let Lookup { tree, rows, kind, .. } = *lookup;
         let row = rows[index];
         let why = match possible {
-            Some(keys) => format!("the key is always {}", describe(keys.runs(), kind, tree)),
+            Some(keys) => format!("the key can only be {}", describe(keys.runs(), kind, tree)),
             None if row.pattern == Pattern::Else => "the rows above it leave nothing".into(),
             None => "the rows above it match first".into(),
         };
@@ -124,7 +128,7 @@ impl Linter<'_> {
             return;
         }
         let message = format!(
-            "the other side is never this text: it is always {}",
+            "the other side is never this text: it can only be {}",
             describe(other.runs(), Kind::Text, tree)
         );
         let warning = Diagnostic::new(Code::NeverEqual, span, message);
