@@ -186,8 +186,11 @@ fn a_format_2_report_always_opens() {
     folder.write("stored.json", include_str!("../fixtures/report-2.json"));
     let merged = &folder.run("merge --format json stored.json").json()[0];
     let totals = ["attempts", "trials", "capped"].map(|key| merged[key].as_u64().unwrap());
-    assert_eq!(totals, [20_000, 0, 0]);
-    assert_eq!(merged["outputs"][0]["counts"], json!([]));
+    assert_eq!(totals, [20_000, 18_984, 1020]);
+    assert_eq!(
+        merged["outputs"][0]["counts"],
+        json!([["miss", 3035], ["crit", 1004], ["hit", 14_945]])
+    );
 }
 
 #[test]

@@ -19,7 +19,7 @@ const MAX_TEXT_CHARS: usize = 32;
 // These are in pixels.
 const BAR_HEIGHT: u32 = 26;
 const FRAME_HEIGHT: u32 = 110;
-const CHAR_WIDTH: u32 = 9;
+const CHAR_WIDTH: u32 = 10;
 const GAP: i32 = 8;
 
 #[derive(Debug, Clone)]
@@ -50,11 +50,14 @@ impl Bars {
         // The chance is written after each bar, and needs room.
         let (xs, ys) = (0.0..longest_bar * 1.25, -(self.bars.len() as f64)..0.0);
         let mut chart = frame(area, caption)
-            .margin_left(24 + CHAR_WIDTH * longest_label.min(MAX_TEXT_CHARS + 8) as u32)
+            .y_label_area_size(
+                CHAR_WIDTH * longest_label.min(MAX_TEXT_CHARS + 8) as u32 + GAP as u32,
+            )
             .build_cartesian_2d(xs, ys)?;
         chart
             .configure_mesh()
             .disable_y_mesh()
+            .disable_y_axis()
             .x_desc(&self.x_name)
             .x_labels(8)
             .x_label_formatter(&|&x| tick_label(x, Scale::Percent))

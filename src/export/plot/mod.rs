@@ -210,8 +210,10 @@ impl Plot {
 
 /// What every panel has around its data.
 fn frame<'a, 'b>(area: &'a Area<'b>, caption: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
+    // A long caption is set smaller, to fit. A character is about half as wide as its size.
+    let size = (2 * WIDTH / (caption.len() as u32 + 1)).min(18);
     let mut frame = ChartBuilder::on(area);
-    frame.caption(caption, ("sans-serif", 18)).margin(16).x_label_area_size(44);
+    frame.caption(caption, ("sans-serif", size)).margin(16).x_label_area_size(44);
     frame
 }
 
