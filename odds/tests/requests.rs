@@ -67,14 +67,37 @@ fn an_inner_node_finds_its_bindings_wherever_it_is() {
         ("def @unused = let @a = d2 in abs(@a * @a); 1", "@a * @a", square),
         ("let @a = d2 in max(@a * @a, @misspelt)", "@a * @a", square),
         ("{d2 + 1d1}kh1 + 5", "1d1", "0:1/2 1:1/2"),
+        ("while d6 > 1 do let @a = d2; if @a * @a > 1 do end end; 1", "@a * @a", square),
+        ("var @a = d2; @a := @a * @a; abs(@a); while true do @a += 1 end", "abs(@a)", square),
+        ("given d6 > 3; table(d2, 1: 1, 2: 4)", "table(d2, 1: 1, 2: 4)", square),
     ] {
-        let analysis = analyse(source);
-        let is_inner = |at: &usize| analysis.tree.exprs[*at].span.text(source) == inner;
-        let expr = (0..analysis.tree.exprs.len()).rfind(is_inner).unwrap();
-        let node = analysis.ir.lowered[expr].unwrap();
-        let answer = request(&analysis.ir).nodes([node].into_iter()).next().unwrap();
-        assert_eq!(table(&answer.unwrap()), expected, "{source}");
+        assert_eq!(inner_odds(source, inner).unwrap(), expected, "{source}");
     }
+}
+
+#[test]
+fn an_inner_node_has_no_odds_if_a_loop_a_branch_or_a_condition_bears_on_it() {
+    for source in [
+        "var @a = 0; while d2 > 1 do @a += 1 end; abs(@a)",
+        "var @a = 0; var @b = 0; for @i in 1..3 do @b := abs(@a); @a += 1 end; @b",
+        "do var @a = 0; if d2 > 1 do @a := 1 end; abs(@a) end",
+        "let @a = d6; abs(@a); given @a > 3",
+        "let @a = map(2d6, @x => 1); abs(@a)",
+        "for @a in 1..3 do let @_b = abs(@a) end; 1",
+        "map(2d6, @a => abs(@a))",
+    ] {
+        let odds = inner_odds(source, "abs(@a)");
+        assert!(matches!(odds, Err(Refusal::Unsupported { .. } | Refusal::Invalid)), "{source}");
+    }
+}
+
+/// The odds of the last expression that is written as `inner`.
+fn inner_odds(source: &str, inner: &str) -> Result<String, Refusal> {
+    let analysis = analyse(source);
+    let is_inner = |at: &usize| analysis.tree.exprs[*at].span.text(source) == inner;
+    let expr = (0..analysis.tree.exprs.len()).rfind(is_inner).unwrap();
+    let node = analysis.ir.lowered[expr].unwrap();
+    request(&analysis.ir).nodes([node].into_iter()).next().unwrap().map(|odds| table(&odds))
 }
 
 /// The steps of the first term.
