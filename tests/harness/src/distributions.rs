@@ -22,6 +22,11 @@ fn exact<W: Weight>(subject: &Subject, budget: u64) -> Result<Vec<Distribution<W
     Request { ir: &subject.analysis.ir, inputs: &inputs, budget, cancel: None }.outputs()
 }
 
+/// Whether the program has something that the odds refuse by name.
+pub fn odds_lack_a_method(subject: &Subject) -> bool {
+    matches!(exact::<f64>(subject, CHEAP_ODDS), Err(Refusal::Unsupported { .. }))
+}
+
 /// The odds, in floats and in fractions, are those that every sequence of faces adds up to.
 pub fn odds_match_brute_force(subject: &Subject) -> Verdict {
     let Some(expected) = enumerate(&subject.code) else { return Verdict::TooManySequences };

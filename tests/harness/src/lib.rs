@@ -5,6 +5,7 @@ pub mod agreement;
 pub mod distributions;
 pub mod drawing;
 mod free_rules;
+pub mod games;
 pub mod generate;
 pub mod reference;
 mod sequences;

@@ -32,3 +32,10 @@ pub fn p_value(
         cells.iter().map(|(observed, expected)| (observed - expected).powi(2) / expected).sum();
     ChiSquared::new((cells.len() - 1).max(1) as f64).unwrap().sf(statistic)
 }
+
+/// The chance that two samples of the same size, from one distribution, would be at least this far
+/// apart. Neighbouring cells are joined until each holds `min_count` from both together.
+pub fn p_value_of_two(counts: impl IntoIterator<Item = [u64; 2]>, min_count: f64) -> f64 {
+    // The statistic sums (a - b)^2 / (a + b), which is Pearson's for 2a observed and a + b expected.
+    p_value(counts.into_iter().map(|[a, b]| (2.0 * a as f64, (a + b) as f64)), min_count)
+}

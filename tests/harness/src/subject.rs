@@ -49,7 +49,8 @@ impl Subject {
 
     /// As [`Subject::generated`], under free rules if there are any.
     pub fn under(free_rules: Option<FreeRules>, source: &str, options: Options) -> Option<Self> {
-        const CERTAIN_FAULTS: [&str; 4] = ["division-by-zero", "overflow", "not-real", "limit"];
+        const CERTAIN_FAULTS: [&str; 5] =
+            ["division-by-zero", "overflow", "not-real", "limit", "no-match"];
         let compiled = Self::compile_under(free_rules, source, options);
         if let Err(errors) = &compiled {
             let is_certain = |error: &Diagnostic| CERTAIN_FAULTS.contains(&error.code.name());

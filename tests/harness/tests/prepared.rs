@@ -1,44 +1,17 @@
 //! Prepared programs against the interpreter, trial for trial.
-//!
-//! A machine prepares its program only if it can draw straight from a generator. So one that draws
-//! through a log interprets every trial.
 
 use dicevm_compiler::Options;
 use dicevm_harness::Verdict::*;
+use dicevm_harness::agreement::prepared_matches_interpreter;
 use dicevm_harness::generate::{Generator, Size, modifier_pairs};
 use dicevm_harness::{FreeRules, Subject, Survey, Verdict};
-use dicevm_vm::{Limits, Logged, Machine, Random};
+use dicevm_vm::Limits;
 
 /// Several times as many as it takes to prepare a program, and then a term for its arguments.
 const TRIALS: usize = 80;
 
-/// Compares the totals, the errors and their places, `capped`, and the state of the generator.
-/// Every input takes each of the values in turn.
 fn agrees_with_inputs(subject: &Subject, inputs: &[i64]) -> Verdict {
-    let code = &subject.code;
-    let (mut prepared, mut interpreted) = (Machine::<()>::new(code), Machine::<()>::new(code));
-    let (mut ours, mut theirs) = (Random::seeded(7), Random::seeded(7));
-    let results = |machine: &Machine| {
-        let totals: Vec<_> =
-            (0..code.outputs().len()).map(|output| machine.total(output)).collect();
-        (totals, machine.capped())
-    };
-    let mut verdict = AgreedOnFailure;
-    for &input in inputs {
-        prepared.inputs_mut().fill(input);
-        interpreted.inputs_mut().fill(input);
-        for _ in 0..TRIALS {
-            let found = prepared.run(&mut ours).map(|()| results(&prepared));
-            let wanted = interpreted.run(&mut Logged::new(&mut theirs));
-            let wanted = wanted.map(|()| results(&interpreted));
-            let limits = code.limits();
-            assert_eq!((&found, &ours.0), (&wanted, &theirs.0), "{subject}\n{input} {limits:?}");
-            if found.is_ok() {
-                verdict = Agreed;
-            }
-        }
-    }
-    verdict
+    prepared_matches_interpreter(&subject.code, inputs, TRIALS, subject)
 }
 
 fn agrees(subject: &Subject) -> Verdict {

@@ -11,7 +11,7 @@ fn every_seed_and_finding_passes() {
     let targets = [
         ("text", text::check as fn(&[u8])),
         ("programs", programs::check),
-        ("cap", |choices| _ = cap::check(choices)),
+        ("cap", cap::check),
         ("dicec", dicec::check),
         ("editor", editor::check),
     ];
@@ -31,13 +31,13 @@ fn every_seed_and_finding_passes() {
 fn each_loop_reaches_exactly_the_cap() {
     for source in ["2d6!", "2d6!!", "2d6!p", "2d6!!p", "2d6e", "2d6i6", "2d6r6", "2d6u", "2d6aro"] {
         let subject = Subject::compile(source, cap::options(10_000_000)).unwrap();
-        assert_eq!(cap::run(&subject, 5), 1000, "{source}");
+        assert_eq!(cap::modifiers::run(&subject, 5), 1000, "{source}");
     }
 }
 
 #[test]
 fn no_loop_passes_the_cap() {
-    Survey::run(750, |choices| match cap::check(choices) {
+    Survey::run(750, |choices| match cap::modifiers::check(choices) {
         1000 => Verdict::Agreed,
         _ => Verdict::StoppedBeforeCap,
     })

@@ -1,6 +1,8 @@
 //! A naive evaluator of the syntax tree, written from the manual. It shares only the parser with
 //! the engines that it checks: every number is a float, and every pool is a list that gets sorted.
 
+mod actions;
+mod functions;
 mod order;
 mod pool;
 mod rollem;
@@ -12,8 +14,9 @@ use std::collections::HashMap;
 use dicevm_compiler::catalog::Function;
 use dicevm_compiler::ir::End;
 use dicevm_compiler::syntax::*;
-use dicevm_vm::FaceSource;
+use dicevm_vm::{FaceSource, Logged};
 
+use self::functions::{largest_set, sets, straight};
 use self::pool::{Pool, best};
 use self::rules::Rules;
 use crate::Subject;
@@ -34,64 +37,69 @@ pub struct Trial {
     pub outputs: Vec<Vec<f64>>,
     /// The value of every die that was rolled, and whether it was dropped.
     pub dice: Vec<(f64, bool)>,
+    /// Whether a `while` stopped at the cap.
+    pub loop_capped: bool,
 }
 
-/// Runs one trial.
-pub fn run(subject: &Subject, source: &mut impl FaceSource) -> Result<Trial> {
+/// The manual's number of tries at a `given`.
+const TRIES: usize = 1000;
+
+/// Runs one trial. A text is its index among the tree's texts.
+pub fn run(subject: &Subject, source: &mut Logged<'_, impl FaceSource>) -> Result<Trial> {
     let tree = &subject.analysis.tree;
-    let mut walker = Walker {
-        tree,
-        rules: subject.free_rules.map_or_else(|| Rules::of_dialect(tree.dialect), Rules::free),
-        cap: subject.options.limits.iterations,
-        source,
-        scope: Vec::new(),
-        rolled_ahead: HashMap::new(),
-        latest_term: Vec::new(),
-        trial: Trial::default(),
-    };
-    for statement in &tree.statements {
-        let (name, meaning) = match &statement.kind {
-            StatementKind::Setting => continue,
-            StatementKind::Input { name, default } => {
-                (name, Meaning::Value(number(*default as f64)?))
-            }
-            StatementKind::Let { name, value } => (name, Meaning::Value(walker.value(*value)?)),
-            StatementKind::Def { name, parameters, body } => {
-                (name, Meaning::Def(parameters, *body))
-            }
-            StatementKind::Output { value, .. } => {
-                let value = walker.value(*value)?;
-                let numbers =
-                    if value.shape == Shape::List { value.entries } else { vec![value.total] };
-                walker.trial.outputs.push(numbers);
-                continue;
-            }
-            _ => return Err(Stop::Abstains),
+    for _ in 0..TRIES {
+        let mut walker = Walker {
+            tree,
+            rules: subject.free_rules.map_or_else(|| Rules::of_dialect(tree.dialect), Rules::free),
+            cap: subject.options.limits.iterations,
+            source,
+            scope: Vec::new(),
+            rolled_ahead: HashMap::new(),
+            latest_term: Vec::new(),
+            trial: Trial::default(),
         };
-        walker.scope.push((&name.text, meaning));
+        if walker.statements(&tree.statements)? {
+            return Ok(walker.trial);
+        }
     }
-    Ok(walker.trial)
+    Err(Stop::Fails)
 }
 
 #[derive(Clone)]
 struct Value {
     total: f64,
     entries: Vec<f64>,
+    /// The entries as they were before any sort.
+    before_sort: Option<Vec<f64>>,
     shape: Shape,
-    /// It came from one arm of an `if`. Its type then depends on the other arm too.
+    /// It came from one arm of an `if` or a table. Its type then depends on the other arm too.
     from_if: bool,
+}
+
+impl Value {
+    fn unsorted(self) -> Vec<f64> {
+        self.before_sort.unwrap_or(self.entries)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
-    /// A plain number, or a count of successes.
     Number,
+    /// A pool whose total is a count of successes.
+    Scored,
     Pool,
     List,
 }
 
 fn number(total: f64) -> Result<Value> {
-    Ok(Value { total: checked(total)?, entries: Vec::new(), shape: Shape::Number, from_if: false })
+    let total = checked(total)?;
+    Ok(Value {
+        total,
+        entries: Vec::new(),
+        before_sort: None,
+        shape: Shape::Number,
+        from_if: false,
+    })
 }
 
 /// Refuses what is no number, and what is too large for floats to compute exactly.
@@ -114,12 +122,12 @@ enum Meaning<'a> {
     Def(&'a [Name], ExprId),
 }
 
-struct Walker<'a, S> {
+struct Walker<'a, 's, S> {
     tree: &'a Tree,
     rules: Rules,
     /// The iteration cap.
     cap: u32,
-    source: &'a mut S,
+    source: &'a mut Logged<'s, S>,
     scope: Vec<(&'a str, Meaning<'a>)>,
     /// The terms of a one-member group, after it has kept across them.
     rolled_ahead: HashMap<ExprId, Pool>,
@@ -128,7 +136,7 @@ struct Walker<'a, S> {
     trial: Trial,
 }
 
-impl<S: FaceSource> Walker<'_, S> {
+impl<'a, S: FaceSource> Walker<'a, '_, S> {
     fn total(&mut self, id: ExprId) -> Result<f64> {
         Ok(self.value(id)?.total)
     }
@@ -140,11 +148,14 @@ impl<S: FaceSource> Walker<'_, S> {
     fn evaluate(&mut self, id: ExprId) -> Result<Value> {
         match &self.tree[id].kind {
             ExprKind::Error(_) | ExprKind::Test(..) => unreachable!("the program compiles"),
-            ExprKind::Boolean(_)
-            | ExprKind::Text(_)
-            | ExprKind::Do { .. }
-            | ExprKind::Table { .. }
-            | ExprKind::Map { .. } => Err(Stop::Abstains),
+            ExprKind::Boolean(boolean) => number((*boolean).into()),
+            ExprKind::Text(index) => number((*index).into()),
+            ExprKind::Do { body, value } => self.in_own_scope(|this| {
+                this.statements(&body.statements)?;
+                this.value(*value)
+            }),
+            ExprKind::Table { key, rows } => self.in_own_scope(|this| this.table(*key, rows)),
+            ExprKind::Map { pool, name, body } => self.map(*pool, name, *body),
             ExprKind::Integer(integer) => number(*integer as f64),
             ExprKind::Real(real) => number(*real),
             ExprKind::Paren(inner) => self.value(*inner),
@@ -153,7 +164,12 @@ impl<S: FaceSource> Walker<'_, S> {
             ExprKind::Prefix(Prefix::Not, operand) => number((self.total(*operand)? <= 0.0).into()),
             ExprKind::Extreme(end) => number(best(&self.latest_term, *end, 1)),
             ExprKind::Chain(first, links) => self.chain(id, *first, links),
-            ExprKind::Call { function, arguments } => number(self.call(function, arguments)?),
+            ExprKind::Call { function, arguments } => {
+                match self.new_pool(function.doc.word, arguments)? {
+                    Some(pool) => Ok(pool),
+                    None => number(self.call(function, arguments)?),
+                }
+            }
             ExprKind::Dice(dice) => {
                 let pool = self.rolled_ahead.remove(&id).map_or_else(|| self.roll(dice), Ok)?;
                 self.trial.dice.extend(pool.dice.iter().map(|die| (die.value, die.dropped)));
@@ -170,12 +186,12 @@ impl<S: FaceSource> Walker<'_, S> {
                 self.in_own_scope(|this| this.name(name, arguments.as_deref().unwrap_or_default()))
             }
             ExprKind::If { condition, then, otherwise } => self.in_own_scope(|this| {
-                let arm = if this.total(*condition)? > 0.0 { then } else { otherwise };
+                let arm = if this.holds(*condition)? { then } else { otherwise };
                 Ok(Value { from_if: true, ..this.value(*arm)? })
             }),
             ExprKind::Let { name, value, body } => self.in_own_scope(|this| {
                 let value = this.value(*value)?;
-                this.scope.push((&name.text, Meaning::Value(value)));
+                this.define(name, value);
                 this.value(*body)
             }),
             ExprKind::Repeat { count: turns, body } => self.in_own_scope(|this| {
@@ -194,8 +210,16 @@ impl<S: FaceSource> Walker<'_, S> {
         result
     }
 
+    fn define(&mut self, name: &'a Name, value: Value) {
+        self.scope.push((&name.text, Meaning::Value(value)));
+    }
+
+    fn place_of(&self, name: &Name) -> usize {
+        self.scope.iter().rposition(|(other, _)| **other == *name.text).unwrap()
+    }
+
     fn name(&mut self, name: &Name, arguments: &[ExprId]) -> Result<Value> {
-        let place = self.scope.iter().rposition(|(other, _)| **other == *name.text).unwrap();
+        let place = self.place_of(name);
         match self.scope[place].1.clone() {
             Meaning::Value(value) => Ok(value),
             Meaning::Def(parameters, body) => {
@@ -303,6 +327,11 @@ impl<S: FaceSource> Walker<'_, S> {
                     _ => 0.0,
                 }
             }
+            "set_size" => largest_set(&entries).0,
+            "set_value" => largest_set(&entries).1,
+            "sets" if count(second)? == 0 => return Err(Stop::Fails),
+            "sets" => sets(&entries).iter().filter(|(size, _)| *size >= second).count() as f64,
+            "straight" => straight(&entries),
             word => unreachable!("the reference lacks `{word}`"),
         })
     }

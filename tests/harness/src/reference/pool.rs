@@ -51,6 +51,8 @@ pub(super) struct Pool {
     pub dice: Vec<Die>,
     pub target: Option<Target>,
     pub run: Run,
+    /// The kept values as they were before any sort.
+    before_sort: Option<Vec<f64>>,
 }
 
 impl Pool {
@@ -64,6 +66,8 @@ impl Pool {
 
     /// Equal dice keep their order.
     pub fn sort(&mut self, first: End) {
+        let kept = self.kept();
+        self.before_sort.get_or_insert(kept);
         self.dice.sort_by(|a, b| match first {
             End::Lowest => a.value.total_cmp(&b.value),
             End::Highest => b.value.total_cmp(&a.value),
@@ -76,9 +80,9 @@ impl Pool {
         checked(entries.iter().map(|entry| entry.abs()).sum())?;
         let (shape, total) = match self.target {
             None => (Shape::Pool, entries.iter().sum()),
-            Some(target) => (Shape::Number, entries.iter().map(|&entry| target.score(entry)).sum()),
+            Some(target) => (Shape::Scored, entries.iter().map(|&entry| target.score(entry)).sum()),
         };
-        Ok(Value { shape, entries, ..number(total)? })
+        Ok(Value { shape, entries, before_sort: self.before_sort.clone(), ..number(total)? })
     }
 }
 

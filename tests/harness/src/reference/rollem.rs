@@ -28,7 +28,7 @@ impl Carried {
     }
 }
 
-impl<S: FaceSource> Walker<'_, S> {
+impl<S: FaceSource> Walker<'_, '_, S> {
     pub(super) fn carried(&mut self, id: ExprId) -> Result<Carried> {
         let (first, links) = match &self.tree[self.tree.unbracketed(id)].kind {
             ExprKind::Chain(first, links)
@@ -62,7 +62,7 @@ impl<S: FaceSource> Walker<'_, S> {
     fn carried_by_operand(&mut self, id: ExprId) -> Result<Carried> {
         let value = self.value(id)?;
         let entries = match value.shape {
-            Shape::Number => vec![Entry::number(value.total)],
+            Shape::Number | Shape::Scored => vec![Entry::number(value.total)],
             _ if value.from_if => return Err(Stop::Abstains),
             _ => value.entries.iter().map(|&value| Entry { value, is_die: true }).collect(),
         };

@@ -2,6 +2,7 @@
 
 use dicevm_compiler::ir::{Compare, End, Select};
 use dicevm_compiler::syntax::{Dice, ExprId, ExprKind, Modifier, Rule, Sides};
+use dicevm_vm::rules::{FaceRun, FaceRuns};
 use dicevm_vm::{FaceSource, Faces};
 
 use super::order::{Step, in_run_order};
@@ -11,17 +12,52 @@ use super::{Result, Stop, Value, Walker, checked, count};
 enum OwnFaces {
     Numbered(u32),
     Listed(Vec<i64>),
+    /// Only for a list that is too long to write out.
+    Ranged(FaceRuns),
+}
+
+/// A list with more faces is not written out.
+const MAX_LISTED: u64 = 2000;
+
+/// Each value from `first` to `last`, `copies` times.
+pub(super) struct Cards {
+    pub first: i64,
+    last: i64,
+    pub copies: i64,
+}
+
+impl Cards {
+    pub fn len(&self) -> i64 {
+        (self.last - self.first + 1) * self.copies
+    }
 }
 
 /// A kind of die. Its value is the sum of some draws, each times its weight.
-struct DieKind {
+pub(super) struct DieKind {
     faces: OwnFaces,
     weights: &'static [i64],
     bottom: f64,
     top: f64,
 }
 
-impl<'a, S: FaceSource> Walker<'a, S> {
+impl DieKind {
+    /// The deck that has a card for each face.
+    pub fn cards(&self) -> Vec<Cards> {
+        let run = |first, last| Cards { first, last, copies: 1 };
+        match &self.faces {
+            _ if self.weights.len() > 1 => {
+                (1..=6).map(|tens| run(10 * tens + 1, 10 * tens + 6)).collect()
+            }
+            OwnFaces::Numbered(sides) => vec![run(1, (*sides).into())],
+            OwnFaces::Listed(faces) => faces.iter().map(|&face| run(face, face)).collect(),
+            OwnFaces::Ranged(faces) => (faces.runs().iter())
+                .map(|one| Cards { copies: one.copies.into(), ..run(one.first, one.last) })
+                .collect(),
+        }
+    }
+}
+
+impl<'a, S: FaceSource> Walker<'a, '_, S> {
     pub(super) fn roll(&mut self, term: &'a Dice) -> Result<Pool> {
         let len = count(term.count.map_or(Ok(1.0), |id| self.total(id))?)?;
         let kind = self.die_kind(&term.sides)?;
@@ -65,7 +101,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         Ok(pool)
     }
 
-    fn die_kind(&mut self, sides: &'a Sides) -> Result<DieKind> {
+    pub(super) fn die_kind(&mut self, sides: &'a Sides) -> Result<DieKind> {
         let numbered = |sides: u32| (OwnFaces::Numbered(sides), &[1][..], 1, sides.into());
         let listed = |faces: &[i64]| {
             let (bottom, top) = (faces.iter().min().unwrap(), faces.iter().max().unwrap());
@@ -79,6 +115,19 @@ impl<'a, S: FaceSource> Walker<'a, S> {
             },
             Sides::Fudge(1) => listed(&[-1, 0, 0, 0, 0, 1]),
             Sides::Fudge(_) => listed(&[-1, 0, 1]),
+            Sides::Listed(runs) if runs.iter().map(|run| run.count()).sum::<u64>() > MAX_LISTED => {
+                let runs = runs.iter().map(|run| FaceRun {
+                    first: run.first,
+                    last: run.last,
+                    copies: run.copies,
+                });
+                let (bottom, top) = (
+                    runs.clone().map(|run| run.first).min(),
+                    runs.clone().map(|run| run.last).max(),
+                );
+                let faces = FaceRuns::new(Vec::from_iter(runs)).unwrap();
+                (OwnFaces::Ranged(faces), &[1][..], bottom.unwrap(), top.unwrap())
+            }
             Sides::Listed(runs) => {
                 listed(&runs.iter().flat_map(|run| run.expanded()).collect::<Vec<_>>())
             }
@@ -92,6 +141,7 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         let faces = match &kind.faces {
             OwnFaces::Numbered(sides) => Faces::Numbered(*sides),
             OwnFaces::Listed(faces) => Faces::Listed(faces),
+            OwnFaces::Ranged(faces) => Faces::Ranged(faces),
         };
         let mut sum = 0;
         for weight in kind.weights {
@@ -278,6 +328,11 @@ impl<'a, S: FaceSource> Walker<'a, S> {
         if let ExprKind::Dice(term) = &self.tree[id].kind {
             terms.push((id, self.roll(term)?));
             return Ok(());
+        }
+        // The die of a deck is no term.
+        if matches!(&self.tree[id].kind, ExprKind::Call { function, .. } if function.doc.word == "deal")
+        {
+            return Err(Stop::Abstains);
         }
         let mut children = Vec::new();
         self.tree[id].for_each_child(|child| children.push(child));

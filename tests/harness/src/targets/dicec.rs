@@ -1,6 +1,5 @@
 //! Any bytes as the body of a `.dicec`, under a true checksum: refused, or run safely on both VMs.
 
-use dicevm_vm::sim::Job;
 use dicevm_vm::{CODE_VERSION, Container, History, Logged, Machine, Program, Random};
 
 /// Hardly any mutation keeps the lengths in a body right, so an input that starts with `#` is just
@@ -52,11 +51,5 @@ pub fn check(input: &[u8]) {
         assert!(log.faces.len() as u64 <= 3 * limits.steps);
         _ = detailed.run(&mut Random::seeded(seed));
     }
-    let inputs = program.default_inputs();
-    if let Ok(counts) = (Job { threads: 1, ..Job::new(&program, &inputs, 1, 20) }).run() {
-        assert_eq!(counts.attempts, 20);
-        let kept = counts.outputs[0].trials;
-        assert!(kept == 20 || program.has_given());
-        assert!(counts.outputs.iter().all(|output| output.trials == kept));
-    }
+    super::cap::crafted::assert_ends(&program);
 }

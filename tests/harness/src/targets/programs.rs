@@ -3,16 +3,32 @@
 use dicevm::Program;
 use dicevm_compiler::Options;
 
-use crate::agreement::{Singly, face_for_face, face_for_face_as_shown, save_then_load};
-use crate::distributions::{assert_simd_levels_agree, batch_fits_odds, scalar_fits_odds};
+use crate::agreement::*;
+use crate::distributions::{
+    assert_simd_levels_agree, batch_fits_odds, odds_lack_a_method, scalar_fits_odds,
+};
+use crate::games::{batch_fits_scalar, batch_matches_scalar_trial_for_trial};
 use crate::generate::{Generator, Size};
 use crate::{Subject, Verdict};
 
 /// Steps of exact odds that take well under a millisecond.
 const ODDS_BUDGET: u64 = 30_000;
 
-pub fn check(choices: &[u8]) {
-    let Some(subject) = generate(Generator::in_any_rules(choices, Size::Full)) else { return };
+/// The first byte chooses between a roll, a game and a pinned game.
+pub fn check(input: &[u8]) {
+    let Some((kind, choices)) = input.split_first() else { return };
+    let generator = |size| Generator::in_any_rules(choices, size);
+    // The batch VM always runs thousands of lanes, so it gets only some of the programs.
+    let is_simulated = choices.len().is_multiple_of(8);
+    let (subject, check_batch): (_, fn(&Subject) -> Verdict) = match kind % 4 {
+        0 | 1 => (generate(generator(Size::Full), Generator::program), check_simulation),
+        2 => (generate(generator(Size::Full), Generator::game), check_simulation),
+        _ => (
+            generate(generator(Size::Medium), Generator::pinned_game),
+            batch_matches_scalar_trial_for_trial,
+        ),
+    };
+    let Some(subject) = subject else { return };
     let trials = (0..3).map(Singly::seeded);
     // The library has no way to ask for free rules, so those programs stop at the VM.
     if subject.free_rules.is_some() {
@@ -22,15 +38,19 @@ pub fn check(choices: &[u8]) {
         trials.for_each(|faces| _ = face_for_face_as_shown(&program, faces));
         save_then_load(&program);
     }
-    // The batch VM always runs thousands of lanes, so it gets only some of the programs.
-    if choices.len().is_multiple_of(8) {
-        check_simulation(&subject);
+    if is_simulated {
+        prepared_matches_interpreter(&subject.code, &[1], 20, &subject);
+        check_batch(&subject);
     }
 }
 
-/// Compares a simulation with the odds: a long one on the batch VM, or else a short one.
+/// Compares a simulation with the odds: a long one on the batch VM, or else a short one. What the
+/// odds have no method for is compared with the scalar VM.
 pub fn check_simulation(subject: &Subject) -> Verdict {
     assert_simd_levels_agree(subject);
+    if odds_lack_a_method(subject) {
+        return batch_fits_scalar(subject);
+    }
     match batch_fits_odds(subject, ODDS_BUDGET) {
         Verdict::NotVectorised => scalar_fits_odds(subject, ODDS_BUDGET, 20),
         verdict => verdict,
@@ -39,14 +59,23 @@ pub fn check_simulation(subject: &Subject) -> Verdict {
 
 /// A program in some dialect. `None` if every trial would fail, as one that divides by zero does.
 pub fn compile(choices: &[u8]) -> Option<Program> {
-    generate(Generator::new(choices, Size::Full)).as_ref().map(in_library)
+    generate(Generator::new(choices, Size::Full), Generator::program).as_ref().map(in_library)
 }
 
-fn generate(mut generator: Generator<'_>) -> Option<Subject> {
+/// The same for a game.
+pub fn compile_game(choices: &[u8]) -> Option<Program> {
+    generate(Generator::new(choices, Size::Full), Generator::game).as_ref().map(in_library)
+}
+
+/// Compiles what `write` makes, under tight limits and one of two caps.
+pub fn generate<'a>(
+    mut generator: Generator<'a>,
+    write: fn(Generator<'a>) -> String,
+) -> Option<Subject> {
     let mut limits = super::tight_limits();
     limits.iterations = [1000, 3][generator.below(2)];
     let options = Options { limits, ..Options::default() };
-    Subject::under(generator.free_rules(), &generator.program(), options)
+    Subject::under(generator.free_rules(), &write(generator), options)
 }
 
 fn in_library(subject: &Subject) -> Program {

@@ -1,4 +1,4 @@
-//! The iteration cap: generated stacks of modifiers, against faces that keep every loop going.
+//! Generated stacks of modifiers, against faces that keep every loop going.
 //!
 //! An *adversary* supplies the faces, and a *monitor* watches the scalar VM. Before the reroll of
 //! `2d6r<3`, the monitor asks the adversary for faces below 3. Afterwards it checks that each die
@@ -6,8 +6,6 @@
 
 use std::cell::RefCell;
 
-use dicevm::Limits;
-use dicevm_compiler::Options;
 use dicevm_vm::rules::{Arg, Band, Explode, Modifier, Redraw};
 use dicevm_vm::sim::Job;
 use dicevm_vm::word::{Word, encode};
@@ -15,12 +13,10 @@ use dicevm_vm::{
     Entry, FaceSource, Faces, Fault, History, Kind, Logged, Machine, Moment, Op, Recorder, Replay,
 };
 
+use super::{CAP, assert_ended_or_ran_out_of_work, options};
 use crate::Subject;
 use crate::agreement::{face_for_face, face_for_face_as_shown};
 use crate::generate::{Generator, Size};
-
-/// The manual's number, written out so that a change to the default shows.
-const CAP: usize = 1000;
 
 /// Returns the most iterations of any loop on any die.
 pub fn check(choices: &[u8]) -> usize {
@@ -29,13 +25,6 @@ pub fn check(choices: &[u8]) -> usize {
     let source = generator.settings() + &generator.looping_term();
     let subject = Subject::under(generator.free_rules(), &source, options(steps));
     run(&subject.expect(&source), first_face)
-}
-
-/// The default options, with this limit on work.
-pub fn options(steps: u64) -> Options {
-    let mut limits = Limits::default();
-    limits.steps = steps;
-    Options { limits, ..Options::default() }
 }
 
 /// Every initial die shows the face at index `first_face`, which keeps a roll-over going. Returns
@@ -64,11 +53,6 @@ pub fn run(subject: &Subject, first_face: usize) -> usize {
         assert_ended_or_ran_out_of_work(subject, simulated.map(drop));
     }
     monitor.longest_loop
-}
-
-fn assert_ended_or_ran_out_of_work(subject: &Subject, ran: Result<(), dicevm_vm::RunError>) {
-    let ran = ran.map_err(|error| error.fault);
-    assert!(matches!(ran, Ok(()) | Err(Fault::TooMuchWork { .. })), "{subject}\n{ran:?}");
 }
 
 /// What a face has to be, to keep the running instruction's loops going.

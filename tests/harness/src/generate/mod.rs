@@ -5,8 +5,12 @@
 //! last `(2d6! + 3)`. `Generator::part` says what each letter is. Once the bytes run out every
 //! choice is the first, so each table starts with a shape that ends.
 
+mod games;
+
 use arbitrary::Unstructured;
 
+use self::games::Game;
+pub use self::games::PINNED_SIDES;
 use crate::FreeRules;
 
 type Shapes = &'static [&'static str];
@@ -165,6 +169,10 @@ pub struct Generator<'a> {
     pools: Vec<String>,
     /// The shape of a call to each `def`.
     calls: Vec<String>,
+    /// `None` keeps to what the exact odds can do.
+    game: Option<Game>,
+    /// How many blocks of actions are open.
+    blocks: usize,
 }
 
 impl<'a> Generator<'a> {
@@ -182,6 +190,8 @@ impl<'a> Generator<'a> {
             numbers: Vec::new(),
             pools: Vec::new(),
             calls: Vec::new(),
+            game: None,
+            blocks: 0,
         }
     }
 
@@ -342,17 +352,20 @@ impl<'a> Generator<'a> {
 
     fn part(&mut self, letter: &str) -> String {
         let (is_full, is_rollem) = (self.size == Size::Full, self.dialect == "rollem");
+        let is_game = self.game.is_some();
         match letter {
             // A number.
             "N" => {
                 let of_dialect = if is_rollem { ROLLEM_NUMBERS } else { &["$B", "$B"] };
-                self.deeper(3, &[NUMBERS, of_dialect, only_if(is_full, INEXACT_NUMBERS)])
+                let (inexact, of_games) =
+                    (only_if(is_full, INEXACT_NUMBERS), only_if(is_game, games::NUMBERS));
+                self.deeper(3, &[NUMBERS, of_dialect, inexact, of_games, self.block_numbers()])
             }
             // A boolean.
-            "B" => self.deeper(2, &[BOOLEANS]),
+            "B" => self.deeper(2, &[BOOLEANS, only_if(is_game, games::BOOLEANS)]),
             // A pool.
             "P" if self.once_in(3) => self.name_or(self.pools.clone(), "$T"),
-            "P" => self.deeper(1, &[POOLS]),
+            "P" => self.deeper(1, &[POOLS, only_if(is_game, &["$U", "$U", "$U"])]),
             // A list.
             "L" => self.one_of(&[LISTS]),
             // Anything that has entries.
@@ -407,7 +420,7 @@ impl<'a> Generator<'a> {
                 (0..=self.below(3)).map(|_| self.one_of(&[KEEPS])).collect()
             }
             "Z" => self.one_of(&[&["kh$W", "kl$W", "dl$W"]]),
-            _ => unreachable!("no part is called ${letter}"),
+            _ => self.game_part(letter),
         }
     }
 
@@ -422,32 +435,33 @@ impl<'a> Generator<'a> {
             }
         };
         let count = self.one_of(&[&["", "2", "2", "3", "$W"], more_counts]);
-        let sides = self.one_of(&[&["2", "3", "2", "{-1,1,1}", "($W+1)"], more_sides]);
+        let sides = match self.game {
+            Some(Game { is_pinned: true, .. }) => self.one_of(&[&["1", "{2}", "{3:300}"]]),
+            _ => {
+                let ranged = only_if(self.game.is_some(), games::RANGED_SIDES);
+                self.one_of(&[&["2", "3", "2", "{-1,1,1}", "($W+1)"], more_sides, ranged])
+            }
+        };
         let loop_rarity = if self.size == Size::Medium { 5 } else { 8 };
-        let term = format!("{count}d{sides}{}", self.modifiers(loop_rarity).concat());
+        // A game has many terms, and would seldom be vectorised if each had a stack of modifiers.
+        let is_plain = self.game.is_some() && !self.once_in(4);
+        let modifiers = if is_plain { Vec::new() } else { self.modifiers(loop_rarity) };
+        let term = format!("{count}d{sides}{}", modifiers.concat());
         // In a group or a call, the comma of `e6,1` would be ambiguous.
         if term.contains(',') { format!("({term})") } else { term }
     }
 
     fn definition(&mut self) -> String {
-        let name = self.new_name();
         match self.below(4) {
             0 => {
+                let name = self.new_name();
                 self.numbers.push(name.clone());
                 format!("input {name} = {}\n", self.below(4))
             }
-            1 => {
-                let number = self.fill("($N + 0)");
-                self.numbers.push(name.clone());
-                format!("let {name} = {number}\n")
-            }
-            2 => {
-                let pool = self.fill("$P");
-                self.pools.push(name.clone());
-                format!("let {name} = {pool}\n")
-            }
+            1 => self.let_number(),
+            2 => self.let_pool(),
             _ => {
-                let [number, pool] = [self.new_name(), self.new_name()];
+                let [name, number, pool] = [self.new_name(), self.new_name(), self.new_name()];
                 self.pools.push(pool.clone());
                 let body = self.number_that_sees(&number);
                 self.pools.pop();
@@ -455,6 +469,18 @@ impl<'a> Generator<'a> {
                 format!("def {name}({number}, {pool}) = {body}\n")
             }
         }
+    }
+
+    fn let_number(&mut self) -> String {
+        let (name, number) = (self.new_name(), self.fill("($N + 0)"));
+        self.numbers.push(name.clone());
+        format!("let {name} = {number}\n")
+    }
+
+    fn let_pool(&mut self) -> String {
+        let (name, pool) = (self.new_name(), self.fill("$P"));
+        self.pools.push(name.clone());
+        format!("let {name} = {pool}\n")
     }
 
     /// A number in which one more name is visible.
