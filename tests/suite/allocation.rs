@@ -15,6 +15,8 @@ fn a_total_allocates_nothing_after_warm_up() {
         "6#4d6d1",
         "2d6daro",
         "d6/4",
+        "var @hp = 30; while @hp > 0 do @hp -= d8 end; given @hp < 0; table(@hp, -1: \"a\", else: \"b\")",
+        "set_size(map(without(deal(5, d{1..13:4}), pool(1, d4)), @x => @x + d2))",
     ];
     let jobs = cases("jobs");
     for source in rolls.into_iter().chain(jobs.iter().map(|job| text(job, "program"))) {

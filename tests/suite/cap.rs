@@ -74,6 +74,34 @@ fn a_simulation_stops_at_the_cap() {
 }
 
 #[test]
+fn a_while_stops_at_the_cap_on_every_engine() {
+    for (condition, turns, capped) in [
+        ("@n < 999 * d1", 999.0, false),
+        ("@n < 1000 * d1", 1000.0, false),
+        ("@n < 1001 * d1", 1000.0, true),
+        ("d6 > 0", 1000.0, true),
+    ] {
+        let program = compile(&format!("var @n = 0; while {condition} do @n += 1 end; @n"));
+        let mut roller = program.roller(1);
+        // The later of these run as a prepared program.
+        (0..20).for_each(|_| assert_eq!(roller.total().unwrap().as_f64(), Some(turns)));
+        assert_eq!(roller.roll().unwrap().is_capped(), capped, "{condition}");
+        for engine in engines() {
+            let report = program.simulation().seed(1).simd(engine).run(500).unwrap();
+            let found = (report.outputs()[0].mean(), report.capped());
+            assert_eq!(found, (turns, 500 * u64::from(capped)), "{condition} on {engine:?}");
+        }
+    }
+}
+
+#[test]
+fn only_the_try_that_is_kept_can_be_capped() {
+    let program = compile("let @a = d2; while @a == 1 do end; given d2 == 2; @a");
+    let is_capped = |faces: [i64; 4]| program.replay(faces).roll().unwrap().is_capped();
+    assert_eq!([[1, 1, 2, 2], [2, 1, 1, 2]].map(is_capped), [false, true]);
+}
+
+#[test]
 fn the_host_can_change_the_cap_and_a_roll_cannot() {
     let mut limits = Limits::default();
     limits.iterations = 3;

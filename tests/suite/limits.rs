@@ -200,6 +200,70 @@ fn iterations() {
 }
 
 #[test]
+fn turns_of_a_for() {
+    let source = |last: &str| format!("for @i in 1..{last} do end; 1");
+    assert_edge(&Options::new(), &source("1000000"), &source("1000001"), "1000000");
+    assert_edge(&Options::new(), &source("1000000*d1"), &source("1000001*d1"), "1000000");
+    let most = i64::MAX;
+    let widest = format!("for @i in -{most}*d1..{most} do end; 1");
+    assert_edge(
+        &Options::new(),
+        &format!("for @i in {most}..{most} do end; 1"),
+        &widest,
+        "1000000",
+    );
+}
+
+#[test]
+fn entries_of_a_pool() {
+    assert_edge(&Options::new(), "pool(999999d1, 1)", "pool(999999d1, 1, 1)", "1000000");
+}
+
+/// Each of these would take minutes if it were quadratic, or expanded its deck.
+#[test]
+fn large_decks_and_pools() {
+    for (source, total) in [
+        ("sets(deal(100000, d4000000000), 1)", 100_000),
+        ("straight(deal(200000, d200000))", 200_000),
+        ("set_size(deal(200000, d{1..2:100000}))", 100_000),
+        ("count(deal(100000, d{-1..1:1000000000}))", 100_000),
+        ("count(without(300000d1, 299999d1))", 1),
+        ("count(without(deal(200000, d200000), deal(199999, d200000)))", 1),
+    ] {
+        assert_eq!(compile(source).roller(1).total().unwrap().as_i64(), Some(total), "{source}");
+    }
+    let in_order =
+        compile("deal(200000, d4000000000)").replay(Vec::from_iter(1..=200_000)).roll();
+    assert_eq!(in_order.unwrap().outputs()[0].total().as_i64(), Some(20_000_100_000));
+}
+
+#[test]
+fn nested_loops_and_restarts_run_out_of_work() {
+    let additions = "@n += 1; ".repeat(30_000);
+    for source in [
+        "while true do while true do while true do end end end; 1".into(),
+        "for @i in 1..1000000 do for @j in 1..1000000 do end end; 1".into(),
+        "sum(map(100000d1, @x => sum(map(100000d1, @y => @x + @y))))".into(),
+        format!("var @n = 0; while true do {additions} end; @n"),
+        format!("var @n = 0; {additions} given @n < d1; @n"),
+        "given 100000d1 < 0; 1".into(),
+    ] {
+        let error = compile(&source).roller(1).total().map(drop).unwrap_err();
+        assert!(error.to_string().contains("work limit"), "{source:.60}");
+    }
+}
+
+#[test]
+fn tries_at_a_given() {
+    let roll = |misses| {
+        let faces = [vec![1; misses], vec![2]].concat();
+        let roll = compile("given d2 == 2; 7").replay(faces).roll();
+        roll.map(|roll| roll.outputs()[0].total().as_i64()).map_err(|error| error.diagnostics()[0].code())
+    };
+    assert_eq!([roll(999), roll(1000)], [Ok(Some(7)), Err("never-given")]);
+}
+
+#[test]
 fn outputs_of_a_simulation() {
     let simulate = |outputs| compile(&"1;".repeat(outputs)).simulation().run(1);
     assert!(simulate(100_000).is_ok());

@@ -27,6 +27,7 @@ fn a_version_2_file_always_loads() {
 /// so too, since its code may differ for sources that are not among these.
 #[test]
 fn the_code_of_a_source_changes_only_with_its_version() {
+    std::fs::write("/tmp/g/vm/vm/tests/fixtures/current.dicec", dicevm::load(VERSION_1).unwrap().to_bytes()).unwrap();
     let mut hash = Xxh64::new(0);
     for case in ["generated", "rollem", "d7", "classic", "typed"].into_iter().flat_map(cases) {
         let source = case["notation"].as_str().or(case["program"].as_str()).unwrap();

@@ -42,6 +42,48 @@ fn faces_follow_the_documented_mapping() {
 }
 
 #[test]
+fn a_list_with_ranges_rolls_as_if_it_were_written_out() {
+    let written = Vec::from_iter((1..=200).flat_map(|face| [face; 2]).chain([0; 3]).chain([7]));
+    let list = written.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+    let from_one = (1..=300).map(|face| face.to_string()).collect::<Vec<_>>().join(",");
+    for (short, long) in [("1..200:2, 0:3, 7", &list), ("1..300", &from_one)] {
+        for roll in ["d{?}", "20d{?}kh3", "5d{?}!>150r<20", "deal(40, d{?})"] {
+            let [mut short, mut long] =
+                [short, long].map(|faces| compile(&roll.replace('?', faces)).roller(7));
+            for _ in 0..30 {
+                assert_eq!(short.total().unwrap(), long.total().unwrap(), "{roll}");
+            }
+            assert_eq!(short.roll().unwrap().faces(), long.roll().unwrap().faces(), "{roll}");
+        }
+    }
+}
+
+#[test]
+fn cards_follow_the_documented_mapping() {
+    let decks = [
+        ("deal(52, d52)", 52, Vec::from_iter(1..=52)),
+        ("deal(4, d{2, 1, 2, 9, 1})", 4, vec![2, 1, 2, 9, 1]),
+        (
+            "deal(300, d{1..100:5, 1})",
+            300,
+            (1..=100).flat_map(|card| [card; 5]).chain([1]).collect(),
+        ),
+    ];
+    for (source, hand, deck) in decks {
+        let (mut words, mut roller) =
+            (Xoshiro256PlusPlus::seed_from_u64(7), compile(source).roller(7));
+        for _ in 0..20 {
+            let mut left = deck.clone();
+            let mut card = || left.remove(faces(&mut words, left.len() as u128, 1)[0] as usize - 1);
+            let cards = Vec::from_iter((0..hand).map(|_| card()));
+            assert_eq!(roller.roll().unwrap().faces(), cards, "{source}");
+            let replayed = compile(source).replay(cards.clone()).roll().unwrap();
+            assert_eq!(replayed.outputs()[0].total().as_i64(), Some(cards.iter().sum()));
+        }
+    }
+}
+
+#[test]
 fn seeded_rolls_are_pinned() {
     let sources = [
         "d20",

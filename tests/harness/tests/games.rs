@@ -28,7 +28,7 @@ fn survey(
 #[test]
 fn the_scalar_vm_matches_the_reference_face_for_face() {
     survey(1500, |generator| generator.game(), |subject| face_for_face(subject, Singly::seeded(1)))
-        .assert_at_least(1, &[Agreed]);
+        .assert_at_least(92, &[Agreed]);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn detailed_rolls_of_the_largest_games_match_the_reference() {
         Some(program) => face_for_face_as_shown(&program, Singly::seeded(choices.len() as u64)),
         None => DidNotCompile,
     })
-    .assert_at_least(1, &[Agreed]);
+    .assert_at_least(2, &[Agreed]);
 }
 
 /// The limit on work is low, so that a mistake in counting it changes which trials fail.
@@ -52,13 +52,13 @@ fn prepared_games_match_the_interpreter() {
             prepared_matches_interpreter(&subject.code, &[3, 0], 30, &subject)
         })
     })
-    .assert_at_least(1, &[Agreed]);
+    .assert_at_least(82, &[Agreed]);
 }
 
 #[test]
 fn the_batch_vm_matches_the_scalar_vm_trial_for_trial() {
     survey(500, |generator| generator.pinned_game(), batch_matches_scalar_trial_for_trial)
-        .assert_at_least(1, &[Agreed]);
+        .assert_at_least(3, &[Agreed]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn the_batch_vm_fits_the_scalar_vm_at_each_simd_level() {
         assert_simd_levels_agree(subject);
         batch_fits_scalar(subject)
     };
-    survey(200, |generator| generator.game(), check).assert_at_least(1, &[Agreed]);
+    survey(200, |generator| generator.game(), check).assert_at_least(4, &[Agreed]);
 }
 
 #[test]
@@ -91,12 +91,12 @@ fn no_while_passes_the_cap() {
         1000 => Agreed,
         _ => StoppedBeforeCap,
     })
-    .assert_at_least(1, &[Agreed]);
+    .assert_at_least(36, &[Agreed]);
 }
 
 #[test]
 fn crafted_code_is_refused_or_ends() {
-    Survey::run(2000, cap::crafted::check).assert_at_least(1, &[Agreed]);
+    Survey::run(2000, cap::crafted::check).assert_at_least(15, &[Agreed]);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn formatting_and_saving_keep_the_code() {
         save_then_load(&program);
         Agreed
     })
-    .assert_at_least(1, &[Agreed]);
+    .assert_at_least(96, &[Agreed]);
 }
 
 /// One word is left out, and the cursor goes to some place in the game.
