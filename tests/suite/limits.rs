@@ -232,8 +232,7 @@ fn large_decks_and_pools() {
     ] {
         assert_eq!(compile(source).roller(1).total().unwrap().as_i64(), Some(total), "{source}");
     }
-    let in_order =
-        compile("deal(200000, d4000000000)").replay(Vec::from_iter(1..=200_000)).roll();
+    let in_order = compile("deal(200000, d4000000000)").replay(Vec::from_iter(1..=200_000)).roll();
     assert_eq!(in_order.unwrap().outputs()[0].total().as_i64(), Some(20_000_100_000));
 }
 
@@ -258,7 +257,8 @@ fn tries_at_a_given() {
     let roll = |misses| {
         let faces = [vec![1; misses], vec![2]].concat();
         let roll = compile("given d2 == 2; 7").replay(faces).roll();
-        roll.map(|roll| roll.outputs()[0].total().as_i64()).map_err(|error| error.diagnostics()[0].code())
+        roll.map(|roll| roll.outputs()[0].total().as_i64())
+            .map_err(|error| error.diagnostics()[0].code())
     };
     assert_eq!([roll(999), roll(1000)], [Ok(Some(7)), Err("never-given")]);
 }

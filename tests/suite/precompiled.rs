@@ -27,7 +27,6 @@ fn a_version_2_file_always_loads() {
 /// so too, since its code may differ for sources that are not among these.
 #[test]
 fn the_code_of_a_source_changes_only_with_its_version() {
-    std::fs::write("/tmp/g/vm/vm/tests/fixtures/current.dicec", dicevm::load(VERSION_1).unwrap().to_bytes()).unwrap();
     let mut hash = Xxh64::new(0);
     for case in ["generated", "rollem", "d7", "classic", "typed"].into_iter().flat_map(cases) {
         let source = case["notation"].as_str().or(case["program"].as_str()).unwrap();
@@ -37,7 +36,7 @@ fn the_code_of_a_source_changes_only_with_its_version() {
     }
     assert_eq!(
         (env!("CARGO_PKG_VERSION"), CODE_VERSION, hash.digest()),
-        ("0.2.0", 2, 3_710_245_555_703_297_770)
+        ("0.2.0", 3, 17_774_811_756_343_752_498)
     );
     assert_eq!(
         dicevm::load(VERSION_1).unwrap().to_bytes(),
