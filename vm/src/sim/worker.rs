@@ -66,6 +66,10 @@ impl Findings {
 }
 
 impl Collector for Findings {
+    fn count_capped(&mut self, trials: usize) {
+        self.capped += trials as u64;
+    }
+
     fn count_attempts(&mut self, attempts: usize) {
         self.attempts += attempts as u64;
     }

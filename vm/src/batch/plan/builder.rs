@@ -3,9 +3,11 @@
 //! The rest of the planner can therefore write general formulas. `min(d6, 10)` emits no step for
 //! the `min`, and neither does the window arithmetic of a keep whose count is a constant.
 
+use foldhash::HashSet;
+
 use super::pool::Sinks;
 use super::range::Range;
-use super::step::{Expr, Guard, Step};
+use super::step::{Expr, Failure, Guard, Step};
 use super::value::{Bounded, ColumnId, Form, StepArg};
 use crate::Fault;
 use crate::arithmetic::{Binary, Compare, Unary};
@@ -23,6 +25,11 @@ pub(super) struct Builder {
     pub steps: Vec<Step>,
     /// Each column, with the range that it has whenever it is written.
     pub columns: Vec<Bounded>,
+    /// For each column, how many steps there were when it was made.
+    made_at: Vec<u32>,
+    /// The variables of the program's own loops. Each is written only as a turn ends, so nothing that
+    /// is computed from it outlives the value that it was computed from.
+    pub carried: HashSet<ColumnId>,
     pub pools: Vec<Sinks>,
     /// 1 in the lanes that run the instruction being lifted, and 0 in the others.
     pub live: Bounded,
@@ -38,6 +45,8 @@ impl Builder {
         Self {
             steps: Vec::new(),
             columns: Vec::new(),
+            made_at: Vec::new(),
+            carried: HashSet::default(),
             pools: Vec::new(),
             live: Bounded::ONE,
             at: 0,
@@ -53,7 +62,16 @@ impl Builder {
     pub fn new_column(&mut self, range: Range, form: Form) -> (ColumnId, Bounded) {
         let id = ColumnId(self.columns.len() as u32);
         self.columns.push(Bounded { arg: StepArg::Column(id), range, form });
+        self.made_at.push(self.steps.len() as u32);
         (id, self.columns[id.index()])
+    }
+
+    /// The expression that computed a value, as long as no step has been removed since.
+    pub fn definition(&self, value: Bounded) -> Option<&Expr> {
+        let column = value.arg.column()?;
+        let step = self.steps.get(self.made_at[column.index()] as usize)?;
+        let Step::Set { into, expr, .. } = step else { return None };
+        (*into == column).then_some(expr)
     }
 
     /// Computes a new column, by a step that cannot fail.
@@ -165,7 +183,9 @@ impl Builder {
         match condition.known() {
             Some(0) => return otherwise,
             Some(_) => return then,
-            None if then == otherwise => return then,
+            None if (then.arg, then.form) == (otherwise.arg, otherwise.form) => {
+                return Bounded { range: then.range.union(otherwise.range), ..then };
+            }
             None if otherwise == Bounded::ZERO && [Bounded::ONE, condition].contains(&then) => {
                 return condition;
             }
@@ -175,6 +195,23 @@ impl Builder {
         self.emit(Expr::Choose { condition, then, otherwise }, range, form)
     }
 
+    /// [`Builder::choose`] for the end of a turn. The result is `otherwise`, or else no variable, so
+    /// it stays as it is while the variables are written.
+    pub fn choose_anew(
+        &mut self,
+        condition: Bounded,
+        then: Bounded,
+        otherwise: Bounded,
+    ) -> Bounded {
+        let chosen = self.choose(condition, then, otherwise);
+        let is_variable = chosen.arg.column().is_some_and(|column| self.carried.contains(&column));
+        if is_variable && chosen.arg != otherwise.arg {
+            self.emit(Expr::Copy(chosen), chosen.range, chosen.form)
+        } else {
+            chosen
+        }
+    }
+
     /// The value where `live` is 1, and 0 elsewhere, whatever the value is there. On a condition,
     /// this is "and".
     pub fn only_where(&mut self, live: Bounded, value: Bounded) -> Bounded {
@@ -182,11 +219,19 @@ impl Builder {
     }
 
     /// Fails in the live lanes that are below `min`, and gives the value raised to `min`.
-    pub fn require(&mut self, value: Bounded, min: Word, fault: fn(Word) -> Fault) -> Bounded {
+    pub fn require(&mut self, value: Bounded, min: Word, failure: impl Into<Failure>) -> Bounded {
         if value.range.low < min {
-            self.steps.push(Step::Require { value, min, fault, guard: self.guard() });
+            let (failure, guard) = (failure.into(), self.guard());
+            self.steps.push(Step::Require { value, min, failure, guard });
         }
         self.max(value, Bounded::constant(min))
+    }
+
+    /// Likewise, for the lanes that are above `max`.
+    pub fn require_at_most(&mut self, value: Bounded, max: Word, fault: Fault) -> Bounded {
+        let is_low_enough = self.compare(value, Compare::AtMost, Bounded::constant(max));
+        self.require(is_low_enough, 1, fault);
+        self.min(value, Bounded::constant(max))
     }
 }
 

@@ -12,8 +12,9 @@ use crate::batch::lanes::{MAX_BLOCK, STRIDE};
 /// In columns that are shorter than this, starting a step costs more than its lanes do.
 const MIN_LEN: usize = 8 * STRIDE;
 
-/// Each compaction at least halves the lanes, so no more than this many are ever nested.
-pub(in crate::batch) const MAX_COMPACTIONS: usize = (MAX_BLOCK / MIN_LEN).ilog2() as usize + 1;
+/// Each compaction at least halves the lanes, so no more than this many are ever nested, with the
+/// one that gathers the outputs of a `given`.
+pub(in crate::batch) const MAX_COMPACTIONS: usize = (MAX_BLOCK / MIN_LEN).ilog2() as usize + 2;
 
 /// What it costs to look through each lane for the live ones. A loop will do that sooner or later.
 const SEARCH_COST: u64 = 4;
@@ -66,7 +67,7 @@ pub(super) fn measure_regions(steps: &mut [Step], columns: &[Bounded]) -> u64 {
             Step::Begin(region) => {
                 (region.end, region.compaction.cost) = open.pop().expect("every region is ended");
                 region.compaction.cost.saturating_mul(match region.control {
-                    Control::When { .. } => 1,
+                    Control::When { .. } | Control::Kept { .. } => 1,
                     Control::Repeat { turns } => turns,
                     Control::While { .. } => USUAL_TURNS,
                 })
@@ -75,7 +76,11 @@ pub(super) fn measure_regions(steps: &mut [Step], columns: &[Bounded]) -> u64 {
                 KernelSpec::of(expr, columns[into.index()], guard.is_some()).cost
             }
             // A scalar span spends no time on idle lanes.
-            Step::Require { .. } | Step::Scalar(_) | Step::Output { .. } | Step::Pool(_) => 1,
+            Step::Require { .. }
+            | Step::Scalar(_)
+            | Step::Output { .. }
+            | Step::CountCapped(_)
+            | Step::Pool(_) => 1,
         };
         if let Some((_, so_far)) = open.last_mut() {
             *so_far = so_far.saturating_add(cost);

@@ -67,6 +67,22 @@ impl Contents {
         Self { values, form, is_in_order: true, may_have_exploded: false, max_forgotten: 0 }
     }
 
+    /// The contents of a new pool with the values of the kept entries.
+    pub fn of_plain_values(self) -> Self {
+        Self {
+            is_in_order: self.is_in_order && !self.may_have_exploded,
+            ..Self::new(self.values, self.form)
+        }
+    }
+
+    /// The contents of a pool with the plain values of two others, both real or neither.
+    pub fn union(self, other: Self) -> Self {
+        let entry = |Self { values, form, .. }| Bounded { range: values, form, ..Bounded::ZERO };
+        let form = Form::of_either(entry(self), entry(other));
+        let is_in_order = self.is_in_order && other.is_in_order;
+        Self { is_in_order, ..Self::new(self.values.union(other.values), form) }
+    }
+
     /// The contents after a change, or `None` if it might fail.
     pub fn changed(self, change: Change) -> Option<Self> {
         let (values, form) = match change {

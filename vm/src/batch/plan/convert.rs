@@ -89,13 +89,13 @@ impl Converter<'_> {
             }
             Step::Output { value, .. } => self.want_column(value, value.lane_type()),
             Step::Begin(region) => {
-                if let Control::When { live } = &mut region.control {
+                if let Control::When { live } | Control::Kept { live } = &mut region.control {
                     *live = self.converted(*live, LaneType::I8);
                 }
                 self.copies.push(HashMap::default());
             }
             Step::End => drop(self.copies.pop()),
-            Step::Scalar(_) | Step::Pool(_) => {}
+            Step::Scalar(_) | Step::CountCapped(_) | Step::Pool(_) => {}
         }
     }
 

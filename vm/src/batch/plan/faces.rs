@@ -6,8 +6,12 @@ use super::range::Range;
 use super::table::Table;
 use super::value::{Bounded, Form};
 use crate::arithmetic::Compare;
-use crate::rules::{Band, Test};
+use crate::rules::{Band, FaceRun, FaceRuns, Test};
 use crate::word::to_real;
+
+/// Each run takes a few steps, so a die with more is looked up, if it has few enough faces.
+const MAX_RUNS: usize = 16;
+const MAX_EXPANDED_FACES: u32 = 1 << 16;
 
 /// The values that a die can show, each equally likely.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,6 +21,8 @@ pub(in crate::batch) enum FaceValues {
     TwoSpans(Range, Range),
     /// In ascending order, with keys from 0.
     List(Arc<Table>),
+    /// A long list, in any order.
+    Runs(Arc<FaceRuns>),
     /// From 1 to a number of sides that differs from lane to lane.
     UpTo(Bounded),
 }
@@ -35,6 +41,38 @@ impl FaceValues {
         }
     }
 
+    pub fn ranged(faces: &FaceRuns) -> Self {
+        match *faces.runs() {
+            [FaceRun { first, last, copies: 1 }] => Self::Span(Range::new(first, last)),
+            ref runs if runs.len() > MAX_RUNS && faces.len() <= MAX_EXPANDED_FACES => {
+                let mut list = Vec::from_iter((0..faces.len()).map(|index| faces.face(index)));
+                list.sort_unstable();
+                Self::listed(list)
+            }
+            _ => Self::Runs(Arc::new(faces.clone())),
+        }
+    }
+
+    /// How many faces there are.
+    pub fn len(&self) -> Bounded {
+        Bounded::constant(match *self {
+            Self::Span(span) => span.len() as i64,
+            Self::TwoSpans(lower, upper) => (lower.len() + upper.len()) as i64,
+            Self::List(ref table) => table.entries.len() as i64,
+            Self::Runs(ref faces) => faces.len().into(),
+            Self::UpTo(sides) => return sides,
+        })
+    }
+
+    /// How much of the planner's [effort](super::builder::Builder::effort) a look at it takes.
+    pub fn effort(&self) -> usize {
+        match self {
+            Self::List(table) => table.entries.len(),
+            Self::Runs(faces) => faces.runs().len(),
+            Self::Span(_) | Self::TwoSpans(..) | Self::UpTo(_) => 0,
+        }
+    }
+
     pub fn range(&self) -> Range {
         match *self {
             Self::Span(range) => range,
@@ -42,6 +80,9 @@ impl FaceValues {
             Self::List(ref table) => {
                 let list = &table.entries;
                 Range::new(list[0], list[list.len() - 1])
+            }
+            Self::Runs(ref faces) => {
+                faces.runs().iter().map(values_of).reduce(Range::union).expect("a die has faces")
             }
             Self::UpTo(sides) => Range::new(1, sides.range.high),
         }
@@ -52,19 +93,19 @@ impl FaceValues {
         let in_span = |span: Range| -> u64 {
             parts_outside(span, except).map(|part| band.count_within(part.low, part.high)).sum()
         };
-        let (count, len) = match *self {
-            Self::Span(span) => (in_span(span), span.len()),
-            Self::TwoSpans(lower, upper) => {
-                (in_span(lower) + in_span(upper), lower.len() + upper.len())
-            }
+        let count = match *self {
+            Self::Span(span) => in_span(span),
+            Self::TwoSpans(lower, upper) => in_span(lower) + in_span(upper),
             Self::List(ref table) => {
-                let list = &table.entries;
                 let counts = |&&face: &&i64| band.contains(face) && !except.contains(face);
-                (list.iter().filter(counts).count() as u64, list.len() as u64)
+                table.entries.iter().filter(counts).count() as u64
+            }
+            Self::Runs(ref faces) => {
+                faces.runs().iter().map(|run| in_span(values_of(run)) * u64::from(run.copies)).sum()
             }
             Self::UpTo(_) => return None,
         };
-        Some(count as f64 / len as f64)
+        Some(count as f64 / self.len().range.low as f64)
     }
 
     /// The highest chance, in any lane, that a face passes a test. `form` is that of the dice.
@@ -90,22 +131,23 @@ impl FaceValues {
                 .map(|sides| Self::Span(Range::new(1, sides)).max_chance(test, form))
                 .into_iter()
                 .fold(0.0, f64::max),
-            Self::Span(_) | Self::TwoSpans(..) | Self::List(_) => self.max_chance(test, form),
+            Self::Span(_) | Self::TwoSpans(..) | Self::List(_) | Self::Runs(_) => {
+                self.max_chance(test, form)
+            }
         }
     }
 
-    /// The chance of the likeliest value, in any lane.
+    /// No value has a higher chance than this, in any lane.
     pub fn peak_chance(&self) -> f64 {
-        let (copies, len) = match self {
-            Self::Span(span) => (1, span.len()),
-            Self::TwoSpans(lower, upper) => (1, lower.len() + upper.len()),
+        let copies = match self {
+            Self::Span(_) | Self::TwoSpans(..) | Self::UpTo(_) => 1,
             Self::List(table) => {
-                let list = &table.entries;
-                (list.chunk_by(i64::eq).map(<[i64]>::len).max().unwrap_or(1), list.len() as u64)
+                table.entries.chunk_by(i64::eq).map(<[i64]>::len).max().unwrap_or(1)
             }
-            Self::UpTo(sides) => (1, sides.range.low as u64),
+            // Runs may overlap, so one value may be in them all.
+            Self::Runs(faces) => faces.runs().iter().map(|run| run.copies as usize).sum(),
         };
-        copies as f64 / len as f64
+        copies as f64 / self.len().range.low as f64
     }
 
     /// The die that is left without the faces in `band`, if that is a die and has a description.
@@ -121,9 +163,13 @@ impl FaceValues {
                     table.entries.iter().copied().filter(|&face| !band.contains(face)).collect();
                 (!list.is_empty()).then(|| Self::listed(list))
             }
-            Self::TwoSpans(..) | Self::UpTo(_) => None,
+            Self::TwoSpans(..) | Self::Runs(_) | Self::UpTo(_) => None,
         }
     }
+}
+
+pub(super) fn values_of(run: &FaceRun) -> Range {
+    Range::new(run.first, run.last)
 }
 
 /// The faces that pass a test, if they are the same in every lane. `form` is that of the dice. If

@@ -81,6 +81,7 @@ impl Listing<'_> {
             }
             Step::Begin(ref region) => match region.control {
                 Control::When { live } => format!("when {}", self.column(live)),
+                Control::Kept { live } => format!("keep {}", self.column(live)),
                 Control::Repeat { turns } => format!("repeat {turns}"),
                 Control::While { live, bound, .. } => {
                     format!("while {}, {bound}", self.column(live))
@@ -94,6 +95,7 @@ impl Listing<'_> {
             Step::Output { index, value, table: Some(ref table) } => {
                 format!("output {index} {}", self.lookup(value, table))
             }
+            Step::CountCapped(column) => format!("count capped {}", self.column(column)),
             Step::Pool(_) => unreachable!("a finished plan has no pools"),
         }
     }

@@ -32,6 +32,12 @@ impl LoopBound {
         Self { max_turns: turns.min(cap.into()) as u32, is_cap: turns >= f64::from(cap) }
     }
 
+    /// Whether the loop may well take more than a few turns. Below a bound of 256, the chance to go on
+    /// is at most 0.71.
+    pub(super) fn is_long(self) -> bool {
+        self.max_turns > if self.is_cap { 8 } else { 256 }
+    }
+
     /// For the turns of `loops` such loops together, or `None` if one of them can reach its cap.
     ///
     /// They are all over once `loops` draws have ended one. By Hoeffding's inequality, it is

@@ -17,8 +17,12 @@ mod compaction;
 mod contents;
 mod convert;
 mod dead_code;
+mod deal;
+mod drift;
 mod expand;
 mod faces;
+mod facts;
+mod fixpoint;
 mod fuse;
 mod kept;
 mod kernel;
@@ -31,6 +35,7 @@ mod pool;
 mod queries;
 mod range;
 mod select;
+mod sets;
 mod step;
 mod table;
 mod tabulate;
@@ -47,13 +52,14 @@ pub(super) use kernel::shift_for;
 pub(super) use loop_bound::LoopBound;
 pub(super) use packing::Packing;
 pub use step::ScalarSpan;
-pub(super) use step::{Control, Expr, Guard, Place, Region, Step};
+pub(super) use step::{Control, Expr, Failure, Guard, Place, Region, Step};
 pub(super) use table::SHUFFLE_LEN;
 pub(crate) use table::Table;
 pub(super) use value::{Bounded, ColumnId, StepArg};
 
 use self::allocate::Allocation;
 use self::dead_code::remove_dead_code;
+use self::lift::{Lifted, Traits};
 use self::work::Work;
 use super::lanes::{LaneType, MAX_BLOCK, STRIDE};
 use crate::Program;
@@ -102,6 +108,8 @@ pub enum Unplanned {
     NearWorkLimit,
     #[error("the program is too large to plan")]
     TooLarge,
+    #[error("a pool that has no kernel is used on both sides of a `given`")]
+    SpanAcrossGiven,
 }
 
 /// What the column of an output holds.
@@ -127,13 +135,15 @@ pub struct Plan {
     pub(super) registers: Allocation,
     /// How many trials run together. It is a power of two.
     pub(crate) block: usize,
-    /// Of one trial, apart from its scalar spans.
+    pub(super) traits: Traits,
+    /// Of one trial, apart from its scalar spans. With loops it is an estimate, and otherwise a bound.
     work: Work,
 }
 
 impl Plan {
     pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unplanned> {
-        let (mut builder, work) = lift::lift(program, inputs)?;
+        let Lifted { mut builder, work, traits } = lift::lift(program, inputs)?;
+        let work = if traits.has_loops { work::probe(program, inputs)? } else { work };
         remove_dead_code(&mut builder);
         tabulate::tabulate(&mut builder);
         let is_read = remove_dead_code(&mut builder);
@@ -141,7 +151,6 @@ impl Plan {
         remove_dead_code(&mut builder);
         fuse::fuse(&mut builder);
         remove_dead_code(&mut builder);
-        put_outputs_after_spans(&mut builder.steps);
         let lanes = convert::convert(&mut builder);
         let mut steps = builder.steps;
         let cost = compaction::measure_regions(&mut steps, &builder.columns);
@@ -149,7 +158,7 @@ impl Plan {
 
         let work = work + Work::steps((cost / COST_OF_A_DRAW) as i64);
         let (program, inputs) = (program.clone(), inputs.to_vec());
-        let mut plan = Self { program, inputs, steps, registers, block: 0, work };
+        let mut plan = Self { program, inputs, steps, registers, block: 0, traits, work };
         plan.block = plan.best_block().ok_or(Unplanned::TooLarge)?;
         Ok(plan)
     }
@@ -212,13 +221,5 @@ impl Plan {
         blocks
             .take_while(|&block| block >= MIN_BLOCK)
             .find(|&block| block * in_all <= MAX_COLUMN_BYTES && is_quick(block))
-    }
-}
-
-/// A scalar span can take so long that a cancelled run has to stop inside it. No output may have been
-/// counted by then, or the outputs would have different numbers of trials.
-fn put_outputs_after_spans(steps: &mut [Step]) {
-    if steps.iter().any(|step| matches!(step, Step::Scalar(_))) {
-        steps.sort_by_key(|step| matches!(step, Step::Output { .. }));
     }
 }

@@ -5,6 +5,7 @@
 
 use super::builder::Builder;
 use super::contents::{Change, Contents};
+use super::kept::Copies;
 use super::range::Range;
 use super::step::{PoolStep, Step};
 use super::value::{Bounded, Form, StepArg};
@@ -33,8 +34,8 @@ pub(super) enum Sink {
     /// An entry near one end. A pool's first such sink holds the entry nearest to that end, its
     /// second holds the next, and so on.
     Ranked(End),
-    /// The first entry to arrive. A pool that has this sink has one for its size too.
-    First,
+    /// The entry that arrives after this many others. A pool that has such a sink has one for its size.
+    Arrival(i64),
 }
 
 /// All that a pool's entries go to.
@@ -53,7 +54,7 @@ impl Sinks {
     pub fn operands(&self) -> impl Iterator<Item = Bounded> {
         let thresholds = self.own.iter().filter_map(|(sink, _)| match sink {
             Sink::CountAbove(test) => Some(test.against),
-            Sink::Sum | Sink::Size | Sink::Ranked(_) | Sink::First => None,
+            Sink::Sum | Sink::Size | Sink::Ranked(_) | Sink::Arrival(_) => None,
         });
         thresholds.chain(self.derived.iter().filter_map(|(change, _)| change.operand()))
     }
@@ -171,9 +172,21 @@ impl Builder {
         OpenPool { id, older_columns: self.columns.len() as u32 }
     }
 
-    /// Adds the entry of one turn to a list, in the lanes that have that turn.
-    pub fn feed(&mut self, pool: OpenPool, value: Bounded, live: Bounded) {
-        self.steps.push(Step::Pool(PoolStep::Feed { pool: pool.id, value, live }));
+    /// Adds as many entries of one value as each lane's count says.
+    pub fn feed(&mut self, pool: OpenPool, value: Bounded, count: Bounded) {
+        self.steps.push(Step::Pool(PoolStep::Feed { pool: pool.id, value, count }));
+    }
+
+    /// A new pool of entries that come to `size` in all.
+    pub fn pool_of(
+        &mut self,
+        entries: &[Copies],
+        size: Bounded,
+        contents: Contents,
+    ) -> PlannedPool {
+        let pool = self.open(false);
+        entries.iter().for_each(|entry| self.feed(pool, entry.value, entry.count));
+        self.close(pool, PoolSize::Given(size), contents)
     }
 
     pub fn feed_group(&mut self, pool: OpenPool, members: &[Bounded]) {
@@ -218,13 +231,18 @@ impl Builder {
     }
 
     pub fn first_entry(&mut self, pool: &PlannedPool) -> Planned<Bounded> {
-        let Contents { values, form, is_in_order, may_have_exploded, .. } = pool.contents;
-        if !is_in_order || may_have_exploded {
+        if !pool.contents.of_plain_values().is_in_order {
             return Err(Unsupported::Combination);
         }
-        self.require(pool.size(), 1, |_| Fault::EmptyList);
+        self.require(pool.size(), 1, Fault::EmptyList);
+        Ok(self.arrival(pool, 0))
+    }
+
+    /// The entry that arrived after so many others. It may be anything in a lane that has no more.
+    pub fn arrival(&mut self, pool: &PlannedPool, earlier: i64) -> Bounded {
+        let Contents { values, form, .. } = pool.contents;
         self.sink(pool.id, Sink::Size, 0, Range::new(0, pool.max_entries()), Form::Integer);
-        Ok(self.sink(pool.id, Sink::First, 0, values, form))
+        self.sink(pool.id, Sink::Arrival(earlier), 0, values, form)
     }
 
     /// Up to `depth` entries from one end, dropped or not. In a lane whose pool is smaller than

@@ -31,7 +31,7 @@ pub(in crate::batch) enum Step {
     Require {
         value: Bounded,
         min: Word,
-        fault: fn(Word) -> Fault,
+        failure: Failure,
         guard: Guard,
     },
     /// Controls the steps up to its `End`.
@@ -44,8 +44,28 @@ pub(in crate::batch) enum Step {
         value: Bounded,
         table: Option<Arc<Table>>,
     },
+    /// Tells the collector in how many lanes this column is 1, as it is where a `while` was capped.
+    CountCapped(ColumnId),
     /// It stands for other steps until `expand` writes them, so the runner never meets one.
     Pool(PoolStep),
+}
+
+/// The fault of a [`Step::Require`].
+#[derive(Debug, Clone, Copy)]
+pub(in crate::batch) enum Failure {
+    Always(Fault),
+    /// The fault names the value that is too low.
+    Naming(fn(Word) -> Fault),
+    TooFewCards {
+        wanted: Bounded,
+        deck: Bounded,
+    },
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self::Always(fault)
+    }
 }
 
 /// Goes with a step that can fail.
@@ -123,6 +143,10 @@ impl Expr {
         operands.into_iter().flatten()
     }
 
+    pub fn is_random(&self) -> bool {
+        matches!(self, Self::Draw { .. } | Self::DrawSum { .. } | Self::DrawSingle { .. })
+    }
+
     /// The result in one lane, or `None` if it is random or fused, or if `word` lacks an operand
     /// that it needs.
     pub fn evaluate(&self, word: impl Fn(Bounded) -> Option<Word>) -> Option<Result<Word, Fault>> {
@@ -157,6 +181,8 @@ pub(in crate::batch) struct Region {
 pub(in crate::batch) enum Control {
     /// Runs once, if any lane is live.
     When { live: ColumnId },
+    /// Runs once, on the live lanes alone, however many they are. It holds the outputs of a `given`.
+    Kept { live: ColumnId },
     /// Runs a fixed number of times.
     Repeat { turns: u64 },
     /// Runs for as long as any lane is live. Its steps have to change `live`, and to leave their
@@ -167,7 +193,7 @@ pub(in crate::batch) enum Control {
 impl Control {
     pub fn live(self) -> Option<ColumnId> {
         match self {
-            Self::When { live } | Self::While { live, .. } => Some(live),
+            Self::When { live } | Self::Kept { live } | Self::While { live, .. } => Some(live),
             Self::Repeat { .. } => None,
         }
     }
@@ -180,7 +206,7 @@ pub struct ScalarSpan {
     pub ops: std::ops::Range<usize>,
     pub reason: Unsupported,
     pub(in crate::batch) live: StepArg,
-    /// A variable with the work that each lane may still do in such spans.
+    /// A variable with the work that each lane may still do.
     pub(in crate::batch) steps_left: ColumnId,
     /// What the instructions pop, the deepest first.
     pub(in crate::batch) stack: Vec<Bounded>,
@@ -196,6 +222,8 @@ pub(in crate::batch) enum Place {
     Stack(usize),
     Local(usize),
     Output(usize),
+    /// 1 if a `while` stopped at its cap.
+    Capped,
 }
 
 /// What happens to a pool, before it is known what will be asked of it.
@@ -203,8 +231,8 @@ pub(in crate::batch) enum Place {
 pub(in crate::batch) enum PoolStep {
     /// Starts an empty pool, which a loop may be about to feed.
     Open { pool: usize, for_loop: bool },
-    /// Adds one entry in each live lane.
-    Feed { pool: usize, value: Bounded, live: Bounded },
+    /// Adds as many entries of one value as each lane's count says.
+    Feed { pool: usize, value: Bounded, count: Bounded },
     /// Adds the dice of a term.
     Roll { pool: usize, term: Box<TermPlan> },
     /// Ends a pool. Its sinks can be read from here on.
@@ -220,7 +248,10 @@ impl Step {
                 expr.operands().for_each(|operand| read(operand.arg));
                 guard.iter().for_each(|guard| read(guard.live));
             }
-            Self::Require { value, guard, .. } => {
+            Self::Require { value, failure, guard, .. } => {
+                if let Failure::TooFewCards { wanted, deck } = failure {
+                    [wanted.arg, deck.arg].into_iter().for_each(&mut read);
+                }
                 [value.arg, guard.live].into_iter().for_each(read)
             }
             Self::Begin(region) => {
@@ -232,8 +263,9 @@ impl Step {
                 [span.live, StepArg::Column(span.steps_left)].into_iter().for_each(read);
             }
             Self::Output { value, .. } => read(value.arg),
-            Self::Pool(PoolStep::Feed { value, live, .. }) => {
-                [value.arg, live.arg].into_iter().for_each(read)
+            Self::CountCapped(column) => read(StepArg::Column(*column)),
+            Self::Pool(PoolStep::Feed { value, count, .. }) => {
+                [value.arg, count.arg].into_iter().for_each(read)
             }
             Self::Pool(PoolStep::Roll { term, .. }) => {
                 term.operands.iter().for_each(|operand| read(operand.arg))
@@ -254,6 +286,7 @@ impl Step {
             | Self::Begin(_)
             | Self::End
             | Self::Output { .. }
+            | Self::CountCapped(_)
             | Self::Pool(_) => {}
         }
     }

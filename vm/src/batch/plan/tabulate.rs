@@ -84,7 +84,10 @@ fn families(builder: &Builder) -> Vec<Family> {
     for (at, step) in builder.steps.iter().enumerate() {
         let Step::Set { into, expr, .. } = step else { continue };
         if let Expr::Copy(_) = expr {
-            is_variable[into.index()] = true;
+            is_variable[into.index()] = !builder.carried.contains(into);
+            continue;
+        }
+        if expr.is_random() {
             continue;
         }
         let columns = expr.operands().filter_map(|operand| operand.arg.column());

@@ -25,6 +25,23 @@ pub(in crate::batch) struct TermPlan {
     pub(super) operands: Vec<Bounded>,
 }
 
+impl TermPlan {
+    /// Whether one die may well be drawn again many times.
+    pub(super) fn may_redraw_long(&self) -> bool {
+        let of_stage = |stage: &Stage| match *stage {
+            Stage::Change(_) => [None, None],
+            Stage::Reroll(Reroll { again, .. })
+            | Stage::Unique(again)
+            | Stage::Implode { extra: again, .. } => [Some(again), None],
+            Stage::Explode(Explosion { extra, ref reroll, .. }) => {
+                [Some(extra), reroll.as_ref().map(|reroll| reroll.again)]
+            }
+        };
+        let bounds = self.stages.iter().flat_map(of_stage).flatten().map(|redraws| redraws.bound);
+        bounds.chain(self.roll_over).any(LoopBound::is_long)
+    }
+}
+
 /// The dice that a term starts with.
 #[derive(Debug)]
 pub(super) enum Dice {

@@ -10,7 +10,7 @@ use super::{Runner, Stopped, Workspace};
 use crate::Fault;
 use crate::arithmetic::checked_real;
 use crate::batch::lanes::{Lane, LaneType, with_lane};
-use crate::batch::plan::{Bounded, ColumnId, Expr, Guard, Plan, StepArg};
+use crate::batch::plan::{Bounded, ColumnId, Expr, Failure, Guard, Plan, StepArg};
 use crate::batch::simd::Pass;
 use crate::word::Word;
 
@@ -45,11 +45,20 @@ impl Runner {
         plan: &Plan,
         value: Bounded,
         min: Word,
-        fault: fn(Word) -> Fault,
+        failure: Failure,
         guard: Guard,
     ) -> Stopped {
         self.suspect(plan, value.arg, value.range.low..=min - 1);
-        self.first_fault(plan, guard, |this, lane| Some(fault(this.word(plan, value.arg, lane))))
+        self.first_fault(plan, guard, |this, lane| {
+            let word = |value: Bounded| this.word(plan, value.arg, lane);
+            Some(match failure {
+                Failure::Always(fault) => fault,
+                Failure::Naming(fault) => fault(word(value)),
+                Failure::TooFewCards { wanted, deck } => {
+                    Fault::TooFewCards { wanted: word(wanted), deck: word(deck) as u32 }
+                }
+            })
+        })
     }
 
     /// Marks the lanes in which an integer is one of these, which its lane type has to hold.

@@ -32,6 +32,9 @@ pub(crate) trait Collector {
     /// If the output [has a table](Plan::outputs), the values are its keys.
     fn collect(&mut self, output: usize, values: Values<'_>);
 
+    /// Says in how many of those trials a `while` stopped at its cap.
+    fn count_capped(&mut self, _trials: usize) {}
+
     /// Follows the outputs of a block that ran so many trials, kept or not.
     fn count_attempts(&mut self, _attempts: usize) {}
 }
@@ -119,6 +122,9 @@ impl Runner {
     /// Runs one block, of at most [`Plan::block`] trials.
     pub fn run(&mut self, host: &mut Host, trials: usize) -> Result<(), RunError> {
         self.counted = trials;
+        // Only a lane that counts can fail, so no other may run a loop that only the meter would end.
+        self.workspace.pass.len =
+            if host.plan.traits.is_metered { trials } else { host.plan.block };
         match self.run_steps(host, 0..host.plan.steps.len()) {
             Ok(()) => host.collector.count_attempts(trials),
             Err(Stop::Cancelled) => {}
@@ -151,8 +157,8 @@ impl Runner {
                 Step::Set { into, ref expr, guard: Some(guard) } => {
                     self.check_result(host.plan, into, expr, guard)?
                 }
-                Step::Require { value, min, fault, guard } => {
-                    self.require(host.plan, value, min, fault, guard)?
+                Step::Require { value, min, failure, guard } => {
+                    self.require(host.plan, value, min, failure, guard)?
                 }
                 Step::Begin(ref region) => {
                     self.run_region(host, at, region)?;
@@ -163,6 +169,11 @@ impl Runner {
                     let register = host.plan.registers.of(value.column());
                     host.collector
                         .collect(index, self.workspace.registers.values(register, self.counted))
+                }
+                Step::CountCapped(column) => {
+                    let counted = Pass { len: self.counted, ..self.workspace.pass };
+                    let capped = self.workspace.registers.read(host.plan.registers.of(column));
+                    host.collector.count_capped(self.selection.select(counted, capped))
                 }
                 Step::End | Step::Pool(_) => unreachable!("neither is ever run"),
             }

@@ -14,6 +14,7 @@
 //! rolls the same at every SIMD level.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Host, Runner, Stop, Stopped};
 use crate::Fault;
@@ -36,7 +37,7 @@ impl Runner {
         let (body, compaction) = (begin + 1..region.end, &region.compaction);
         match region.control {
             Control::Repeat { turns } => {
-                (0..turns).try_for_each(|_| self.run_steps(host, body.clone()))
+                (0..turns).try_for_each(|_| self.run_turn(host, body.clone()))
             }
             Control::When { live } => match self.select(host.plan, live) {
                 0 => Ok(()),
@@ -44,6 +45,10 @@ impl Runner {
                     self.compacted(host.plan, live, compaction, |this| this.run_steps(host, body))
                 }
                 _ => self.run_steps(host, body),
+            },
+            Control::Kept { live } => match self.select(host.plan, live) {
+                0 => Ok(()),
+                _ => self.compacted(host.plan, live, compaction, |this| this.run_steps(host, body)),
             },
             Control::While { live, bound, at } => {
                 self.run_loop(host, RunningLoop { body, compaction, live, bound, at })
@@ -78,10 +83,17 @@ impl Runner {
                     this.run_loop(host, rest)
                 });
             }
-            self.run_steps(host, rest.body.clone())?;
+            self.run_turn(host, rest.body.clone())?;
             rest.bound.max_turns -= 1;
             live_before = live;
         }
+    }
+
+    fn run_turn(&mut self, host: &mut Host, body: Range<usize>) -> Stopped {
+        if host.plan.traits.outputs_wait && host.cancel.load(Relaxed) {
+            return Err(Stop::Cancelled);
+        }
+        self.run_steps(host, body)
     }
 
     /// Selects the live lanes, and returns how many they are.

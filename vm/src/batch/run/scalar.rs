@@ -55,6 +55,7 @@ impl Runner {
                 Place::Stack(index) => machine.locals_and_stack().1[index],
                 Place::Local(index) => machine.locals_and_stack().0[index],
                 Place::Output(index) => first_word(machine, &plan.program, index)?,
+                Place::Capped => machine.loop_capped().into(),
             };
             self.set_word(plan, column, lane, word);
         }

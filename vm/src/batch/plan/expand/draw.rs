@@ -1,18 +1,20 @@
 //! The steps that draw a die, or the sum of several.
 //!
 //! The runner draws only from a span of faces. A die with a gap, such as a d6 without its 3, is
-//! drawn from 1 to 5, and the faces from 3 up are then raised by 1. Any other die is looked up.
+//! drawn from 1 to 5, and the faces from 3 up are then raised by 1. Any other die is drawn as
+//! an index, and looked up.
 
 use super::Running;
 use crate::arithmetic::{Binary, Compare};
 use crate::batch::lanes::LaneType;
 use crate::batch::plan::builder::Builder;
-use crate::batch::plan::faces::FaceValues;
+use crate::batch::plan::faces::{FaceValues, values_of};
 use crate::batch::plan::packing::Packing;
 use crate::batch::plan::range::Range;
 use crate::batch::plan::step::Control;
 use crate::batch::plan::step::{Expr, Step};
 use crate::batch::plan::value::{Bounded, Form};
+use crate::rules::FaceRuns;
 
 /// A long sum adds this many words in each turn of its loop.
 const WORDS_PER_TURN: u64 = 4;
@@ -21,25 +23,69 @@ const WORDS_PER_TURN: u64 = 4;
 const MIN_ROLLED_WORDS: i64 = 5;
 
 impl Builder {
-    pub(super) fn draw(&mut self, die: &FaceValues) -> Bounded {
+    pub fn draw(&mut self, die: &FaceValues) -> Bounded {
         match *die {
             FaceValues::Span(span) => self.draw_span(span),
             FaceValues::TwoSpans(lower, upper) => {
-                let gap = upper.low - lower.high - 1;
-                let closed = self.draw_span(Range::new(lower.low, upper.high - gap));
-                let is_upper =
-                    self.compare(closed, Compare::Greater, Bounded::constant(lower.high));
-                let rise = self.only_where(is_upper, Bounded::constant(gap));
-                self.binary_within(Binary::Add, closed, rise, die.range())
+                let closed = self.draw_span(Range::new(lower.low, lower.high + upper.len() as i64));
+                self.open_gap(closed, lower, upper)
             }
-            FaceValues::List(ref table) => {
-                let key = self.draw_span(Range::new(0, table.entries.len() as i64 - 1));
-                self.emit(Expr::Lookup(key, table.clone()), die.range(), Form::Integer)
+            FaceValues::List(_) | FaceValues::Runs(_) => {
+                let index = self.draw_span(Range::new(0, die.len().range.high - 1));
+                self.face_at(die, index)
             }
             FaceValues::UpTo(sides) => {
                 self.emit(Expr::DrawSingle { sides }, die.range(), Form::Integer)
             }
         }
+    }
+
+    /// Whether a draw is repeated depends on the sides, so idle lanes need sides that are sure to be
+    /// the same in every run.
+    pub fn sides_in_every_lane(&mut self, sides: Bounded) -> Bounded {
+        self.choose(self.live, sides, Bounded::constant(sides.range.low))
+    }
+
+    /// The face with an index, from 0.
+    pub fn face_at(&mut self, die: &FaceValues, index: Bounded) -> Bounded {
+        let range = die.range();
+        match *die {
+            FaceValues::Span(_) | FaceValues::UpTo(_) => {
+                self.binary_within(Binary::Add, index, Bounded::constant(range.low), range)
+            }
+            FaceValues::TwoSpans(lower, upper) => {
+                let closed =
+                    self.binary_within(Binary::Add, index, Bounded::constant(range.low), range);
+                self.open_gap(closed, lower, upper)
+            }
+            FaceValues::List(ref table) => {
+                self.emit(Expr::Lookup(index, table.clone()), range, Form::Integer)
+            }
+            FaceValues::Runs(ref faces) => self.face_in_runs(faces, index),
+        }
+    }
+
+    /// Moves the numbers that are above `lower` up into `upper`.
+    fn open_gap(&mut self, closed: Bounded, lower: Range, upper: Range) -> Bounded {
+        let is_upper = self.compare(closed, Compare::Greater, Bounded::constant(lower.high));
+        let rise = self.only_where(is_upper, Bounded::constant(upper.low - lower.high - 1));
+        self.binary_within(Binary::Add, closed, rise, lower.union(upper))
+    }
+
+    fn face_in_runs(&mut self, faces: &FaceRuns, index: Bounded) -> Bounded {
+        let (mut face, mut start) = (Bounded::ZERO, 0);
+        for run in faces.runs() {
+            let (values, copies) = (values_of(run), i64::from(run.copies));
+            let len = values.len() as i64 * copies;
+            let offsets = Range::new(0, len - 1);
+            let offset =
+                self.binary_within(Binary::Subtract, index, Bounded::constant(start), offsets);
+            let rise = self.binary(Binary::FloorDivide, offset, Bounded::constant(copies));
+            let own = self.binary_within(Binary::Add, rise, Bounded::constant(run.first), values);
+            let is_reached = self.compare(index, Compare::AtLeast, Bounded::constant(start));
+            (face, start) = (self.choose(is_reached, own, face), start + len);
+        }
+        face
     }
 
     fn draw_span(&mut self, span: Range) -> Bounded {

@@ -19,7 +19,7 @@ mod term;
 use self::sinks::Pools;
 use super::Unplanned;
 use super::builder::Builder;
-use super::kept::Entry;
+use super::kept::Copies;
 use super::range::Range;
 use super::step::{PoolStep, Step};
 use super::value::{Bounded, Form};
@@ -37,8 +37,8 @@ pub(super) fn expand(builder: &mut Builder, is_read: &[bool]) -> Result<(), Unpl
             PoolStep::Open { pool, for_loop: true } | PoolStep::Close { pool } => {
                 pools.store(builder, pool)
             }
-            PoolStep::Feed { pool, value, live } => {
-                pools.feed(builder, pool, Entry { value, exists: live })
+            PoolStep::Feed { pool, value, count } => {
+                pools.feed(builder, pool, Copies { value, count })
             }
             PoolStep::Roll { pool, term } => term::roll(builder, &mut pools, pool, &term),
         }

@@ -16,10 +16,10 @@
 //! builder folds it away.
 
 use super::Running;
-use crate::arithmetic::Compare;
+use crate::arithmetic::{Binary, Compare, Unary};
 use crate::batch::plan::builder::Builder;
 use crate::batch::plan::contents::Change;
-use crate::batch::plan::kept::Entry;
+use crate::batch::plan::kept::{Copies, Entry};
 use crate::batch::plan::pool::{Sink, Sinks};
 use crate::batch::plan::range::Range;
 use crate::batch::plan::value::Bounded;
@@ -40,7 +40,7 @@ impl Pools {
         let start = |(sink, column): (Sink, Bounded)| {
             let value = match sink {
                 Sink::Ranked(end) => worst(column, end),
-                Sink::Sum | Sink::Size | Sink::CountAbove(_) | Sink::First => Bounded::ZERO,
+                Sink::Sum | Sink::Size | Sink::CountAbove(_) | Sink::Arrival(_) => Bounded::ZERO,
             };
             let variable = Bounded { range: column.range.union(value.range), ..column };
             (sink, Running { variable, value })
@@ -77,39 +77,64 @@ impl Pools {
         }
     }
 
-    pub fn feed(&mut self, builder: &mut Builder, pool: usize, entry: Entry) {
-        let sinks = &mut self.0[pool].sinks;
-        let updates = updates(builder, sinks, entry);
-        // An update can be the old value of an earlier sink, so the later ones are written first.
-        for ((_, sink), value) in sinks.iter_mut().zip(updates).rev() {
-            sink.set(builder, value);
+    pub fn feed(&mut self, builder: &mut Builder, pool: usize, copies: Copies) {
+        let (sinks, Copies { value, count }) = (&mut self.0[pool].sinks, copies);
+        // Sums and counts take all the copies at once. The ranked sinks take them one by one, and have
+        // no use for more than they can hold.
+        let depth =
+            |end| sinks.iter().filter(|(sink, _)| *sink == Sink::Ranked(end)).count() as i64;
+        let rounds = depth(End::Highest).max(depth(End::Lowest)).min(count.range.high).max(1);
+        for round in 0..rounds {
+            let exists = match count.range.high {
+                ..=1 => count,
+                _ => builder.compare(count, Compare::Greater, Bounded::constant(round)),
+            };
+            let count = if round == 0 { count } else { Bounded::ZERO };
+            let updates = updates(builder, sinks, Entry { value, exists }, count);
+            // An update can be the old value of an earlier sink, so the later ones are written first.
+            for ((_, sink), value) in sinks.iter_mut().zip(updates).rev() {
+                sink.set(builder, value);
+            }
+            if builder.is_too_long() {
+                return;
+            }
         }
         for (change, derived) in self.0[pool].derived.clone() {
-            let value = change.apply(builder, entry.value);
-            self.feed(builder, derived, Entry { value, ..entry });
+            let value = change.apply(builder, value);
+            self.feed(builder, derived, Copies { value, count });
         }
     }
 }
 
-/// What each sink holds once it has had the entry.
-fn updates(builder: &mut Builder, sinks: &[(Sink, Running)], entry: Entry) -> Vec<Bounded> {
-    let Entry { value, exists } = entry;
+/// What each sink holds once it has had the entry. Sums and counts take it `count` times.
+fn updates(
+    builder: &mut Builder,
+    sinks: &[(Sink, Running)],
+    Entry { value, exists }: Entry,
+    count: Bounded,
+) -> Vec<Bounded> {
     // One masked column serves every sink for which 0 is as good as no entry.
     let or_zero = builder.only_where(exists, value);
     let size = sinks.iter().find(|(sink, _)| *sink == Sink::Size).map(|(_, size)| size.value);
-    let is_first = size.map(|size| builder.compare(size, Compare::Equal, Bounded::ZERO));
     let (mut passed_down, mut passed_up) = (None, None);
     let mut update = |&(sink, held): &(Sink, Running)| match sink {
-        Sink::Sum => held.plus(builder, or_zero),
-        Sink::Size => held.plus(builder, exists),
+        Sink::Sum if count == exists => held.plus(builder, or_zero),
+        Sink::Sum => {
+            let all = times(builder, value, count, held.variable);
+            held.plus(builder, all)
+        }
+        Sink::Size => held.plus(builder, count),
         Sink::CountAbove(test) => {
-            let passes = if test.against.range.low > 0 {
+            let passing = if count != exists || value.known().is_some() {
+                let passes = builder.passes(value, test);
+                builder.only_where(passes, count)
+            } else if test.against.range.low > 0 {
                 builder.passes(or_zero, test)
             } else {
                 let passes = builder.passes(value, test);
                 builder.only_where(exists, passes)
             };
-            held.plus(builder, passes)
+            held.plus(builder, passing)
         }
         Sink::Ranked(End::Highest) => {
             let arriving = *passed_down.get_or_insert_with(|| match held.variable.range {
@@ -126,9 +151,25 @@ fn updates(builder: &mut Builder, sinks: &[(Sink, Running)], entry: Entry) -> Ve
             passed_up = Some(builder.max(held.value, arriving));
             builder.min(held.value, arriving)
         }
-        Sink::First => builder.choose(is_first.expect("it has a size"), value, held.value),
+        Sink::Arrival(earlier) => {
+            let size = size.expect("it has a size");
+            let is_next = builder.compare(size, Compare::Equal, Bounded::constant(earlier));
+            builder.choose(is_next, value, held.value)
+        }
     };
     sinks.iter().map(&mut update).collect()
+}
+
+/// What `count` copies of a value add to a sum.
+fn times(builder: &mut Builder, value: Bounded, count: Bounded, sum: Bounded) -> Bounded {
+    if count == Bounded::ZERO {
+        Bounded::ZERO
+    } else if sum.form.is_real() {
+        let count = builder.unary(Unary::ToReal, count);
+        builder.binary_within(Binary::MultiplyReal, value, count, sum.range)
+    } else {
+        builder.binary_within(Binary::Multiply, value, count, sum.range)
+    }
 }
 
 /// The value in a sink's range that is furthest from its end.

@@ -4,7 +4,7 @@ use super::term::{PassingDie, TermWriter};
 use crate::arithmetic::{Binary, Compare, Unary};
 use crate::batch::plan::contents::Change;
 use crate::batch::plan::faces::FaceValues;
-use crate::batch::plan::kept::Entry;
+use crate::batch::plan::kept::Copies;
 use crate::batch::plan::loop_bound::LoopBound;
 use crate::batch::plan::range::Range;
 use crate::batch::plan::term_plan::{Explosion, Redraws, Reroll, Stage};
@@ -43,7 +43,7 @@ impl TermWriter<'_> {
                 }
             };
         }
-        self.pools.feed(self.builder, self.pool, Entry { value: die.value, exists: die.exists });
+        self.pools.feed(self.builder, self.pool, Copies { value: die.value, count: die.exists });
     }
 
     /// A face as a value of dice that have this form.

@@ -122,13 +122,12 @@ impl<'a> TermWriter<'a> {
             Some(Debt { owed, bound, form: Form::Integer })
         };
         let debts = term.stages.iter().enumerate().map(debt).collect();
-        // Whether a draw is repeated depends on the sides, so idle lanes need sides that are sure
-        // to be the same in every run.
         let sides = match term.die {
-            FaceValues::UpTo(sides) => {
-                Some(builder.choose(builder.live, sides, Bounded::constant(sides.range.low)))
-            }
-            FaceValues::Span(_) | FaceValues::TwoSpans(..) | FaceValues::List(_) => None,
+            FaceValues::UpTo(sides) => Some(builder.sides_in_every_lane(sides)),
+            FaceValues::Span(_)
+            | FaceValues::TwoSpans(..)
+            | FaceValues::List(_)
+            | FaceValues::Runs(_) => None,
         };
         let earlier = vec![Vec::new(); term.stages.len()];
         Self { builder, pools, pool, term, debts, earlier, sides, all_equal: None }

@@ -1,25 +1,25 @@
-//! Lifts `if` and `repeat`, which decide which lanes are live.
+//! Lifts `if`, and keeps track of the blocks that are open.
 //!
 //! Open blocks are kept in a list, and not on the call stack, because each row of a long `else if`
 //! chain is nested in the one before.
 
 use super::Lifter;
-use super::tray::{Tray, contents_of};
+use super::loops::{For, Listing, While};
+use super::tray::Tray;
+use super::unroll::Unrolled;
+use crate::Fault;
 use crate::arithmetic::{Compare, Unary};
-use crate::batch::plan::loops::CountedLoop;
-use crate::batch::plan::pool::{OpenPool, PoolSize};
+use crate::batch::plan::facts::Checkpoint;
 use crate::batch::plan::range::Range;
 use crate::batch::plan::step::{Control, Step};
 use crate::batch::plan::value::Bounded;
-use crate::batch::plan::work::Work;
-use crate::batch::plan::{Planned, Unsupported};
-use crate::rules::Entries;
+use crate::rules::Cap;
 
 /// How deep regions may nest. The runner recurses into them, on whatever stack the caller has.
-const MAX_REGIONS: usize = 128;
+pub(super) const MAX_REGIONS: usize = 128;
 
-/// An arm needs no region, so a deep one goes without, and leaves the rest to repeats.
-const MAX_REGIONS_AROUND_ARM: usize = MAX_REGIONS / 2;
+/// An arm needs no region, so a deep one goes without, and leaves the rest to loops.
+pub(super) const MAX_REGIONS_AROUND_ARM: usize = MAX_REGIONS / 2;
 
 pub(super) enum Block {
     /// An `if` that takes the same arm in every lane.
@@ -35,27 +35,44 @@ pub(super) enum Block {
         then_values: Vec<Bounded>,
         then_tray: Tray,
     },
-    Repeat {
-        list: OpenPool,
-        entries: Entries,
-        count: Bounded,
-        turns: CountedLoop,
-        outer_runs: f64,
+    Repeat(Listing),
+    Map {
+        listing: Listing,
+        is_in_order: bool,
     },
+    /// The condition of a `while`, before its first turn.
+    FirstTest(Cap),
+    While(While),
+    For(For),
+    Unrolled(Unrolled),
 }
 
 pub(super) struct Arm {
     outer_live: Bounded,
+    outer_owed: Bounded,
+    outer_facts: Checkpoint,
     has_region: bool,
 }
 
 impl Lifter<'_> {
+    /// Pops a word, and gives 1 where it is not zero.
+    pub(super) fn pop_condition(&mut self) -> Bounded {
+        let word = self.pop();
+        if word.range == Range::BOOLEAN {
+            word
+        } else {
+            self.builder.compare(word, Compare::NotEqual, Bounded::ZERO)
+        }
+    }
+
+    pub(super) fn matched(&mut self) {
+        let condition = self.pop_condition();
+        self.builder.require(condition, 1, Fault::NoMatch);
+    }
+
     /// Lifts the `if` at `at`, and returns the index of the next instruction to lift.
     pub(super) fn begin_if(&mut self, at: usize) -> usize {
-        let mut condition = self.pop();
-        if condition.range != Range::BOOLEAN {
-            condition = self.builder.compare(condition, Compare::NotEqual, Bounded::ZERO);
-        }
+        let condition = self.pop_condition();
         let block = match condition.known() {
             Some(_) => Block::Decided,
             None => {
@@ -94,57 +111,37 @@ impl Lifter<'_> {
     }
 
     /// Starts the arm that follows the bracket at `at`. It is live where the condition holds.
-    fn begin_arm(&mut self, condition: Bounded, at: usize) -> Arm {
+    pub(super) fn begin_arm(&mut self, condition: Bounded, at: usize) -> Arm {
         let outer_live = self.builder.live;
         self.builder.live = self.builder.only_where(outer_live, condition);
         self.tray = Tray::Unknown;
-        // Plain arithmetic costs less than finding out which lanes need it.
-        let rolls = self.pools_before[self.program.partner(at)] > self.pools_before[at];
-        let wants_region = rolls && self.regions < MAX_REGIONS_AROUND_ARM;
-        let region = self.builder.live.arg.column().filter(|_| wants_region);
-        if let Some(live) = region {
-            self.builder.begin(Control::When { live });
-            self.regions += 1;
-        }
-        Arm { outer_live, has_region: region.is_some() }
+        let has_region = condition.known().is_none()
+            && self.begin_region_if_worthwhile(at..self.program.partner(at));
+        let outer_owed = std::mem::replace(&mut self.meter.owed, Bounded::ZERO);
+        let outer_facts = self.facts.assume(&self.builder, condition);
+        Arm { outer_live, outer_owed, outer_facts, has_region }
     }
 
-    fn end_arm(&mut self, arm: Arm) {
+    /// Starts a region for the live lanes of these instructions, if they roll or loop. Plain
+    /// arithmetic costs less than finding out which lanes need it. Returns whether it did.
+    pub(super) fn begin_region_if_worthwhile(&mut self, ops: std::ops::Range<usize>) -> bool {
+        let is_costly = self.costly_before[ops.end] > self.costly_before[ops.start + 1];
+        let is_wanted = is_costly && self.regions < MAX_REGIONS_AROUND_ARM;
+        let Some(live) = self.builder.live.arg.column().filter(|_| is_wanted) else { return false };
+        self.builder.begin(Control::When { live });
+        self.regions += 1;
+        true
+    }
+
+    pub(super) fn end_arm(&mut self, arm: Arm) {
         if arm.has_region {
             self.builder.steps.push(Step::End);
             self.regions -= 1;
         }
+        self.facts.forget(arm.outer_facts);
+        let owed = std::mem::replace(&mut self.meter.owed, arm.outer_owed);
+        let owed = self.builder.only_where(self.builder.live, owed);
         self.builder.live = arm.outer_live;
-    }
-
-    pub(super) fn begin_repeat(&mut self, at: usize, entries: Entries) -> Planned {
-        if self.regions == MAX_REGIONS {
-            return Err(Unsupported::TooLarge);
-        }
-        let count = self.pop();
-        let count = self.checked_count(count)?;
-        let outer_runs = self.max_runs;
-        self.max_runs *= count.range.high as f64;
-        self.spend(Work::steps(self.program.turn_cost(at) as i64));
-
-        let list = self.builder.open(true);
-        let turns = self.builder.begin_counted(count);
-        self.regions += 1;
-        self.blocks.push(Block::Repeat { list, entries, count, turns, outer_runs });
-        Ok(())
-    }
-
-    pub(super) fn end_repeat(&mut self) {
-        let Some(Block::Repeat { list, entries, count, turns, outer_runs }) = self.blocks.pop()
-        else {
-            unreachable!("the verifier has paired the brackets");
-        };
-        let entry = self.pop();
-        self.builder.feed(list, entry, turns.has_turn(&self.builder));
-        self.builder.end_counted(turns);
-        self.regions -= 1;
-        self.max_runs = outer_runs;
-        let list = self.builder.close(list, PoolSize::Given(count), contents_of(&[entry], entries));
-        self.put_in_tray(list);
+        self.charge(owed, 1);
     }
 }

@@ -21,28 +21,40 @@
 //! results are not used, and their failures do not count. An arm that rolls is also made a region, so
 //! that the runner can leave the idle lanes out when they are many.
 //!
-//! An instruction that cannot be lifted ends the walk. The instructions around it are marked as a
-//! span for the scalar VM, and the walk starts again.
+//! One walk may not be enough. An instruction that cannot be lifted ends it, and those around it are
+//! marked as a span for the scalar VM. A loop may turn out to need wider ranges than were guessed for
+//! its variables, or the program to need a meter. The walk then starts again.
 
+mod carried;
 mod control;
+mod functions;
+mod loops;
+mod meter;
+mod outputs;
 mod span;
 mod terms;
 mod tray;
+mod unroll;
 
 use std::collections::BTreeMap;
 
-use self::control::Block;
+use self::control::{Block, MAX_REGIONS_AROUND_ARM};
+use self::meter::{MAX_METERED_LIMIT, Meter};
 use self::span::{Marked, Spans};
 use self::tray::Tray;
 use super::builder::Builder;
+use super::drift::LoopDrifts;
 use super::faces::FaceValues;
+use super::facts::Facts;
+use super::fixpoint::Fixpoint;
 use super::range::Range;
-use super::step::Step;
-use super::value::{Bounded, ColumnId, Form};
+use super::step::Failure;
+use super::value::{Bounded, Form};
 use super::work::Work;
 use super::{Planned, Unplanned, Unsupported};
 use crate::arithmetic::Binary;
-use crate::rules::Arg;
+use crate::rules::{Arg, Test};
+use crate::word::Word;
 use crate::{Fault, Op, Program, TrayEffect};
 
 /// The most instructions, steps and effort that all the abandoned walks may take together. A
@@ -53,40 +65,74 @@ const MAX_WASTED: usize = 1 << 22;
 /// cannot pass the limit by much, the other steps then get only this share of it.
 const SHARE_BESIDE_SPANS: f64 = 1.0 / 16.0;
 
-/// Gives the steps, and a bound on their work in one trial.
-pub(super) fn lift(program: &Program, inputs: &[i64]) -> Result<(Builder, Work), Unplanned> {
-    let is_control = |op: &Op| matches!(op, Op::While(..) | Op::For(..) | Op::Map(..) | Op::Given);
-    if program.ops().iter().any(is_control) {
-        return Err(Unplanned::TooLarge);
-    }
+pub(super) struct Lifted {
+    pub builder: Builder,
+    /// A bound on the work of the steps in one trial.
+    pub work: Work,
+    pub traits: Traits,
+}
+
+/// What sort of plan a program gets.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::batch) struct Traits {
+    /// Whether it has a `while` or a `for`.
+    pub has_loops: bool,
+    /// Whether its lanes count their work as they go.
+    pub is_metered: bool,
+    /// Whether the outputs come after all the other steps. A `given` needs that, and so does a block
+    /// that can take so long that a cancelled run has to stop inside it.
+    pub outputs_wait: bool,
+}
+
+pub(super) fn lift(program: &Program, inputs: &[i64]) -> Result<Lifted, Unplanned> {
+    let has_loops = program.ops().iter().any(|op| matches!(op, Op::While(..) | Op::For(..)));
+    let outputs_wait = has_loops || program.has_given();
+    let mut traits = Traits { has_loops, is_metered: false, outputs_wait };
     let (mut marked, mut spans, mut wasted) = (BTreeMap::new(), None, 0);
-    let pools_before = count_pools(program);
+    let (costly_before, mut fixpoint) = (count_costly(program), Fixpoint::default());
     loop {
-        let mut lifter = Lifter::new(program, inputs, &marked, &pools_before);
+        let mut lifter =
+            Lifter::new(program, inputs, traits, &marked, &costly_before, &mut fixpoint);
         let lifted = lifter.lift_all();
-        let Lifter { builder, work, .. } = lifter;
-        let Err(reason) = lifted else {
+        let Lifter { builder, meter: Meter { bound: work, .. }, .. } = lifter;
+        let has_new_guesses = fixpoint.revise();
+        wasted += builder.steps.len() + builder.effort + program.layout().locals + 1;
+        if lifted.is_ok() && !has_new_guesses {
             let share = if marked.is_empty() { 1.0 } else { SHARE_BESIDE_SPANS };
-            let is_within = (work * share.recip()).is_within(program.limits());
-            return if is_within { Ok((builder, work)) } else { Err(Unplanned::NearWorkLimit) };
-        };
-        wasted += builder.at + builder.steps.len() + builder.effort + program.layout().locals + 1;
+            if traits.is_metered || (work * share.recip()).is_within(program.limits()) {
+                return Ok(Lifted { builder, work, traits });
+            }
+            if !has_loops || program.limits().steps > MAX_METERED_LIMIT {
+                return Err(Unplanned::NearWorkLimit);
+            }
+            traits.is_metered = true;
+        }
         if wasted > MAX_WASTED || builder.is_too_long() {
             return Err(Unplanned::TooLarge);
         }
-        let ops = spans.get_or_insert_with(|| Spans::new(program)).around(builder.at);
-        wasted += ops.len() + program.layout().shelves;
-        marked.insert(ops.start, Marked { ops, reason });
+        if let Err(reason) = lifted {
+            let ops = spans.get_or_insert_with(|| Spans::new(program)).around(builder.at);
+            if program.ops()[ops.clone()].contains(&Op::Given) {
+                return Err(Unplanned::SpanAcrossGiven);
+            }
+            wasted += ops.len() + program.layout().shelves;
+            marked.insert(ops.start, Marked { ops, reason });
+            traits.outputs_wait = true;
+        }
     }
 }
 
-/// For each index, how many of the instructions before it make a pool.
-fn count_pools(program: &Program) -> Vec<u32> {
-    let makes_pool = |op: &Op| {
-        matches!(op, Op::RollSum(..) | Op::Repeat(_)) || op.tray_effect() == TrayEffect::Rolls
-    };
+/// Whether an instruction rolls dice or starts a loop.
+fn is_costly(op: &Op) -> bool {
+    use Op::*;
+    matches!(op, RollSum(..) | Deal(..) | Repeat(_) | While(..) | For(..) | Map(..))
+        || op.tray_effect() == TrayEffect::Rolls
+}
+
+/// For each index, how many of the instructions before it are costly.
+fn count_costly(program: &Program) -> Vec<u32> {
     let counts = program.ops().iter().scan(0, |count, op| {
-        *count += u32::from(makes_pool(op));
+        *count += u32::from(is_costly(op));
         Some(*count)
     });
     [0].into_iter().chain(counts).collect()
@@ -95,9 +141,11 @@ fn count_pools(program: &Program) -> Vec<u32> {
 struct Lifter<'a> {
     program: &'a Program,
     inputs: &'a [i64],
+    has_loops: bool,
     /// The spans for the scalar VM, by their first instruction.
     marked: &'a BTreeMap<usize, Marked>,
-    pools_before: &'a [u32],
+    costly_before: &'a [u32],
+    fixpoint: &'a mut Fixpoint,
     builder: Builder,
     stack: Vec<Bounded>,
     locals: Vec<Bounded>,
@@ -105,33 +153,43 @@ struct Lifter<'a> {
     tray: Tray,
     /// The die of the latest `roll`.
     die: FaceValues,
-    /// The open `if`s and repeats, outermost first.
+    /// The open blocks, outermost first.
     blocks: Vec<Block>,
-    /// How many of them have a region.
+    /// How many regions are open.
     regions: usize,
-    work: Work,
-    /// How often one trial can run the current instruction: the product of the counts of the
-    /// repeats around it. It is a float for the same reason as [`Work`].
-    max_runs: f64,
-    /// See [`ScalarSpan::steps_left`](super::step::ScalarSpan). It is unused if nothing is marked.
-    steps_left: ColumnId,
+    /// How many times the unrolled loops around it write out the current instruction.
+    copies: usize,
+    facts: Facts,
+    loop_drifts: LoopDrifts,
+    meter: Meter,
+    /// The outputs so far, if [they wait](Traits::outputs_wait).
+    waiting_outputs: Option<Vec<Bounded>>,
+    /// A variable that is 1 where a `while` has stopped at its cap, if the program has one.
+    capped: Option<Bounded>,
 }
 
 impl<'a> Lifter<'a> {
     fn new(
         program: &'a Program,
         inputs: &'a [i64],
+        traits: Traits,
         marked: &'a BTreeMap<usize, Marked>,
-        pools_before: &'a [u32],
+        costly_before: &'a [u32],
+        fixpoint: &'a mut Fixpoint,
     ) -> Self {
         let (mut builder, layout) = (Builder::new(), program.layout());
-        let (steps_left, variable) = builder.new_column(Range::ANY, Form::Integer);
-        builder.assign(variable, Bounded::constant(program.limits().steps.cast_signed()));
+        let meter =
+            Meter::new(&mut builder, program.limits(), traits.is_metered, !marked.is_empty());
+        let capped = program
+            .has_while()
+            .then(|| builder.variable(Bounded::ZERO, Range::BOOLEAN, Form::Integer));
         Self {
             program,
             inputs,
+            has_loops: traits.has_loops,
             marked,
-            pools_before,
+            costly_before,
+            fixpoint,
             builder,
             stack: Vec::new(),
             locals: vec![Bounded::ZERO; layout.locals],
@@ -140,9 +198,12 @@ impl<'a> Lifter<'a> {
             die: FaceValues::numbered(Bounded::ONE),
             blocks: Vec::new(),
             regions: 0,
-            work: Work::ZERO,
-            max_runs: 1.0,
-            steps_left,
+            copies: 1,
+            facts: Facts::default(),
+            loop_drifts: LoopDrifts::default(),
+            meter,
+            waiting_outputs: traits.outputs_wait.then(Vec::new),
+            capped,
         }
     }
 
@@ -151,6 +212,7 @@ impl<'a> Lifter<'a> {
         let mut at = 0;
         while at < self.program.ops().len() {
             self.builder.at = at;
+            self.builder.effort += 1;
             at = match self.marked.get(&at) {
                 Some(span) => self.scalar_span(span),
                 None => self.instruction(at)?,
@@ -159,11 +221,17 @@ impl<'a> Lifter<'a> {
                 return Err(Unsupported::TooLarge);
             }
         }
+        self.finish();
         Ok(())
     }
 
     /// Returns the index of the next instruction to lift.
     fn instruction(&mut self, at: usize) -> Planned<usize> {
+        // So deep an arm has no region, and would do its work unmetered when no lane is live.
+        let is_too_deep = self.meter.is_on && self.regions >= MAX_REGIONS_AROUND_ARM;
+        if is_too_deep && is_costly(&self.program.ops()[at]) {
+            return Err(Unsupported::TooLarge);
+        }
         match self.program.ops()[at] {
             Op::Push(arg) => self.stack.push(self.value(arg)),
             Op::Input(index) => self.stack.push(Bounded::constant(self.inputs[index as usize])),
@@ -201,19 +269,21 @@ impl<'a> Lifter<'a> {
             Op::Modify(ref modifier) => {
                 return self.modify(modifier.map(|arg, _| self.value(arg)), at);
             }
-            Op::While(..)
-            | Op::Do
-            | Op::EndWhile(_)
-            | Op::For(..)
-            | Op::EndFor(_)
-            | Op::Map(..)
-            | Op::EndMap
-            | Op::Given
-            | Op::Matched
-            | Op::Filter(_)
-            | Op::Without(_)
-            | Op::Combine(_)
-            | Op::Deal(..) => return Err(Unsupported::Combination),
+            Op::While(cap, ref carried) => self.begin_while(cap, carried),
+            Op::Do => return self.test_while(at),
+            Op::EndWhile(_) => return Ok(self.end_while(at)),
+            Op::For(counter, ref carried) => return self.begin_for(at, counter, carried),
+            Op::EndFor(_) => return Ok(self.end_for(at)),
+            Op::Map(entry, entries) => return self.begin_map(at, entry, entries),
+            Op::EndMap => return Ok(self.end_map(at)),
+            Op::Given => self.given(at),
+            Op::Matched => self.matched(),
+            Op::Filter(Test { compare, against }) => {
+                self.filter(Test { compare, against: self.value(against) })?
+            }
+            Op::Without(shelf) => self.without(shelf)?,
+            Op::Combine(ref shelves) => self.combine(shelves)?,
+            Op::Deal(count, ref die) => self.deal(self.value(count), die)?,
             // A roll-over gets here only if one of its modifiers could not be fused with the roll.
             Op::Rounds(_) | Op::EndRounds => return Err(Unsupported::Combination),
         }
@@ -233,23 +303,27 @@ impl<'a> Lifter<'a> {
         match arg {
             Arg::Integer(word) => Bounded::constant(word),
             Arg::Real(word) => Bounded::real_constant(word),
-            Arg::Local(local) => self.locals[local.0 as usize],
+            Arg::Local(local) => self.facts.narrowed(self.locals[local.0 as usize]),
         }
     }
 
-    fn output(&mut self, index: usize, value: Bounded) {
-        self.builder.steps.push(Step::Output { index, value, table: None });
-    }
-
-    /// Charges for work that is done each time that the current instruction runs.
-    fn spend(&mut self, work: Work) {
-        self.work += work * self.max_runs;
-    }
-
-    /// Checks a count of dice or turns.
+    /// Checks a count of dice or entries.
     fn checked_count(&mut self, count: Bounded) -> Planned<Bounded> {
-        let count = self.builder.require(count, 0, Fault::NegativeCount);
-        self.program.limits().check_count(count.range.high).map_err(|_| Unsupported::NearLimit)?;
-        Ok(count)
+        let count = self.builder.require(count, 0, Failure::Naming(Fault::NegativeCount));
+        let limit = self.program.limits().dice;
+        self.at_most(
+            count,
+            Word::try_from(limit).unwrap_or(Word::MAX),
+            Fault::TooManyDice { limit },
+        )
+    }
+
+    /// Checks a number against a limit. A loop's variables often have ranges far wider than their
+    /// real values, so there the lanes are checked. Elsewhere the number is likely to be huge.
+    fn at_most(&mut self, value: Bounded, limit: Word, fault: Fault) -> Planned<Bounded> {
+        if value.range.high > limit && !self.has_loops {
+            return Err(Unsupported::NearLimit);
+        }
+        Ok(self.builder.require_at_most(value, limit, fault))
     }
 }

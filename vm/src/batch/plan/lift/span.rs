@@ -24,6 +24,7 @@ use crate::batch::plan::Unsupported;
 use crate::batch::plan::range::Range as WordRange;
 use crate::batch::plan::step::{Place, ScalarSpan, Step};
 use crate::batch::plan::value::Form;
+use crate::rules::Arg;
 use crate::{Op, Program, Slot, TrayEffect};
 
 /// A span, and why it is one.
@@ -41,8 +42,9 @@ impl Spans {
         let mut spans = Self((0..ops.len()).map(|at| at..at + 1).collect());
         let mut latest_use = vec![None; program.layout().shelves];
         for (at, op) in ops.iter().enumerate() {
-            if matches!(op, Op::If | Op::Else | Op::Repeat(_) | Op::Rounds(_)) {
-                spans.tie(at, program.partner(at));
+            if op.opens_block() {
+                let partner = program.partner(at);
+                spans.tie(at.min(partner), at.max(partner));
             }
             op.for_each_slot(|slot| {
                 if let Slot::Shelf(shelf) = slot
@@ -99,7 +101,7 @@ impl Lifter<'_> {
             ops: ops.clone(),
             reason: *reason,
             live: self.builder.live.arg,
-            steps_left: self.steps_left,
+            steps_left: self.meter.steps_left.column(),
             stack: self.stack.split_off(self.stack.len() - pops),
             locals: Vec::new(),
             results: Vec::new(),
@@ -116,15 +118,18 @@ impl Lifter<'_> {
                     && seen.insert(local)
                 {
                     let index = local.0 as usize;
-                    if let Op::Store(_) = op {
+                    if let Op::Store(_) | Op::While(..) | Op::For(..) | Op::Map(..) = op {
                         places.push(Place::Local(index));
                     } else {
-                        span.locals.push((index, self.locals[index]));
+                        span.locals.push((index, self.value(Arg::Local(local))));
                     }
                 }
             });
         }
-        let mut outputs = Vec::new();
+        if code.iter().any(|op| matches!(op, Op::While(..))) {
+            places.push(Place::Capped);
+        }
+        let (mut outputs, mut capped) = (Vec::new(), None);
         for place in places {
             let (column, value) = self.builder.new_column(WordRange::ANY, Form::Integer);
             span.results.push((place, column));
@@ -132,10 +137,12 @@ impl Lifter<'_> {
                 Place::Stack(_) => self.stack.push(value),
                 Place::Local(index) => self.locals[index] = value,
                 Place::Output(index) => outputs.push((index, value)),
+                Place::Capped => capped = Some(value.within(WordRange::BOOLEAN)),
             }
         }
         self.builder.steps.push(Step::Scalar(Box::new(span)));
         outputs.into_iter().for_each(|(index, value)| self.output(index, value));
+        capped.into_iter().for_each(|capped| self.note_capped(capped));
         self.tray = Tray::Unknown;
         ops.end
     }

@@ -6,6 +6,7 @@ use crate::batch::plan::builder::Builder;
 use crate::batch::plan::contents::Contents;
 use crate::batch::plan::pool::{PlannedPool, PoolSize};
 use crate::batch::plan::range::Range;
+use crate::batch::plan::step::Failure;
 use crate::batch::plan::value::{Bounded, Form};
 use crate::batch::plan::work::Work;
 use crate::batch::plan::{Planned, Unsupported};
@@ -36,6 +37,15 @@ pub(super) struct Alternative {
 }
 
 impl Tray {
+    pub fn holds_reals(&self) -> bool {
+        self.alternatives().iter().flatten().any(|one| one.pool.contents.form.is_real())
+    }
+
+    /// How many entries all the pools that it may hold can have together.
+    pub fn max_entries(&self) -> i64 {
+        self.alternatives().iter().flatten().map(|one| one.pool.max_entries()).sum()
+    }
+
     fn alternatives(&self) -> Option<Vec<Alternative>> {
         match self {
             Self::One { pool, .. } => {
@@ -48,8 +58,11 @@ impl Tray {
 }
 
 impl Lifter<'_> {
-    /// Charges for an instruction that visits each entry in the tray.
-    fn spend_on_tray(&mut self) {
+    /// Accounts for an instruction that visits each entry in the tray.
+    pub(super) fn visit_tray(&mut self) {
+        if let Tray::One { ref pool, .. } = self.tray {
+            self.charge(pool.size(), 1);
+        }
         let entries = match &self.tray {
             Tray::Unknown => 0,
             Tray::One { pool, .. } => pool.max_visited(),
@@ -87,14 +100,14 @@ impl Lifter<'_> {
         let group =
             self.builder.close(group, PoolSize::Given(count), contents_of(&members, entries));
         self.put_in_tray(group);
-        self.spend_on_tray();
+        self.visit_tray();
         Ok(())
     }
 
     /// Lifts the modifier at `at`, which was not fused with a roll. Returns the index of the next
     /// instruction to lift.
     pub(super) fn modify(&mut self, modifier: Modifier<Bounded>, at: usize) -> Planned<usize> {
-        self.spend_on_tray();
+        self.visit_tray();
         match modifier {
             Modifier::Select(rule) => self.select(rule)?,
             Modifier::Target(rule) => self.only_pool()?.target = Some(rule),
@@ -129,7 +142,7 @@ impl Lifter<'_> {
     }
 
     fn select(&mut self, mut rule: Select<Bounded>) -> Planned {
-        rule.count = self.builder.require(rule.count, 0, Fault::NegativeCount);
+        rule.count = self.builder.require(rule.count, 0, Failure::Naming(Fault::NegativeCount));
         match &mut self.tray {
             Tray::One { pool, .. } => self.builder.select(pool, rule),
             Tray::Joined { pools, .. } => self.builder.select_across(pools, rule),
@@ -138,7 +151,7 @@ impl Lifter<'_> {
     }
 
     pub(super) fn shelve(&mut self, shelf: Shelf) {
-        self.spend_on_tray();
+        self.visit_tray();
         // The scalar VM settles a pool when it shelves it, and that ends a run of keeps and drops.
         if let Tray::One { pool, nesting } = &mut self.tray {
             pool.end_run();
@@ -149,7 +162,7 @@ impl Lifter<'_> {
 
     pub(super) fn fetch(&mut self, shelf: Shelf) {
         self.tray = self.shelves[shelf.0 as usize].clone();
-        self.spend_on_tray();
+        self.visit_tray();
     }
 
     pub(super) fn join(&mut self, shelves: &[Shelf]) -> Planned {
@@ -174,12 +187,12 @@ impl Lifter<'_> {
             }
         }
         self.tray = Tray::Joined { shelves: shelves.into(), pools };
-        self.spend_on_tray();
+        self.visit_tray();
         Ok(())
     }
 
     pub(super) fn split(&mut self, shelves: &[Shelf]) -> Planned {
-        self.spend_on_tray();
+        self.visit_tray();
         let tray = std::mem::replace(&mut self.tray, Tray::Unknown);
         let Tray::Joined { shelves: joined, pools } = tray else {
             return Err(Unsupported::Combination);
@@ -202,13 +215,17 @@ impl Lifter<'_> {
             Query::Count => self.ask(|builder, pool| builder.count(&pool, &[])),
             Query::CountWhere(test) => self.ask(|builder, pool| builder.count(&pool, &[test])),
             Query::Best(end, count) => {
-                let count = self.builder.require(count, 0, Fault::NegativeCount);
+                let count = self.builder.require(count, 0, Failure::Naming(Fault::NegativeCount));
                 let slice = Slice::best(&mut self.builder, end, count);
                 self.slice_sum(slice)
             }
-            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
-                Err(Unsupported::Combination)
+            Query::SetSize => self.ask(|builder, pool| builder.set_size(&pool)),
+            Query::SetValue => self.ask(|builder, pool| builder.set_value(&pool)),
+            Query::Sets(size) => {
+                let size = self.builder.require(size, 1, Failure::Naming(Fault::EmptySet));
+                self.ask(|builder, pool| builder.sets(&pool, size))
             }
+            Query::Straight => self.ask(|builder, pool| builder.straight(&pool)),
             Query::Nth(rank) => {
                 let slice = Slice::nth(&mut self.builder, rank);
                 self.slice_sum(slice)
@@ -230,25 +247,29 @@ impl Lifter<'_> {
         &mut self,
         question: impl Fn(&mut Builder, PlannedPool) -> Planned<Bounded>,
     ) -> Planned<Bounded> {
-        self.spend_on_tray();
-        let alternatives = self.tray.alternatives().ok_or(Unsupported::Combination)?;
-        let builder = &mut self.builder;
-        let outer_live = builder.live;
-        let mut answer = None;
-        // This is 1 in the lanes that none of the pools so far belongs to.
-        let mut unanswered = Bounded::ONE;
-        for Alternative { condition, pool } in alternatives.into_iter().rev() {
-            let has_this_pool = builder.only_where(unanswered, condition);
-            builder.live = builder.only_where(outer_live, has_this_pool);
-            let from_this_pool = question(builder, pool)?;
-            answer = Some(match answer {
-                Some(so_far) => builder.choose(unanswered, from_this_pool, so_far),
-                None => from_this_pool,
-            });
-            unanswered = builder.sub(unanswered, has_this_pool).within(Range::BOOLEAN);
+        self.visit_tray();
+        let (outer_live, mut answer) = (self.builder.live, None);
+        for (pool, has_it) in self.pools_in_tray()? {
+            let builder = &mut self.builder;
+            builder.live = builder.only_where(outer_live, has_it);
+            let own = question(builder, pool)?;
+            answer = Some(answer.map_or(own, |others| builder.choose(has_it, own, others)));
         }
-        builder.live = outer_live;
+        self.builder.live = outer_live;
         answer.ok_or(Unsupported::Combination)
+    }
+
+    /// Each pool that may be in the tray, and 1 in the lanes that have it there.
+    pub(super) fn pools_in_tray(&mut self) -> Planned<Vec<(PlannedPool, Bounded)>> {
+        let alternatives = self.tray.alternatives().ok_or(Unsupported::Combination)?;
+        // This is 1 in the lanes that none of the pools so far belongs to.
+        let mut unclaimed = Bounded::ONE;
+        let claim = |Alternative { condition, pool }| {
+            let has_it = self.builder.only_where(unclaimed, condition);
+            unclaimed = self.builder.sub(unclaimed, has_it).within(Range::BOOLEAN);
+            (pool, has_it)
+        };
+        Ok(alternatives.into_iter().rev().map(claim).collect())
     }
 }
 

@@ -66,6 +66,22 @@ impl Range {
         self.low <= other.high && other.low <= self.high
     }
 
+    /// The part that compares so with some word of `other`.
+    pub fn passing(self, compare: Compare, other: Self) -> Self {
+        let Self { low, high } = self;
+        self.intersection(match compare {
+            Compare::Equal => other,
+            Compare::Less => Self::new(low, other.high.saturating_sub(1)),
+            Compare::AtMost => Self::new(low, other.high),
+            Compare::Greater => Self::new(other.low.saturating_add(1).min(high), high),
+            Compare::AtLeast => Self::new(other.low.min(high), high),
+            Compare::NotEqual if low == high => self,
+            Compare::NotEqual if other == Self::only(low) => Self::new(low + 1, high),
+            Compare::NotEqual if other == Self::only(high) => Self::new(low, high - 1),
+            Compare::NotEqual => self,
+        })
+    }
+
     /// Words order as their reals do only within [`Range::REALS`]. Beyond it they are not numbers, so
     /// the ends of such a range, as of one that is not known, say nothing about the reals inside it.
     pub fn is_all_reals(self) -> bool {
