@@ -27,7 +27,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Remedy, Severity};
 pub use dialect::{DIALECT_DOCS, Dialect, DialectRules, Division, Sequence};
-pub use emit::{Arm, Compiled, Mark, Role, Site, emit, outline};
+pub use emit::{Arm, Compiled, Cue, Event, Mark, Role, Site, emit, outline};
 pub use lines::{Lines, Position, Unit};
 pub use options::Options;
 pub use order::Order;

@@ -20,6 +20,11 @@ pub fn inert(text: &str, layout: &[char]) -> String {
     text.chars().map(|c| if layout.contains(&c) { c } else { visible(c) }).collect()
 }
 
+/// A text as the source writes it, with its quotes and escapes.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
 /// At most so many characters, and then an ellipsis.
 pub fn shortened(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {

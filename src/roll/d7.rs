@@ -67,6 +67,9 @@ impl D7Format {
                     .remedy(Remedy::UseD7Dialect),
             )
         };
+        if let Some(block) = tree.statements.iter().find(|one| one.bodies().next().is_some()) {
+            return Err(refuse(Some(block.span)));
+        }
         let mut rolls = tree
             .statements
             .iter()

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use dicevm_compiler::{Code, Diagnostic, Remedy};
 use dicevm_vm::{FaceSource, History, Logged, Machine, Moment, Recorder};
 
+use super::game::GameRecorder;
 use super::outcome::Roll;
 use super::recorder::{Failure, MAX_DETAIL_BYTES, Scratch, TreeRecorder};
 use super::step::StepRecorder;
+use super::story::Story;
 use super::trace;
 use super::tree::Recorded;
+use crate::compilation::Compilation;
 use crate::{Error, Program};
 
 /// Takes each line of a trace.
@@ -57,7 +60,7 @@ impl Detailed {
         let recorded = Arc::get_mut(&mut results).expect("nothing shares it");
         let mut recorders = Recorders {
             tree: TreeRecorder::new(recorded, scratch),
-            trace: trace.map(|lines| (StepRecorder::new(compilation), lines)),
+            companion: Companion::new(compilation, trace),
             source_text: &compilation.source,
         };
         machine.inputs_mut().copy_from_slice(inputs);
@@ -66,13 +69,12 @@ impl Detailed {
             .map_err(|error| program.run_error(error))?;
 
         let totals = (0..program.output_names().len()).map(|output| machine.total(output));
-        if let Some((_, lines)) = recorders.trace {
+        if let Some(lines) = recorders.companion.into_lines() {
             lines(&trace::results_line(&totals.clone().collect::<Vec<_>>()));
         }
         recorders.tree.finish(totals).map_err(|failure| program.error(explain(failure)))?;
         *faces = source.faces.len().min(MAX_KEPT).next_power_of_two();
-        let mut roll =
-            Roll::new(seed, source.faces, machine.capped(), program.output_names().len());
+        let mut roll = Roll::new(seed, source.faces, machine, program.output_names().len());
         for (root, total) in scratch.lines.drain(..) {
             roll.add_line(results.clone(), root, total);
         }
@@ -84,14 +86,45 @@ impl Detailed {
 /// All that watches one trial.
 struct Recorders<'a, 't> {
     tree: TreeRecorder<'a>,
-    trace: Option<(StepRecorder<'a>, TraceLines<'t>)>,
+    companion: Companion<'a, 't>,
     source_text: &'a str,
+}
+
+/// What watches a trial beside the tree's recorder.
+enum Companion<'a, 't> {
+    None,
+    Steps(StepRecorder<'a>, TraceLines<'t>),
+    Game(GameRecorder<'a, 't>),
+}
+
+impl<'a, 't> Companion<'a, 't> {
+    #[inline]
+    fn new(compilation: &'a Compilation, trace: Option<TraceLines<'t>>) -> Self {
+        if compilation.compiled.is_game() {
+            let story = trace.map(|lines| Story::new(compilation, lines));
+            Self::Game(GameRecorder::new(compilation, story))
+        } else {
+            trace.map_or(Self::None, |lines| Self::Steps(StepRecorder::new(compilation), lines))
+        }
+    }
+
+    #[inline]
+    fn into_lines(self) -> Option<TraceLines<'t>> {
+        match self {
+            Self::None => None,
+            Self::Steps(_, lines) => Some(lines),
+            Self::Game(game) => game.story.map(Story::into_lines),
+        }
+    }
 }
 
 impl Recorder<History> for Recorders<'_, '_> {
     fn record(&mut self, moment: Moment<'_, History>) {
+        if let Companion::Game(game) = &mut self.companion {
+            return game.record(&mut self.tree, &moment);
+        }
         self.tree.record(&moment);
-        if let Some((steps, lines)) = &mut self.trace
+        if let Companion::Steps(steps, lines) = &mut self.companion
             && let Some(line) = trace::step_line(&steps.record(&moment), self.source_text)
         {
             lines(&line);

@@ -3,6 +3,8 @@
 //! While a trial runs, the [`recorder`] builds a [`tree`] of its results. A [`Roll`] keeps that
 //! tree, and draws its [`text`] and its terms from it when they are first wanted. A [`trace`] can
 //! be far larger than the tree, so each [`step`] of it is drawn as soon as it is recorded.
+//!
+//! A [`game`] is followed statement by statement as well, and its trace is a [`story`].
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -10,9 +12,11 @@
 pub(crate) mod d7;
 mod detailed;
 mod die;
+mod game;
 mod outcome;
 mod recorder;
 mod step;
+mod story;
 mod text;
 mod trace;
 mod tree;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use dicevm_compiler::outline::{Line, Total};
 use dicevm_compiler::syntax::Expr;
-use dicevm_vm::Value;
+use dicevm_vm::{History, Machine, Value};
 
 use super::die::Die;
 use super::text::{Highlight, Text};
@@ -22,20 +22,32 @@ pub struct Roll {
     outputs: Vec<Outcome>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     lets: Vec<Outcome>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    vars: Vec<Outcome>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    loop_capped: bool,
 }
 
 impl Roll {
-    pub(super) fn new(seed: Option<u64>, faces: Vec<i64>, capped: bool, outputs: usize) -> Self {
-        Self { seed, faces, capped, outputs: Vec::with_capacity(outputs), lets: Vec::new() }
+    pub(super) fn new(
+        seed: Option<u64>,
+        faces: Vec<i64>,
+        machine: &Machine<History>,
+        outputs: usize,
+    ) -> Self {
+        let (capped, loop_capped) = (machine.capped(), machine.loop_capped());
+        let outputs = Vec::with_capacity(outputs);
+        Self { seed, faces, capped, outputs, lets: Vec::new(), vars: Vec::new(), loop_capped }
     }
 
     /// Adds the next line. Its text and its terms are drawn from `results` when they are wanted.
     #[inline]
     pub(super) fn add_line(&mut self, results: Arc<Recorded>, root: Part, total: Value) {
-        let line = self.outputs.len() + self.lets.len();
+        let line = self.outputs.len() + self.lets.len() + self.vars.len();
         let list = match results.outline().lines[line].total {
             Total::Output => &mut self.outputs,
             Total::Local(..) | Total::Shelf(..) => &mut self.lets,
+            Total::Var(_) => &mut self.vars,
         };
         let (text, terms) = (OnceLock::new(), OnceLock::new());
         list.push(Outcome { results, line, root, total, text, terms });
@@ -46,14 +58,20 @@ impl Roll {
         self.seed
     }
 
-    /// Every face that was drawn, in order. [`Program::replay`](crate::Program::replay) takes them.
+    /// Every face that was drawn, in order, in every try if there is a `given`.
+    /// [`Program::replay`](crate::Program::replay) takes them.
     pub fn faces(&self) -> &[i64] {
         &self.faces
     }
 
-    /// Whether a modifier stopped at the iteration cap.
+    /// Whether a modifier or a `while` stopped at the iteration cap.
     pub fn is_capped(&self) -> bool {
         self.capped
+    }
+
+    /// Whether a `while` did.
+    pub fn has_capped_loop(&self) -> bool {
+        self.loop_capped
     }
 
     /// In source order; there is at least one.
@@ -61,20 +79,26 @@ impl Roll {
         &self.outputs
     }
 
-    /// The program's `let` statements, in source order. Their names have no `@`.
+    /// The `let` statements of the top level, in source order. Their names have no `@`.
     pub fn lets(&self) -> &[Outcome] {
         &self.lets
     }
 
-    /// The `let`s and the outputs together, in source order.
+    /// The `var`s of the top level, in source order. The total of each is its last value, and its
+    /// terms are those of its first. Their names have no `@`.
+    pub fn vars(&self) -> &[Outcome] {
+        &self.vars
+    }
+
+    /// The `let`s, the `var`s and the outputs together, in source order.
     pub fn lines(&self) -> Vec<&Outcome> {
-        let mut lines: Vec<_> = self.lets.iter().chain(&self.outputs).collect();
+        let mut lines: Vec<_> = self.lets.iter().chain(&self.vars).chain(&self.outputs).collect();
         lines.sort_by_key(|outcome| outcome.line);
         lines
     }
 }
 
-/// The text of each `let` and each output, one a line.
+/// The text of each `let`, `var` and output, one a line.
 impl fmt::Display for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, outcome) in self.lines().into_iter().enumerate() {
@@ -87,7 +111,7 @@ impl fmt::Display for Roll {
     }
 }
 
-/// What an output or a `let` came to.
+/// What an output, a `let` or a `var` came to.
 #[derive(Clone)]
 pub struct Outcome {
     results: Arc<Recorded>,
@@ -110,12 +134,13 @@ impl Outcome {
         &self.total
     }
 
-    /// Such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`. It repeats the user's descriptions as they are.
+    /// Such as `4d6kh3+2: [5, 1d, 4, 6]+2 = 17`. It repeats the user's descriptions and texts as
+    /// they are.
     pub fn text(&self) -> &str {
         &self.drawn().text
     }
 
-    /// Each dice term that was rolled.
+    /// Each dice term and `deal` that was rolled for the text. Those of a loop are in a trace only.
     pub fn terms(&self) -> &[Term] {
         self.terms.get_or_init(|| {
             let mut terms = Vec::new();

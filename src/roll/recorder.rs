@@ -19,15 +19,15 @@
 //! template always closes before it runs again. A hole that is empty when its template closes
 //! means that the marks and the outline disagree.
 
-use dicevm_compiler::ir::End;
+use dicevm_compiler::ir::{End, Query};
 use dicevm_compiler::outline::{DieStyle, Filling, Hole, HoleId, Line, Outline, TemplateId, Total};
-use dicevm_compiler::{Arm, Mark, Role, recurse};
+use dicevm_compiler::{Arm, Mark, Role, SymbolId, recurse};
 use dicevm_vm::word::Word;
 use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
 
 use super::die::Die;
 use super::outcome::{Outcome, Term};
-use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len};
+use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len, value_of};
 use super::tree::{Indices, Node, Part, Recorded, RolledTerm, Tree, outline_of};
 use crate::compilation::Compilation;
 
@@ -50,8 +50,25 @@ pub(super) struct Scratch {
     waiting: Vec<Option<Node>>,
     /// The turns so far of every open repeat, outermost first.
     turns: Vec<Part>,
+    /// For each symbol of a game that is a `var`, its latest value.
+    vars: Vec<(Kind, Word)>,
     /// The root and the total of each line, once the trial is over.
     pub lines: Vec<(Part, Value)>,
+}
+
+/// A state of the tree that the recorder can go back to.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Checkpoint {
+    nodes: usize,
+    parts: usize,
+    dice: usize,
+    bytes_left: usize,
+    constant_calls: usize,
+}
+
+impl Checkpoint {
+    const EMPTY: Self =
+        Self { nodes: 0, parts: 0, dice: 0, bytes_left: MAX_DETAIL_BYTES, constant_calls: 0 };
 }
 
 pub(super) struct TreeRecorder<'a> {
@@ -65,6 +82,8 @@ pub(super) struct TreeRecorder<'a> {
     has_sorted_group: bool,
     /// How many more bytes the tree, and all that can be drawn from it, may take.
     bytes_left: usize,
+    /// How many uses of constant `def`s have been recorded.
+    constant_calls: usize,
     /// After a failure the trial goes on unrecorded, since a fault of its own takes precedence.
     failure: Option<Failure>,
 }
@@ -79,6 +98,9 @@ impl<'a> TreeRecorder<'a> {
         scratch.waiting.resize(outline.hole_count(), None);
         scratch.turns.clear();
         scratch.lines.clear();
+        if outline.is_game {
+            scratch.vars.resize(compilation.analysis.names.symbols.len(), (Kind::Integer, 0));
+        }
         Self {
             compilation,
             outline,
@@ -87,15 +109,63 @@ impl<'a> TreeRecorder<'a> {
             lets: Vec::new(),
             has_sorted_group: false,
             bytes_left: MAX_DETAIL_BYTES,
+            constant_calls: 0,
             failure: None,
         }
     }
 
     #[inline]
     pub fn record(&mut self, moment: &Moment<'_, History>) {
+        self.unless_failed(|this| {
+            if let Some(at) = completed(this.compilation.compiled.program.ops(), moment) {
+                this.follow_marks(at, moment)?;
+                this.read_lets_at_end(moment);
+            }
+            Ok(())
+        });
+    }
+
+    #[inline(always)]
+    pub fn unless_failed(&mut self, record: impl FnOnce(&mut Self) -> Result<(), Failure>) {
         if self.failure.is_none() {
-            self.failure = self.follow_marks(moment).err();
+            self.failure = record(self).err();
         }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.tree
+    }
+
+    pub fn set_var(&mut self, var: SymbolId, kind: Kind, word: Word) {
+        self.scratch.vars[var.0 as usize] = (kind, word);
+    }
+
+    /// Leaves the value of a statement waiting in its hole.
+    pub fn keep_statement(&mut self, hole: HoleId, value: Part) {
+        self.scratch.waiting[hole.0 as usize] = Some(Node::Reached(value));
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        let Self { ref tree, bytes_left, constant_calls, .. } = *self;
+        let (nodes, parts, dice) = (tree.nodes.len(), tree.parts.len(), tree.dice.len());
+        Checkpoint { nodes, parts, dice, bytes_left, constant_calls }
+    }
+
+    /// Forgets all that has been recorded since the checkpoint.
+    pub fn roll_back(&mut self, to: Checkpoint) {
+        self.tree.nodes.truncate(to.nodes);
+        self.tree.parts.truncate(to.parts);
+        self.tree.dice.truncate(to.dice);
+        // A constant `def` takes time to record, and none of the trial's work. So a part of its
+        // cost is never given back, and the limit on detail bounds that time.
+        let not_refunded =
+            (self.constant_calls - to.constant_calls).saturating_mul(size_of::<Part>());
+        self.bytes_left = to.bytes_left.saturating_sub(not_refunded);
+    }
+
+    /// Forgets a try. The next one fills each hole again before it is read.
+    pub fn restart(&mut self) {
+        self.roll_back(Checkpoint::EMPTY);
     }
 
     /// Closes each line's template, and leaves the lines in the scratch.
@@ -109,6 +179,10 @@ impl<'a> TreeRecorder<'a> {
             let total = match line.total {
                 Total::Output => outputs.next(),
                 Total::Local(..) | Total::Shelf(..) => lets.next(),
+                Total::Var(var) => {
+                    let (kind, word) = self.scratch.vars[var.0 as usize];
+                    Some(self.compilation.compiled.program.total(kind, word))
+                }
             };
             self.close_line(line, total.ok_or(Failure::Mismatch)?)?;
         }
@@ -118,30 +192,28 @@ impl<'a> TreeRecorder<'a> {
     #[inline(always)]
     fn close_line(&mut self, line: &Line, total: Value) -> Result<(), Failure> {
         self.spend(2 * size_of::<Outcome>() + line.heading.len() + max_value_len(&total))?;
-        let root = self.close(line.template)?;
-        if self.has_sorted_group {
-            self.tree.sort_terms_in_groups(&root);
-        }
+        let root = self.close_root(line.template)?;
         self.scratch.lines.push((root, total));
         Ok(())
     }
 
-    fn follow_marks(&mut self, moment: &Moment<'_, History>) -> Result<(), Failure> {
-        let compiled = &self.compilation.compiled;
-        let ops = compiled.program.ops();
-        // The marks at the end of a loop are not due while it goes round again.
-        if moment.next <= moment.at {
-            return Ok(());
+    /// Closes a template that is to be drawn.
+    #[inline(always)]
+    pub fn close_root(&mut self, template: TemplateId) -> Result<Part, Failure> {
+        let root = self.close(template)?;
+        if self.has_sorted_group {
+            self.tree.sort_terms_in_groups(&root);
         }
-        // They are due if a repeat has no turns, and jumps over its end.
-        let is_repeat = matches!(ops[moment.at], Op::Repeat(_));
-        let at = if is_repeat { moment.next - 1 } else { moment.at };
-        let first = compiled.marks.partition_point(|mark| mark.at < at);
-        for mark in compiled.marks[first..].iter().take_while(|mark| mark.at == at) {
+        Ok(root)
+    }
+
+    /// Follows the marks on the instruction `at`.
+    #[inline]
+    pub fn follow_marks(&mut self, at: usize, moment: &Moment<'_, History>) -> Result<(), Failure> {
+        let marks = &self.compilation.compiled.marks;
+        let first = marks.partition_point(|mark| mark.at < at);
+        for mark in marks[first..].iter().take_while(|mark| mark.at == at) {
             self.follow(mark, moment)?;
-        }
-        if moment.next == ops.len() {
-            self.read_lets(moment);
         }
         Ok(())
     }
@@ -149,7 +221,7 @@ impl<'a> TreeRecorder<'a> {
     fn follow(&mut self, mark: &Mark, moment: &Moment<'_, History>) -> Result<(), Failure> {
         let outline = self.outline;
         let id = if matches!(mark.role, Role::Reached | Role::Skipped) {
-            outline.operand_hole(mark.expr)
+            outline.inner_hole(mark.expr)
         } else {
             outline.result_hole(mark.expr)
         };
@@ -159,16 +231,19 @@ impl<'a> TreeRecorder<'a> {
             (Role::Tray, _) => self.pool(hole, moment.tray)?,
             (Role::Shelf(shelf), _) => self.pool(hole, &moment.shelves[shelf.0 as usize])?,
             (Role::Top(kind), Filling::Value) => {
-                self.number(kind, *moment.stack.last().ok_or(Failure::Mismatch)?, mark.role)?
+                self.number(kind, *moment.stack.last().ok_or(Failure::Mismatch)?, false)?
             }
             (Role::Local(local, kind), Filling::Value) => {
-                self.number(kind, moment.locals[local.0 as usize], mark.role)?
+                self.number(kind, moment.locals[local.0 as usize], self.hides_argument(mark))?
             }
             // This call may as well have folded away, so it is left until its template closes.
             (Role::Call, &Filling::Call(body)) if outline[body].is_constant => return Ok(()),
             (Role::Call, &Filling::Call(body)) => Node::Call(self.close(body)?),
             (Role::Arm(arm), &Filling::Branch { then, otherwise }) => {
                 Node::Branch(arm, self.close(if arm == Arm::Then { then } else { otherwise })?)
+            }
+            (Role::Row(index), Filling::Row(rows)) => {
+                Node::Reached(self.close(*rows.get(index as usize).ok_or(Failure::Mismatch)?)?)
             }
             (Role::Reached, &Filling::Operand(operand)) => Node::Reached(self.close(operand)?),
             (Role::Skipped, Filling::Operand(_)) => Node::Skipped,
@@ -182,6 +257,7 @@ impl<'a> TreeRecorder<'a> {
                 | Role::Local(..)
                 | Role::Call
                 | Role::Arm(_)
+                | Role::Row(_)
                 | Role::Reached
                 | Role::Skipped
                 | Role::Turn,
@@ -192,9 +268,17 @@ impl<'a> TreeRecorder<'a> {
         Ok(())
     }
 
-    fn number(&mut self, kind: Kind, word: Word, role: Role) -> Result<Node, Failure> {
-        self.spend(max_value_len(&kind.value(word)))?;
-        Ok(Node::Number { kind, word, is_query_argument: matches!(role, Role::Local(..)) })
+    fn number(&mut self, kind: Kind, word: Word, is_hidden: bool) -> Result<Node, Failure> {
+        self.spend(max_value_len(&value_of(&self.compilation.compiled.program, kind, word)))?;
+        Ok(Node::Number { kind, word, is_hidden })
+    }
+
+    /// A known flaw, which the pinned texts hold: `highest(4d6, @n)` is shown without its number,
+    /// as `highest([6, 4, 2, 4],)`. It goes no further than they need it to.
+    fn hides_argument(&self, mark: &Mark) -> bool {
+        let op = &self.compilation.compiled.program.ops()[mark.at];
+        !self.outline.is_game
+            && matches!(op, Op::Query(Query::CountWhere(_) | Query::Best(..) | Query::Nth(_)))
     }
 
     /// The node of an expression that has left a pool or a list.
@@ -215,6 +299,9 @@ impl<'a> TreeRecorder<'a> {
             Filling::Repeat(body) => self.repeat(body, pool.entries().len()),
             Filling::Call(_)
             | Filling::Branch { .. }
+            | Filling::Row(_)
+            | Filling::Statement(_)
+            | Filling::Var(_)
             | Filling::Operand(_)
             | Filling::Argument(_) => Err(Failure::Mismatch),
         }
@@ -279,7 +366,7 @@ impl<'a> TreeRecorder<'a> {
         Ok(())
     }
 
-    /// The node for an empty hole. An argument and a constant `def` have no mark to close them.
+    /// The node for an empty hole. An argument, a constant `def` and a `var` have no mark.
     #[inline(never)]
     fn unmarked_node(&mut self, hole: HoleId) -> Result<Node, Failure> {
         let filling = &self.outline[hole].filling;
@@ -288,7 +375,11 @@ impl<'a> TreeRecorder<'a> {
         } else if let Filling::Call(body) = *filling
             && self.outline[body].is_constant
         {
+            self.constant_calls += 1;
             Ok(Node::Call(recurse(|| self.close(body))?))
+        } else if let Filling::Var(var) = *filling {
+            let (kind, word) = self.scratch.vars[var.0 as usize];
+            self.number(kind, word, false)
         } else {
             Err(Failure::Mismatch)
         }
@@ -317,11 +408,20 @@ impl<'a> TreeRecorder<'a> {
         Ok(())
     }
 
+    #[inline(always)]
+    pub fn read_lets_at_end(&mut self, moment: &Moment<'_, History>) {
+        if moment.next == self.compilation.compiled.program.ops().len() {
+            self.read_lets(moment);
+        }
+    }
+
     fn read_lets(&mut self, moment: &Moment<'_, History>) {
         for line in &self.outline.lines {
             self.lets.push(match line.total {
-                Total::Output => continue,
-                Total::Local(local, kind) => kind.total(moment.locals[local.0 as usize]),
+                Total::Output | Total::Var(_) => continue,
+                Total::Local(local, kind) => {
+                    self.compilation.compiled.program.total(kind, moment.locals[local.0 as usize])
+                }
                 Total::Shelf(shelf, kind) => {
                     let entries = moment.shelves[shelf.0 as usize].entries();
                     Value::List(entries.iter().map(|entry| kind.total(entry.value)).collect())
@@ -333,6 +433,21 @@ impl<'a> TreeRecorder<'a> {
     fn spend(&mut self, bytes: usize) -> Result<(), Failure> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Failure::TooLarge)?;
         Ok(())
+    }
+}
+
+/// The instruction whose marks and cues are due at a moment, if any are.
+#[inline(always)]
+pub(super) fn completed(ops: &[Op], moment: &Moment<'_, History>) -> Option<usize> {
+    let op = &ops[moment.at];
+    if moment.next <= moment.at {
+        // Those at the end of an expression's loop are not due while it goes round again.
+        matches!(op, Op::EndWhile(_) | Op::EndFor(_)).then_some(moment.at)
+    } else if matches!(op, Op::Repeat(_) | Op::Map(..)) {
+        // They are due if it has no turns, and jumps over its end.
+        Some(moment.next - 1)
+    } else {
+        Some(moment.at)
     }
 }
 

@@ -1,8 +1,12 @@
 //! Records what each instruction did, for a trace.
 
+use std::collections::HashSet;
+
 use dicevm_compiler::Span;
+use dicevm_compiler::ir::NodeKind;
 use dicevm_vm::{History, Moment, Op, Pool, Value};
 
+use super::text::value_of;
 use crate::compilation::Compilation;
 
 /// The results of one instruction. It lasts until the next one runs.
@@ -16,10 +20,19 @@ pub(super) struct Executed<'a> {
     pub tray: &'a Pool<History>,
     /// Whether it ends a turn or a round, and another follows.
     pub loops_back: bool,
-    /// How many repeats are open both before it and after it.
+    /// How many repeats and `map`s are open both before it and after it.
     pub depth: usize,
     /// The turn that it ends, or else the one that it is in.
     pub turn: Turn,
+    /// The row of a table that it helps to test, or branches on.
+    pub row: Option<RowTest>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct RowTest {
+    /// Of the row's pattern.
+    pub span: Span,
+    pub key: Value,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,13 +47,32 @@ pub(super) struct StepRecorder<'a> {
     compilation: &'a Compilation,
     stack: Vec<Value>,
     operands: Vec<Value>,
-    /// The present turn of each open repeat, outermost first.
+    /// The present turn of each open repeat or `map`, outermost first.
     turns: Vec<Turn>,
+    /// How many turns the next `map` has. It is counted beforehand, since the `map` takes the tray.
+    map_turns: usize,
+    /// The pattern of each row of each table. The instructions that test a row have its span.
+    patterns: HashSet<Span>,
+    row: Option<RowTest>,
 }
 
 impl<'a> StepRecorder<'a> {
     pub fn new(compilation: &'a Compilation) -> Self {
-        Self { compilation, stack: Vec::new(), operands: Vec::new(), turns: Vec::new() }
+        let mut patterns = HashSet::new();
+        for node in &compilation.analysis.ir.nodes {
+            if let NodeKind::Table { rows, .. } = &node.kind {
+                patterns.extend(rows.iter().map(|row| row.span));
+            }
+        }
+        Self {
+            compilation,
+            stack: Vec::new(),
+            operands: Vec::new(),
+            turns: Vec::new(),
+            map_turns: 0,
+            patterns,
+            row: None,
+        }
     }
 
     pub fn record<'s>(&'s mut self, moment: &Moment<'s, History>) -> Executed<'s> {
@@ -49,11 +81,16 @@ impl<'a> StepRecorder<'a> {
         let untouched = self.stack.len() - op.stack_effect().pops;
         self.operands.clear();
         self.operands.extend(self.stack.drain(untouched..));
-        self.stack.extend(moment.stack[untouched..].iter().map(|&word| site.kind.value(word)));
+        let pushed = moment.stack[untouched..].iter();
+        self.stack.extend(pushed.map(|&word| value_of(&compiled.program, site.kind, word)));
 
         let (depth_before, turn) = (self.turns.len(), self.turns.last().copied());
         let loops_back = moment.next <= moment.at;
         self.count_turns(op, loops_back);
+        if matches!(compiled.program.ops().get(moment.next), Some(Op::Map(..))) {
+            self.map_turns = moment.tray.entries().iter().filter(|entry| !entry.dropped).count();
+        }
+        let row = self.follow_row(site.span);
         Executed {
             op,
             span: site.span,
@@ -63,7 +100,17 @@ impl<'a> StepRecorder<'a> {
             loops_back,
             depth: depth_before.min(self.turns.len()),
             turn: turn.unwrap_or_default(),
+            row,
         }
+    }
+
+    /// The test of a row starts by pushing the key, and the instruction after it takes its result.
+    fn follow_row(&mut self, span: Span) -> Option<RowTest> {
+        if !self.patterns.contains(&span) {
+            return self.row.take();
+        }
+        let key = self.stack.last()?.clone();
+        Some(self.row.get_or_insert(RowTest { span, key }).clone())
     }
 
     fn count_turns(&mut self, op: &Op, loops_back: bool) {
@@ -71,7 +118,9 @@ impl<'a> StepRecorder<'a> {
             && let Some(count @ 1..) = self.operands[0].as_i64()
         {
             self.turns.push(Turn { number: 1, count });
-        } else if let Op::EndRepeat = op
+        } else if matches!(op, Op::Map(..)) && self.map_turns > 0 {
+            self.turns.push(Turn { number: 1, count: self.map_turns as i64 });
+        } else if let Op::EndRepeat | Op::EndMap = op
             && let Some(turn) = self.turns.pop()
             && loops_back
         {

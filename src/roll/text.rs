@@ -3,12 +3,15 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use dicevm_compiler::outline::{DieStyle, Line, Outline};
+use dicevm_compiler::outline::{DieStyle, ENDS_AS, Line, Outline, Total};
+use dicevm_compiler::text::quoted;
 use dicevm_compiler::{Arm, recurse};
-use dicevm_vm::{Flag, Value};
+use dicevm_vm::word::Word;
+use dicevm_vm::{Flag, Kind, Program, Value};
 
 use super::die::Die;
-use super::tree::{Node, Part, Recorded, Tree};
+use super::tree::{Node, Part, Recorded, Tree, outline_of};
+use crate::compilation::Compilation;
 
 /// The most text that a node, a turn or a member adds to what is inside it. The longest is
 /// ` then … else `.
@@ -57,12 +60,38 @@ impl Text {
         };
         out.write(heading);
         out.write(": ");
-        Drawing { outline, tree, out: &mut out }.part(root);
-        out.write(" = ");
+        let program = &results.compilation.compiled.program;
+        Drawing { outline, program, tree, out: &mut out }.part(root);
+        let is_var = matches!(line.total, Total::Var(_));
+        if is_var {
+            out.write(ENDS_AS)
+        } else {
+            out.write(" = ")
+        }
         let start = out.text.len();
-        out.write_value(total);
+        if is_var {
+            out.write_as_in_source(total)
+        } else {
+            out.write_value(total)
+        }
         out.highlight_from(start, Highlight::Total);
         out
+    }
+
+    /// A working alone, such as `[5, 1d, 4, 6]+2`.
+    pub fn of_part(compilation: &Compilation, tree: &Tree, part: &Part) -> Self {
+        let (outline, program) = (outline_of(compilation), &compilation.compiled.program);
+        let mut out = Self::default();
+        Drawing { outline, program, tree, out: &mut out }.part(part);
+        out
+    }
+
+    fn write_as_in_source(&mut self, value: &Value) {
+        if let Value::Text(text) = value {
+            self.write(&quoted(text));
+        } else {
+            self.write_value(value);
+        }
     }
 
     /// A pool, such as `[5, 1d, 4, 6]`.
@@ -145,6 +174,7 @@ impl Text {
 
 struct Drawing<'a> {
     outline: &'a Outline,
+    program: &'a Program,
     tree: &'a Tree,
     out: &'a mut Text,
 }
@@ -168,10 +198,10 @@ impl Drawing<'_> {
     fn node(&mut self, node: &Node) {
         let tree = self.tree;
         match node {
-            // A known flaw, which the pinned texts hold: `highest(4d6, @n)` is shown without its
-            // number, as `highest([6, 4, 2, 4],)`.
-            Node::Number { is_query_argument: true, .. } => {}
-            Node::Number { kind, word, .. } => self.out.write_value(&kind.value(*word)),
+            Node::Number { is_hidden: true, .. } => {}
+            Node::Number { kind, word, .. } => {
+                self.out.write_as_in_source(&value_of(self.program, *kind, *word));
+            }
             Node::Entries(entries) => self.out.write_dice(tree.dice(entries), DieStyle::Number),
             Node::Term(term) => self.out.write_dice(tree.dice(&term.dice), term.style),
             Node::Group { members, entries, .. } => {
@@ -208,6 +238,12 @@ impl Drawing<'_> {
         }
         self.out.write("}");
     }
+}
+
+/// A word as a working shows it: unrounded, or looked up if it is a text.
+#[inline]
+pub(super) fn value_of(program: &Program, kind: Kind, word: Word) -> Value {
+    if kind == Kind::Text { program.total(kind, word) } else { kind.value(word) }
 }
 
 /// The highlight of an entry that has flags.
@@ -250,6 +286,9 @@ fn max_len_of_any(value: &Value) -> usize {
         // A real is written with no exponent: at most 17 digits, and the zeros that place them.
         let zeros = if *real == 0.0 { 0 } else { real.abs().log10().abs() as usize };
         "-0.".len() + 17 + zeros + 1
+    } else if let Value::Text(text) = value {
+        // Each character may be escaped, and there are two quotes.
+        2 * text.len() + 2
     } else {
         "false".len()
     }
@@ -264,7 +303,11 @@ mod tests {
         let integers = [0, 9, -9, 10, -100, i64::MIN, i64::MAX].map(Value::Integer);
         let reals = [0.0, -0.0, -1.0 / 3.0, -1e-9 / 3.0, -1e22 / 3.0, f64::MIN, -5e-324];
         let mut values = [integers, reals.map(Value::Real)].concat();
-        values.extend([Value::Boolean(false), Value::List(Vec::new())]);
+        values.extend([
+            Value::Boolean(false),
+            Value::List(Vec::new()),
+            Value::Text("a text".into()),
+        ]);
         values.push(Value::List(values.clone()));
         for value in values {
             assert!(value.to_string().len() <= max_value_len(&value), "{value}");

@@ -2,11 +2,11 @@
 
 use dicevm_compiler::ir::{Arg, Binary, Modifier, Query, Unary};
 use dicevm_compiler::outline::DieStyle;
-use dicevm_compiler::text::one_line;
+use dicevm_compiler::text::{one_line, quoted, shortened, title};
 use dicevm_vm::{Op, Value};
 
 use super::die::Die;
-use super::step::{Executed, Turn};
+use super::step::{Executed, RowTest, Turn};
 use super::text::Text;
 
 /// Repeats that are nested deeper than this are indented no further.
@@ -32,30 +32,24 @@ pub(super) fn results_line(totals: &[Value]) -> String {
 }
 
 fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
+    if let Some(row) = &step.row {
+        return matches!(step.op, Op::If | Op::Matched).then(|| row_line(row, step, source));
+    }
     let written = step.span.text(source).chars().take(MAX_SOURCE_CHARS);
     let written = one_line(&written.collect::<String>());
-    let top = step.stack.last().map(Value::to_string).unwrap_or_default();
-    let operand = || &step.operands[0];
+    let top = step.stack.last().map(shown).unwrap_or_default();
+    let operand = || shown(&step.operands[0]);
     let tray = || {
         let mut tray = Text::default();
         tray.write_dice(&Die::all_in(step.tray).collect::<Vec<_>>(), DieStyle::Number);
         tray.text
     };
     Some(match step.op {
-        Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) => return None,
-        Op::While(..)
-        | Op::Do
-        | Op::EndWhile(_)
-        | Op::For(..)
-        | Op::EndFor(_)
-        | Op::Map(..)
-        | Op::EndMap
-        | Op::Given
-        | Op::Matched
-        | Op::Filter(_)
-        | Op::Without(_)
-        | Op::Combine(_)
-        | Op::Deal(..) => return None,
+        Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) | Op::Matched => return None,
+        // Only a game has these, and it is told as a story.
+        Op::While(..) | Op::Do | Op::EndWhile(_) | Op::For(..) | Op::EndFor(_) | Op::Given => {
+            return None;
+        }
         Op::Unary(Unary::ToReal | Unary::ToWhole) => return None,
 
         Op::Push(Arg::Local(_)) | Op::Input(_) => format!("{written} is {top}"),
@@ -64,7 +58,9 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
         Op::Output(_) => format!("output {}", operand()),
         Op::OutputList(_) => format!("output {}", tray()),
         Op::Unary(op) => format!("{}({}) = {top}", format!("{op:?}").to_lowercase(), operand()),
-        Op::Binary(op) => format!("{} = {top}", operation(*op, operand(), &step.operands[1])),
+        Op::Binary(op) => {
+            format!("{} = {top}", operation(*op, &operand(), &shown(&step.operands[1])))
+        }
         Op::Offset(by) => {
             let sign = if *by < 0 { '-' } else { '+' };
             format!("{} {sign} {} = {top}", operand(), by.unsigned_abs())
@@ -72,11 +68,13 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
 
         Op::If => format!("branch on {}", operand()),
         Op::Repeat(_) => format!("repeat {} times", operand()),
-        Op::EndRepeat => {
+        Op::Map(..) => "map each entry".into(),
+        Op::EndRepeat | Op::EndMap => {
+            let what = if matches!(step.op, Op::EndMap) { "entry" } else { "repeat" };
             // The last turn closes its repeat, and is still to line up with the other turns.
             let indent = if step.loops_back { "" } else { "  " };
             let Turn { number, count } = step.turn;
-            format!("{indent}repeat {number} of {count} gives {}", operand())
+            format!("{indent}{what} {number} of {count} gives {}", operand())
         }
         Op::EndRounds if step.loops_back => format!("all equal, so roll again: {}", tray()),
         Op::EndRounds => format!("all rounds: {}", tray()),
@@ -87,6 +85,9 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
         Op::Shelve(_) => format!("remember {}", tray()),
         Op::Fetch(_) => format!("{written} is {}", tray()),
         Op::Join(_) => format!("pool the dice: {}", tray()),
+        Op::Filter(_) | Op::Without(_) | Op::Combine(_) | Op::Deal(..) => {
+            format!("{}: {}", title(step.span.text(source)), tray())
+        }
         Op::Query(Query::Total) => format!("total {top}"),
         Op::Query(
             Query::Sum
@@ -101,6 +102,12 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
         ) => format!("{written} = {top}"),
         Op::Modify(modifier) => format!("{}: {}", action(modifier, &written)?, tray()),
     })
+}
+
+/// One line stands for all the instructions that test a row.
+fn row_line(row: &RowTest, branch: &Executed<'_>, source: &str) -> String {
+    let verb = if branch.operands[0].as_i64() == Some(0) { "is not in" } else { "is in" };
+    format!("{} {verb} the row {}", shown(&row.key), title(row.span.text(source)))
 }
 
 /// What a modifier does, unless that would mean nothing to a reader.
@@ -121,7 +128,7 @@ fn action(modifier: &Modifier, written: &str) -> Option<String> {
     }
 }
 
-fn operation(op: Binary, a: &Value, b: &Value) -> String {
+fn operation(op: Binary, a: &str, b: &str) -> String {
     let symbol = match op {
         Binary::Add | Binary::AddReal => "+",
         Binary::Subtract | Binary::SubtractReal => "-",
@@ -139,5 +146,11 @@ fn operation(op: Binary, a: &Value, b: &Value) -> String {
 }
 
 fn join(values: &[Value], separator: &str) -> String {
-    values.iter().map(Value::to_string).collect::<Vec<_>>().join(separator)
+    values.iter().map(shown).collect::<Vec<_>>().join(separator)
+}
+
+/// A text is the user's own, so it is quoted, kept short and made safe to print.
+fn shown(value: &Value) -> String {
+    let Value::Text(text) = value else { return value.to_string() };
+    one_line(&quoted(&shortened(text, MAX_SOURCE_CHARS)))
 }

@@ -57,7 +57,7 @@ pub(super) fn outline_of(compilation: &Compilation) -> &Outline {
 #[derive(Debug, Default)]
 pub(super) struct Tree {
     pub nodes: Vec<Node>,
-    /// The members of groups and the turns of repeats.
+    /// The members of groups and the turns of repeats and `map`s.
     pub parts: Vec<Part>,
     /// The entries of every pool.
     pub dice: Vec<Die>,
@@ -78,14 +78,14 @@ pub(super) struct Part {
 /// The result in one hole.
 #[derive(Debug, Clone)]
 pub(super) enum Node {
-    /// The value of a name, or of `L` or `H`.
+    /// The value of a name, or of `L` or `H`. It may be a text.
     Number {
         kind: Kind,
         word: Word,
-        /// Whether the name is the whole argument of a query, as in `highest(4d6, @n)`.
-        is_query_argument: bool,
+        /// Whether the text leaves it out.
+        is_hidden: bool,
     },
-    /// The pool or the list that a name stands for.
+    /// The pool or the list that a name stands for, or that a function has left.
     Entries(Indices),
     Term(RolledTerm),
     Group {
@@ -98,7 +98,8 @@ pub(super) enum Node {
     Call(Part),
     /// The arm of an `if` that was taken.
     Branch(Arm, Part),
-    /// An operand of `and` or `or` that was needed.
+    /// A part that is shown as it is: an operand of `and` or `or` that was needed, the row of a
+    /// table that was chosen, or the value of a statement.
     Reached(Part),
     /// An operand of `and` or `or` that was not.
     Skipped,

@@ -10,6 +10,7 @@ mod diagnostics;
 mod disassembly;
 mod drawing;
 mod game_hosts;
+mod game_rolls;
 mod games;
 mod limits;
 mod lints;

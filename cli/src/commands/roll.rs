@@ -86,7 +86,10 @@ fn print_text(roll: &Roll, is_last: bool, out: &mut Terminal) -> Result {
     for line in &lines {
         writeln!(out, "{}", if out.has_colour() { painted(line) } else { inert(line.text()) })?;
     }
-    if !is_last && lines.len() > 1 {
+    if roll.has_capped_loop() {
+        writeln!(out, "(capped: a `while` was stopped with its condition still true)")?;
+    }
+    if !is_last && (lines.len() > 1 || roll.has_capped_loop()) {
         writeln!(out)?;
     }
     Ok(())
@@ -105,7 +108,7 @@ fn painted(line: &Outcome) -> String {
             _ => Style::new(),
         };
         painted += &inert(&line.text()[done..range.start]);
-        painted += &format!("{style}{}{style:#}", &line.text()[range.clone()]);
+        painted += &format!("{style}{}{style:#}", inert(&line.text()[range.clone()]));
         done = range.end;
     }
     painted + &inert(&line.text()[done..])

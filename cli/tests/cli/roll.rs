@@ -101,6 +101,32 @@ fn a_description_cannot_command_the_terminal() {
 }
 
 #[test]
+fn a_text_cannot_command_the_terminal() {
+    let (folder, text) = (Folder::new(), "\u{1b}]0;\u{9b}\u{7f}\u{202e}");
+    folder.write("a.dice", format!("var @t = \"\"; @t := \"{text}\"; @t; \"{text}\""));
+    for options in ["--format text", "--trace", "--trace --format json"] {
+        for colour in ["0", "1"] {
+            let mut command = folder.command(&format!("roll -f a.dice {options}"));
+            let ran = command.env("CLICOLOR_FORCE", colour).output().unwrap();
+            let printed = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+            assert!(ran.status.success() && printed.contains("␛]0;"), "{printed}");
+            assert!(
+                !printed.contains("\u{1b}]") && !printed.contains(['\u{9b}', '\u{7f}', '\u{202e}'])
+            );
+        }
+    }
+    assert_eq!(folder.run("roll -f a.dice --format json").json()[0]["outputs"][0]["total"], text);
+}
+
+#[test]
+fn a_capped_loop_is_mentioned() {
+    let folder = Folder::new();
+    folder.write("a.dice", "var @n = 0; while @n < @goal do @n += 1 end; @n");
+    assert!(folder.run("-f a.dice --set goal=1001").ok().contains("\n(capped: a `while`"));
+    assert_eq!(folder.run("-f a.dice --set goal=1000").ok(), "@n: 0 → 1000\n@n: 1000 = 1000\n");
+}
+
+#[test]
 fn a_title_cannot_be_a_formula_in_a_spreadsheet() {
     let folder = Folder::new();
     let table = folder.run("sim -n 1 --samples a.csv --format csv -- -d1[\",=1\n=2];+1;1").ok();

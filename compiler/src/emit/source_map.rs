@@ -44,8 +44,45 @@ pub enum Role {
     Reached,
     /// This operand of `and` or `or` was not needed.
     Skipped,
-    /// The body of this repeat has run once more.
+    /// The row of this table with this index has run.
+    Row(u32),
+    /// The body of this repeat or `map` has run once more.
     Turn,
+}
+
+/// Says what an instruction means for a statement of a game. It is due when a [`Mark`] would be.
+#[derive(Debug, Clone, Copy)]
+pub struct Cue {
+    /// The index of the instruction.
+    pub at: usize,
+    /// The first expression of the statement, or the condition of one arm of an `if … do`.
+    pub expr: ExprId,
+    pub event: Event,
+}
+
+/// What an instruction is to its statement.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    /// Its first.
+    Begin,
+    /// It leaves the value of a `let`, a `var`, an assignment or an output on the stack.
+    Number(Kind),
+    /// As `Number`, for a list in the tray.
+    List(Kind),
+    /// It leaves a condition on the stack.
+    Tested,
+    /// It starts a turn of a `while`, or leaves the loop.
+    Decided,
+    /// It goes back to the condition of a `while`.
+    Again,
+    /// It leaves the second bound of a `for` on the stack.
+    Bounds,
+    /// It starts the first turn of a `for` with this counter, or skips the loop.
+    FirstTurn(Local),
+    /// It goes back for another turn of a `for`, or leaves the loop.
+    NextTurn(Local),
+    /// It ends an `if … do`.
+    End,
 }
 
 /// One of the two ways through an `if`.

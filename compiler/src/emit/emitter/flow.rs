@@ -17,35 +17,43 @@ use dicevm_vm::Op;
 
 use super::Emitter;
 use crate::Span;
+use crate::emit::{Event, Role};
 use crate::ir::*;
 
 impl Emitter<'_> {
     pub(super) fn repetition(&mut self, repetition: &Loop) {
-        let Loop { turns, ref carried, ref initial, ref body, span, .. } = *repetition;
+        let Loop { turns, ref carried, ref initial, ref body, expr, span } = *repetition;
         let (locals, len) = (carried.iter().map(|var| var.local).collect(), carried.len() as u32);
+        self.begin(Some(expr));
         self.push_vars(initial, carried, span);
-        let end = match turns {
+        let (end, event) = match turns {
             Turns::While { condition, cap } => {
                 self.push_at(Op::While(cap, locals), span, Kind::Integer);
-                self.node(condition);
+                self.test(condition, expr);
                 self.push_at(Op::Do, span, Kind::Integer);
-                Op::EndWhile(len)
+                self.cue(Some(expr), Event::Decided);
+                (Op::EndWhile(len), Event::Again)
             }
             Turns::For { counter, first, last } => {
                 self.node(first);
                 self.node(last);
+                self.cue(Some(expr), Event::Bounds);
                 self.push_at(Op::For(counter, locals), span, Kind::Integer);
-                Op::EndFor(len)
+                self.cue(Some(expr), Event::FirstTurn(counter));
+                (Op::EndFor(len), Event::NextTurn(counter))
             }
         };
         self.path(body, carried, span);
         self.push_at(end, span, Kind::Integer);
+        self.cue(Some(expr), event);
     }
 
     pub(super) fn branch(&mut self, branch: &Branch) {
         let Branch { ref arms, ref otherwise, ref merged, span } = *branch;
+        let statement = arms.first().map(|arm| arm.expr);
+        self.begin(statement);
         for arm in arms {
-            self.node(arm.condition);
+            self.test(arm.condition, arm.expr);
             self.push_at(Op::If, span, Kind::Integer);
             self.path(&arm.path, merged, span);
             self.push_at(Op::Else, span, Kind::Integer);
@@ -54,6 +62,7 @@ impl Emitter<'_> {
         for _ in arms {
             self.push_at(Op::EndIf, span, Kind::Integer);
         }
+        self.cue(statement, Event::End);
         for var in merged.iter().rev() {
             self.push_at(Op::Store(var.local), span, var.kind);
         }
@@ -74,10 +83,11 @@ impl Emitter<'_> {
     /// A chain of `if`s. The last row needs none, since there is nowhere else to go.
     pub(super) fn table(&mut self, key: Key, rows: &[Row], node: &Node) {
         let (last, others) = rows.split_last().expect("a table has a row");
-        for row in others {
+        for (row, index) in others.iter().zip(0..) {
             self.row_test(key, row);
             self.push(Op::If, node);
             self.node(row.value);
+            self.mark(node.shows, Role::Row(index));
             self.push(Op::Else, node);
         }
         if last.keys != Keys::Any {
@@ -85,6 +95,7 @@ impl Emitter<'_> {
             self.push(Op::Matched, node);
         }
         self.node(last.value);
+        self.mark(node.shows, Role::Row(others.len() as u32));
         for _ in others {
             self.push(Op::EndIf, node);
         }

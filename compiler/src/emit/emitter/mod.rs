@@ -19,15 +19,16 @@
 //! output 0
 //! ```
 
+mod cues;
 mod flow;
 mod pools;
 
 use dicevm_vm::Op;
 
-use super::source_map::{Arm, Mark, Role, Site};
+use super::source_map::{Arm, Cue, Event, Mark, Role, Site};
 use crate::Span;
 use crate::ir::*;
-use crate::syntax::ExprId;
+use crate::syntax::{ExprId, Tree};
 
 /// Code that has yet to be verified.
 #[derive(Default)]
@@ -36,11 +37,14 @@ pub(super) struct Emitted {
     pub outputs: Vec<dicevm_vm::Output>,
     pub sites: Vec<Site>,
     pub marks: Vec<Mark>,
+    pub cues: Vec<Cue>,
 }
 
 pub(super) struct Emitter<'a> {
     ir: &'a Ir,
     code: Emitted,
+    /// `None` unless the statements are to have cues.
+    game: Option<cues::Game<'a>>,
     /// The IR's calls, sorted by the node that each expands to.
     calls: Vec<Call>,
     /// Whether anything looks at the entries of each shelf.
@@ -51,22 +55,23 @@ pub(super) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn emit(ir: &'a Ir) -> Emitted {
-        let mut emitter = Self::new(ir);
+    pub fn emit(ir: &'a Ir, game: Option<&'a Tree>) -> Emitted {
+        let mut emitter = Self::new(ir, game);
         for item in &ir.items {
             match item {
                 Item::Bind(binding, _) => emitter.binding(binding),
                 Item::Output(output) => emitter.output(output),
-                Item::Given { condition, span, .. } => {
-                    emitter.node(*condition);
-                    emitter.push_at(Op::Given, *span, Kind::Boolean);
+                &Item::Given { condition, expr, span } => {
+                    emitter.begin(Some(expr));
+                    emitter.test(condition, expr);
+                    emitter.push_at(Op::Given, span, Kind::Boolean);
                 }
             }
         }
         emitter.code
     }
 
-    fn new(ir: &'a Ir) -> Self {
+    fn new(ir: &'a Ir, game: Option<&'a Tree>) -> Self {
         let mut fetched = vec![false; ir.shelves as usize];
         for node in &ir.nodes {
             if let NodeKind::Fetch(shelf) = node.kind {
@@ -83,7 +88,8 @@ impl<'a> Emitter<'a> {
             sites: Vec::with_capacity(expected_ops),
             ..Emitted::default()
         };
-        Self { ir, code, calls, fetched, locals: ir.locals, shelves: ir.shelves }
+        let game = game.map(|tree| cues::Game::new(ir, tree));
+        Self { ir, code, game, calls, fetched, locals: ir.locals, shelves: ir.shelves }
     }
 
     fn push(&mut self, op: Op, node: &Node) {
@@ -115,7 +121,10 @@ impl<'a> Emitter<'a> {
     fn output(&mut self, output: &Output) {
         let (node, index) = (&self.ir[output.value], self.code.outputs.len() as u32);
         let (kind, list) = (node.ty.kind(), node.ty.has_entries());
+        let statement = self.statement_of_output(output);
+        self.begin(statement);
         self.node(output.value);
+        self.cue(statement, if list { Event::List(kind) } else { Event::Number(kind) });
         self.push(if list { Op::OutputList(index) } else { Op::Output(index) }, node);
         self.code.outputs.push(dicevm_vm::Output { name: output.name.clone(), kind, list });
     }
@@ -123,7 +132,7 @@ impl<'a> Emitter<'a> {
     fn node(&mut self, id: NodeId) {
         let node = &self.ir[id];
         crate::recurse(|| self.instructions(node));
-        // An `if` shows an arm and not a value, so it has marked the end of each arm instead.
+        // An `if` or a table shows an arm and not a value, so it has marked the end of each arm.
         if !matches!(node.kind, NodeKind::If { .. } | NodeKind::Table { .. }) {
             let role = if node.ty.has_entries() { Role::Tray } else { Role::Top(node.ty.kind()) };
             self.mark(node.shows, role);
@@ -186,6 +195,7 @@ impl<'a> Emitter<'a> {
                 self.node(pool);
                 self.push(Op::Map(entry, entries), node);
                 self.node(body);
+                self.mark(node.shows, Role::Turn);
                 self.push(Op::EndMap, node);
             }
             NodeKind::Filter(pool, test) => self.filter(pool, test, node),
@@ -341,7 +351,10 @@ impl<'a> Emitter<'a> {
     fn binding(&mut self, binding: &Binding) {
         match *binding {
             Binding::Number(local, value) => {
+                let statement = self.statement_of(value);
+                self.begin(statement);
                 self.node(value);
+                self.cue(statement, Event::Number(self.ir[value].ty.kind()));
                 self.push(Op::Store(local), &self.ir[value]);
             }
             Binding::Pool { shelf, total, value } => self.bind_pool(shelf, total, value),
@@ -354,9 +367,11 @@ impl<'a> Emitter<'a> {
     }
 
     fn bind_pool(&mut self, shelf: Shelf, total: Option<Local>, value: NodeId) {
-        let node = &self.ir[value];
+        let (node, statement) = (&self.ir[value], self.statement_of(value));
+        self.begin(statement);
         let Some(total) = total else {
             self.node(value);
+            self.cue(statement, Event::List(node.ty.kind()));
             return self.push(Op::Shelve(shelf), node);
         };
         if self.fetched[shelf.0 as usize] {
@@ -367,6 +382,7 @@ impl<'a> Emitter<'a> {
             // Only the total is ever read, so the entries need not be kept.
             self.query(value, Query::Total, node);
         }
+        self.cue(statement, Event::Number(node.ty.kind()));
         self.push(Op::Store(total), node);
     }
 

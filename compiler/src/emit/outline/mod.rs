@@ -11,12 +11,17 @@
 //! the second arm    0
 //! ```
 //!
+//! A *game* is a program with a `var`, a loop, an `if … do`, a `do … end` or a `given`. Its outline
+//! also has each of its [statements](Statement).
+//!
 //! An outline says nothing of what runs, or in what order. The [marks](super::Mark) do that.
 
 mod builder;
+mod statement;
 mod template;
 
 pub(super) use self::builder::build;
+pub use self::statement::{Statement, StatementKind};
 pub use self::template::{
-    DieStyle, Filling, Hole, HoleId, Line, Outline, Template, TemplateId, Total,
+    DieStyle, ENDS_AS, Filling, Hole, HoleId, Line, Outline, Template, TemplateId, Total,
 };

@@ -4,14 +4,22 @@ use std::ops::{Index, Range};
 
 use foldhash::HashMap;
 
+use super::Statement;
+use crate::SymbolId;
 use crate::ir::{End, Kind, Local, Shelf};
 use crate::syntax::ExprId;
+
+/// What stands between the first value of a `var` and its last.
+pub const ENDS_AS: &str = " → ";
 
 /// Every template of a program.
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// The `let`s and the outputs that are reported, in source order.
+    /// The `let`s, the `var`s and the outputs that are reported, in source order.
     pub lines: Vec<Line>,
+    pub is_game: bool,
+    /// Those of a game, each by its first expression.
+    pub(super) statements: HashMap<ExprId, Statement>,
     pub(super) templates: Vec<Template>,
     /// The holes of one template are side by side.
     pub(super) holes: Vec<Hole>,
@@ -19,8 +27,9 @@ pub struct Outline {
     pub(super) text: String,
     /// For each expression, the hole for its own result, if it has one.
     pub(super) result_holes: Vec<Option<HoleId>>,
-    /// The hole that each later operand of `and` or `or` stands in. It may have a result hole too.
-    pub(super) operand_holes: HashMap<ExprId, HoleId>,
+    /// The hole that an expression stands in as a whole: a later operand of `and` or `or`, or the
+    /// value of a game's statement that is shown. It may have a result hole too.
+    pub(super) inner_holes: HashMap<ExprId, HoleId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +46,7 @@ pub struct Line {
     pub statement: usize,
     pub template: TemplateId,
     pub total: Total,
-    /// The label of an output, or the name of a `let` without its `@`.
+    /// The label of an output, or the name of a `let` or a `var` without its `@`.
     pub name: Option<Range<usize>>,
     /// What the line starts with: the name or label, or else the statement as it was written.
     pub heading: Range<usize>,
@@ -51,10 +60,12 @@ pub enum Total {
     Local(Local, Kind),
     /// The line is a `let` that names a list.
     Shelf(Shelf, Kind),
+    /// In the latest assignment to this `var`.
+    Var(SymbolId),
 }
 
-/// The spelling of a statement, the body of a `def` or a repeat, an arm, an operand of `and` or
-/// `or`, a member of a group, or an argument.
+/// The spelling of a statement, the body of a `def`, a repeat or a `map`, an arm, a row, an operand
+/// of `and` or `or`, a member of a group, or an argument.
 #[derive(Debug)]
 pub struct Template {
     pub(super) holes: Range<u32>,
@@ -79,7 +90,8 @@ pub struct Hole {
 /// What goes in a hole.
 #[derive(Debug)]
 pub enum Filling {
-    /// The number or the entries that a name stands for, or the die that `L` or `H` picks.
+    /// The number or the entries that a name stands for, the die that `L` or `H` picks, or the
+    /// entries that `filter` or `without` leaves.
     Value,
     Term(DieStyle),
     Group {
@@ -93,9 +105,15 @@ pub enum Filling {
         then: TemplateId,
         otherwise: TemplateId,
     },
+    /// The rows of a table, each with its pattern.
+    Row(Box<[TemplateId]>),
+    /// The value of a game's `let`, `var` or output.
+    Statement(TemplateId),
+    /// The value that a `var` has when the template closes.
+    Var(SymbolId),
     /// An operand of `and` or `or` that may not be reached.
     Operand(TemplateId),
-    /// The body of a repeat, once for each turn.
+    /// The body of a repeat or a `map`, once for each turn.
     Repeat(TemplateId),
     /// A number that is rolled for the term, group or repeat that follows, as in `(d4)d6`.
     Argument(TemplateId),
@@ -131,9 +149,14 @@ impl Outline {
         *self.result_holes.get(expr.0 as usize)?
     }
 
-    /// The hole that an operand of `and` or `or` stands in.
-    pub fn operand_hole(&self, operand: ExprId) -> Option<HoleId> {
-        self.operand_holes.get(&operand).copied()
+    /// The hole that an operand of `and` or `or`, or the value of a statement, stands in.
+    pub fn inner_hole(&self, expr: ExprId) -> Option<HoleId> {
+        self.inner_holes.get(&expr).copied()
+    }
+
+    /// The statement of a game that starts with this expression.
+    pub fn statement(&self, expr: ExprId) -> Option<&Statement> {
+        self.statements.get(&expr)
     }
 }
 

@@ -1,20 +1,24 @@
 //! Spells each expression of the syntax tree once, and leaves holes for its results.
 
+mod statements;
+
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::template::*;
-use crate::ir::{Binding, Item};
+use crate::catalog::{Builtin, Function};
 use crate::syntax::{
-    ExprId, ExprKind, Link, Modifier, Name, Operator, Prefix, Rule, Sides, StatementKind,
+    ExprId, ExprKind, Link, Modifier, Name, Operator, Pattern, Prefix, Row, Rule, Sides,
 };
+use crate::text::quoted;
 use crate::{Analysis, SymbolKind};
 
 /// Outlines an analysis that has no errors.
-pub fn build(source: &str, analysis: &Analysis) -> Outline {
+pub fn build(source: &str, analysis: &Analysis, is_game: bool) -> Outline {
     let outline = Outline {
+        is_game,
         text: String::with_capacity(2 * source.len().min(1 << 16)),
         result_holes: vec![None; analysis.tree.exprs.len()],
         ..Outline::default()
@@ -29,12 +33,10 @@ pub fn build(source: &str, analysis: &Analysis) -> Outline {
         draft_text_start: 0,
     };
     for statement in &analysis.tree.statements {
-        let template = statement.expr().map(|expr| builder.template(expr));
+        let template = builder.top_level(statement);
         builder.statements.push(template);
     }
-    for item in &analysis.ir.items {
-        builder.line(item);
-    }
+    builder.lines();
     builder.outline
 }
 
@@ -53,52 +55,20 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Adds the line of an item, if it has one.
-    fn line(&mut self, item: &Item) {
-        let Analysis { ir, tree, .. } = self.analysis;
-        let (index, total) = match *item {
-            Item::Output(ref output) => (output.statement, Total::Output),
-            Item::Bind(
-                Binding::Number(local, value) | Binding::Pool { total: Some(local), value, .. },
-                Some(statement),
-            ) => (statement, Total::Local(local, ir[value].ty.kind())),
-            Item::Bind(Binding::Pool { shelf, total: None, value }, Some(statement)) => {
-                (statement, Total::Shelf(shelf, ir[value].ty.kind()))
-            }
-            Item::Bind(Binding::SelectAcross { .. } | Binding::Loop(_) | Binding::Branch(_), _)
-            | Item::Bind(_, None)
-            | Item::Given { .. } => return,
-        };
-        let statement = &tree.statements[index];
-        let (heading, name) = match &statement.kind {
-            StatementKind::Let { name, .. } => {
-                let heading = self.store(&name.text);
-                (heading.clone(), Some(heading.start + "@".len()..heading.end))
-            }
-            StatementKind::Output { label: Some(label), .. } => {
-                let heading = self.store(&label.text);
-                (heading.clone(), Some(heading))
-            }
-            StatementKind::Output { label: None, .. } => {
-                (self.store(statement.span.text(self.source).trim()), None)
-            }
-            _ => {
-                unreachable!("only a `let` or an output has a total")
-            }
-        };
-        let template = self.statement_template(index);
-        self.outline.lines.push(Line { statement: index, template, total, name, heading });
-    }
-
     fn statement_template(&self, statement: usize) -> TemplateId {
-        self.statements[statement].expect("a `let`, a `def` or an output has an expression")
+        self.statements[statement].expect("a `def` or a statement with a line has a template")
     }
 
     /// Spells an expression as a template of its own.
     fn template(&mut self, expr: ExprId) -> TemplateId {
+        self.template_of(|this| this.expr(expr))
+    }
+
+    /// Makes a template of all that `spell` writes.
+    fn template_of(&mut self, spell: impl FnOnce(&mut Self)) -> TemplateId {
         let first_draft = self.draft_holes.len();
         let outer_start = std::mem::replace(&mut self.draft_text_start, self.draft_text.len());
-        self.expr(expr);
+        spell(self);
         let tail = self.store_draft_text();
         self.draft_text_start = outer_start;
 
@@ -155,13 +125,10 @@ impl Builder<'_> {
         let tree = &self.analysis.tree;
         match tree[id].kind {
             ExprKind::Error(_) => unreachable!("only a program with no errors is outlined"),
-            ExprKind::Boolean(_)
-            | ExprKind::Text(_)
-            | ExprKind::Do { .. }
-            | ExprKind::Table { .. }
-            | ExprKind::Map { .. } => self.write(tree[id].span.text(self.source)),
             ExprKind::Integer(integer) => self.write_number(integer),
             ExprKind::Real(real) => self.write_number(real),
+            ExprKind::Boolean(boolean) => self.write(if boolean { "true" } else { "false" }),
+            ExprKind::Text(index) => self.write_text(index),
             ExprKind::Name { ref name, ref arguments } => self.name(id, name, arguments.as_deref()),
             ExprKind::Extreme(_) => self.hole(id, Filling::Value),
             ExprKind::Paren(inner) => self.bracketed(&[inner]),
@@ -184,10 +151,7 @@ impl Builder<'_> {
                 self.hole(id, Filling::Term(self.die_style(&dice.sides)));
             }
             ExprKind::Group { ref members, ref modifiers } => self.group(id, members, modifiers),
-            ExprKind::Call { function, ref arguments } => {
-                self.write(function.doc.word);
-                self.bracketed(arguments);
-            }
+            ExprKind::Call { function, ref arguments } => self.call(id, function, arguments),
             ExprKind::Test(compare, against) => {
                 self.write(compare.symbol());
                 self.expr(against);
@@ -211,7 +175,61 @@ impl Builder<'_> {
                 let body = self.template(body);
                 self.hole(id, Filling::Repeat(body));
             }
+            ExprKind::Do { ref body, value } => self.block(body, value),
+            ExprKind::Table { key, ref rows } => {
+                self.write("table(");
+                self.expr(key);
+                self.write(", ");
+                let rows = rows.iter().map(|row| self.template_of(|this| this.row(row))).collect();
+                self.hole(id, Filling::Row(rows));
+                self.write(")");
+            }
+            ExprKind::Map { pool, ref name, body } => {
+                self.write("map(");
+                self.expr(pool);
+                for text in [", ", &name.text, " => "] {
+                    self.write(text);
+                }
+                let body = self.template(body);
+                self.hole(id, Filling::Repeat(body));
+                self.write(")");
+            }
         }
+    }
+
+    fn call(&mut self, id: ExprId, function: &Function, arguments: &[ExprId]) {
+        // A hand is shown as a term is: by its cards, and not by its count and its deck.
+        if let (Builtin::Deal, &[count, deck]) = (function.builtin, arguments) {
+            self.argument(count);
+            self.analysis.tree[self.analysis.tree.unbracketed(deck)]
+                .for_each_child(|sides| self.argument(sides));
+            return self.hole(id, Filling::Term(DieStyle::Number));
+        }
+        self.write(function.doc.word);
+        self.bracketed(arguments);
+        if matches!(function.builtin, Builtin::Filter | Builtin::Without) {
+            self.write("→");
+            self.hole(id, Filling::Value);
+        }
+    }
+
+    fn row(&mut self, row: &Row) {
+        match row.pattern {
+            Pattern::Range(first, last) if first == last => self.write_number(first),
+            Pattern::Range(first, last) => self.write_number(format_args!("{first}..{last}")),
+            Pattern::Compare(compare, against) => {
+                self.write(compare.symbol());
+                self.write_number(against);
+            }
+            Pattern::Text(index) => self.write_text(index),
+            Pattern::Else => self.write("else"),
+        }
+        self.write(": ");
+        self.expr(row.value);
+    }
+
+    fn write_text(&mut self, index: u32) {
+        self.write(&quoted(&self.analysis.tree.texts[index as usize]));
     }
 
     fn bracketed(&mut self, exprs: &[ExprId]) {
@@ -295,10 +313,13 @@ fn store_hole(hole: Hole, outline: &mut Outline) {
         | Filling::Group { .. }
         | Filling::Call(_)
         | Filling::Branch { .. }
+        | Filling::Row(_)
         | Filling::Repeat(_) => outline.result_holes[hole.expr.0 as usize] = Some(id),
-        Filling::Operand(_) => _ = outline.operand_holes.insert(hole.expr, id),
-        // An argument always runs when the template around it does, so it needs no mark.
-        Filling::Argument(_) => {}
+        Filling::Operand(_) | Filling::Statement(_) => {
+            _ = outline.inner_holes.insert(hole.expr, id)
+        }
+        // These always have a result when the template around them has, so they need no mark.
+        Filling::Argument(_) | Filling::Var(_) => {}
     }
     crate::push_growing_slowly(&mut outline.holes, hole);
 }
@@ -306,12 +327,15 @@ fn store_hole(hole: Hole, outline: &mut Outline) {
 fn has_dice(filling: &Filling, outline: &Outline) -> bool {
     let inside = |template: &TemplateId| outline[*template].has_dice;
     match filling {
-        Filling::Value => false,
+        Filling::Value | Filling::Var(_) => false,
         Filling::Term(_) => true,
-        Filling::Group { members, .. } => members.iter().any(inside),
+        Filling::Group { members: templates, .. } | Filling::Row(templates) => {
+            templates.iter().any(inside)
+        }
         Filling::Branch { then, otherwise } => inside(then) || inside(otherwise),
         Filling::Call(template)
         | Filling::Operand(template)
+        | Filling::Statement(template)
         | Filling::Repeat(template)
         | Filling::Argument(template) => inside(template),
     }
