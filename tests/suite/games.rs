@@ -23,7 +23,10 @@ fn on_machine<N: Note>(code: &dicevm_vm::Program, faces: &[i64]) -> Option<(Vec<
 
 /// Plays on exactly these faces. Neither folding nor detail may make a difference.
 fn play(source: &str, faces: &[i64]) -> Played {
-    let program = dicevm::compile(source).map_err(code_of)?;
+    // One case never ends, and would take long to reach the default limit in a detailed roll.
+    let mut limits = Limits::default();
+    limits.steps = 200_000;
+    let program = Options::new().limits(limits).compile(source).map_err(code_of)?;
     let mut replay = program.replay(faces);
     let roll = replay.roll().and_then(|roll| replay.finish().map(|()| roll)).map_err(code_of);
     let played = roll.map(|roll| {
@@ -171,11 +174,13 @@ fn long_chains_and_tables_need_no_deep_stack() {
     let arms = many(LEN, |at| format!("if @r == {at} do @x := {at} else "));
     let rows = many(LEN, |at| format!("{at}: {at}, "));
     let chain = format!("var @x = 0; let @r = d{LEN}; {arms} @x := -1 end; @x");
-    assert_totals(&[
-        (&chain, &[19_999], json!([19_999])),
-        (&format!("table(d{LEN}, {rows} else: -1)"), &[19_999], json!([19_999])),
-    ]);
-    assert!(compile(&chain).disassemble_ir().unwrap().lines().count() > LEN);
+    for source in [chain, format!("table(d{LEN}, {rows} else: -1)")] {
+        assert_totals(&[(&source, &[19_999], json!([19_999]))]);
+        let program = compile(&source);
+        assert!(program.disassemble_ir().unwrap().lines().count() > LEN);
+        let mean = program.simulation().seed(1).run(100).unwrap().outputs()[0].mean();
+        assert!((7000.0..13_000.0).contains(&mean), "{mean}");
+    }
 }
 
 #[test]
