@@ -60,27 +60,6 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
         self.interpret(&mut at, span.end, top, recorder).map_err(|fault| fault.at(at))
     }
 
-    /// Calls `run` until it passes every `given`, at most `tries` times.
-    #[inline(always)]
-    pub fn run_until_kept(
-        &mut self,
-        mut tries: u32,
-        mut run: impl FnMut(&mut Self) -> Result<(), RunError>,
-    ) -> Result<(), RunError> {
-        loop {
-            match run(self) {
-                Err(RunError { fault: Fault::NeverGiven, at }) if tries > 1 => {
-                    tries -= 1;
-                    self.trial
-                        .spend(self.program.restart_cost(at))
-                        .map_err(|fault| fault.at(at))?;
-                    (self.trial.capped, self.trial.loop_capped) = (false, false);
-                }
-                result => return result,
-            }
-        }
-    }
-
     /// Runs from `at` up to `end`. If this fails, `at` is left at the instruction that did.
     #[inline(always)]
     fn interpret<R: Recorder<N>>(

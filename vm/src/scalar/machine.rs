@@ -27,6 +27,8 @@ pub struct Machine<N = ()> {
     outputs: Vec<OutputSlot>,
     capped: bool,
     loop_capped: bool,
+    /// What the latest attempt that failed had left of the work limit.
+    steps_left_at_fault: u64,
     /// How many trials could have been run as a prepared program, while there was none.
     unprepared_trials: u64,
     /// The prepared program is one of these two, or neither.
@@ -50,6 +52,7 @@ impl<N: Note> Machine<N> {
             outputs: program.outputs().iter().map(slot).collect(),
             capped: false,
             loop_capped: false,
+            steps_left_at_fault: 0,
             unprepared_trials: 0,
             lone_term: None,
             steps: None,
@@ -123,22 +126,49 @@ impl<N: Note> Machine<N> {
     /// that share one work limit.
     #[inline]
     pub fn run(&mut self, source: &mut impl FaceSource) -> Result<(), RunError> {
-        self.run_tries(MAX_TRIES, source)
+        self.try_once(None, source).or_else(|error| {
+            self.try_again(error, |this, steps_left| this.try_once(Some(steps_left), source))
+        })
     }
 
     /// Makes one attempt at a trial, and returns whether every `given` held. If not, the outputs
     /// mean nothing.
     #[inline]
     pub fn attempt(&mut self, source: &mut impl FaceSource) -> Result<bool, RunError> {
-        match self.run_tries(1, source) {
+        match self.try_once(None, source) {
             Ok(()) => Ok(true),
             Err(RunError { fault: Fault::NeverGiven, .. }) => Ok(false),
             Err(error) => Err(error),
         }
     }
 
+    /// If the error is a false `given`, makes more attempts with the work that is left. It lies
+    /// outside the code of an attempt, which a loop around it would slow down.
+    #[cold]
+    fn try_again(
+        &mut self,
+        mut error: RunError,
+        mut attempt: impl FnMut(&mut Self, u64) -> Result<(), RunError>,
+    ) -> Result<(), RunError> {
+        for _ in 1..MAX_TRIES {
+            let RunError { fault: Fault::NeverGiven, at } = error else { break };
+            let too_much = Fault::TooMuchWork { limit: self.program.limits().steps }.at(at);
+            let cost = self.program.restart_cost(at) as u64;
+            match attempt(self, self.steps_left_at_fault.checked_sub(cost).ok_or(too_much)?) {
+                Ok(()) => return Ok(()),
+                Err(next) => error = next,
+            }
+        }
+        Err(error)
+    }
+
+    /// The first attempt of a trial has the whole work limit, and so no `steps_left`.
     #[inline(always)]
-    fn run_tries(&mut self, tries: u32, source: &mut impl FaceSource) -> Result<(), RunError> {
+    fn try_once(
+        &mut self,
+        steps_left: Option<u64>,
+        source: &mut impl FaceSource,
+    ) -> Result<(), RunError> {
         if const { !N::DETAILED }
             && let Some(random) = source.as_random()
         {
@@ -147,14 +177,14 @@ impl<N: Note> Machine<N> {
                 return Ok(());
             }
             if self.steps.is_some() {
-                return self.run_steps(tries, random);
+                return self.run_steps(steps_left.unwrap_or(self.program.limits().steps), random);
             }
             self.unprepared_trials += 1;
             if self.unprepared_trials == WARM_UP {
                 self.prepare();
             }
         }
-        self.interpret(tries, source, &mut ())
+        self.interpret(steps_left, source, &mut ())
     }
 
     #[cold]
@@ -166,14 +196,13 @@ impl<N: Note> Machine<N> {
     }
 
     #[inline(never)]
-    fn run_steps(&mut self, tries: u32, random: &mut Random<impl Rng>) -> Result<(), RunError> {
-        let mut work_left = self.program.limits().steps;
+    fn run_steps(
+        &mut self,
+        mut work_left: u64,
+        random: &mut Random<impl Rng>,
+    ) -> Result<(), RunError> {
         self.in_trial(&mut work_left, random, |interpreter, steps| match steps {
-            Some(steps) => interpreter.run_until_kept(
-                tries,
-                #[inline(always)]
-                |interpreter| steps.run(interpreter),
-            ),
+            Some(steps) => steps.run(interpreter),
             None => Ok(()),
         })
     }
@@ -185,21 +214,22 @@ impl<N: Note> Machine<N> {
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), RunError> {
-        self.interpret(MAX_TRIES, source, recorder)
+        self.interpret(None, source, recorder).or_else(|error| {
+            self.try_again(error, |this, left| this.interpret(Some(left), source, recorder))
+        })
     }
 
     #[inline(always)]
     fn interpret(
         &mut self,
-        tries: u32,
+        steps_left: Option<u64>,
         source: &mut impl FaceSource,
         recorder: &mut impl Recorder<N>,
     ) -> Result<(), RunError> {
         let (whole, top) = (0..self.program.ops().len(), self.program.layout().locals);
-        let mut steps_left = self.program.limits().steps;
+        let mut steps_left = steps_left.unwrap_or(self.program.limits().steps);
         self.in_trial(&mut steps_left, source, |interpreter, _| {
-            interpreter
-                .run_until_kept(tries, |interpreter| interpreter.run(whole.clone(), top, recorder))
+            interpreter.run(whole, top, recorder)
         })
     }
 
@@ -244,6 +274,7 @@ impl<N: Note> Machine<N> {
         };
         let mut interpreter = Interpreter { program, inputs, outputs, state, trial };
         if let Err(error) = run(&mut interpreter, steps.as_deref_mut()) {
+            self.steps_left_at_fault = interpreter.trial.steps_left;
             state.abandon_trial();
             return Err(error);
         }
