@@ -37,7 +37,7 @@ fn detailed_rolls_of_the_largest_games_match_the_reference() {
         Some(program) => face_for_face_as_shown(&program, Singly::seeded(choices.len() as u64)),
         None => DidNotCompile,
     })
-    .assert_at_least(2, &[Agreed]);
+    .assert_at_least(68, &[Agreed]);
 }
 
 /// The limit on work is low, so that a mistake in counting it changes which trials fail.
@@ -58,7 +58,7 @@ fn prepared_games_match_the_interpreter() {
 #[test]
 fn the_batch_vm_matches_the_scalar_vm_trial_for_trial() {
     survey(500, |generator| generator.pinned_game(), batch_matches_scalar_trial_for_trial)
-        .assert_at_least(3, &[Agreed]);
+        .assert_at_least(85, &[Agreed]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn the_batch_vm_fits_the_scalar_vm_at_each_simd_level() {
         assert_simd_levels_agree(subject);
         batch_fits_scalar(subject)
     };
-    survey(200, |generator| generator.game(), check).assert_at_least(4, &[Agreed]);
+    survey(200, |generator| generator.game(), check).assert_at_least(80, &[Agreed]);
 }
 
 #[test]
