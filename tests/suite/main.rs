@@ -15,6 +15,7 @@ mod games;
 mod limits;
 mod lints;
 mod manual;
+mod mistakes;
 mod odds;
 mod pins;
 mod precompiled;

@@ -459,7 +459,10 @@ impl Parser<'_> {
                 &[(before.after(), &format!(" {}", &text[..1])), (sign, "")],
             );
         }
-        self.report(misplaced);
+        // What looks like an output after an error may have been meant as an action.
+        if !self.recovering || bare_expression(statement).is_none() {
+            self.diagnostics.push(misplaced);
+        }
     }
 
     /// For an `end` or an `else` that starts a statement, and has no block to belong to.

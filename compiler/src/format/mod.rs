@@ -1,17 +1,20 @@
 //! The formatter. It changes only the space between tokens, and keeps line breaks and comments.
 //!
 //! The parser lists each token with the part that it plays. The formatter visits the gap before
-//! each token, and after the last. A gap with a line break in it keeps the break, and is indented by
-//! the brackets that are open. Any other gap is decided by the two tokens beside it. So in
+//! each token, and after the last. A gap with a line break in it keeps the break, and is indented as
+//! `indent` says. Any other gap is decided by the two tokens beside it. So in
 //! `3d6>=4+ 1`, nothing parts the modifier `>=4` from its dice, and the infix `+` gets a space on
 //! each side: `3d6>=4 + 1`.
 
+mod indent;
+
+use self::indent::Indenter;
 use crate::document::{self, Snippet};
 use crate::syntax::{Class, Classified, Rank, Tree};
 use crate::{Diagnostic, Edit, Options, Span};
 
 const INDENT: &str = "  ";
-/// Deeper brackets are indented no further, so that the output stays in proportion to the input.
+/// Deeper lines are indented no further, so that the output stays in proportion to the input.
 const MAX_INDENTS: usize = 16;
 /// Two line breaks make one blank line.
 const MAX_LINE_BREAKS: usize = 2;
@@ -58,7 +61,8 @@ pub fn edits<'a>(
 
 /// What belongs before each token, and after the last.
 fn gaps<'a>(source: &'a str, tree: &'a Tree) -> impl Iterator<Item = Edit> {
-    let mut layout = Layout { source, tree, line_ending: line_ending(source), open_brackets: 0 };
+    let mut layout =
+        Layout { source, line_ending: line_ending(source), indenter: Indenter::new(source, tree) };
     let tokens = || tree.tokens.iter().copied().map(Some);
     let neighbours = [None].into_iter().chain(tokens()).zip(tokens().chain([None]));
     neighbours.map(move |(before, after)| layout.gap(before, after))
@@ -75,47 +79,28 @@ fn line_ending(source: &str) -> &str {
 
 struct Layout<'a> {
     source: &'a str,
-    tree: &'a Tree,
     line_ending: &'a str,
-    open_brackets: usize,
+    indenter: Indenter<'a>,
 }
 
 impl Layout<'_> {
     /// Lays out the next gap. `None` stands for the start or the end of the text.
     fn gap(&mut self, before: Option<Classified>, after: Option<Classified>) -> Edit {
-        if before.is_some_and(|token| token.class == Class::Open) {
-            self.open_brackets += 1;
-        }
-        if after.is_some_and(|token| token.class == Class::Close) {
-            self.open_brackets = self.open_brackets.saturating_sub(1);
-        }
         let start = before.map_or(0, |token| token.span.range().end);
         let end = after.map_or(self.source.len(), |token| token.span.range().start);
         let old = &self.source[start..end];
         let line_breaks = old.matches('\n').count().max(old.matches('\r').count());
+        let level = after.map_or(0, |token| self.indenter.level_of(token, line_breaks > 0));
         let text = match (before, after) {
             (None, _) => String::new(),
             (_, None) => self.line_ending.into(),
-            (_, Some(after)) if line_breaks > 0 => {
+            _ if line_breaks > 0 => {
                 self.line_ending.repeat(line_breaks.min(MAX_LINE_BREAKS))
-                    + &INDENT.repeat(self.indents(after).min(MAX_INDENTS))
+                    + &INDENT.repeat(level.min(MAX_INDENTS))
             }
             (Some(before), Some(after)) => self.within_line(before, old, after).into(),
         };
         Edit { span: Span::new(start, end), text }
-    }
-
-    /// A line is indented once for each open bracket, and at least once if it continues a statement.
-    fn indents(&self, first: Classified) -> usize {
-        let statements = &self.tree.statements;
-        let begun = statements.partition_point(|statement| statement.span.start < first.span.start);
-        let continues =
-            statements[..begun].last().is_some_and(|last| first.span.start < last.span.end);
-        if continues && first.class != Class::Close {
-            self.open_brackets.max(1)
-        } else {
-            self.open_brackets
-        }
     }
 
     /// The space between two tokens on one line. Where touching has a meaning, it stays as it was.
@@ -126,12 +111,12 @@ impl Layout<'_> {
         let is_test = || before.span.text(self.source).contains(['<', '>', '=', '≤', '≥', '≠']);
         match (before.class, after.class) {
             (Comment, _) | (_, Comment | Description) => " ",
-            (_, Comma | Semicolon | Close) | (Open | Function, _) => "",
+            (_, Comma | Semicolon | Close | Colon | Range) | (Open | Function | Range, _) => "",
             (Repeat, _) | (_, Repeat) => as_it_was,
             (Prefix, _) if is_test() => " ",
             (Infix(Rank::Power) | Prefix, _) | (_, Infix(Rank::Power)) => "",
-            (Comma | Semicolon | Label | Keyword | Define | Infix(_), _)
-            | (_, Keyword | Define | Infix(_)) => " ",
+            (Comma | Semicolon | Colon | Label | Keyword | Block(_) | Define | Infix(_), _)
+            | (_, Keyword | Block(_) | Define | Infix(_)) => " ",
             _ => as_it_was,
         }
     }
