@@ -38,7 +38,7 @@ impl Parser<'_> {
     /// Takes a comma, or reports that one is missing. Returns whether the table goes on.
     fn comma_before_row(&mut self, opener: Span) -> bool {
         let at_row = self.at_else_label()
-            || (self.cursor.next.gap != Gap::Touching && self.at_pattern_and_colon());
+            || (!self.recovering && self.cursor.next.gap != Gap::Touching && self.at_pattern_and_colon());
         if at_row || self.token() == Token::Colon {
             let message = "the rows of a table need a comma between them";
             let missing = Diagnostic::new(Code::MissingOperator, self.span(), message);
