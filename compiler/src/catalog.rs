@@ -154,6 +154,12 @@ pub static COMPARISONS: &[Doc] = &[
     doc("<>", "Not equal to. Touching dice, it tests each die; with spaces, the total.", "5d6<>1"),
 ];
 
+pub static ASSIGNMENTS: &[Doc] = &[
+    doc(":=", "Gives a `var` a new value.", "var @best = d6; @best := max(@best, d6); @best"),
+    doc("+=", "Adds to a `var`.", "var @gold = 10; @gold += 2d6; @gold"),
+    doc("-=", "Subtracts from a `var`.", "var @hp = 20; @hp -= 2d6; @hp"),
+];
+
 pub static KEYWORDS: &[Doc] = &[
     doc("let", "Rolls once and names the result.", "let @roll = d20; @roll + @roll"),
     doc(

@@ -4,7 +4,7 @@ use dicevm_compiler::document::Snippet;
 use dicevm_compiler::ir::NodeId;
 use dicevm_compiler::syntax::{Classified, ExprId, Statement, StatementKind};
 use dicevm_compiler::text::title;
-use dicevm_compiler::{Analysis, Diagnostic, Span, Symbol};
+use dicevm_compiler::{Analysis, Diagnostic, Span, Symbol, SymbolKind};
 
 /// Offsets and spans here count from the start of the program, until [`Program::in_document`]
 /// moves them.
@@ -45,7 +45,7 @@ impl Program {
         })
     }
 
-    fn has_error_in(&self, span: Span) -> bool {
+    pub fn has_error_in(&self, span: Span) -> bool {
         let diagnostics = &self.analysis.diagnostics;
         let first =
             diagnostics.partition_point(|one| one.span.is_none_or(|own| own.start < span.start));
@@ -77,16 +77,29 @@ impl Program {
         })
     }
 
-    /// `None` for an input that only the options declare.
-    pub fn defining_statement(&self, symbol: &Symbol) -> Option<&Statement> {
-        self.statement_at(symbol.definition?.range().start)
+    /// Whether a symbol lasts to the end of the program.
+    pub fn is_top_level(&self, symbol: &Symbol) -> bool {
+        symbol.scope.end == u32::MAX
+    }
+
+    /// The smallest statement that holds an offset, at any depth.
+    pub fn innermost_statement_at(&self, offset: usize) -> Option<&Statement> {
+        let around = self.analysis.tree.all_statements().filter(|one| one.span.contains(offset));
+        around.max_by_key(|one| one.span.start)
     }
 
     /// The statement that defines a symbol, on one short line.
     pub fn definition_text(&self, symbol: &Symbol) -> String {
-        match self.defining_statement(symbol) {
-            Some(statement) => self.title(statement.span),
-            None => symbol.name.to_string(),
+        let Some(name) = symbol.definition else { return symbol.name.to_string() };
+        let keyword =
+            self.tokens_before(name.range().start).last().map_or(name, |token| token.span);
+        match symbol.kind {
+            SymbolKind::Let { value } | SymbolKind::Var { value } if !self.is_top_level(symbol) => {
+                self.title(keyword.to(self.analysis.tree[value].span))
+            }
+            SymbolKind::Counter => self.title(keyword.to(symbol.scope.before())),
+            SymbolKind::Entry => self.title(name.to(symbol.scope)),
+            _ => self.title(self.statement_at(name.range().start).map_or(name, |one| one.span)),
         }
     }
 

@@ -1,40 +1,15 @@
 //! Each feature, from a text with a `$` at the cursor to what a person would see.
 
+mod common;
+
 use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::ir::{Among, Ranking, Ties};
-use dicevm_compiler::{DialectRules, Edit, Options, Sequence, Span};
+use dicevm_compiler::{DialectRules, Options, Sequence, Span};
 use dicevm_lsp::Document;
 use dicevm_lsp::features::{self, Block};
 
-static GOING: AtomicBool = AtomicBool::new(false);
-
-/// A text with a backtick in it is Markdown.
-fn document(text: &str) -> Document {
-    Document::new("a", text.into(), text.contains('`'), &Options::default())
-}
-
-fn at_cursor(fixtures: &[&str], feature: impl Fn(&Document, usize) -> String) -> String {
-    let one = |fixture: &&str| {
-        let answer = feature(&document(&fixture.replacen('$', "", 1)), fixture.find('$').unwrap());
-        format!(
-            "{fixture}\n{}\n",
-            answer
-                .lines()
-                .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
-                .collect::<String>()
-        )
-    };
-    fixtures.iter().map(one).collect()
-}
-
-/// The text with each span in angle brackets.
-fn marked(document: &Document, spans: impl DoubleEndedIterator<Item = Span>) -> String {
-    spans.rev().fold(document.text.clone(), |mut text, span| {
-        text.replace_range(span.range(), &format!("‹{}›", span.text(&document.text)));
-        text
-    })
-}
+use self::common::*;
 
 #[test]
 fn hover() {
@@ -267,10 +242,6 @@ fn whole_documents() {
     let rolls = features::rollable(&document)
         .map(|span| format!("\n{:?}", features::roll(&document, span.range().start, 1)));
     insta::assert_snapshot!(hints.chain(outline).chain(tokens).chain(rolls).collect::<String>());
-}
-
-fn formatted(text: &str) -> Option<String> {
-    Some(Edit::apply_all(text, features::format(&document(text))?))
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn every_program_rolls_without_a_warning() {
         .iter()
         .chain(COMPARISONS)
         .chain(KEYWORDS)
+        .chain(dicevm_compiler::catalog::ASSIGNMENTS)
         .chain(DIALECT_DOCS)
         .chain(ORDER_DOCS)
         .chain(FUNCTIONS.iter().map(|function| &function.doc));

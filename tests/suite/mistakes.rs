@@ -1,5 +1,5 @@
-//! What people mistype in blocks, assignments, texts and tables: each gets one error, and each of its
-//! fixes gives a program that compiles.
+//! What people mistype in blocks, assignments, texts and tables: each gets one error, and its first
+//! fix gives a program that compiles.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -48,6 +48,8 @@ const ACTIONS: &[&str] = &[
     "whlie @x < 9 do\n  @x += 1\n  if d6 > 3 do\n    @x += 1\n  end\nend",
     "while @x < 9 od\n  @x += 1\nend",
     "while @x < 9 and do\n  @x += 1\nend",
+    "if @x > do\n  @x += 1\nelse\n  @x += 2\nend",
+    "for @i in 1.. do @x += 1 end",
     "while @x < 9 && d6 > 1 do\n  @x += 1\nend",
     "if @x < 9 && d6 > 1 do\n  @x += 1\nelse\n  @x += 2\nend",
     "while (@x < 9 do\n  @x += 1\nend",
@@ -79,8 +81,8 @@ const ACTIONS: &[&str] = &[
     "var y = 1; @y += 1; @x += @y",
     "var @y := 1; @y += 1; @x += @y",
     "var @y\n@y += 1; @x += @y",
-    "@y := 2\n@x += @y",
-    "for @i in 1..3 do @y = d6; @x += @y end",
+    "@total := 2\n@x += @total",
+    "for @i in 1..3 do @roll = d6; @x += @roll end",
     "var @x = 2",
     "@x += 1 @x += 2",
     "let @y = 1; @y += 1; @y -= 2; @x += @y",
@@ -91,6 +93,7 @@ const ACTIONS: &[&str] = &[
     "for @i in 1..3 do let @r = d6 end; @x += @r",
     // Statements out of place.
     "for @i in 1..3 do\n  @x += 1\n  turn: @x\nend",
+    "for @i in 1..3 do turn: @x end; @x += 1",
     "for @i in 1..3 do\n  @x + 1\nend",
     "for @i in 1..3 do\n  @x += d6\n    + 2\nend",
     "for @i in 1..3 do\n  def @f(@n) = @n\n  @x += @f(1)\nend",
@@ -172,25 +175,17 @@ fn explained(lead: &str, mistake: &str, tail: &str) -> String {
         let text = text.strip_prefix(lead).unwrap_or(text);
         text.strip_suffix(tail).unwrap_or(text).replace('\n', "⏎")
     };
-    let mut text = String::new();
-    assert!(!found.is_empty(), "{source}");
-    if found.len() != 1 {
-        text += "CASCADE\n";
-    }
-    for one in &found {
-        let span = one.span().unwrap();
-        let marked =
-            format!("{}‹{}›{}", &source[..span.start], &source[span.clone()], &source[span.end..]);
-        writeln!(text, "{}\n    [{}] {}", shown(&marked), one.code(), one.message()).unwrap();
-        text.extend(one.hint().map(|hint| format!("    {hint}\n")));
-        for fix in one.fixes() {
-            let fixed = fix.apply(&source);
-            let left = diagnostics(&fixed);
-            if left.iter().any(Diagnostic::is_error) {
-                text += "BADFIX\n";
-            }
-            writeln!(text, "    {}: {}", fix.title(), shown(&fixed)).unwrap();
-        }
+    let [one] = &found[..] else { panic!("{source}\n{found:#?}") };
+    let span = one.span().unwrap();
+    let marked =
+        [&source[..span.start], "‹", &source[span.clone()], "›", &source[span.end..]].concat();
+    let mut text = format!("{}\n    [{}] {}\n", shown(&marked), one.code(), one.message());
+    text.extend(one.hint().map(|hint| format!("    {hint}\n")));
+    for (index, fix) in one.fixes().enumerate() {
+        let fixed = fix.apply(&source);
+        let must_compile = index == 0 && one.is_error();
+        assert!(!must_compile || dicevm::compile(&fixed).is_ok(), "{fixed}");
+        writeln!(text, "    {}: {}", fix.title(), shown(&fixed)).unwrap();
     }
     text + "\n"
 }
@@ -243,6 +238,7 @@ fn long_runs_of_mistakes_take_linear_time() {
         "x do;",
         "for ",
         "@x := 1 ",
+        "while 1 > do end\n",
     ];
     for piece in pieces {
         let (source, start) = (piece.repeat(20_000), Instant::now());

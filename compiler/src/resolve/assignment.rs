@@ -24,10 +24,12 @@ impl<'a> Resolver<'a> {
         let is_equals = operator_span.text(self.source).chars().map(narrow).eq(['=']);
         let id = match self.look_up(name) {
             Ok(id) => id,
+            Err(_) if self.is_excused(name) => return,
             Err(unknown) if operator != Assignment::Set || !unknown.related.is_empty() => {
                 return self.diagnostics.push(*unknown);
             }
             Err(unknown) => {
+                self.excused.get_or_insert_default().insert(&name.text);
                 let edits = [(name.span.before(), "var "), (operator_span, "=")];
                 return self.diagnostics.push(unknown.fix("to declare it", &edits));
             }

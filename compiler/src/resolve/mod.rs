@@ -75,7 +75,12 @@ pub struct Names {
 impl Names {
     /// `None` for a name that is not defined.
     pub fn symbol_of(&self, name: &Name) -> Option<SymbolId> {
-        self.by_start.as_ref()?.get(&name.span.start).copied()
+        self.symbol_at(name.span)
+    }
+
+    /// The symbol of the definition or the use that has this span.
+    pub fn symbol_at(&self, name: Span) -> Option<SymbolId> {
+        self.by_start.as_ref()?.get(&name.start).copied()
     }
 }
 
@@ -104,6 +109,7 @@ pub(crate) fn resolve(
         definitions: None,
         suggestions: 0,
         ended: None,
+        excused: None,
         keywords: Vec::new(),
         do_start: 0,
     };
@@ -142,6 +148,8 @@ struct Resolver<'a> {
     suggestions: usize,
     /// The latest symbol of each name whose block has ended.
     ended: Option<HashMap<&'a str, SymbolId>>,
+    /// Names whose broken definitions have been reported. Their uses are not.
+    excused: Option<HashSet<&'a str>>,
     /// The keyword of each `let` and `var` statement, in the order of their symbols.
     keywords: Vec<(SymbolId, Span)>,
     /// Where the innermost `do … end` starts. A `var` from before there cannot be assigned.
@@ -176,12 +184,10 @@ impl<'a> Resolver<'a> {
                 let scope =
                     Span { start: parameters.last().unwrap_or(name).span.end, ..statement.span };
                 self.with_names(parameters, SymbolKind::Parameter, scope, |this| this.expr(body));
-                let kind = match place {
-                    Place::Top(statement) => SymbolKind::Def { statement },
-                    // This has been reported, and the checker gives it no value.
-                    Place::InBody(_) => SymbolKind::Parameter,
-                };
-                return self.define(name, kind, afterwards);
+                if let Place::Top(statement) = place {
+                    return self.define(name, SymbolKind::Def { statement }, afterwards);
+                }
+                self.excused.get_or_insert_default().insert(&name.text);
             }
             StatementKind::Output { value, .. } | StatementKind::Given(value) => self.expr(*value),
             StatementKind::Assign { name, operator, operator_span, value } => {
@@ -216,7 +222,8 @@ impl<'a> Resolver<'a> {
         let mut declared = Vec::new();
         for statement in &body.statements {
             let hidden = crate::recurse(|| self.statement(statement, Place::InBody(body.span.end)));
-            declared.extend(statement.defined_name().map(|name| (name, hidden)));
+            let name = statement.defined_name().filter(|name| self.names.symbol_of(name).is_some());
+            declared.extend(name.map(|name| (name, hidden)));
         }
         value.into_iter().for_each(|value| self.expr(value));
         for (name, hidden) in declared.into_iter().rev() {
@@ -316,12 +323,17 @@ impl<'a> Resolver<'a> {
             ref kind => {
                 if let ExprKind::Name { name, .. } = kind
                     && let Err(unknown) = self.look_up(name)
+                    && !self.is_excused(name)
                 {
                     self.diagnostics.push(*unknown);
                 }
                 crate::recurse(|| expr.for_each_child(|child| self.expr(child)));
             }
         }
+    }
+
+    fn is_excused(&self, name: &Name) -> bool {
+        self.excused.as_ref().is_some_and(|names| names.contains(&*name.text))
     }
 
     /// Notes a use of a name, and gives its symbol.

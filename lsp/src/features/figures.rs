@@ -2,10 +2,13 @@
 
 use dicevm::{Summary, Value};
 use dicevm_compiler::ir::Kind;
-use dicevm_compiler::text::percent;
+use dicevm_compiler::text::{percent, shortened, title};
 
 /// An end of a truncated distribution that is less likely than this belongs to an endless tail.
 const ENDLESS_TAIL_CHANCE: f64 = 1e-15;
+
+const MAX_HEADLINE_TEXTS: usize = 3;
+const MAX_TEXT_CHARS: usize = 24;
 
 const MAX_BARS: usize = 20;
 const MAX_BAR_CHARS: f64 = 24.0;
@@ -18,9 +21,27 @@ pub(super) fn number(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
+/// The mark of an estimate.
+pub(super) fn about(summary: &Summary) -> &'static str {
+    if summary.trials().is_some() { "≈" } else { "" }
+}
+
 /// Such as `mean 10.5, 3 to 18`, or `87.75% true`.
 pub(super) fn headline(summary: &Summary) -> String {
-    let about = if summary.trials().is_some() { "≈" } else { "" };
+    let about = about(summary);
+    if summary.is_text() {
+        let mut bars = text_bars(summary);
+        bars.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+        let words = |bar: &Bar| format!("{about}{} {}", percent(bar.chance), bar.label);
+        let more = (bars.len() > MAX_HEADLINE_TEXTS).then(|| "…".into());
+        return bars
+            .iter()
+            .take(MAX_HEADLINE_TEXTS)
+            .map(words)
+            .chain(more)
+            .collect::<Vec<_>>()
+            .join(", ");
+    }
     if summary.is_boolean() {
         return format!("{about}{} true", percent(summary.mean()));
     }
@@ -51,8 +72,16 @@ fn range(summary: &Summary) -> Option<String> {
 
 /// A line for each bar: its values, its chance and the bar itself.
 pub(super) fn chart(summary: &Summary) -> String {
-    let bars = bars(&shown_rows(summary), summary.kind());
-    let width = bars.iter().map(|bar| bar.label.len()).max().unwrap_or(0);
+    let mut bars = if summary.is_text() {
+        text_bars(summary)
+    } else {
+        bars(&shown_rows(summary), summary.kind())
+    };
+    if summary.is_text() && bars.len() > MAX_BARS {
+        let chance = bars.drain(MAX_BARS - 1..).map(|bar| bar.chance).sum();
+        bars.push(Bar { label: "the others".into(), chance });
+    }
+    let width = bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(0);
     let tallest = bars.iter().map(|bar| bar.chance).fold(0.0, f64::max);
     let line = |Bar { label, chance }: &Bar| {
         let share = if *chance < 5e-5 { "<0.01%".into() } else { percent(*chance) };
@@ -70,6 +99,14 @@ struct Row {
 struct Bar {
     label: String,
     chance: f64,
+}
+
+fn text_bars(summary: &Summary) -> Vec<Bar> {
+    let bar = |(text, chance): &(Value, f64)| Bar {
+        label: format!("\"{}\"", shortened(&title(&text.to_string()), MAX_TEXT_CHARS)),
+        chance: *chance,
+    };
+    summary.pmf().iter().map(bar).collect()
 }
 
 fn shown_rows(summary: &Summary) -> Vec<Row> {

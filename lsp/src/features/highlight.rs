@@ -10,7 +10,8 @@ use crate::program::Program;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Colour {
     Comment,
-    Description,
+    /// A text or a description.
+    Quoted,
     Keyword,
     Label,
     Name,
@@ -26,20 +27,24 @@ impl Colour {
     pub fn of(class: Class) -> Option<Self> {
         Some(match class {
             Class::Comment => Self::Comment,
-            Class::Description => Self::Description,
+            Class::Description | Class::Text => Self::Quoted,
             Class::Keyword | Class::Setting | Class::Infix(Rank::And | Rank::Or) => Self::Keyword,
             Class::Block(_) | Class::Boolean => Self::Keyword,
-            Class::Text => Self::Description,
-            Class::Range => Self::Operator,
-            Class::Colon => return None,
             Class::Label => Self::Label,
             Class::Name => Self::Name,
             Class::Function => Self::Function,
             Class::Number => Self::Number,
             Class::Die => Self::Die,
             Class::Modifier => Self::Modifier,
-            Class::Infix(_) | Class::Prefix | Class::Repeat | Class::Define => Self::Operator,
-            Class::Open | Class::Close | Class::Comma | Class::Semicolon | Class::Invalid => {
+            Class::Infix(_) | Class::Prefix | Class::Repeat | Class::Define | Class::Range => {
+                Self::Operator
+            }
+            Class::Open
+            | Class::Close
+            | Class::Comma
+            | Class::Colon
+            | Class::Semicolon
+            | Class::Invalid => {
                 return None;
             }
         })

@@ -4,6 +4,7 @@ mod block;
 mod complete;
 mod explain;
 mod figures;
+mod folds;
 mod format;
 mod highlight;
 mod hover;
@@ -16,6 +17,7 @@ mod standalone;
 
 pub use block::Block;
 pub use complete::{Completion, CompletionKind, complete};
+pub use folds::{Fold, folds};
 pub use format::format;
 pub use highlight::{Colour, highlights};
 pub use hover::{Hover, hover};

@@ -3,10 +3,11 @@
 use std::sync::atomic::AtomicBool;
 
 use dicevm::Summary;
+use dicevm_compiler::ir::Item;
 use dicevm_compiler::syntax::ExprId;
 use dicevm_odds::{Refusal, Request};
 
-use super::standalone::Standalone;
+use super::standalone::{Dependent, Standalone};
 use crate::program::Program;
 
 /// In one request, since each takes far longer than exact odds that are refused.
@@ -16,65 +17,128 @@ const MAX_ESTIMATES: usize = 30;
 const SIMULATED_STEPS_PER_EXACT_STEP: u64 = 100;
 
 pub(super) enum Odds {
-    Known(Summary),
+    Known(Figures),
     /// A sentence that says why there are none.
     Refused(String),
     /// There is nothing to say, as when the expression has an error or the request is cancelled.
     Unknown,
 }
 
-/// The odds of each expression, within `max_steps` for each. One that has no value of its own is
-/// left out.
-pub(super) fn odds_of(
-    program: &Program,
-    exprs: &[ExprId],
-    max_steps: u64,
-    cancel: &AtomicBool,
-) -> Vec<(ExprId, Odds)> {
-    let (exprs, nodes): (Vec<_>, Vec<_>) =
-        exprs.iter().filter_map(|&expr| Some((expr, program.node_of(expr)?))).unzip();
-    let ir = &program.analysis.ir;
-    let request = Request { ir, inputs: &[], budget: max_steps, cancel: Some(cancel) };
-    let (mut all, mut estimates) = (Vec::new(), 0);
-    for (expr, answer) in exprs.into_iter().zip(request.nodes::<f64>(nodes.into_iter())) {
-        let odds = match answer {
-            Ok(exact) => Odds::Known(Summary::from_odds(&exact)),
-            Err(Refusal::TooCostly(_)) if estimates < MAX_ESTIMATES => {
-                estimates += 1;
-                estimate(program, expr, max_steps, cancel)
-            }
-            Err(refusal @ Refusal::Fails { .. }) => {
-                Odds::Refused(format!("On its own, {}.", refusal.diagnostic().message))
-            }
-            Err(_) => Odds::Unknown,
-        };
-        all.push((expr, odds));
-    }
-    all
+pub(super) struct Figures {
+    pub summary: Summary,
+    /// The share of the trials that `given` kept.
+    pub kept: f64,
+    /// The share of those in which a `while` stopped at its cap.
+    pub capped: f64,
 }
 
-/// Simulates an expression. The heavier a trial, the fewer of them, so the work is bounded either way.
-fn estimate(program: &Program, expr: ExprId, max_steps: u64, cancel: &AtomicBool) -> Odds {
-    let standalone = Standalone::new(program, expr, program.analysis.tree[expr].span);
-    let is_limit =
-        |error: &dicevm::Error| error.diagnostics().iter().any(|one| one.code() == "limit");
-    for trials in [100_000, 10_000, 1000, 100] {
-        let steps_per_trial = max_steps * SIMULATED_STEPS_PER_EXACT_STEP / trials;
-        let compiled = match standalone.compile(steps_per_trial) {
-            Ok(compiled) if compiled.code().ops().len() as u64 > steps_per_trial => continue,
-            Ok(compiled) => compiled,
-            Err(error) if is_limit(&error) => break,
-            Err(_) => return Odds::Unknown,
-        };
-        return match compiled.simulation().seed(1).threads(1).cancel_on(cancel).run(trials) {
-            Ok(report) if report.is_partial() => Odds::Unknown,
-            Ok(report) => Odds::Known(report.outputs()[0].summary()),
-            Err(error) if is_limit(&error) => continue,
-            Err(error) => {
-                let message = error.diagnostics()[0].message();
-                Odds::Refused(format!("On its own, this roll can fail: {message}."))
-            }
-        };
+impl From<Dependent> for Odds {
+    fn from(dependent: Dependent) -> Self {
+        match dependent {
+            Dependent::OnName => Self::Unknown,
+            Dependent::OnTurn => Self::Refused("Its odds change as the game goes on.".into()),
+        }
     }
-    Odds::Refused("This is too heavy for an editor; a simulation can estimate it.".into())
+}
+
+/// How much work each answer may take.
+#[derive(Clone, Copy)]
+pub(super) struct Budget<'a> {
+    /// Of exact odds.
+    pub steps: u64,
+    pub cancel: &'a AtomicBool,
+}
+
+impl Budget<'_> {
+    /// The odds of each expression. One that has no value of its own is left out.
+    pub fn odds_of(self, program: &Program, exprs: &[ExprId]) -> Vec<(ExprId, Odds)> {
+        let (exprs, nodes): (Vec<_>, Vec<_>) =
+            exprs.iter().filter_map(|&expr| Some((expr, program.node_of(expr)?))).unzip();
+        let ir = &program.analysis.ir;
+        let request = Request { ir, inputs: &[], budget: self.steps, cancel: Some(self.cancel) };
+        let (mut all, mut estimates) = (Vec::new(), 0);
+        for (expr, answer) in exprs.into_iter().zip(request.nodes::<f64>(nodes.into_iter())) {
+            let odds = match answer {
+                Err(refusal) if can_be_estimated(&refusal) && estimates < MAX_ESTIMATES => {
+                    estimates += 1;
+                    let span = program.analysis.tree[expr].span;
+                    match Standalone::of_part(program, span, span.text(program.source())) {
+                        Ok(alone) if matches!(refusal, Refusal::TooCostly(_)) => {
+                            self.estimate(&alone)
+                        }
+                        // What has no exact odds may be in a part of the document that it does not need.
+                        Ok(alone) => self.odds_of_program(&alone),
+                        Err(dependent) => dependent.into(),
+                    }
+                }
+                answer => exact(answer),
+            };
+            all.push((expr, odds));
+        }
+        all
+    }
+
+    pub fn odds_of_program(self, standalone: &Standalone<'_>) -> Odds {
+        let analysis = standalone.analyse();
+        let ir = &analysis.ir;
+        let outputs = ir.items.iter().filter_map(|item| match item {
+            Item::Output(output) => Some(output.value),
+            Item::Bind(..) | Item::Given { .. } => None,
+        });
+        let request = Request { ir, inputs: &[], budget: self.steps, cancel: Some(self.cancel) };
+        match request.nodes::<f64>(outputs).next().filter(|_| !analysis.has_errors()) {
+            Some(Err(refusal)) if can_be_estimated(&refusal) => self.estimate(standalone),
+            Some(answer) => exact(answer),
+            None => Odds::Unknown,
+        }
+    }
+
+    /// Simulates a program. The heavier a trial, the fewer of them, so the work is bounded either way.
+    fn estimate(self, standalone: &Standalone<'_>) -> Odds {
+        let is_limit =
+            |error: &dicevm::Error| error.diagnostics().iter().any(|one| one.code() == "limit");
+        for trials in [100_000, 10_000, 1000, 100] {
+            let steps_per_trial = self.steps * SIMULATED_STEPS_PER_EXACT_STEP / trials;
+            let compiled = match standalone.compile(steps_per_trial) {
+                Ok(compiled) if compiled.code().ops().len() as u64 > steps_per_trial => continue,
+                Ok(compiled) => compiled,
+                Err(error) if is_limit(&error) => break,
+                Err(_) => return Odds::Unknown,
+            };
+            return match compiled.simulation().seed(1).threads(1).cancel_on(self.cancel).run(trials)
+            {
+                Ok(report) if report.is_partial() => Odds::Unknown,
+                Ok(report) if report.trials() == 0 => Odds::Refused(format!(
+                    "In an estimate, the conditions kept none of {trials} trials."
+                )),
+                Ok(report) => Odds::Known(Figures {
+                    summary: report.outputs()[0].summary(),
+                    kept: report.trials() as f64 / report.attempts() as f64,
+                    capped: report.capped() as f64 / report.trials() as f64,
+                }),
+                Err(error) if is_limit(&error) => continue,
+                Err(error) => {
+                    let message = error.diagnostics()[0].message();
+                    Odds::Refused(format!("On its own, this roll can fail: {message}."))
+                }
+            };
+        }
+        Odds::Refused("This is too heavy for an editor; a simulation can estimate it.".into())
+    }
+}
+
+fn can_be_estimated(refusal: &Refusal) -> bool {
+    matches!(refusal, Refusal::TooCostly(_) | Refusal::Unsupported { .. })
+}
+
+fn exact(answer: Result<dicevm_odds::Distribution<f64>, Refusal>) -> Odds {
+    match answer {
+        Ok(odds) => {
+            Odds::Known(Figures { summary: Summary::from_odds(&odds), kept: 1.0, capped: 0.0 })
+        }
+        Err(refusal @ Refusal::Fails { .. }) => {
+            Odds::Refused(format!("On its own, {}.", refusal.diagnostic().message))
+        }
+        Err(_) => Odds::Unknown,
+    }
 }

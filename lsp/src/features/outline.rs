@@ -1,4 +1,4 @@
-//! The list of a document's definitions and outputs.
+//! The list of a document's definitions, blocks, conditions and outputs.
 
 use dicevm_compiler::Span;
 use dicevm_compiler::syntax::{Statement, StatementKind};
@@ -8,7 +8,7 @@ use crate::program::Program;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outline {
-    /// An output with no label goes by its own text.
+    /// What has no name or label goes by its own text, and a block by its head.
     pub name: String,
     pub kind: OutlineKind,
     /// The whole statement.
@@ -20,7 +20,10 @@ pub struct Outline {
 pub enum OutlineKind {
     Input,
     Let,
+    Var,
     Def,
+    /// A loop, an `if … do` or a `given`.
+    Control,
     Output,
 }
 
@@ -31,14 +34,19 @@ pub fn outline(document: &Document) -> impl Iterator<Item = Outline> {
 }
 
 fn entry(program: &Program, statement: &Statement) -> Option<Outline> {
+    let head = |last| statement.span.before().to(program.analysis.tree[last].span);
     let (kind, name_span) = match &statement.kind {
-        StatementKind::Setting => return None,
+        StatementKind::Setting | StatementKind::Assign { .. } => return None,
         StatementKind::Input { name, .. } => (OutlineKind::Input, name.span),
         StatementKind::Let { name, .. } => (OutlineKind::Let, name.span),
         StatementKind::Def { name, .. } => (OutlineKind::Def, name.span),
         StatementKind::Output { label: Some(label), .. } => (OutlineKind::Output, label.span),
         StatementKind::Output { label: None, .. } => (OutlineKind::Output, statement.span),
-        _ => return None,
+        StatementKind::Var { name, .. } => (OutlineKind::Var, name.span),
+        StatementKind::While { condition: last, .. }
+        | StatementKind::For { last, .. }
+        | StatementKind::Given(last) => (OutlineKind::Control, head(*last)),
+        StatementKind::If { arms, .. } => (OutlineKind::Control, head(arms.first()?.0)),
     };
     let name = program.title(name_span);
     (!name.trim().is_empty()).then(|| Outline {

@@ -5,7 +5,7 @@
 //! around `1`, and stops at the open bracket after `max`: the second argument of `max`.
 
 use dicevm_compiler::catalog::Function;
-use dicevm_compiler::syntax::{Class, Classified, StatementKind};
+use dicevm_compiler::syntax::{Class, Classified, Edge, StatementKind};
 use dicevm_compiler::{Span, SymbolKind};
 
 use super::block::Block;
@@ -38,7 +38,7 @@ fn open_call(program: &Program, offset: usize) -> Option<(Span, usize)> {
     let start = program.statement_at(offset)?.span.start;
     let backwards = program.tokens_before(offset).iter().rev();
     let mut tokens = backwards.take_while(|token| token.span.start >= start).peekable();
-    let (mut depth, mut commas) = (0usize, 0);
+    let (mut depth, mut blocks, mut commas) = (0usize, 0usize, 0);
     while let Some(&token) = tokens.next() {
         match class_even_if_skipped(token, program.source()) {
             Class::Close => depth += 1,
@@ -50,6 +50,10 @@ fn open_call(program: &Program, offset: usize) -> Option<(Span, usize)> {
                 // The commas so far were those of a group, which is all one argument.
                 _ => commas = 0,
             },
+            // The lines of a block are no arguments of a call around it.
+            Class::Block(Edge::Close) if depth == 0 => blocks += 1,
+            Class::Block(Edge::Open) if depth == 0 && blocks == 0 => return None,
+            Class::Block(Edge::Open) if depth == 0 => blocks -= 1,
             Class::Comma if depth == 0 => commas += 1,
             _ => {}
         }

@@ -79,7 +79,10 @@ impl LanguageServer for Backend {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         self.answer(text_document.uri, move |view, _| {
-            let items = features::complete(view.document, view.offset(position));
+            let mut items = features::complete(view.document, view.offset(position));
+            items.retain(|item| {
+                view.client.snippets || !matches!(item.kind, features::CompletionKind::Snippet(_))
+            });
             let items = (0..).zip(items).map(|(index, item)| view.completion_item(index, item));
             // What is valid changes with every letter, so the client has to ask again.
             Some(CompletionList { is_incomplete: true, items: items.collect() }.into())
@@ -146,6 +149,14 @@ impl LanguageServer for Backend {
         params: DocumentSymbolParams,
     ) -> Result<Option<DocumentSymbolResponse>> {
         self.answer(params.text_document.uri, |view, _| Some(view.symbols())).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.answer(params.text_document.uri, |view, _| {
+            let folds = features::folds(view.document).into_iter().take(MAX_LISTED);
+            Some(folds.map(|fold| view.folding_range(fold)).collect())
+        })
+        .await
     }
 
     async fn semantic_tokens_full(

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::*;
 use super::capabilities::ROLL_COMMAND;
 use super::convert::{MAX_LISTED, View, documentation};
 use super::uri;
-use crate::features::{self, Completion, CompletionKind, Outline, OutlineKind, Signature};
+use crate::features::{self, Completion, CompletionKind, Fold, Outline, OutlineKind, Signature};
 
 const MAX_FIXED_DIAGNOSTICS: usize = 50;
 
@@ -15,7 +15,14 @@ impl View<'_> {
     /// `index` is its place in the list, which the client is to keep.
     pub fn completion_item(self, index: usize, item: Completion) -> CompletionItem {
         let (span, word) = item.as_whole_word(self.document);
+        let snippet = match item.kind {
+            CompletionKind::Snippet(snippet) => Some(snippet.to_owned()),
+            _ => None,
+        };
+        // A snippet is offered only where the word before the cursor is all that it replaces.
+        let inserted = snippet.clone().unwrap_or_else(|| word.clone());
         CompletionItem {
+            insert_text_format: snippet.map(|_| InsertTextFormat::SNIPPET),
             label: if self.client.inserts_labels { word.clone() } else { item.text },
             kind: Some(match item.kind {
                 CompletionKind::Modifier => CompletionItemKind::PROPERTY,
@@ -23,13 +30,15 @@ impl View<'_> {
                 CompletionKind::Function => CompletionItemKind::FUNCTION,
                 CompletionKind::Keyword => CompletionItemKind::KEYWORD,
                 CompletionKind::Name => CompletionItemKind::VARIABLE,
+                CompletionKind::Text => CompletionItemKind::ENUM_MEMBER,
+                CompletionKind::Snippet(_) => CompletionItemKind::SNIPPET,
             }),
             documentation: Some(documentation(&item.docs, self.client.markdown_completions)),
             sort_text: Some(format!("{index:04}")),
             filter_text: Some(word.clone()),
             // Older versions of Eglot complete from this, and not from the edit alone.
-            insert_text: Some(word.clone()),
-            text_edit: Some(TextEdit::new(self.range(span), word).into()),
+            insert_text: Some(inserted.clone()),
+            text_edit: Some(TextEdit::new(self.range(span), inserted).into()),
             ..Default::default()
         }
     }
@@ -66,7 +75,8 @@ impl View<'_> {
         let entries = features::outline(self.document).take(MAX_LISTED);
         let kind = |entry: &Outline| match entry.kind {
             OutlineKind::Input => SymbolKind::CONSTANT,
-            OutlineKind::Let => SymbolKind::VARIABLE,
+            OutlineKind::Let | OutlineKind::Var => SymbolKind::VARIABLE,
+            OutlineKind::Control => SymbolKind::EVENT,
             OutlineKind::Def => SymbolKind::FUNCTION,
             OutlineKind::Output => SymbolKind::PROPERTY,
         };
@@ -92,6 +102,17 @@ impl View<'_> {
             DocumentSymbolResponse::Nested(entries.map(nested).collect())
         } else {
             DocumentSymbolResponse::Flat(entries.map(flat).collect())
+        }
+    }
+
+    /// It gives whole lines, which every client can fold.
+    pub fn folding_range(self, fold: Fold) -> FoldingRange {
+        let Range { start, end } = self.range(fold.span);
+        FoldingRange {
+            start_line: start.line,
+            end_line: end.line,
+            kind: fold.is_comment.then_some(FoldingRangeKind::Comment),
+            ..Default::default()
         }
     }
 

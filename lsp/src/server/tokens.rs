@@ -7,7 +7,7 @@ use crate::features::Colour;
 /// Only the protocol's standard types are used, since every theme has a colour for those.
 const TYPES: [(Colour, &str); 10] = [
     (Colour::Comment, "comment"),
-    (Colour::Description, "string"),
+    (Colour::Quoted, "string"),
     (Colour::Keyword, "keyword"),
     (Colour::Label, "property"),
     (Colour::Name, "variable"),

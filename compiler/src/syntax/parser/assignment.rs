@@ -7,7 +7,7 @@ use super::block::Owner;
 use crate::diagnostic::quote;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::{self, Token};
-use crate::syntax::{Assignment, Class, ExprId, ExprKind, Name, StatementKind};
+use crate::syntax::{Assignment, Class, ExprId, ExprKind, Name, Prefix, Rank, StatementKind};
 use crate::{Code, Diagnostic, Span};
 
 /// What may follow the name in an assignment.
@@ -151,13 +151,14 @@ impl Parser<'_> {
             // For any other name, the resolver has a better error.
             Spelling::Equals if !is_var => (Assignment::Set, self.expression()),
             Spelling::Equals => {
-                let mut equals = mistake("`=` does not assign to a `var`".into())
-                    .fix("to assign", &[(operator_span, ":=")]);
-                if !matches!(self.around.owner, Some(Owner::Plain | Owner::Arm)) {
-                    equals = equals.fix("to compare", &[(operator_span, "==")]);
-                }
-                self.report(equals);
-                (Assignment::Set, self.unchecked(Self::expression))
+                // What is meant is in doubt, so the value's type is not checked.
+                let value = self.expression();
+                self.report(self.offer_both(
+                    mistake("`=` does not assign to a `var`".into()),
+                    operator_span,
+                    value,
+                ));
+                (Assignment::Set, self.error_node(vec![value]))
             }
             Spelling::Compound => {
                 let value = self.expression();
@@ -174,10 +175,22 @@ impl Parser<'_> {
         Some(StatementKind::Assign { name, operator, operator_span, value })
     }
 
-    /// Parses a value whose meaning is in doubt, so that its type raises no further error.
-    fn unchecked(&mut self, parse: fn(&mut Self) -> ExprId) -> ExprId {
-        let value = parse(self);
-        self.add_at(self.tree[value].span, ExprKind::Error(vec![value]))
+    /// Adds the fixes for `@x = 1`. Among actions, a comparison would be an error too.
+    fn offer_both(&self, mistake: Diagnostic, operator: Span, value: ExprId) -> Diagnostic {
+        let mistake = mistake.fix("to assign", &[(operator, ":=")]);
+        let value = &self.tree[value];
+        let needs_brackets = match &value.kind {
+            ExprKind::If { .. } | ExprKind::Let { .. } | ExprKind::Prefix(Prefix::Not, _) => true,
+            ExprKind::Chain(_, links) => {
+                links.iter().any(|link| link.operator.rank() == Rank::Compare)
+            }
+            _ => false,
+        };
+        let edits = [(operator, "=="), (value.span.before(), "("), (value.span.after(), ")")];
+        match self.around.owner {
+            Some(Owner::Plain | Owner::Arm) => mistake,
+            _ => mistake.fix("to compare", &edits[..if needs_brackets { 3 } else { 1 }]),
+        }
     }
 
     /// Adds the fix that makes `@x := @x * 2` of `@x *= 2`.

@@ -125,6 +125,7 @@ impl Parser<'_> {
                     otherwise: Some(self.body(opened, Owner::Plain)),
                 };
             }
+            opened.head = self.cursor.previous;
             let condition = self.expression();
             arms.push((condition, self.do_and_body(opened, Owner::Arm)));
         }
@@ -170,6 +171,9 @@ impl Parser<'_> {
             self.cursor.bump(Class::Block(Edge::Open));
         } else {
             self.missing_do(opened);
+        }
+        if opened.has_lost_body {
+            return Body { statements: Vec::new(), span: self.cursor.previous.after() };
         }
         self.body(opened, owner)
     }

@@ -1,4 +1,4 @@
-//! Mistakes in the keywords of a block, and in what it holds.
+//! Mistakes in the keywords of a block.
 //!
 //! A block in another language's spelling, such as `while @hp > 0 { … }`, is read as it was meant.
 //! It gets one error, whose fix mends all its keywords.
@@ -21,18 +21,29 @@ use super::block::{Owner, Surroundings, bare_expression};
 use crate::diagnostic::quote;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::Token;
-use crate::syntax::{Body, Class, Edge, ExprId, ExprKind, Operator, Statement, StatementKind};
+use crate::syntax::{Body, Class, Edge, ExprId, ExprKind, Operator, Statement};
 use crate::{Code, Diagnostic, Edit, Fix, Span};
 
 const OTHER_ENDS: [&str; 6] = ["endif", "endwhile", "endfor", "done", "fi", "wend"];
 const OTHER_ELSE_IFS: [&str; 3] = ["elif", "elseif", "elsif"];
 const FOR_READS: &str = "a `for` reads `for @i in 1..5 do … end`";
 
+/// What one parse finds out too late, and a second can use.
+#[derive(Default)]
+pub(super) struct Hindsight {
+    /// How many blocks have no `end`.
+    pub missing_ends: usize,
+    /// The start of each `do` that was read as an operand, and belongs to the block before it.
+    pub own_dos: Vec<u32>,
+}
+
 /// A block that is being parsed.
 pub(super) struct Opened {
-    keyword: Span,
+    pub keyword: Span,
+    /// The keyword that the next `do` belongs to: the first, or the `if` of an `else if`.
+    pub head: Span,
     /// Of the keyword's line.
-    indent: u32,
+    pub indent: u32,
     /// Whether its actions start lines that are indented no more than that.
     is_flat: bool,
     pub has_braces: bool,
@@ -40,6 +51,8 @@ pub(super) struct Opened {
     pub is_on_first_arm: bool,
     /// Whether it has been found to stop without its `end`.
     pub lacks_end: bool,
+    /// Whether its body has been read as an operand. The text will then be parsed again.
+    pub has_lost_body: bool,
     /// Whether its first line has an error that has been reported.
     is_broken: bool,
     /// Its first wrong or missing keyword, and the edits that mend them all.
@@ -51,11 +64,13 @@ impl Opened {
     pub fn at(keyword: Lexeme) -> Self {
         Self {
             keyword: keyword.span,
+            head: keyword.span,
             indent: keyword.indent,
             is_flat: false,
             has_braces: false,
             is_on_first_arm: false,
             lacks_end: false,
+            has_lost_body: false,
             is_broken: false,
             mistake: None,
             edits: Vec::new(),
@@ -103,10 +118,11 @@ impl Parser<'_> {
         if self.at_word("then") {
             return self.are_actions(self.cursor.second());
         }
-        let starts_actions = || self.are_actions(self.cursor.next);
+        self.note_do_as_operand();
         self.at_word("do")
             || (!self.recovering && matches!(self.token(), Token::OpenBrace | Token::Colon))
-            || starts_actions()
+            || self.are_actions(self.cursor.next)
+            || (!self.recovering && self.do_is_on_this_line())
     }
 
     /// Whether a token starts what can only be actions. A `let` does if one follows before an `in`.
@@ -124,7 +140,7 @@ impl Parser<'_> {
         ahead.take_while(goes_on).any(|one| self.starts_sure_action(one))
     }
 
-    fn do_is_on_this_line(&self) -> bool {
+    pub(super) fn do_is_on_this_line(&self) -> bool {
         const MAX_TOKENS: usize = 32;
         let on_line = |one: &Lexeme| {
             one.gap != Gap::Line && one.token != Token::Semicolon && !self.is_word(*one, "then")
@@ -140,10 +156,32 @@ impl Parser<'_> {
         }
     }
 
+    /// In `while @hp > do … end`, the block is first read as the operand that is missing. Where a `do`
+    /// is then wanted, this notes for the second parse that that one is no operand.
+    fn note_do_as_operand(&mut self) -> bool {
+        let Some(last) = self.last_operand.map(|id| &self.tree[id]) else { return false };
+        let was_operand = matches!(last.kind, ExprKind::Do { .. })
+            && last.span.end == self.cursor.previous.end
+            && !self.at_word("do");
+        if was_operand {
+            self.found.own_dos.push(last.span.start);
+        }
+        was_operand
+    }
+
+    /// Whether a `do` comes next that starts an operand.
+    pub(super) fn at_do_block(&self) -> bool {
+        self.at_word("do") && self.known.own_dos.binary_search(&self.span().start).is_err()
+    }
+
     /// For anything else where a `do` has to be.
     pub(super) fn missing_do(&mut self, opened: &mut Opened) {
         let (open, hint) = (Class::Block(Edge::Open), "actions stand between `do` and `end`");
-        if self.recovering {
+        if self.note_do_as_operand() {
+            self.fail(|this| this.expected("`do`"));
+            // There is no body to read, and no `end` to miss.
+            return opened.has_lost_body = true;
+        } else if self.recovering {
             // This is no place for an error, so the rest of the line is skipped.
         } else if self.at_word("then") {
             let hint = "`then` chooses a value; actions stand between `do` and `end`";
@@ -152,8 +190,8 @@ impl Parser<'_> {
             opened.has_braces = self.token() == Token::OpenBrace;
             return self.take_as("do", open, hint, opened);
         } else if self.at_statement_end() || self.cursor.next.gap == Gap::Line || self.at_action() {
-            let message = format!("this {} has no `do`", quote(opened.keyword.text(self.source)));
-            let mistake = Diagnostic::new(Code::Expected, opened.keyword, message).hint(hint);
+            let message = format!("this {} has no `do`", quote(opened.head.text(self.source)));
+            let mistake = Diagnostic::new(Code::Expected, opened.head, message).hint(hint);
             return opened.note(mistake, self.cursor.previous.after(), " do");
         } else {
             self.fail(|this| match this.token() {
@@ -204,6 +242,9 @@ impl Parser<'_> {
                     ExprKind::Chain(_, links) if links[0].operator == Operator::Subtract => {
                         expected.fix("write the range with `..`", &[(links[0].span, "..")])
                     }
+                    ExprKind::Dice(_) | ExprKind::Name { .. } => expected
+                        .hint("a `for` counts through a range; `map` visits the entries of a pool")
+                        .fix("to turn that many times", &[(first.span.before(), "1..")]),
                     _ => expected.fix("to turn that many times", &[(first.span.before(), "1..")]),
                 }
             });
@@ -303,7 +344,7 @@ impl Parser<'_> {
         owner: Owner,
         so_far: &[Statement],
     ) -> bool {
-        if self.ends_to_supply == 0 {
+        if self.known.missing_ends == 0 {
             return false;
         }
         let (next, at_end) = (self.cursor.next, self.at_body_end());
@@ -331,7 +372,7 @@ impl Parser<'_> {
         let hint = "every block closes with `end`";
         let at_other_end = self.is_any_word(self.cursor.next, &OTHER_ENDS)
             || (opened.has_braces && self.token() == Token::CloseBrace);
-        if self.has_given_up {
+        if self.has_given_up || opened.has_lost_body {
             return;
         } else if opened.lacks_end || !(at_other_end || self.at_word("end")) {
             self.missing_end(&mut opened, outer);
@@ -361,8 +402,8 @@ impl Parser<'_> {
 
     fn missing_end(&mut self, opened: &mut Opened, outer: Surroundings) {
         const MAX_INDENT: u32 = 80;
-        self.missing_ends += 1;
-        self.ends_to_supply = self.ends_to_supply.saturating_sub(1);
+        self.found.missing_ends += 1;
+        self.known.missing_ends = self.known.missing_ends.saturating_sub(1);
         if opened.is_broken {
             return;
         }
@@ -382,104 +423,5 @@ impl Parser<'_> {
         let before_semicolon = text == " end" && self.cursor.text_of(last) == ";";
         let place = if before_semicolon { last.before() } else { last.after() };
         opened.note(mistake.label("it starts here"), place, &text);
-    }
-
-    /// For a `do … end` whose last line is no value.
-    pub(super) fn missing_value(&mut self, opened: &Opened, body: &Body) -> ExprId {
-        let last = body.statements.last();
-        // A label on the last line has been reported.
-        if !last.is_some_and(|last| matches!(last.kind, StatementKind::Output { .. })) {
-            let mut mistake =
-                Diagnostic::new(Code::MissingOperand, opened.keyword, "this `do` has no value")
-                    .hint("its last line is its value, as in `do let @r = d6; @r * @r end`");
-            if let Some(Statement { kind: StatementKind::Assign { name, .. }, span }) = last
-                && self.at_word("end")
-            {
-                let is_own_line = self.cursor.next.gap == Gap::Line;
-                let (place, text) = match is_own_line {
-                    true => (self.span().before(), format!("  {}\n", name.text)),
-                    false => (span.after(), format!("; {}", name.text)),
-                };
-                mistake = mistake.fix(format!("give {}", quote(&name.text)), &[(place, &text)]);
-            }
-            self.report(mistake);
-        }
-        self.error_node(Vec::new())
-    }
-
-    /// Reports a statement of a body that only the top level may have. `before` is the token before it.
-    pub(super) fn check_place(
-        &mut self,
-        statement: &Statement,
-        before: Span,
-        is_first: bool,
-        opened: &Opened,
-    ) {
-        use StatementKind::*;
-        let owner = self.around.owner;
-        let (what, hint) = match statement.kind {
-            Let { .. } | Var { .. } | Assign { .. } | While { .. } | For { .. } | If { .. } => {
-                return;
-            }
-            Setting => return,
-            Output { label: None, .. } if owner == Some(Owner::Value) => {
-                self.skip_semicolons();
-                let seems_last = self.ends_to_supply > 0
-                    && (self.cursor.next.gap != Gap::Line
-                        || self.cursor.next.indent <= opened.indent);
-                if self.at_body_end() || seems_last {
-                    return;
-                }
-                ("an output", "only the last line of a `do` is its value; name others with `let`")
-            }
-            // This is `if … do 1 else 0`, which gets an error of its own.
-            Output { label: None, .. }
-                if is_first && opened.is_on_first_arm && self.at_word("else") =>
-            {
-                return;
-            }
-            Output { .. } => {
-                ("an output", "keep the value in a `var`, and output that after the `end`")
-            }
-            Input { .. } => ("`input`", "move it above the block"),
-            Def { .. } => {
-                ("`def`", "move it above the block; it sees each `var` as it is at each use")
-            }
-            Given(_) => ("`given`", "keep the condition in a `var`, and test that after the `end`"),
-        };
-        let message = format!("{what} stands only at the top level");
-        let mut misplaced = Diagnostic::new(Code::Misplaced, statement.span, message).hint(hint);
-        let text = self.cursor.text_of(statement.span);
-        if !is_first && text.starts_with(['+', '-']) && self.cursor.text_of(before) != ";" {
-            let sign = self.trimmed(statement.span).before();
-            let width = statement.span.text(self.source).chars().next().map_or(0, char::len_utf8);
-            let sign = Span { end: sign.start + width as u32, ..sign };
-            misplaced = misplaced.fix(
-                "to continue the line above, end it with the operator",
-                &[(before.after(), &format!(" {}", &text[..1])), (sign, "")],
-            );
-        }
-        // What looks like an output after an error may have been meant as an action.
-        if !self.recovering || bare_expression(statement).is_none() {
-            self.diagnostics.push(misplaced);
-        }
-    }
-
-    /// For an `end` or an `else` that starts a statement, and has no block to belong to.
-    pub(super) fn stray_keyword(&mut self) {
-        let (span, is_end) = (self.span(), self.at_word("end"));
-        if self.skipped_blocks > 0 {
-            self.skipped_blocks -= usize::from(is_end);
-            self.recovering = true;
-        }
-        self.fail(|_| match is_end {
-            true => Diagnostic::new(Code::Unmatched, span, "this `end` has no block to close")
-                .fix("remove it", &[(span, "")]),
-            false => Diagnostic::new(Code::Unmatched, span, "this `else` belongs to no `if`")
-                .hint("it comes before the `end`, as in `if … do … else … end`"),
-        });
-        // The actions after an `else` have an `end` of their own.
-        self.skipped_blocks += usize::from(!is_end && self.skipped_blocks == 0);
-        self.cursor.bump(Class::Invalid);
     }
 }

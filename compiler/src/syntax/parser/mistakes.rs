@@ -1,7 +1,7 @@
 //! Works out what went wrong where the parser is stuck, and what would put it right.
 
 use super::{Enclosure, Parser};
-use crate::catalog::{FUNCTIONS, Function, KEYWORDS};
+use crate::catalog::{Builtin, FUNCTIONS, Function, KEYWORDS};
 use crate::diagnostic::quote;
 use crate::syntax::ExprKind;
 use crate::syntax::cursor::Gap;
@@ -303,6 +303,9 @@ impl Parser<'_> {
             .hint("add one, or remove the operator");
         }
         match (self.token(), self.enclosure) {
+            (_, Enclosure::Commas) if previous == ":" => {
+                missing(before, "this row has no value").hint(EXAMPLE)
+            }
             (Token::Comma | Token::CloseParen | Token::CloseBrace, Enclosure::Commas) => {
                 let comma = if self.token() == Token::Comma { span } else { before };
                 missing(comma, "a group member or an argument is missing beside this comma")
@@ -321,6 +324,16 @@ impl Parser<'_> {
         }
     }
 
+    /// A label right after `do` or `else`, where the cursor looks for none.
+    fn label_after_do(&self) -> Option<Span> {
+        const MAX_CHARS: usize = 100;
+        let rest = self.cursor.text_from(self.cursor.next);
+        let end = rest.char_indices().nth(MAX_CHARS).map_or(rest.len(), |(at, _)| at);
+        let len = lexer::label_length(&rest[..end])?;
+        let is_first = self.enclosure == Enclosure::None && self.around.owner.is_some();
+        is_first.then(|| self.cursor.span_from_next(len))
+    }
+
     fn unknown_word(&self) -> Diagnostic {
         let rest = self.cursor.text_from(self.cursor.next);
         let word = &rest[..lexer::name_length(rest)];
@@ -332,6 +345,13 @@ impl Parser<'_> {
                 format!("unknown word {}", quote(word)),
             )
             .fix("names start with `@`", &[(span.before(), "@")]);
+        }
+        if let Some(label) = self.label_after_do() {
+            return Diagnostic::new(
+                Code::Misplaced,
+                label,
+                "an output stands only at the top level",
+            );
         }
         if let Some(hint) = instead_of(word) {
             let unknown =
@@ -345,8 +365,15 @@ impl Parser<'_> {
         }
         if let Some(function) = Function::named(word) {
             let message = format!("`{}` needs its arguments in brackets", function.doc.word);
-            return Diagnostic::new(Code::ArgumentCount, span, message)
-                .hint(format!("for example `{}`", function.doc.example));
+            let example = format!("for example `{}`", function.doc.example);
+            return Diagnostic::new(Code::ArgumentCount, span, message).hint(
+                match function.builtin {
+                    Builtin::Repeat if self.do_is_on_this_line() => {
+                        "a loop reads `for @i in 1..3 do … end`".into()
+                    }
+                    _ => example,
+                },
+            );
         }
         let unknown =
             Diagnostic::new(Code::LooseWords, span, format!("unknown word {}", quote(word)));
@@ -423,13 +450,18 @@ impl Parser<'_> {
             )
             .related(opener, "the bracket opens")
             .fix(format!("use `{closer}`"), &[(self.span(), closer)]),
-            _ if self.at_fresh_statement() => {
+            _ if self.at_fresh_statement() || self.at_start_of_body() => {
                 Diagnostic::new(Code::Unclosed, opener, format!("unclosed {what}"))
                     .label(format!("this has no `{closer}`"))
                     .fix("close it", &[(self.cursor.previous.after(), closer)])
             }
             _ => self.unexpected_after_operand(),
         }
+    }
+
+    fn at_start_of_body(&self) -> bool {
+        let second = self.cursor.second();
+        self.at_word("do") && (second.gap == Gap::Line || self.starts_sure_action(second))
     }
 
     /// For a token that follows a whole operand, and is no operator.

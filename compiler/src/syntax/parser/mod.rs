@@ -15,6 +15,7 @@ mod block_mistakes;
 mod description;
 mod expression;
 mod faces;
+mod misplaced;
 mod mistakes;
 mod modifier;
 mod modifier_mistakes;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::block::Surroundings;
+use self::block_mistakes::Hindsight;
 use self::setting::SettingsSeen;
 use super::cursor::{Cursor, Gap, Lexeme};
 use super::lexer::{self, ModifierWord, Token};
@@ -50,14 +52,15 @@ pub(crate) fn parse(source: &str, options: &Options, diagnostics: &mut Diagnosti
     let text = Narrowed::new(source);
     let mut parser = Parser::new(source, &text, options, diagnostics);
     parser.file();
-    let ends_to_supply = parser.missing_ends;
-    if ends_to_supply == 0 {
+    let mut known = std::mem::take(&mut parser.found);
+    if known.missing_ends == 0 && known.own_dos.is_empty() {
         return parser.into_tree();
     }
     // `block_mistakes` says why a second parse finds the blocks that lack an `end`.
     drop(parser);
+    known.own_dos.sort_unstable();
     *diagnostics = Diagnostics::default();
-    let mut parser = Parser { ends_to_supply, ..Parser::new(source, &text, options, diagnostics) };
+    let mut parser = Parser { known, ..Parser::new(source, &text, options, diagnostics) };
     parser.file();
     parser.into_tree()
 }
@@ -85,10 +88,9 @@ struct Parser<'a> {
     vars: Option<HashSet<Box<str>>>,
     /// Where each text is in the tree's table.
     text_indices: Option<HashMap<Arc<str>, u32>>,
-    /// How many blocks have been found to have no `end`.
-    missing_ends: usize,
-    /// How many more blocks may be ended by their indentation. It is 0 in the first parse.
-    ends_to_supply: usize,
+    found: Hindsight,
+    /// What the first parse found, if this is the second. Its count of missing `end`s goes down.
+    known: Hindsight,
     /// How many blocks were opened in text that was skipped. Their `end`s are not reported.
     skipped_blocks: usize,
     /// True once blocks are nested too deeply, after which the rest of the text is skipped.
@@ -131,8 +133,8 @@ impl<'a> Parser<'a> {
             settings: SettingsSeen::default(),
             vars: None,
             text_indices: None,
-            missing_ends: 0,
-            ends_to_supply: 0,
+            found: Hindsight::default(),
+            known: Hindsight::default(),
             skipped_blocks: 0,
             has_given_up: false,
             recovering: false,

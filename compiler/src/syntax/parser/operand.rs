@@ -25,7 +25,7 @@ impl Parser<'_> {
             }
             Token::OpenBrace => self.nested(Self::group),
             Token::Name => self.use_of_name(),
-            Token::Word if self.at_word("do") => self.do_block(),
+            Token::Word if self.at_do_block() => self.do_block(),
             Token::Word if self.at_word("true") || self.at_word("false") => {
                 let kind = ExprKind::Boolean(self.at_word("true"));
                 let span = self.cursor.bump(Class::Boolean);

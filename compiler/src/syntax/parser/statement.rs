@@ -40,16 +40,19 @@ impl Parser<'_> {
     /// Reports and skips whatever is left before the next statement.
     fn finish_statement(&mut self, start: Span) {
         self.trailing_words();
-        let is_over = self.at_statement_end() || self.at_new_line() || self.at_body_end();
+        let is_over = self.at_statement_end() || self.at_new_line() || self.at_body_end()
+            // A block that lacks its `end` has taken the `;` after it.
+            || (self.found.missing_ends > 0 && self.previous_text() == ";" && self.span() != start);
         if is_over && !self.recovering {
             return;
         }
         let after_end =
-            self.previous_text().eq_ignore_ascii_case("end") && self.last_operand.is_none();
-        if !self.recovering
-            && (self.starts_sure_action(self.cursor.next) && self.token() == Token::Name
-                || after_end && (self.at_action() || self.at_operand()))
-        {
+            self.last_operand.is_none() && self.previous_text().eq_ignore_ascii_case("end");
+        let at_another = match after_end {
+            true => self.at_action() || self.at_operand(),
+            false => self.token() == Token::Name && self.starts_sure_action(self.cursor.next),
+        };
+        if at_another && !self.recovering {
             let message = "two statements on one line need a `;` between them";
             let missing = Diagnostic::new(Code::Expected, self.span(), message);
             return self.report(missing.fix("add one", &[(self.cursor.previous.after(), ";")]));

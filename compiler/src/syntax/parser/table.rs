@@ -9,6 +9,7 @@ use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Pattern, Row};
 use crate::{Code, Diagnostic, Span};
 
+const EXAMPLE: &str = r#"for example `table(d6, 1..2: "miss", else: "hit")`"#;
 const ROWS_READ: &str = r#"a row starts with `3:`, `1..3:`, `>= 7:`, `"text":` or `else:`"#;
 
 impl Parser<'_> {
@@ -17,6 +18,12 @@ impl Parser<'_> {
         let outer = std::mem::replace(&mut self.enclosure, Enclosure::Commas);
         let opener = self.cursor.bump(Class::Open);
         let key = self.expression();
+        if self.token() == Token::Colon {
+            let message = "a table starts with the value to look up, and this is a row";
+            self.fail(|this| {
+                Diagnostic::new(Code::Expected, this.tree[key].span, message).hint(EXAMPLE)
+            });
+        }
         let (mut rows, mut parts) = (Vec::<Row>::new(), vec![key]);
         while self.comma_before_row(opener) && self.token() != Token::CloseParen {
             let pattern = self.pattern();
@@ -38,7 +45,9 @@ impl Parser<'_> {
     /// Takes a comma, or reports that one is missing. Returns whether the table goes on.
     fn comma_before_row(&mut self, opener: Span) -> bool {
         let at_row = self.at_else_label()
-            || (!self.recovering && self.cursor.next.gap != Gap::Touching && self.at_pattern_and_colon());
+            || (!self.recovering
+                && self.cursor.next.gap != Gap::Touching
+                && self.at_pattern_and_colon());
         if at_row || self.token() == Token::Colon {
             let message = "the rows of a table need a comma between them";
             let missing = Diagnostic::new(Code::MissingOperator, self.span(), message);
@@ -237,7 +246,7 @@ impl Parser<'_> {
     fn check_rows(&mut self, rows: &[Row], table: Span) -> bool {
         let Some((_, others)) = rows.split_last() else {
             let empty = Diagnostic::new(Code::ArgumentCount, table, "this table has no rows");
-            self.report(empty.hint(r#"for example `table(d6, 1..2: "miss", else: "hit")`"#));
+            self.report(empty.hint(EXAMPLE));
             return false;
         };
         let early = others.iter().find(|row| row.pattern == Pattern::Else);

@@ -1,6 +1,7 @@
 //! An expression in words: `2d6r + 3` is "2 dice with 6 sides (rerolls 1s, again and again) plus 3".
 
 use dicevm_compiler::Options;
+use dicevm_compiler::catalog::Builtin;
 use dicevm_compiler::syntax::{Dice, Expr, ExprId, ExprKind, Prefix, Sides};
 use dicevm_compiler::text::title;
 
@@ -41,8 +42,37 @@ impl Explainer<'_> {
                 format!("{words} {} {}", operator_words(link.operator), inner(link.operand))
             }),
             ExprKind::Extreme(end) => format!("its {} die", end_word(*end)),
-            ExprKind::Call { function, arguments } => {
-                format!("{} of ({})", function.doc.word, all(arguments))
+            ExprKind::Call { function, arguments } => match (function.builtin, &arguments[..]) {
+                (Builtin::Filter, &[pool, test]) => {
+                    format!("the entries of ({}) that are {}", inner(pool), inner(test))
+                }
+                (Builtin::Without, &[pool, others]) => {
+                    format!(
+                        "({}), less one equal entry for each of ({})",
+                        inner(pool),
+                        inner(others)
+                    )
+                }
+                (Builtin::Deal, &[count, deck]) => {
+                    let [count, deck] = [count, deck].map(|id| written(self.program, id));
+                    format!("a hand of {count}, from a deck with the faces of {deck}")
+                }
+                _ => format!("{} of ({})", function.doc.word.replace('_', " "), all(arguments)),
+            },
+            ExprKind::Table { key, rows } => {
+                let noun = if rows.len() == 1 { "row" } else { "rows" };
+                format!("({}), looked up in a table of {} {noun}", inner(*key), rows.len())
+            }
+            ExprKind::Map { pool, name, body } => {
+                format!(
+                    "for each entry {} of ({}), {}",
+                    title(&name.text),
+                    inner(*pool),
+                    inner(*body)
+                )
+            }
+            ExprKind::Do { value, .. } => {
+                format!("{}, after the actions of its block", inner(*value))
             }
             ExprKind::Test(compare, against) => {
                 format!("{} {}", relation(*compare), inner(*against))
@@ -59,9 +89,6 @@ impl Explainer<'_> {
             | ExprKind::Real(_)
             | ExprKind::Boolean(_)
             | ExprKind::Text(_)
-            | ExprKind::Do { .. }
-            | ExprKind::Table { .. }
-            | ExprKind::Map { .. }
             | ExprKind::Name { .. }
             | ExprKind::Prefix(Prefix::Plus, _)
             | ExprKind::Let { .. } => written(self.program, id),

@@ -1,18 +1,20 @@
 //! Hovers: the diagnostics at the cursor, and then what the thing there means and what it rolls.
 
+mod games;
+
 use std::sync::atomic::AtomicBool;
 
-use dicevm::Summary;
 use dicevm_compiler::catalog::{self, COMPARISONS, Doc, Function, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
 use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
-use dicevm_compiler::text::title;
+use dicevm_compiler::text::{percent, title};
 use dicevm_compiler::{Options, Span, Symbol, SymbolKind};
 
 use super::block::Block;
 use super::explain::{in_words, steps_in_words};
 use super::figures::{chart, headline, number};
-use super::odds::{Odds, odds_of};
+use super::odds::{Budget, Figures, Odds};
+use super::standalone::{Dependent, Standalone};
 use crate::Document;
 use crate::program::Program;
 
@@ -33,8 +35,13 @@ pub fn hover(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<
     let mut blocks: Vec<_> =
         diagnostics.iter().map(|diagnostic| Block::Figure(document.render(diagnostic))).collect();
     if let Some((program, offset)) = document.program_at(offset)
-        && let Some(subject) =
-            (Cursor { program, offset, options: &document.options, cancel }).hover()
+        && let Some(subject) = (Cursor {
+            program,
+            offset,
+            options: &document.options,
+            budget: Budget { steps: MAX_STEPS, cancel },
+        })
+        .hover()
     {
         blocks.extend(subject.blocks);
         return Some(Hover { span: program.in_document(subject.span), blocks });
@@ -47,7 +54,7 @@ struct Cursor<'a> {
     program: &'a Program,
     offset: usize,
     options: &'a Options,
-    cancel: &'a AtomicBool,
+    budget: Budget<'a>,
 }
 
 impl Cursor<'_> {
@@ -57,6 +64,9 @@ impl Cursor<'_> {
         let Some(token) = token.filter(|token| token.span.contains(offset)) else {
             return self.on_expression();
         };
+        if let Some(hover) = self.on_row() {
+            return Some(hover);
+        }
         let text = token.span.text(program.source());
         let blocks = match token.class {
             Class::Comment | Class::Description | Class::Invalid => return None,
@@ -64,9 +74,12 @@ impl Cursor<'_> {
             Class::Function => return self.on_function(text),
             Class::Name if !self.is_call(token.span) => self.about_name(program.symbol_at(offset)?),
             Class::Label => self.about_roll(program.statement_at(offset)?.expr()?),
-            // This keyword starts a statement, and is part of no expression.
-            Class::Keyword if self.enclosing().next().is_none() => {
-                Block::of_doc(catalog::find(KEYWORDS, text)?)
+            Class::Boolean => Block::of_doc(catalog::find(KEYWORDS, text)?),
+            Class::Keyword | Class::Block(_) | Class::Define | Class::Range => {
+                match self.statement_of_token() {
+                    Some(statement) => self.about_statement(statement, *token)?,
+                    None => return self.on_expression(),
+                }
             }
             _ => return self.on_expression(),
         };
@@ -92,7 +105,11 @@ impl Cursor<'_> {
         let (id, expr) = self.enclosing().find(|(_, expr)| {
             !matches!(
                 expr.kind,
-                ExprKind::Integer(_) | ExprKind::Real(_) | ExprKind::Test(..) | ExprKind::Error(_)
+                ExprKind::Integer(_)
+                    | ExprKind::Real(_)
+                    | ExprKind::Text(_)
+                    | ExprKind::Test(..)
+                    | ExprKind::Error(_)
             )
         })?;
         Some(Hover { span: expr.span, blocks: self.about_roll(id) })
@@ -142,11 +159,17 @@ impl Cursor<'_> {
             SymbolKind::Input { default } => {
                 (format!("an integer input, {default} unless it is set"), None)
             }
-            SymbolKind::Var { .. } => ("a variable".into(), None),
-            SymbolKind::Counter => ("the counter of a loop".into(), None),
-            SymbolKind::Entry => ("each entry of a pool in turn".into(), None),
+            SymbolKind::Var { value } => return self.about_var(symbol, value),
+            SymbolKind::Counter => ("each whole number of its range in turn".into(), None),
+            SymbolKind::Entry => ("each entry of its pool in turn".into(), None),
             SymbolKind::Parameter => {
                 ("a parameter, evaluated once for each use of its def".into(), None)
+            }
+            SymbolKind::Let { value } if self.is_under_given(symbol) => {
+                return self.about_conditioned_let(symbol, value);
+            }
+            SymbolKind::Let { value } if self.is_in_block(symbol) => {
+                ("rolled once each time its block runs".into(), Some(value))
             }
             SymbolKind::Let { value } => {
                 ("rolled once, and the same at each use".into(), Some(value))
@@ -173,27 +196,48 @@ impl Cursor<'_> {
     }
 
     fn about_odds(&self, id: ExprId) -> Vec<Block> {
-        match odds_of(self.program, &[id], MAX_STEPS, self.cancel).pop() {
-            Some((_, Odds::Known(summary))) => self.about_summary(id, &summary),
-            Some((_, Odds::Refused(why))) => vec![Block::Words(why)],
-            Some((_, Odds::Unknown)) | None => Vec::new(),
-        }
+        self.in_figures(self.odds_of(id), |kind| self.type_in_words(id, kind))
     }
 
-    fn about_summary(&self, id: ExprId, summary: &Summary) -> Vec<Block> {
-        let (subject, headline) = (self.type_in_words(id, summary.kind()), headline(summary));
+    fn odds_of(&self, id: ExprId) -> Odds {
+        // In a `def`, the exact odds would take each `var` as it is at the definition.
+        let span = self.program.analysis.tree[id].span;
+        if let Err(changing @ Dependent::OnTurn) = Standalone::of_part(self.program, span, "") {
+            return changing.into();
+        }
+        self.budget.odds_of(self.program, &[id]).pop().map_or(Odds::Unknown, |(_, odds)| odds)
+    }
+
+    /// `subject` says what the figures are about, to start a sentence.
+    fn in_figures(&self, odds: Odds, subject: impl FnOnce(Kind) -> String) -> Vec<Block> {
+        let Figures { summary, kept, capped } = match odds {
+            Odds::Known(figures) => figures,
+            Odds::Refused(why) => return vec![Block::Words(why)],
+            Odds::Unknown => return Vec::new(),
+        };
+        let (subject, mut figures) = (subject(summary.kind()), headline(&summary));
+        if !summary.is_boolean() && !summary.is_text() {
+            figures += &format!(", standard deviation {}", number(summary.standard_deviation()));
+        }
         let method = match summary.trials() {
             Some(trials) => format!("an estimate from {trials} trials"),
             None => "exact".into(),
         };
-        if summary.is_boolean() {
-            return vec![Block::Words(format!("{subject}: {headline} ({method})."))];
+        let mut blocks = vec![Block::Words(format!("{subject}: {figures} ({method})."))];
+        if kept < 1.0 {
+            let kept = percent(kept);
+            blocks.push(Block::Docs(format!(
+                "These are the ≈{kept} of all trials that `given` keeps."
+            )));
         }
-        let deviation = number(summary.standard_deviation());
-        let figures = format!("{subject}: {headline}, standard deviation {deviation} ({method}).");
-        let mut blocks = vec![Block::Words(figures)];
-        if summary.pmf().len() > 1 {
-            blocks.push(Block::Figure(chart(summary)));
+        if capped > 0.0 {
+            let capped = percent(capped);
+            blocks.push(Block::Docs(format!(
+                "In ≈{capped} of the trials, a `while` stopped at its cap."
+            )));
+        }
+        if summary.pmf().len() > 1 && !summary.is_boolean() {
+            blocks.push(Block::Figure(chart(&summary)));
         }
         blocks
     }

@@ -4,22 +4,36 @@
 //! to the cursor is analysed. After `4d6k`, `kh` is tried in place of the `k`. `4d6kh` reads it as a
 //! modifier and has no error, so it is offered. `f` is not, since in `4d6kf1` it has no target.
 
+mod probe;
+
+use std::collections::HashSet;
 use std::ops::Range;
 
 use dicevm_compiler::DIALECT_DOCS;
 use dicevm_compiler::catalog::{
-    self, COMPARISONS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
+    self, ASSIGNMENTS, COMPARISONS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
 };
-use dicevm_compiler::syntax::{Class, Rank, StatementKind};
-use dicevm_compiler::{Analysis, Code, Diagnostic, Options, Span};
+use dicevm_compiler::syntax::{Class, Rank};
+use dicevm_compiler::{Span, Symbol, SymbolKind};
 
+use self::probe::{Candidate, Probe};
 use super::block::Block;
 use crate::Document;
 use crate::program::Program;
 
-/// A longer statement gets no completions, since it is analysed for each candidate.
-const MAX_STATEMENT_BYTES: usize = 20_000;
 const MAX_NAMES: usize = 1000;
+
+/// Whole constructs, each with the word after which it is offered, and its places to fill in as the
+/// protocol writes them.
+const SNIPPETS: [(&str, &str, &str); 7] = [
+    ("while", "while … do … end", "while ${1:condition} do\n\t$0\nend"),
+    ("for", "for … do … end", "for @${1:i} in ${2:1}..${3:3} do\n\t$0\nend"),
+    ("if", "if … do … end", "if ${1:condition} do\n\t$0\nend"),
+    ("if", "if … then … else …", "if ${1:condition} then ${2:1} else ${3:0}"),
+    ("do", "do … end", "do\n\t$0\nend"),
+    ("table", "table(…)", "table(${1:d6},\n\t${2:1..3}: ${3:0},\n\telse: ${4:1},\n)"),
+    ("map", "map(…)", "map(${1:3d6}, @${2:x} => ${3:@$2})"),
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completion {
@@ -37,6 +51,9 @@ pub enum CompletionKind {
     Function,
     Keyword,
     Name,
+    Text,
+    /// What is inserted in place of the completion's text.
+    Snippet(&'static str),
 }
 
 impl Completion {
@@ -58,7 +75,15 @@ pub fn complete(document: &Document, offset: usize) -> Vec<Completion> {
     let Some((program, cursor)) = document.program_at(offset) else { return Vec::new() };
     let Some(probe) = Probe::new(program, cursor, &document.options) else { return Vec::new() };
     let word = last_word(&probe.text);
-    let mut completer = Completer { program, cursor, probe: &probe, word, found: Vec::new() };
+    let starts_action = probe.starts_action(
+        word.len() + usize::from(probe.text[..probe.text.len() - word.len()].ends_with('@')),
+    );
+    let mut completer =
+        Completer { program, cursor, probe: &probe, word, starts_action, found: Vec::new() };
+    if let Some(typed) = completer.typed_text() {
+        completer.texts(typed);
+        return completer.found;
+    }
     if probe.text[..probe.text.len() - word.len()].ends_with('@') {
         completer.names("@".len() + word.len());
         return completer.found;
@@ -68,10 +93,14 @@ pub fn complete(document: &Document, offset: usize) -> Vec<Completion> {
     }
     completer.modifiers();
     completer.comparisons();
+    completer.assignments();
     completer.functions();
-    completer.words(KEYWORDS, |class| matches!(class, Class::Keyword | Class::Infix(_)));
+    completer.words(KEYWORDS, |class| {
+        matches!(class, Class::Keyword | Class::Block(_) | Class::Boolean | Class::Infix(_))
+    });
     completer.words(DIALECT_DOCS, |class| class == Class::Setting);
     completer.words(ORDER_DOCS, |class| class == Class::Setting);
+    completer.snippets();
     completer.found
 }
 
@@ -83,6 +112,8 @@ struct Completer<'a> {
     probe: &'a Probe,
     /// The word that ends at the cursor.
     word: &'a str,
+    /// Whether that word starts a line of a body in which no value may stand.
+    starts_action: bool,
     found: Vec<Completion>,
 }
 
@@ -95,12 +126,15 @@ impl Completer<'_> {
     /// The names that are in scope, the latest first.
     fn names(&mut self, typed: usize) {
         let (program, start) = (self.program, self.cursor - typed);
-        let any_name = Candidate { word: "@_", tail: "", fits: |class| class == Class::Name };
+        let any_name = Candidate { word: "@_", tail: " ?", fits: |class| class == Class::Name };
         if self.expects_new_name(start) || !self.probe.accepts(any_name, typed) {
             return;
         }
         let symbols = program.analysis.names.symbols.iter().rev();
-        for symbol in symbols.filter(|one| one.scope.touches(Span::at(start))).take(MAX_NAMES) {
+        let only_vars = self.starts_action;
+        let fits =
+            |one: &&Symbol| one.scope.touches(Span::at(start)) && (!only_vars || is_var(one));
+        for symbol in symbols.filter(fits).take(MAX_NAMES) {
             let docs = vec![Block::Notation(program.definition_text(symbol))];
             self.offer(&symbol.name, CompletionKind::Name, typed, docs);
         }
@@ -110,7 +144,9 @@ impl Completer<'_> {
         let Some(before) = self.program.tokens_before(offset).last() else { return false };
         let text = before.span.text(self.program.source());
         before.class == Class::Keyword
-            && ["let", "def", "input"].iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
+            && ["let", "var", "for", "def", "input"]
+                .iter()
+                .any(|keyword| text.eq_ignore_ascii_case(keyword))
     }
 
     /// The standard words, and then the dialect's own. A word that it respells is offered once.
@@ -150,7 +186,68 @@ impl Completer<'_> {
         }
     }
 
+    fn assignments(&mut self) {
+        let tokens = self.program.tokens_before(self.cursor).iter().rev();
+        let name = tokens.take(2).find(|token| token.class == Class::Name);
+        let names = &self.program.analysis.names;
+        if !name.and_then(|name| names.symbol_at(name.span)).is_some_and(|id| is_var(&names[id])) {
+            return;
+        }
+        for doc in ASSIGNMENTS {
+            let candidate =
+                Candidate { word: doc.word, tail: "1", fits: |class| class == Class::Define };
+            if let Some(typed) = self.probe.typed_part(candidate) {
+                self.offer(doc.word, CompletionKind::Operator, typed, Block::of_doc(doc));
+            }
+        }
+    }
+
+    /// How many bytes of a text are typed, after its opening quote, if the cursor is in one.
+    fn typed_text(&self) -> Option<usize> {
+        let token = self.program.tokens_before(self.cursor).last()?;
+        let inside = token.span.text(self.program.source()).strip_prefix('"')?;
+        let typed = self.cursor - token.span.range().start - 1;
+        let len = inside.strip_suffix('"').unwrap_or(inside).len();
+        (token.class == Class::Text && typed <= len).then_some(typed)
+    }
+
+    /// The other texts of the program, as they are written. A misspelt one would never be equal.
+    fn texts(&mut self, typed: usize) {
+        let (program, cursor, mut seen) = (self.program, self.cursor, HashSet::new());
+        let texts = program.analysis.tree.tokens.iter().filter(|token| token.class == Class::Text);
+        let others = texts.filter(|token| !token.span.touches(Span::at(cursor)));
+        let insides = others.filter_map(|token| {
+            token.span.text(program.source()).strip_prefix('"')?.strip_suffix('"')
+        });
+        for text in insides.filter(|text| !text.is_empty() && seen.insert(*text)).take(MAX_NAMES) {
+            let docs = vec![Block::Words("A text that this program has elsewhere.".into())];
+            self.offer(text, CompletionKind::Text, typed, docs);
+        }
+    }
+
+    /// A whole construct for each word that has been offered, and that starts one here.
+    fn snippets(&mut self) {
+        let (typed, probe) = (self.word.len(), self.probe);
+        let is_keyword = |class| class == Class::Keyword;
+        for (word, label, snippet) in SNIPPETS {
+            let Some(plain) = self.found.iter().find(|one| one.text == word) else { continue };
+            let fits = match label {
+                "if … do … end" => {
+                    probe.accepts(Candidate { word: "while", tail: " ?", fits: is_keyword }, typed)
+                }
+                "if … then … else …" => !self.starts_action,
+                _ => true,
+            };
+            if fits {
+                self.offer(label, CompletionKind::Snippet(snippet), typed, plain.docs.clone());
+            }
+        }
+    }
+
     fn functions(&mut self) {
+        if self.starts_action {
+            return;
+        }
         for function in FUNCTIONS {
             let word = function.doc.word;
             if self.finishes_word(Candidate { word, tail: "(", fits: |c| c == Class::Function }) {
@@ -163,7 +260,9 @@ impl Completer<'_> {
 
     /// Keywords, or the words of a setting.
     fn words(&mut self, docs: &[Doc], fits: fn(Class) -> bool) {
-        for doc in docs {
+        let starts_value = |doc: &&Doc| matches!(doc.word, "not" | "true" | "false" | "do");
+        let starts_action = self.starts_action;
+        for doc in docs.iter().filter(|doc| !(starts_action && starts_value(doc))) {
             // The stray `?` takes the blame for whatever is missing after the word.
             if self.finishes_word(Candidate { word: doc.word, tail: " ?", fits }) {
                 self.offer(doc.word, CompletionKind::Keyword, self.word.len(), Block::of_doc(doc));
@@ -179,71 +278,6 @@ impl Completer<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Candidate<'a> {
-    word: &'a str,
-    /// What has to follow the word for the parser to read it as it is meant.
-    tail: &'a str,
-    /// Whether a token of this class is what the word is meant to be.
-    fits: fn(Class) -> bool,
-}
-
-/// The statement up to the cursor, as a program in which to try candidates.
-struct Probe {
-    text: String,
-    options: Options,
-}
-
-impl Probe {
-    /// `None` if the statement is too long.
-    fn new(program: &Program, cursor: usize, options: &Options) -> Option<Self> {
-        let (start, earlier) = match program.statements_through(cursor) {
-            [earlier @ .., current] => (current.span.range().start, earlier.last()),
-            [] => (0, None),
-        };
-        // Settings have to come first, so `0;` stands in for the statements that rule them out.
-        let is_past_settings =
-            earlier.is_some_and(|one| !matches!(one.kind, StatementKind::Setting));
-        let lead = if is_past_settings { "0;" } else { "" };
-        let text = format!("{lead}{}", &program.source()[start..cursor]);
-        let options =
-            Options { custom_rules: Some(program.analysis.tree.rules), ..options.clone() };
-        (text.len() <= MAX_STATEMENT_BYTES).then_some(Self { text, options })
-    }
-
-    /// Whether a candidate is valid in place of the last `typed` bytes.
-    fn accepts(&self, candidate: Candidate<'_>, typed: usize) -> bool {
-        let Candidate { word, tail, fits } = candidate;
-        let start = self.text.len() - typed;
-        let span = Span::new(start, start + word.len());
-        let analysis =
-            Analysis::new(&format!("{}{word}{tail}", &self.text[..start]), &self.options);
-        let rules_it_out = |diagnostic: &Diagnostic| {
-            let Some(blamed) = diagnostic.span else { return false };
-            match diagnostic.code {
-                // With no tail, this only says that more has to follow the word.
-                Code::Expected => blamed == span && !tail.is_empty(),
-                Code::RepeatedModifier
-                | Code::MisplacedModifier
-                | Code::NotInDialect
-                | Code::BadSetting
-                | Code::Ambiguous => blamed.end > span.start,
-                // The statement is unfinished, and the names in it are not defined.
-                _ => false,
-            }
-        };
-        analysis.tree.tokens.iter().any(|token| token.span == span && fits(token.class))
-            && !analysis.diagnostics.iter().any(rules_it_out)
-    }
-
-    /// How many bytes of a modifier or an operator are typed already, if it is valid here at all.
-    /// No space marks where one starts, so each start that fits is tried, the longest first.
-    fn typed_part(&self, candidate: Candidate<'_>) -> Option<usize> {
-        let text = self.text.to_ascii_lowercase();
-        let word = candidate.word.to_ascii_lowercase();
-        (0..=word.len()).rev().find(|&typed| {
-            word.get(..typed).is_some_and(|start| text.ends_with(start))
-                && self.accepts(candidate, typed)
-        })
-    }
+fn is_var(symbol: &Symbol) -> bool {
+    matches!(symbol.kind, SymbolKind::Var { .. })
 }
