@@ -6,9 +6,11 @@
 
 ;;; Commentary:
 
-;; Colours .dice files, and tells Eglot how to start `dice lsp'.
+;; Colours and indents .dice files, and tells Eglot how to start `dice lsp'.
 
 ;;; Code:
+
+(require 'dice-indent)
 
 (defgroup dice nil
   "Dice notation."
@@ -45,8 +47,10 @@ Set through Customize or `setopt', it takes effect at once."
 
 (defvar dice-mode-syntax-table
   (let ((table (make-syntax-table)))
-    (dolist (operator (string-to-list "+-%<>=\"\\"))
+    (dolist (operator (string-to-list "+-%<>="))
       (modify-syntax-entry operator "." table))
+    (modify-syntax-entry ?\" "\"" table)
+    (modify-syntax-entry ?\\ "\\" table)
     (modify-syntax-entry ?@ "_" table)
     (modify-syntax-entry ?/ ". 124" table)
     (modify-syntax-entry ?* ". 23b" table)
@@ -59,17 +63,45 @@ Set through Customize or `setopt', it takes effect at once."
 
 (defconst dice--modifiers
   (rx (* (or (seq (any "ei") (+ digit) "," (+ digit))
-             (seq (or "min" "mi" "max" "<=" ">=" "<>" "!=" (any "=<>")) (? "-") (+ (any "0-9.")))
+             (seq (or "min" "mi" "max" "<=" ">=" "<>" "!=" (any "=<>")) (? "-") (+ digit) (? "." (+ digit)))
              (seq (or "daro" "taro" "aro" "kh" "kl" "dh" "dl" "ro" "uo" "sa" "ns" "!p" (any "!cdefikrsu"))
                   (* digit))))))
 
+(defun dice--syntax-propertize (start end)
+  "Mark what the syntax table gets wrong between START and END."
+  (goto-char start)
+  (while (and (< (point) end)
+              (re-search-forward (rx (or (seq symbol-start (+ digit) "#") (any "\"\\"))) end t))
+    (let ((at (1- (point))))
+      (unless (save-excursion (nth 8 (syntax-ppss at)))
+        (if (not (eq (char-after at) ?\"))
+            ;; The # of 6#4d6 repeats, and a backslash escapes only in a text.
+            (dice--put-syntax at ".")
+          (goto-char at)
+          (re-search-forward (rx dice--open-text))
+          (if (eq (char-after) ?\")
+              (forward-char)
+            ;; A text that is still being typed ends with its line.
+            (dice--put-syntax at "|")
+            (unless (eolp) (dice--put-syntax (point) "."))
+            (end-of-line)
+            (unless (eobp) (dice--put-syntax (point) "|"))))))))
+
+(defun dice--put-syntax (position syntax)
+  "Give the character at POSITION the syntax that the string SYNTAX describes."
+  (put-text-property position (1+ position) 'syntax-table (string-to-syntax syntax)))
+
 (defconst dice--font-lock-keywords
-  `((,(rx (or bol ";") (* blank) (group (any alpha "_") (* (any alnum "_ -"))) ":")
-     1 font-lock-function-name-face)
+  `((,(rx (or bol ";") (* blank) (group dice--label) ":")
+     ;; In brackets, `else:' is a row of a table.
+     1 (and (<= (save-match-data (car (syntax-ppss))) 0) 'font-lock-function-name-face))
     (,(rx "@" (+ (any alnum "_"))) . font-lock-variable-name-face)
-    (,(regexp-opt '("dialect" "order" "input" "let" "def" "in" "if" "then" "else" "and" "or" "not") 'words)
+    (,(regexp-opt '("dialect" "order" "input" "let" "var" "def" "in" "if" "then" "else" "and" "or" "not"
+                    "while" "for" "do" "end" "given")
+                  'words)
      . font-lock-keyword-face)
-    (,(rx bow (group (+ alpha)) "(") 1
+    (,(regexp-opt '("true" "false") 'words) . font-lock-constant-face)
+    (,(rx bow (group (+ (any alpha "_"))) "(") 1
      (and (> (length (match-string 1)) 2) 'font-lock-builtin-face))
     (,(rx (group (or (seq (* digit) (any "dD") (or (+ digit) "%" (seq (any "fF") (? "." digit)) eow))
                      (seq (or (seq (+ digit) (any "ks")) (seq bow (any "sBGW"))) (+ digit))))
@@ -84,10 +116,12 @@ Set through Customize or `setopt', it takes effect at once."
   (setq-local comment-start "// "
               comment-start-skip (rx (or "//" "/*" "#") (* blank))
               indent-tabs-mode nil
-              font-lock-defaults '(dice--font-lock-keywords)
-              ;; The # of 6#4d6 repeats, and starts no comment.
-              syntax-propertize-function
-              (syntax-propertize-rules ("\\(?:^\\|[^[:alnum:]_]\\)[0-9]+\\(#\\)" (1 ".")))))
+              indent-line-function #'dice-indent-line
+              indent-region-function #'dice-indent-region
+              electric-indent-chars (append '(?\) ?}) electric-indent-chars)
+              ;; Upper and lower case are the same.
+              font-lock-defaults '(dice--font-lock-keywords nil t)
+              syntax-propertize-function #'dice--syntax-propertize))
 
 ;;;###autoload
 (add-to-list 'auto-mode-alist '("\\.dice\\'" . dice-mode))

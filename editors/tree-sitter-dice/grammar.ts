@@ -8,10 +8,12 @@ const comparisons = ["=", "!=", "<>", "<", ">", "<=", ">=", "≠", "≤", "≥"]
 const functions = [
   ...["floor", "ceil", "round", "abs", "sign", "sqrt", "pow", "exp", "log", "sin", "cos", "tan"],
   ...["min", "max", "sum", "count", "highest", "lowest", "nth", "repeat"],
+  ...["pool", "filter", "without", "set_size", "set_value", "sets", "straight", "deal"],
 ];
 
 const unsigned = /[0-9]+(\.[0-9]+)?/;
 const signed = seq(optional(/[-−–]/), unsigned);
+const sign = choice("+", "-", "−", "–");
 const comparison = choice(...comparisons);
 const takesPoint = /!!?p?|rr?|ro|uo?|c[sf]?|f/i;
 const takesCount = /k[hl]?|d[hl]?|e|i/i;
@@ -20,12 +22,17 @@ const takesBound = /min?|max/i;
 const keyword = (word: string) => alias(new RegExp(word, "i"), word);
 const commaSeparated = (item: RuleOrLiteral) => seq(item, repeat(seq(",", item)));
 
+// A block takes any statement, so that one with no `end` yet is a small error, and is still indented.
+const laterStatements = ($: Rules) => repeat(seq($._separator, optional($._statement)));
+const statements = ($: Rules) => seq(optional($._statement), laterStatements($));
+const body = ($: Rules) => seq(keyword("do"), statements($));
+
 /** The `d` and the sides. `lead` makes a token of them and whatever has to come first. */
 function die($: Rules, lead: (rest: RuleOrLiteral) => RuleOrLiteral) {
   return choice(
     lead(/d([0-9]+|%|f(\.[12])?)?|[sk][0-9]+/i),
     seq(lead(/[dsk]\(/i), $._expression, ")"),
-    seq(lead(/d\{/i), commaSeparated(seq(optional(choice("+", "-")), $.number)), "}"),
+    seq(lead(/d\{/i), commaSeparated($._faces), "}"),
   );
 }
 
@@ -36,16 +43,33 @@ export default grammar({
   extras: ($) => [/[\s\p{Zs}\u00AD\u200B-\u200F\u2060\uFEFF]/u, $.comment, $.description],
 
   rules: {
-    program: ($) => seq(repeat(seq(optional($._statement), choice($._line_end, ";"))), optional($._statement)),
+    program: statements,
+    _separator: ($) => choice($._line_end, ";"),
 
-    _statement: ($) => choice($.dialect, $.order, $.input, $.binding, $.definition, $.output),
+    _statement: ($) => choice($._statement_but_if, $.if_statement),
+    _statement_but_if: ($) =>
+      choice(
+        choice($.dialect, $.order, $.input, $.definition, $.given, $.output),
+        choice($.binding, $.variable, $.assignment, $.while_loop, $.for_loop),
+      ),
     dialect: ($) => seq(keyword("dialect"), $.setting),
     order: ($) => seq(keyword("order"), commaSeparated($.setting)),
     input: ($) => seq(keyword("input"), $.name, "=", $._expression),
-    binding: ($) => seq(keyword("let"), $.name, "=", $._expression),
     definition: ($) => seq(keyword("def"), $.name, optional($.parameters), "=", $._expression),
     parameters: ($) => seq("(", commaSeparated($.name), ")"),
+    given: ($) => seq(keyword("given"), $._expression),
     output: ($) => seq(optional($.label), $._expression),
+
+    binding: ($) => seq(keyword("let"), $.name, "=", $._expression),
+    variable: ($) => seq(keyword("var"), $.name, "=", $._expression),
+    assignment: ($) => seq($.name, choice(":=", "+=", "-=", "−=", "–="), $._expression),
+    while_loop: ($) => seq(keyword("while"), $._expression, body($), keyword("end")),
+    for_loop: ($) => seq(keyword("for"), $.name, keyword("in"), $._operand, "..", $._operand, body($), keyword("end")),
+    if_statement: ($) =>
+      seq(keyword("if"), $._expression, body($), repeat($.else_if_arm), optional($.else_arm), keyword("end")),
+    else_if_arm: ($) => seq(keyword("else"), keyword("if"), $._expression, body($)),
+    // An `if` straight after the `else` goes on with the chain, and has no `end` of its own.
+    else_arm: ($) => seq(keyword("else"), optional($._statement_but_if), laterStatements($)),
 
     _expression: ($) => choice($.conditional, $.let_in, $.repetition, $._operand),
     conditional: ($) =>
@@ -54,7 +78,11 @@ export default grammar({
     repetition: ($) => seq($.times, $._expression),
 
     _operand: ($) =>
-      choice($.number, $.name, $.extreme, $.term, $.group, $.call, $.parenthesized, $.unary, $.binary),
+      choice(
+        choice($.number, $.boolean, $.text, $.name, $.extreme, $.term, $.group),
+        choice($.call, $.table, $.map, $.block, $.parenthesized, $.unary, $.binary),
+      ),
+    block: ($) => seq(body($), keyword("end")),
     parenthesized: ($) => seq("(", $._expression, ")"),
     _touching_parenthesized: ($) => seq(token.immediate("("), $._expression, ")"),
     group: ($) => prec.right(seq("{", commaSeparated($._expression), "}", repeat($.modifier))),
@@ -65,11 +93,17 @@ export default grammar({
         prec(1, seq($.name, token.immediate("("), commaSeparated($._expression), ")")),
       ),
     test: ($) => seq(choice("==", comparison), $._expression),
+    map: ($) => seq(alias(/map/i, $.function), "(", $._expression, ",", $.name, "=>", $._expression, ")"),
+    table: ($) => seq(alias(/table/i, $.function), "(", $._expression, repeat(seq(",", $.row)), optional(","), ")"),
+    row: ($) => seq($._pattern, ":", $._expression),
+    _pattern: ($) => choice($._whole, $.range, seq(choice("==", comparison), $._whole), $.text, keyword("else")),
+    range: ($) => seq($._whole, "..", $._whole),
+    _whole: ($) => seq(optional(sign), $.number),
 
     unary: ($) =>
       choice(
         prec(rank.not, seq(keyword("not"), $._operand)),
-        prec(rank.sign, seq(choice("+", "-", "−", "–"), $._operand)),
+        prec(rank.sign, seq(sign, $._operand)),
       ),
 
     binary: ($) => {
@@ -95,6 +129,7 @@ export default grammar({
         seq(/[BGW]\(/, $._expression, ")"),
       ),
     _touching_die: ($) => die($, token.immediate),
+    _faces: ($) => seq(choice($._whole, $.range), optional(seq(":", $.number))),
 
     // A modifier and its number are one token, so that the longest match tells `!>4` from `!>>4`.
     modifier: ($) =>
@@ -119,6 +154,9 @@ export default grammar({
     extreme: () => /[LH]/i,
     times: () => /[0-9]+[#xX]/,
     number: () => unsigned,
+    boolean: () => /true|false/i,
+    // A text that is still being typed ends with its line.
+    text: () => /"([^"\\\r\n]|\\[^\r\n])*"?/,
     name: () => /@[_\p{XID_Start}]\p{XID_Continue}*/u,
     label: () => /[_\p{XID_Start}][\p{XID_Continue} \t-]*:/u,
     setting: () => /[a-zA-Z][a-zA-Z0-9]*/,

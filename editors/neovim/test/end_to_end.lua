@@ -1,13 +1,15 @@
--- Drives a real server through this plugin:
---   DICE=/path/to/dice nvim --clean --headless -l editors/neovim/test/end_to_end.lua
+-- Drives a real server through this plugin, once `install` has added the grammar:
+--   DICE=/path/to/dice PROGRAMS=/path/to/programs nvim --clean --headless -l editors/neovim/test/end_to_end.lua
 
 local dice = assert(vim.env.DICE, 'set DICE to the path of a dice binary')
 local timeout_ms = 20000
 
 vim.opt.runtimepath:prepend(vim.fn.fnamemodify(arg[0], ':p:h:h'))
+vim.opt.runtimepath:append(vim.fn.stdpath('data') .. '/site')
 vim.cmd.runtime('plugin/dice.lua')
 vim.lsp.config('dice', { cmd = { dice, 'lsp' } })
 vim.o.swapfile = false
+vim.o.showmode = false
 
 local function wait_for(what, condition)
   assert(vim.wait(timeout_ms, condition, 10), 'timed out waiting for ' .. what)
@@ -123,4 +125,58 @@ check('a change of dialect', function()
   wait_for_diagnostics(1)
   client():notify('workspace/didChangeConfiguration', { settings = { dice = { dialect = 'rollem' } } })
   wait_for_diagnostics(0)
+end)
+
+-- The rest needs no server.
+vim.lsp.enable('dice', false)
+
+local programs = vim.fn.glob(assert(vim.env.PROGRAMS, 'set PROGRAMS to a folder of programs') .. '/*.dice', true, true)
+assert(#programs > 0, 'there are no programs')
+
+local function scratch(lines)
+  vim.cmd.enew({ bang = true })
+  vim.api.nvim_buf_set_lines(0, 0, -1, true, lines)
+  vim.bo.filetype = 'dice'
+end
+
+local function buffer_lines()
+  return vim.api.nvim_buf_get_lines(0, 0, -1, true)
+end
+
+check('indentation as the formatter gives it', function()
+  for _, path in ipairs(programs) do
+    local original = vim.fn.readfile(path)
+    scratch(vim.tbl_map(vim.trim, original))
+    vim.cmd('silent normal! gg=G')
+    expect(buffer_lines(), original)
+  end
+end)
+
+check('indentation while a program is typed', function()
+  -- Until the next line is typed, nothing tells that a comment lies inside a statement.
+  local function code(line)
+    return (line:gsub('^ *//', '//'))
+  end
+  for _, path in ipairs(programs) do
+    local original = vim.fn.readfile(path)
+    scratch({})
+    vim.api.nvim_feedkeys('i' .. table.concat(vim.tbl_map(vim.trim, original), '\r') .. '\r\27dd', 'ntx', true)
+    expect(vim.tbl_map(code, buffer_lines()), vim.tbl_map(code, original))
+  end
+end)
+
+check('the inside of a comment keeps its indentation', function()
+  local lines = { 'if true do', '  /* do', '       ( */', '  @x := d6 [do', ' end]', 'end' }
+  scratch(lines)
+  vim.cmd('silent normal! gg=G')
+  expect(buffer_lines(), lines)
+end)
+
+check('folds and colours from the grammar', function()
+  scratch({ 'var @x = 0', 'while d6 > 1 do', '  @x += table(d6,', '    else: 1,', '  )', 'end', 'x: @x' })
+  vim.wo.foldmethod = 'expr'
+  wait_for('the folds', function()
+    return vim.deep_equal(vim.tbl_map(vim.fn.foldlevel, vim.fn.range(1, 7)), { 0, 1, 2, 2, 2, 1, 0 })
+  end)
+  expect(vim.treesitter.get_captures_at_pos(0, 1, 0)[1].capture, 'keyword.control.repeat')
 end)

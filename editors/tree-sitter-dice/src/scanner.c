@@ -38,7 +38,7 @@ static void pass_space_and_comments(TSLexer *lexer) {
   }
 }
 
-// `then` and `else` need no test: no statement can end where one of them is due.
+// `then` and its `else` need no test: no statement can end where one of them is due.
 static bool at_continuation(TSLexer *lexer) {
   char word[5] = {0};
   for (size_t i = 0; i + 1 < sizeof word && is_letter(lexer->lookahead); i++, advance(lexer)) {

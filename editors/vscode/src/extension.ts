@@ -3,6 +3,7 @@ import { DidChangeConfigurationNotification, LanguageClient } from "vscode-langu
 
 import { formatOnlyDice, mayHoldDice, selector } from "./documents";
 import { locateServer } from "./locate";
+import { indentElseRows } from "./rows";
 
 let client: LanguageClient | undefined;
 /** The latest start. Each waits for the one before, so that two servers never overlap. */
@@ -24,6 +25,7 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     log,
+    indentElseRows(),
     commands.registerCommand("dice.restartServer", restart),
     workspace.onDidOpenTextDocument(startIfNeeded),
     workspace.onDidChangeTextDocument(({ document }) => {

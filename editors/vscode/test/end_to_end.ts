@@ -61,6 +61,7 @@ function setUp(): void {
   write(join(folder, ".vscode/settings.json"), {});
   write(join(folder, "notes.md"), "Roll `dice: d0`.\n");
   write(join(folder, "tidy.dice"), "3d8>12\n1+1\n");
+  write(join(folder, "game.dice"), "var @gold = 0\n");
   write(join(folder, "broken.dice"), "d6+\n");
   const git = (...words: string[]) =>
     execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test", ...words], { cwd: folder });
@@ -121,6 +122,27 @@ async function check(page: Page): Promise<void> {
   await page.locator(".suggest-widget .monaco-list-row", { hasText: "kl" }).first().click();
   await shown("4d6kl").waitFor();
   console.log("ok: a modifier is completed");
+
+  await open("game.dice", "@gold");
+  await page.keyboard.press("Control+End");
+  // VS Code closes the table's bracket and the quotes.
+  const game = [
+    ["while @gold < 9 do\n", "  if d6 > 4 do\n", "    @gold += 1\n", "  else if d6 > 4 do\n", "    @gold -= 1\n"],
+    ["  else\n", "    @gold += table(d6,\n", "      1..3: 0,\n", "      else:", " 2,"],
+  ].flat();
+  for (const piece of game) {
+    await page.keyboard.type(piece.replace(/^ {2,}/, ""), { delay: 50 });
+    if (piece.endsWith(":")) await shown(/^\s{6}else:/).waitFor();
+  }
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type('\nend\nend\nend: "done', { delay: 50 });
+  // Saved without formatting, which would hide a wrong indentation.
+  await page.keyboard.press("F1");
+  await page.keyboard.type("File: Save without Formatting");
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: "Save without Formatting" }).first().click();
+  await waitUntil("the game to be saved", () => read("game.dice").includes("done"));
+  assert.equal(read("game.dice"), `var @gold = 0\n${game.join("")}\n    )\n  end\nend\nend: "done"`);
+  console.log("ok: a game is indented as it is typed");
 }
 
 async function main(): Promise<void> {
