@@ -165,6 +165,8 @@ impl Runner {
                     at = region.end;
                 }
                 Step::Scalar(ref span) => self.run_span(host, span)?,
+                // The only lanes that a `given` has kept may be some that do not count.
+                Step::Output { .. } if self.counted == 0 => {}
                 Step::Output { index, value, .. } => {
                     let register = host.plan.registers.of(value.column());
                     host.collector
