@@ -30,6 +30,9 @@ impl KernelSpec {
     /// For an operator that has no vector loop, the runner calls the scalar one on each word.
     const LANE_BY_LANE: Self = Self { operands: I64, result: I64, cost: 8 * SCALAR_COST };
 
+    /// An operator on whole words that notices its failures, in a loop of its own.
+    const CHECKED: Self = Self { cost: SCALAR_COST, ..Self::LANE_BY_LANE };
+
     /// One pass, which costs as much as its widest lanes.
     fn pass(operands: LaneType, result: LaneType) -> Self {
         Self { operands, result, cost: operands.bytes().max(result.bytes()) as u64 }
@@ -84,13 +87,13 @@ impl KernelSpec {
         use Unary::*;
         match op {
             Sqrt => Self::uniform(F64).costing(2 * SCALAR_COST),
+            Floor if may_fail => Self::CHECKED,
             _ if may_fail => Self::LANE_BY_LANE,
             Negate | Abs => Self::uniform(Bounded::common_lane_type(&[a, result])),
             ToReal => Self::pass(integers(&[a]), F64),
             Floor | Ceil | Round if integers(&[result]) <= I32 => Self::pass(F64, I32).costing(12),
-            Floor | Ceil | Round | Sign | Not | ToWhole | Exp | Log | Sin | Cos | Tan => {
-                Self::LANE_BY_LANE
-            }
+            Floor => Self::CHECKED,
+            Ceil | Round | Sign | Not | ToWhole | Exp | Log | Sin | Cos | Tan => Self::LANE_BY_LANE,
         }
     }
 
@@ -104,6 +107,7 @@ impl KernelSpec {
             // In narrow lanes, a division can fail only on a divisor of zero, which is easy to find.
             FloorDivide | CeilDivide | Remainder if lanes <= I16 => Self::uniform(I16).costing(20),
             FloorDivide | CeilDivide | Remainder if lanes == I32 => Self::uniform(I32).costing(60),
+            Add | Subtract | Multiply if may_fail => Self::CHECKED,
             _ if may_fail => Self::LANE_BY_LANE,
             Add | Subtract | Multiply => Self::uniform(lanes),
             Min | Max => Self::uniform(Bounded::common_lane_type(&[a, b])),

@@ -49,17 +49,21 @@ pub(super) struct Linker<'a> {
 impl Linker<'_> {
     pub fn link(self, expr: &Expr, may_fail: bool) -> Kernel {
         let result = self.plan.registers.of(self.into).lanes;
-        // No vector loop notices an overflow of 64 bits.
-        let is_vectorised = !(may_fail && result == I64);
+        // The plain loops do not notice an overflow of 64 bits.
+        let is_checked = may_fail && result == I64;
         match *expr {
             Expr::Copy(a) => self.copy(a, result),
+            Expr::Unary(Unary::Floor, a) if result == I64 => {
+                self.map(self.column(a), |word| Unary::Floor.apply(word).unwrap_or(FAILED))
+            }
             Expr::Unary(op, a) => {
-                let kernel = is_vectorised.then(|| self.unary(op, a)).flatten();
+                let kernel = if is_checked { None } else { self.unary(op, a) };
                 kernel
                     .unwrap_or_else(|| self.lane_by_lane(a, Bounded::ZERO, move |a, _| op.apply(a)))
             }
             Expr::Binary(op, a, b) => {
-                let kernel = is_vectorised.then(|| self.binary(op, a, b)).flatten();
+                let kernel =
+                    if is_checked { self.checked(op, a, b) } else { self.binary(op, a, b) };
                 kernel.unwrap_or_else(|| self.lane_by_lane(a, b, move |a, b| op.apply(a, b)))
             }
             Expr::Choose { condition, then, otherwise } => {
@@ -222,6 +226,27 @@ impl Linker<'_> {
                 return None;
             }
         })
+    }
+
+    /// A variable that a loop doubles has no bound, so its arithmetic has to be checked at each turn.
+    /// `None` for an operator that is too rare there to have a loop of its own.
+    fn checked(self, op: Binary, a: Bounded, b: Bounded) -> Option<Kernel> {
+        // These tests of the signs vectorise, and `checked_add` does not.
+        let unless_negative = |signs: Word, result: Word| if signs < 0 { FAILED } else { result };
+        if op == Binary::Add {
+            Some(self.zip(a, b, move |a: Word, b| {
+                let sum = a.wrapping_add(b);
+                unless_negative((a ^ sum) & (b ^ sum), sum)
+            }))
+        } else if op == Binary::Subtract {
+            Some(self.zip(a, b, move |a: Word, b| {
+                let difference = a.wrapping_sub(b);
+                unless_negative((a ^ b) & (a ^ difference), difference)
+            }))
+        } else {
+            let multiply = |a: Word, b| a.checked_mul(b).unwrap_or(FAILED);
+            (op == Binary::Multiply).then(|| self.zip(a, b, multiply))
+        }
     }
 
     fn compare<L: Banked>(self, a: Bounded, compare: Compare, b: Bounded) -> Kernel {

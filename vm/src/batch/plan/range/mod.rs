@@ -174,14 +174,22 @@ impl Range {
         // No quotient of integers is further from zero than the dividend.
         let quotients =
             i64::try_from(self.magnitude()).map_or(Self::ANY, |max| Self::new(-max, max));
+        let saturating = |apply: fn(Word, Word) -> Word| {
+            let with_left =
+                |a| Self::only(apply(a, other.low)).union(Self::only(apply(a, other.high)));
+            with_left(self.low).union(with_left(self.high))
+        };
         match op {
+            Add => saturating(Word::saturating_add),
+            Subtract => saturating(Word::saturating_sub),
+            Multiply => saturating(Word::saturating_mul),
             Remainder => Self::remainder_by(other),
             FloorDivide | CeilDivide => quotients,
             Divide => quotients.unary(Unary::ToReal).unwrap_or(Self::REALS),
             AddReal | SubtractReal | MultiplyReal | DivideReal | RemainderReal | PowerReal => {
                 Self::REALS
             }
-            Add | Subtract | Multiply | Power | Min | Max | Compare(_) => Self::ANY,
+            Power | Min | Max | Compare(_) => Self::ANY,
         }
     }
 

@@ -81,6 +81,16 @@ proptest! {
     }
 
     #[test]
+    fn a_narrowed_range_holds_every_word_that_passes(
+        (op, (left, a), (right, b)) in binary_case(),
+    ) {
+        if let Binary::Compare(compare) = op {
+            let compare = if compare.holds(a, b) { compare } else { compare.opposite() };
+            prop_assert!(left.passing(compare, right).contains(a));
+        }
+    }
+
+    #[test]
     fn the_range_of_a_sum_holds_it(
         words in prop::collection::vec(integer(), 1..6),
         spare in 0..3i64,
@@ -105,4 +115,8 @@ fn ranges_of_dice_are_tight() {
     assert_eq!(Range::new(-3, 2).unary(Unary::Abs), Some(Range::new(0, 3)));
     assert_eq!(d6.sum_of(Range::new(0, 4)), Some(Range::new(0, 24)));
     assert_eq!(d6.binary(Binary::FloorDivide, Range::new(-1, 1)), None);
+    assert_eq!(d20.passing(Compare::Less, d6), Range::new(1, 5));
+    assert_eq!(d6.passing(Compare::NotEqual, Range::only(1)), Range::new(2, 6));
+    let positive = Range::new(1, Word::MAX);
+    assert_eq!(positive.binary_unless_it_fails(Binary::Multiply, d6), positive);
 }
