@@ -195,23 +195,6 @@ impl Builder {
         self.emit(Expr::Choose { condition, then, otherwise }, range, form)
     }
 
-    /// [`Builder::choose`] for the end of a turn. The result is `otherwise`, or else no variable, so
-    /// it stays as it is while the variables are written.
-    pub fn choose_anew(
-        &mut self,
-        condition: Bounded,
-        then: Bounded,
-        otherwise: Bounded,
-    ) -> Bounded {
-        let chosen = self.choose(condition, then, otherwise);
-        let is_variable = chosen.arg.column().is_some_and(|column| self.carried.contains(&column));
-        if is_variable && chosen.arg != otherwise.arg {
-            self.emit(Expr::Copy(chosen), chosen.range, chosen.form)
-        } else {
-            chosen
-        }
-    }
-
     /// The value where `live` is 1, and 0 elsewhere, whatever the value is there. On a condition,
     /// this is "and".
     pub fn only_where(&mut self, live: Bounded, value: Bounded) -> Bounded {

@@ -13,6 +13,9 @@
 //! t = if live then die else 0   sum = sum + (die if live)
 //! sum = add sum t
 //!
+//! t = add rounds 1              rounds = rounds + live
+//! rounds = if live then t else rounds
+//!
 //! t = draw 1..=20               die = draw 6..=25
 //! die = add t 5
 //! ```
@@ -33,17 +36,21 @@ pub(super) fn fuse(builder: &mut Builder) {
     for step in &builder.steps {
         step.for_each_read(|column| reads[column.index()] += 1);
     }
-    let mut fuser = Fuser { reads, written: vec![None; builder.columns.len()], latest_bracket: 0 };
+    let mut fuser =
+        Fuser { reads, written: vec![None; builder.columns.len()], regions: Vec::new() };
     for (at, step) in builder.steps.iter_mut().enumerate() {
+        let write = |expr| Some(Write { at, region: fuser.regions.last().copied(), expr });
         if let Step::Set { into, expr, guard: None } = step {
             if let Some(fused) = fuser.fused(expr, builder.columns[into.index()]) {
                 *expr = fused;
             }
-            fuser.written[into.index()] = Some((at, Some(expr.clone())));
-        } else if let Step::Begin(_) | Step::End = step {
-            fuser.latest_bracket = at;
+            fuser.written[into.index()] = write(Some(expr.clone()));
+        } else if let Step::Begin(_) = step {
+            fuser.regions.push(at);
+        } else if let Step::End = step {
+            fuser.regions.pop();
         } else {
-            step.for_each_write(|column| fuser.written[column.index()] = Some((at, None)));
+            step.for_each_write(|column| fuser.written[column.index()] = write(None));
         }
     }
 }
@@ -51,9 +58,19 @@ pub(super) fn fuse(builder: &mut Builder) {
 struct Fuser {
     /// How many steps read each column.
     reads: Vec<u32>,
-    /// The latest step so far that wrote each column, and its expression if it cannot fail.
-    written: Vec<Option<(usize, Option<Expr>)>>,
-    latest_bracket: usize,
+    /// The latest write so far to each column.
+    written: Vec<Option<Write>>,
+    /// The step that begins each open region.
+    regions: Vec<usize>,
+}
+
+#[derive(Clone)]
+struct Write {
+    at: usize,
+    /// The innermost one around the step.
+    region: Option<usize>,
+    /// The step's expression, if it cannot fail.
+    expr: Option<Expr>,
 }
 
 impl Fuser {
@@ -63,8 +80,36 @@ impl Fuser {
         } else if let Expr::Choose { condition: live, then, otherwise: Bounded::ZERO } = *expr {
             let (value, test) = self.test(then)?;
             Some(Expr::TestWhere { live, value, test })
+        } else if let Expr::Choose { condition, then, otherwise } = *expr {
+            self.change_where(condition, then, otherwise, result)
         } else {
             None
+        }
+    }
+
+    /// For a choice between a number and that number plus some bytes.
+    fn change_where(
+        &self,
+        live: Bounded,
+        changed: Bounded,
+        old: Bounded,
+        result: Bounded,
+    ) -> Option<Expr> {
+        let (&Expr::Binary(Binary::Add, before, amount)
+        | &Expr::AddWhere { sum: before, live: Bounded::ONE, value: amount }) =
+            self.movable(changed)?
+        else {
+            return None;
+        };
+        let lanes = Bounded::common_lane_type(&[old, result]);
+        if before.arg != old.arg || old.arg.column().is_none() || lanes > I16 {
+            return None;
+        }
+        match (amount.known(), lanes) {
+            (Some(1), I8) => Some(Expr::Binary(Binary::Add, old, live)),
+            (Some(1), _) => Some(Expr::AddWhere { sum: old, live: Bounded::ONE, value: live }),
+            (Some(-1), I8) => Some(Expr::Binary(Binary::Subtract, old, live)),
+            _ => is_byte_column(amount).then_some(Expr::AddWhere { sum: old, live, value: amount }),
         }
     }
 
@@ -107,13 +152,16 @@ impl Fuser {
     /// The expression of a column, if it may as well be computed now, by its only reader.
     fn movable(&self, value: Bounded) -> Option<&Expr> {
         let column = value.arg.column().filter(|column| self.reads[column.index()] == 1)?;
-        let (at, Some(expr)) = self.written[column.index()].as_ref()? else { return None };
+        let Write { at, region, expr: Some(expr) } = self.written[column.index()].as_ref()? else {
+            return None;
+        };
         let is_unchanged = |operand: Bounded| {
             let written =
                 operand.arg.column().and_then(|column| self.written[column.index()].as_ref());
-            written.is_none_or(|(written_at, _)| written_at < at)
+            written.is_none_or(|write| write.at < *at)
         };
-        let is_movable = *at >= self.latest_bracket && expr.operands().all(is_unchanged);
+        let is_movable =
+            region.as_ref() == self.regions.last() && expr.operands().all(is_unchanged);
         // A sink is a copy of the column that was computed for it.
         if let (&Expr::Copy(original), true) = (expr, is_movable) {
             return self.movable(original);

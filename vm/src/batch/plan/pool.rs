@@ -241,8 +241,9 @@ impl Builder {
     /// The entry that arrived after so many others. It may be anything in a lane that has no more.
     pub fn arrival(&mut self, pool: &PlannedPool, earlier: i64) -> Bounded {
         let Contents { values, form, .. } = pool.contents;
+        let entry = self.sink(pool.id, Sink::Arrival(earlier), 0, values, form);
         self.sink(pool.id, Sink::Size, 0, Range::new(0, pool.max_entries()), Form::Integer);
-        self.sink(pool.id, Sink::Arrival(earlier), 0, values, form)
+        entry
     }
 
     /// Up to `depth` entries from one end, dropped or not. In a lane whose pool is smaller than

@@ -91,7 +91,10 @@ impl Lifter<'_> {
             let whole = &mut self.builder.columns[column.index()];
             (whole.range, whole.form) = (held.range, held.form());
             let whole = *whole;
-            updates.push((whole, self.builder.choose_anew(has_turn, next, whole)));
+            let value = self.builder.choose(has_turn, next, whole);
+            if value.arg != whole.arg {
+                updates.push((whole, self.builder.unchanging(value)));
+            }
             self.locals[local.0 as usize] = whole.within(last.range);
         }
         self.facts.forget(checkpoint);

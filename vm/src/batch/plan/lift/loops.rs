@@ -9,9 +9,8 @@
 //! while c1, cap 1000
 //!   c2: i8 = draw 1..=4
 //!   c3: i8 = subtract c0 c2
-//!   c4: i8 = c1 and c3 > 0          the second copy of the condition
 //!   c0: i8 = if c1 then c3 else c0  a lane whose loop is over keeps its value
-//!   c1: i8 = c4
+//!   c1: i8 = c1 and c3 > 0          the second copy of the condition
 //! end
 //! ```
 //!
@@ -118,9 +117,9 @@ impl<'a> Lifter<'a> {
                 let live = self.builder.live;
                 self.builder.at = start;
                 self.pay();
-                let again = self.builder.only_where(live, condition);
+                let again = self.builder.unchanging(condition);
                 self.end_carrying(carried, live, condition);
-                self.builder.end_while(region, again);
+                self.builder.end_while_if(region, again);
                 self.leave_loop(outside);
                 self.note_capped(live);
             }
