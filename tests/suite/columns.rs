@@ -11,7 +11,7 @@ use dicevm_vm::batch::SimdLevel;
 
 use crate::common::*;
 
-fn trials(
+pub fn trials(
     program: &Program,
     simd: SimdLevel,
     count: u64,
@@ -29,7 +29,7 @@ fn trials(
 
 /// Simulates formulas of `@x` and `@y`, and rolls each trial's formulas again with those as inputs.
 /// Returns `false` if the simulation fails, which some trial then has to do too.
-fn agrees(x: &str, y: &str, formulas: &str, simd: SimdLevel, count: u64) -> bool {
+pub fn agrees(x: &str, y: &str, formulas: &str, simd: SimdLevel, count: u64) -> bool {
     let source = format!("let @x = {x}; let @y = {y}; @x; @y; {formulas}");
     let program = compile(&source);
     let Ok(trials) = trials(&program, simd, count) else {

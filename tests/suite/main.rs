@@ -9,6 +9,7 @@ mod common;
 mod diagnostics;
 mod disassembly;
 mod drawing;
+mod game_columns;
 mod game_hosts;
 mod game_rolls;
 mod games;
