@@ -161,6 +161,9 @@ fn a_filter_of_integers_stays_whole_whatever_it_is_compared_with() {
             assert_eq!(play(&format!("filter(4d4, {compare} {halves}/2)"), &[1, 2, 3, 4]), whole);
         }
     }
+    let with_the_highest = |test| play(&format!("count(filter(pool({}), {test}))", i64::MAX), &[1]);
+    assert_eq!(with_the_highest("== d6/2"), Ok((vec![Value::Integer(0)], false)));
+    assert_eq!(with_the_highest("!= d6/2"), Ok((vec![Value::Integer(1)], false)));
 }
 
 /// `each` of 0 to `count`, joined.

@@ -66,43 +66,76 @@ impl Checker<'_> {
             return INVALID;
         }
         // Unlike a count, the result shows the kind of its entries, so integers are never widened.
-        let test = match (self.is_real(pool), self.is_real(against), self.ir.constant(against)) {
-            (true, ..) => Test { compare, against: self.real(against) },
-            (false, false, _) => Test { compare, against },
-            (false, true, Some(word)) => {
-                let Test { compare, against: whole } = test_on_integers(compare, to_real(word));
-                Test { compare, against: self.integer(whole, self.ir[against].span) }
+        let node = match (self.is_real(pool), self.is_real(against), self.ir.constant(against)) {
+            (true, ..) => {
+                let against = self.real(against);
+                self.filtered(pool, Test { compare, against }, span)
             }
-            (false, true, None) => self.rounded_test(compare, against),
+            (false, false, _) => self.filtered(pool, Test { compare, against }, span),
+            (false, true, Some(word)) => self.filtered_by_real(pool, compare, to_real(word), span),
+            (false, true, None) => self.filtered_by_rounding(pool, compare, against, span),
         };
-        let node = self.new_pool(NodeKind::Filter(pool, test), &[pool], span);
         self.showing(node, id)
     }
 
-    /// The test that the same integers pass as pass a comparison with a computed real.
-    fn rounded_test(&mut self, compare: Compare, real: NodeId) -> Test<NodeId> {
-        let span = self.ir[real].span;
-        let against = match compare {
-            Compare::Greater | Compare::AtMost => {
-                self.unary(real, Unary::Floor, Type::INTEGER, span)
-            }
-            Compare::Less | Compare::AtLeast => self.unary(real, Unary::Ceil, Type::INTEGER, span),
+    fn filtered(&mut self, pool: NodeId, test: Test<NodeId>, span: Span) -> NodeId {
+        self.new_pool(NodeKind::Filter(pool, test), &[pool], span)
+    }
+
+    /// The integers that pass a comparison with a constant real.
+    fn filtered_by_real(
+        &mut self,
+        pool: NodeId,
+        compare: Compare,
+        real: f64,
+        span: Span,
+    ) -> NodeId {
+        let Test { compare, against } = test_on_integers(compare, real);
+        let against = self.integer(against, span);
+        self.filtered(pool, Test { compare, against }, span)
+    }
+
+    /// The integers that pass a comparison with a computed real.
+    fn filtered_by_rounding(
+        &mut self,
+        pool: NodeId,
+        compare: Compare,
+        real: NodeId,
+        span: Span,
+    ) -> NodeId {
+        let rounding = match compare {
+            Compare::Greater | Compare::AtMost => Unary::Floor,
+            Compare::Less | Compare::AtLeast => Unary::Ceil,
             Compare::Equal | Compare::NotEqual => {
-                let (bound, binding) = self.bind(real);
-                let [below, above, then] = [Unary::Floor, Unary::Ceil, Unary::Floor].map(|op| {
-                    let real = self.load(bound, span);
-                    self.unary(real, op, Type::INTEGER, span)
-                });
-                let equal = Forms::by_order(Binary::Compare(Compare::Equal));
-                let condition = self.apply(equal, below.into(), above, span).node;
-                // A fraction equals no entry, so it becomes a number at the very edge of the range.
-                let otherwise = self.integer(Word::MAX, span);
-                let whole = NodeKind::If { condition, then, otherwise };
-                let whole = self.ir.add(whole, Type::INTEGER, span);
-                self.block(binding.into_iter().collect(), whole, span)
+                return self.filtered_by_equality(pool, compare, real, span);
             }
         };
-        Test { compare, against }
+        let against = self.unary(real, rounding, Type::INTEGER, span);
+        self.filtered(pool, Test { compare, against }, span)
+    }
+
+    /// No rounding serves `==` or `!=`, so this chooses between the test for a whole number and the
+    /// one that all fractions share.
+    fn filtered_by_equality(
+        &mut self,
+        pool: NodeId,
+        compare: Compare,
+        real: NodeId,
+        span: Span,
+    ) -> NodeId {
+        const ANY_FRACTION: f64 = 0.5;
+        let ((pool, pool_binding), (real, real_binding)) = (self.bind(pool), self.bind(real));
+        let [below, above, against] = [Unary::Floor, Unary::Ceil, Unary::Floor].map(|op| {
+            let real = self.load(real, span);
+            self.unary(real, op, Type::INTEGER, span)
+        });
+        let equal = Forms::by_order(Binary::Compare(Compare::Equal));
+        let condition = self.apply(equal, below.into(), above, span).node;
+        let pools = [(); 2].map(|()| self.load(pool, span));
+        let then = self.filtered(pools[0], Test { compare, against }, span);
+        let otherwise = self.filtered_by_real(pools[1], compare, ANY_FRACTION, span);
+        let chosen = self.new_pool(NodeKind::If { condition, then, otherwise }, &[then], span);
+        self.block(pool_binding.into_iter().chain(real_binding).collect(), chosen, span)
     }
 
     pub(super) fn deal(&mut self, id: ExprId, count_expr: ExprId, deck: ExprId) -> NodeId {
