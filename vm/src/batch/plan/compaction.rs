@@ -10,7 +10,7 @@ use super::value::{Bounded, ColumnId};
 use crate::batch::lanes::{MAX_BLOCK, STRIDE};
 
 /// In columns that are shorter than this, starting a step costs more than its lanes do.
-const MIN_LEN: usize = 8 * STRIDE;
+const MIN_LEN: usize = 2 * STRIDE;
 
 /// Each compaction at least halves the lanes, so no more than this many are ever nested, with the
 /// one that gathers the outputs of a `given`.

@@ -45,12 +45,15 @@ impl Facts {
     /// Learns that a condition is 1 in every live lane.
     pub fn assume(&mut self, builder: &Builder, condition: Bounded) -> Checkpoint {
         let checkpoint = self.checkpoint();
-        let mut parts = vec![(condition, true)];
-        for _ in 0..MAX_PARTS {
-            let Some((part, holds)) = parts.pop() else { break };
-            if part.range == Range::BOOLEAN {
-                self.restrict(part, Range::only(holds.into()));
-                self.take_apart(builder, part, holds, &mut parts);
+        // In `@bet <= @bank and @bank < 120`, the second reading bounds the bet too.
+        for _ in 0..2 {
+            let mut parts = vec![(condition, true)];
+            for _ in 0..MAX_PARTS {
+                let Some((part, holds)) = parts.pop() else { break };
+                if part.range == Range::BOOLEAN {
+                    self.restrict(part, Range::only(holds.into()));
+                    self.take_apart(builder, part, holds, &mut parts);
+                }
             }
         }
         checkpoint

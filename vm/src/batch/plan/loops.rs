@@ -26,12 +26,6 @@ impl Builder {
         }
     }
 
-    /// The value, in a column that stays as it is while the variables of a loop are written.
-    pub fn unchanging(&mut self, value: Bounded) -> Bounded {
-        let is_carried = value.arg.column().is_some_and(|column| self.carried.contains(&column));
-        if is_carried { self.emit(Expr::Copy(value), value.range, value.form) } else { value }
-    }
-
     /// Starts a region. [`Step::End`] follows its steps.
     pub fn begin(&mut self, control: Control) {
         let region = Region { control, end: 0, compaction: Compaction::default() };

@@ -12,6 +12,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod allocate;
+mod allowance;
 mod builder;
 mod compaction;
 mod contents;
@@ -41,6 +42,7 @@ mod table;
 mod tabulate;
 mod term;
 mod term_plan;
+mod update;
 mod value;
 mod work;
 
@@ -58,6 +60,7 @@ pub(crate) use table::Table;
 pub(super) use value::{Bounded, ColumnId, StepArg};
 
 use self::allocate::Allocation;
+use self::allowance::Allowance;
 use self::dead_code::remove_dead_code;
 use self::lift::{Lifted, Traits};
 use self::work::Work;
@@ -136,13 +139,15 @@ pub struct Plan {
     /// How many trials run together. It is a power of two.
     pub(crate) block: usize,
     pub(super) traits: Traits,
+    /// Only a metered plan has one, and only if it has no scalar spans, whose work has no bound.
+    pub(super) allowance: Option<Allowance>,
     /// Of one trial, apart from its scalar spans. With loops it is an estimate, and otherwise a bound.
     work: Work,
 }
 
 impl Plan {
     pub fn new(program: &Program, inputs: &[i64]) -> Result<Self, Unplanned> {
-        let Lifted { mut builder, work, traits } = lift::lift(program, inputs)?;
+        let Lifted { mut builder, work, work_once, traits } = lift::lift(program, inputs)?;
         let work = if traits.has_loops { work::probe(program, inputs)? } else { work };
         remove_dead_code(&mut builder);
         tabulate::tabulate(&mut builder);
@@ -158,7 +163,12 @@ impl Plan {
 
         let work = work + Work::steps((cost / COST_OF_A_DRAW) as i64);
         let (program, inputs) = (program.clone(), inputs.to_vec());
-        let mut plan = Self { program, inputs, steps, registers, block: 0, traits, work };
+        let mut plan =
+            Self { program, inputs, steps, registers, block: 0, traits, allowance: None, work };
+        if traits.is_metered && !plan.has_scalar_spans() {
+            plan.allowance =
+                Allowance::new(&plan.steps, lanes.len(), work_once, plan.program.limits());
+        }
         plan.block = plan.best_block().ok_or(Unplanned::TooLarge)?;
         Ok(plan)
     }

@@ -30,6 +30,11 @@ impl Work {
     pub fn is_within(self, limits: &Limits) -> bool {
         self.0 <= limits.steps as f64
     }
+
+    /// How many times this work can be done within the limit.
+    pub fn times_within(self, limits: &Limits) -> u64 {
+        (limits.steps as f64 / self.0) as u64
+    }
 }
 
 impl Add for Work {

@@ -148,7 +148,15 @@ impl Linker<'_> {
                 })
             });
         }
-        with_lane!(L = result => with_lane!(K = self.lanes_of(key), in [I8 I16 I32] => {
+        if self.lanes_of(key) == I8 {
+            return with_lane!(L = result, in [I16 I32 I64 F64] => {
+                let (keys, table) = (self.column(key), lookup::ByByte::<L>::new(&table));
+                self.kernel(move |Workspace { pass, registers, .. }, out| {
+                    registers.write(out, |out, registers| table.lookup(*pass, out, keys.read(registers)))
+                })
+            });
+        }
+        with_lane!(L = result => with_lane!(K = self.lanes_of(key), in [I16 I32] => {
             let keys = self.column::<K>(key);
             self.kernel::<L>(move |Workspace { pass, registers, .. }, out| {
                 registers.write(out, |out, registers| {

@@ -14,6 +14,22 @@ pub(super) fn lookup<K: Lane, L: Lane>(pass: Pass, out: &mut [L], keys: &[K], ta
     }
 }
 
+/// A table's entry for every byte, so that a key needs no test of its bounds.
+pub(super) struct ByByte<L>([L; 256]);
+
+impl<L: Lane> ByByte<L> {
+    pub fn new(table: &Table) -> Self {
+        Self(std::array::from_fn(|byte| L::from_word(table.at((byte as i8).into()))))
+    }
+
+    #[inline(never)]
+    pub fn lookup(&self, pass: Pass, out: &mut [L], keys: &[i8]) {
+        for (out, &key) in out.iter_mut().zip(&keys[..pass.len]) {
+            *out = self.0[usize::from(key as u8)];
+        }
+    }
+}
+
 /// For keys and entries that are bytes. A shuffle looks a whole vector up in one row of the table,
 /// and each lane takes its result from the row that its key is in.
 #[inline(never)]

@@ -52,6 +52,8 @@ pub(crate) struct Host<'a> {
 enum Stop {
     Failed(RunError),
     Cancelled,
+    /// It ran without its meter, and has used up its allowance.
+    OutOfTurns,
 }
 
 impl From<RunError> for Stop {
@@ -70,9 +72,20 @@ struct Workspace {
     generator: Generator,
 }
 
+/// What the runner needs of a step at every turn.
+struct Linked {
+    /// If the step computes a column.
+    kernel: Option<Kernel>,
+    /// Whether there is more to the step than that.
+    does_more: bool,
+    is_for_meter: bool,
+}
+
 pub(crate) struct Runner {
-    /// For each step that computes a column.
-    kernels: Vec<Option<Kernel>>,
+    linked: Vec<Linked>,
+    /// What the current block has left of its plan's allowance. It is `None` if there is none, and
+    /// once any block has needed the meter, since the next is likely to.
+    turns_left: Option<u64>,
     workspace: Workspace,
     /// A byte for each lane that may have failed.
     suspects: Column<i8>,
@@ -88,13 +101,19 @@ pub(crate) struct Runner {
 
 impl Runner {
     pub fn new(plan: &Plan, simd: SimdLevel) -> Self {
-        let link = |step: &Step| {
-            let Step::Set { into, ref expr, guard } = *step else { return None };
-            Some(Linker { plan, into }.link(expr, guard.is_some()))
+        let allowance = plan.allowance.as_ref();
+        let link = |(at, step): (usize, &Step)| {
+            let is_for_meter = allowance.is_some_and(|allowance| allowance.is_for_meter[at]);
+            let Step::Set { into, ref expr, guard } = *step else {
+                return Linked { kernel: None, does_more: true, is_for_meter };
+            };
+            let kernel = Linker { plan, into }.link(expr, guard.is_some());
+            Linked { kernel: Some(kernel), does_more: guard.is_some(), is_for_meter }
         };
         let pass = Pass { simd, len: plan.block };
         Self {
-            kernels: plan.steps.iter().map(link).collect(),
+            linked: plan.steps.iter().enumerate().map(link).collect(),
+            turns_left: allowance.map(|allowance| allowance.turns),
             workspace: Workspace {
                 pass,
                 registers: Registers::new(plan),
@@ -125,12 +144,29 @@ impl Runner {
         // Only a lane that counts can fail, so no other may run a loop that only the meter would end.
         self.workspace.pass.len =
             if host.plan.traits.is_metered { trials } else { host.plan.block };
-        match self.run_steps(host, 0..host.plan.steps.len()) {
+        match self.run_block(host) {
             Ok(()) => host.collector.count_attempts(trials),
             Err(Stop::Cancelled) => {}
             Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::OutOfTurns) => unreachable!("the block is then run with its meter"),
         }
         Ok(())
+    }
+
+    fn run_block(&mut self, host: &mut Host) -> Stopped {
+        let steps = 0..host.plan.steps.len();
+        if let (Some(allowance), Some(_)) = (&host.plan.allowance, self.turns_left) {
+            let start = self.workspace.generator.position();
+            self.turns_left = Some(allowance.turns);
+            match self.run_steps(host, steps.clone()) {
+                // With the meter, a `for` pays in advance, so the limit may come before a fault.
+                Err(Stop::OutOfTurns | Stop::Failed(_)) => {}
+                stopped @ (Ok(()) | Err(Stop::Cancelled)) => return stopped,
+            }
+            self.turns_left = None;
+            self.workspace.generator.rewind(start);
+        }
+        self.run_steps(host, steps)
     }
 
     /// One lane of a column or a constant.
@@ -149,8 +185,14 @@ impl Runner {
         Range { start: mut at, end }: Range<usize>,
     ) -> Stopped {
         while at < end {
-            if let Some(kernel) = &self.kernels[at] {
+            let Linked { kernel, does_more, is_for_meter } = &self.linked[at];
+            let is_skipped = *is_for_meter && self.turns_left.is_some();
+            if let (Some(kernel), false) = (kernel, is_skipped) {
                 kernel(&mut self.workspace);
+            }
+            if !does_more || is_skipped {
+                at += 1;
+                continue;
             }
             match host.plan.steps[at] {
                 Step::Set { guard: None, .. } => {}

@@ -93,6 +93,9 @@ impl Runner {
         if host.plan.traits.outputs_wait && host.cancel.load(Relaxed) {
             return Err(Stop::Cancelled);
         }
+        if let Some(turns) = &mut self.turns_left {
+            *turns = turns.checked_sub(1).ok_or(Stop::OutOfTurns)?;
+        }
         self.run_steps(host, body)
     }
 

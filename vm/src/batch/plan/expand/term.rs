@@ -29,7 +29,7 @@ use crate::batch::plan::term_plan::{Dice, Explosion, Stage, TermPlan};
 use crate::batch::plan::value::{Bounded, Form};
 
 /// A term's dice are written out one by one while that takes no more than about this many steps.
-const MAX_UNROLLED_STEPS: usize = 400;
+const MAX_UNROLLED_STEPS: usize = 1200;
 
 /// Up to this many dice that only some lanes have cost less with masks than with a loop.
 const MAX_MASKED_DICE: i64 = 5;

@@ -91,16 +91,12 @@ impl Lifter<'_> {
             let whole = &mut self.builder.columns[column.index()];
             (whole.range, whole.form) = (held.range, held.form());
             let whole = *whole;
-            let value = self.builder.choose(has_turn, next, whole);
-            if value.arg != whole.arg {
-                updates.push((whole, self.builder.unchanging(value)));
-            }
+            updates.push((whole, self.builder.prepare_update(whole, has_turn, next)));
             self.locals[local.0 as usize] = whole.within(last.range);
         }
         self.facts.forget(checkpoint);
-        // One variable may be the next value of another, so none is written until all are computed.
-        for (variable, value) in updates {
-            self.builder.assign(variable, value);
+        for (variable, update) in updates {
+            self.builder.update(variable, update);
         }
     }
 

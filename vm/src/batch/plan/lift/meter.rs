@@ -4,7 +4,8 @@
 //! nothing. Two nested `while`s have none, though they seldom take more than a few turns. Such a plan
 //! is *metered*: each lane has a variable with the work that it may still do, and pays from that at
 //! the end of each turn. It pays what the scalar VM would for turns, for dice and for visits to
-//! them, but not for redraws. So it never fails a trial that the scalar VM would finish.
+//! them, but not for redraws. So it never fails a trial that the scalar VM would finish. Most
+//! blocks skip all this, within their [allowance](crate::batch::plan::allowance).
 
 use super::Lifter;
 use crate::arithmetic::Binary;
@@ -25,6 +26,8 @@ pub(super) const MAX_METERED_LIMIT: u64 = 1 << 62;
 pub(super) struct Meter {
     /// On one trial, apart from its scalar spans.
     pub bound: Work,
+    /// The same, if no loop took more than one turn.
+    pub once: Work,
     /// How often one trial can run the current instruction: the product of the turns of the loops
     /// around it. It is a float for the same reason as [`Work`].
     pub max_runs: f64,
@@ -44,7 +47,14 @@ impl Meter {
             false => Range::ANY,
         };
         let steps_left = builder.variable(Bounded::constant(limit), range, Form::Integer);
-        Self { bound: Work::ZERO, max_runs: 1.0, is_on, steps_left, owed: Bounded::ZERO }
+        Self {
+            bound: Work::ZERO,
+            once: Work::ZERO,
+            max_runs: 1.0,
+            is_on,
+            steps_left,
+            owed: Bounded::ZERO,
+        }
     }
 }
 
@@ -52,6 +62,7 @@ impl Lifter<'_> {
     /// Allows for the most work that the current instruction can do each time that it runs.
     pub(super) fn spend(&mut self, work: Work) {
         self.meter.bound += work * self.meter.max_runs;
+        self.meter.once += work;
     }
 
     /// In a metered plan, charges each live lane for work that it is sure to do: `count` times `each`.

@@ -69,6 +69,8 @@ pub(super) struct Lifted {
     pub builder: Builder,
     /// A bound on the work of the steps in one trial.
     pub work: Work,
+    /// The same, if no loop took more than one turn.
+    pub work_once: Work,
     pub traits: Traits,
 }
 
@@ -94,13 +96,13 @@ pub(super) fn lift(program: &Program, inputs: &[i64]) -> Result<Lifted, Unplanne
         let mut lifter =
             Lifter::new(program, inputs, traits, &marked, &costly_before, &mut fixpoint);
         let lifted = lifter.lift_all();
-        let Lifter { builder, meter: Meter { bound: work, .. }, .. } = lifter;
+        let Lifter { builder, meter: Meter { bound: work, once: work_once, .. }, .. } = lifter;
         let has_new_guesses = fixpoint.revise();
         wasted += builder.steps.len() + builder.effort + program.layout().locals + 1;
         if lifted.is_ok() && !has_new_guesses {
             let share = if marked.is_empty() { 1.0 } else { SHARE_BESIDE_SPANS };
             if traits.is_metered || (work * share.recip()).is_within(program.limits()) {
-                return Ok(Lifted { builder, work, traits });
+                return Ok(Lifted { builder, work, work_once, traits });
             }
             if !has_loops || program.limits().steps > MAX_METERED_LIMIT {
                 return Err(Unplanned::NearWorkLimit);

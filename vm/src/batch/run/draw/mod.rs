@@ -26,6 +26,9 @@ pub(super) struct Generator {
     selection: Selection,
 }
 
+/// All that decides what a [`Generator`] draws next.
+pub(super) struct Position([[u64; STREAMS]; 4], Xoshiro256PlusPlus);
+
 /// The streams while they are in registers.
 struct Streams<S: Simd>([u64x8<S>; 4]);
 
@@ -66,6 +69,14 @@ impl Generator {
     pub fn seed(&mut self, words: &mut impl Rng) {
         self.state = [(); 4].map(|()| [(); STREAMS].map(|()| words.next_u64()));
         self.scalar = Random(Xoshiro256PlusPlus::from_rng(words));
+    }
+
+    pub fn position(&self) -> Position {
+        Position(self.state, self.scalar.0.clone())
+    }
+
+    pub fn rewind(&mut self, Position(state, scalar): Position) {
+        (self.state, self.scalar) = (state, Random(scalar));
     }
 
     /// A scalar generator whose draws do not affect this one's.

@@ -1,0 +1,102 @@
+//! Writes the variables of a loop as a turn ends.
+//!
+//! One variable may be the next value of another, so all the updates are prepared before any is made.
+//!
+//! A pass over 64-bit lanes costs as much as eight over bytes. So if only an `if` assigns such a
+//! variable, its update is a region, which the runner can compact or skip. This is
+//! `if c do @x := @x / 2 end`, in a loop whose live lanes are `c0`:
+//!
+//! ```text
+//! c3: i8 = if c0 then c else 0
+//! when c3
+//!   c4: f64 = multiply_real x 0.5
+//!   x: f64 = if c3 then c4 else x
+//! end
+//! ```
+
+use super::builder::Builder;
+use super::step::{Control, Expr, Step};
+use super::value::Bounded;
+use crate::batch::lanes::LaneType;
+
+/// The next value of a variable. Writing other variables does not change it.
+pub(super) enum Update {
+    Everywhere(Bounded),
+    /// In the lanes where `is_assigned` is 1, `expr` gives it. `value` has its range.
+    Where {
+        is_assigned: Bounded,
+        value: Bounded,
+        expr: Expr,
+    },
+}
+
+impl Builder {
+    /// The update that gives a variable `next`, in the lanes that have had the turn.
+    pub fn prepare_update(
+        &mut self,
+        variable: Bounded,
+        has_turn: Bounded,
+        next: Bounded,
+    ) -> Update {
+        if let Some(&Expr::Choose { condition, then, otherwise }) = self.definition(next)
+            && otherwise.arg == variable.arg
+            && variable.lane_type() >= LaneType::I64
+        {
+            let is_assigned = self.only_where(has_turn, condition);
+            if is_assigned.known().is_none() {
+                let is_assigned = self.unchanging(is_assigned);
+                return Update::Where {
+                    is_assigned,
+                    value: then,
+                    expr: self.deferred(variable, then),
+                };
+            }
+        }
+        let value = self.choose(has_turn, next, variable);
+        Update::Everywhere(if value.arg == variable.arg { value } else { self.unchanging(value) })
+    }
+
+    /// An expression for a value, which does its last operator again if that reads no other variable
+    /// and cannot fail. The first step is then dead, unless something else reads it.
+    fn deferred(&mut self, variable: Bounded, value: Bounded) -> Expr {
+        let is_steady = |operand: Bounded| operand.arg == variable.arg || !self.is_carried(operand);
+        match self.definition(value) {
+            Some(&Expr::Binary(op, a, b))
+                if is_steady(a) && is_steady(b) && a.range.binary(op, b.range).is_some() =>
+            {
+                Expr::Binary(op, a, b)
+            }
+            _ => Expr::Copy(self.unchanging(value)),
+        }
+    }
+
+    pub fn update(&mut self, variable: Bounded, update: Update) {
+        match update {
+            Update::Everywhere(value) => self.assign(variable, value),
+            Update::Where { is_assigned, value, expr } => {
+                self.begin(Control::When { live: is_assigned.column() });
+                let value = if let Expr::Copy(original) = expr {
+                    original
+                } else {
+                    self.emit(expr, value.range, value.form)
+                };
+                let next = self.choose(is_assigned, value, variable);
+                self.assign(variable, next);
+                self.steps.push(Step::End);
+            }
+        }
+    }
+
+    /// The value, in a column that stays as it is while the variables are written.
+    pub fn unchanging(&mut self, value: Bounded) -> Bounded {
+        if self.is_carried(value) {
+            self.emit(Expr::Copy(value), value.range, value.form)
+        } else {
+            value
+        }
+    }
+
+    fn is_carried(&self, value: Bounded) -> bool {
+        value.arg.column().is_some_and(|column| self.carried.contains(&column))
+    }
+}
