@@ -30,6 +30,8 @@ pub(super) struct Builder {
     /// The variables of the program's own loops. Each is written only as a turn ends, so nothing that
     /// is computed from it outlives the value that it was computed from.
     pub carried: HashSet<ColumnId>,
+    /// The columns that choose between the next value of such a variable and its last.
+    pub masked_updates: HashSet<ColumnId>,
     pub pools: Vec<Sinks>,
     /// 1 in the lanes that run the instruction being lifted, and 0 in the others.
     pub live: Bounded,
@@ -47,6 +49,7 @@ impl Builder {
             columns: Vec::new(),
             made_at: Vec::new(),
             carried: HashSet::default(),
+            masked_updates: HashSet::default(),
             pools: Vec::new(),
             live: Bounded::ONE,
             at: 0,

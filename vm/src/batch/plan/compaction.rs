@@ -4,6 +4,7 @@
 //! gathers them into short columns, runs the region on those, and scatters the results back. That is
 //! scalar work for each live lane, so it pays only if enough vector work is saved.
 
+use super::builder::Builder;
 use super::kernel::{KernelSpec, SCALAR_COST};
 use super::step::{Control, Step};
 use super::value::{Bounded, ColumnId};
@@ -18,6 +19,10 @@ pub(in crate::batch) const MAX_COMPACTIONS: usize = (MAX_BLOCK / MIN_LEN).ilog2(
 
 /// What it costs to look through each lane for the live ones. A loop will do that sooner or later.
 const SEARCH_COST: u64 = 4;
+
+/// Steps that cost no more than this, such as one small die, would pay to be compacted only if
+/// hardly any lane were live.
+const MAX_CHEAP_COST: u64 = 3 * SEARCH_COST;
 
 #[derive(Debug, Default)]
 pub(in crate::batch) struct Compaction {
@@ -48,6 +53,42 @@ impl Compaction {
         }
         spent < self.cost.saturating_mul((len - live) as u64)
     }
+}
+
+/// Lets the steps of a condition run in every lane, if they are too cheap for its region to pay.
+pub(super) fn remove_cheap_regions(builder: &mut Builder) {
+    let mut kept: Vec<Step> = Vec::with_capacity(builder.steps.len());
+    // For each open region, where it begins and what its steps cost, while it may yet be removed.
+    let mut open: Vec<Option<(usize, u64)>> = Vec::new();
+    for step in std::mem::take(&mut builder.steps) {
+        let cost = match &step {
+            Step::Begin(region) => {
+                let is_condition = matches!(region.control, Control::When { .. });
+                open.push(is_condition.then_some((kept.len(), 0)));
+                Some(0)
+            }
+            Step::End => open.pop().flatten().map(|(begin, cost)| {
+                kept.remove(begin);
+                cost
+            }),
+            Step::Set { into, expr, guard } => {
+                Some(KernelSpec::of(expr, builder.columns[into.index()], guard.is_some()).cost)
+            }
+            Step::Require { .. }
+            | Step::Scalar(_)
+            | Step::Output { .. }
+            | Step::CountCapped(_)
+            | Step::Pool(_) => None,
+        };
+        if let Some(innermost) = open.last_mut() {
+            let summed = innermost.zip(cost).map(|((begin, so_far), cost)| (begin, so_far + cost));
+            *innermost = summed.filter(|&(_, cost)| cost <= MAX_CHEAP_COST);
+        }
+        if !matches!((&step, cost), (Step::End, Some(_))) {
+            kept.push(step);
+        }
+    }
+    builder.steps = kept;
 }
 
 /// Sets the end of each region, and the cost of running its steps once. Returns the cost of the whole

@@ -5,9 +5,10 @@
 //! 1. [`lift`] walks the bytecode, emits steps, and finds out what is asked of each pool.
 //! 2. [`tabulate`] turns functions of a small range into tables.
 //! 3. [`expand`] writes each term out as draws, arithmetic and loops.
-//! 4. [`fuse`] merges the pairs of steps that have a kernel together.
-//! 5. [`convert`] gives each column a lane type.
-//! 6. [`allocate`] gives each column a register.
+//! 4. [`compaction`] and [`update`] remove the regions and masks that would not pay.
+//! 5. [`fuse`] merges the pairs of steps that have a kernel together.
+//! 6. [`convert`] gives each column a lane type.
+//! 7. [`allocate`] gives each column a register.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -153,6 +154,9 @@ impl Plan {
         tabulate::tabulate(&mut builder);
         let is_read = remove_dead_code(&mut builder);
         expand::expand(&mut builder, &is_read)?;
+        remove_dead_code(&mut builder);
+        compaction::remove_cheap_regions(&mut builder);
+        update::remove_needless_masks(&mut builder);
         remove_dead_code(&mut builder);
         fuse::fuse(&mut builder);
         remove_dead_code(&mut builder);

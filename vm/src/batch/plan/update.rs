@@ -53,6 +53,9 @@ impl Builder {
             }
         }
         let value = self.choose(has_turn, next, variable);
+        if ![next.arg, variable.arg, has_turn.arg].contains(&value.arg) {
+            self.masked_updates.extend(value.arg.column());
+        }
         Update::Everywhere(if value.arg == variable.arg { value } else { self.unchanging(value) })
     }
 
@@ -87,8 +90,22 @@ impl Builder {
         }
     }
 
+    /// The conditions that an `and` joins, each in a column that stays as it is. Masking the live
+    /// lanes by one after another takes a step less than masking them by the whole.
+    pub fn unchanging_parts(&mut self, condition: Bounded) -> Vec<Bounded> {
+        let (mut parts, mut first) = (Vec::new(), condition);
+        while let Some(&Expr::Choose { condition, then, otherwise: Bounded::ZERO }) =
+            self.definition(first)
+        {
+            parts.push(then);
+            first = condition;
+        }
+        parts.push(first);
+        parts.into_iter().rev().map(|part| self.unchanging(part)).collect()
+    }
+
     /// The value, in a column that stays as it is while the variables are written.
-    pub fn unchanging(&mut self, value: Bounded) -> Bounded {
+    fn unchanging(&mut self, value: Bounded) -> Bounded {
         if self.is_carried(value) {
             self.emit(Expr::Copy(value), value.range, value.form)
         } else {
@@ -98,5 +115,29 @@ impl Builder {
 
     fn is_carried(&self, value: Bounded) -> bool {
         value.arg.column().is_some_and(|column| self.carried.contains(&column))
+    }
+}
+
+/// Lets idle lanes take the next value too, for each variable that nothing reads after its loop.
+pub(super) fn remove_needless_masks(builder: &mut Builder) {
+    let Builder { steps, columns, masked_updates, .. } = builder;
+    let mut last_read = vec![0; columns.len()];
+    for (at, step) in steps.iter().enumerate() {
+        step.for_each_read(|column| last_read[column.index()] = at);
+    }
+    // The ends of the regions around a step, as this goes from the last step to the first.
+    let mut ends = Vec::new();
+    for (at, step) in steps.iter_mut().enumerate().rev() {
+        if let Step::End = step {
+            ends.push(at);
+        } else if let Step::Begin(_) = step {
+            ends.pop();
+        } else if let Step::Set { into, expr, .. } = step
+            && let Expr::Choose { then: next, otherwise: variable, .. } = *expr
+            && masked_updates.contains(into)
+            && ends.last().is_some_and(|&end| last_read[variable.column().index()] < end)
+        {
+            *expr = Expr::Copy(next);
+        }
     }
 }

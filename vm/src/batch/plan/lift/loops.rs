@@ -117,9 +117,12 @@ impl<'a> Lifter<'a> {
                 let live = self.builder.live;
                 self.builder.at = start;
                 self.pay();
-                let again = self.builder.unchanging(condition);
+                let parts = self.builder.unchanging_parts(condition);
                 self.end_carrying(carried, live, condition);
-                self.builder.end_while_if(region, again);
+                let again = parts
+                    .into_iter()
+                    .fold(live, |so_far, part| self.builder.only_where(so_far, part));
+                self.builder.end_while(region, again);
                 self.leave_loop(outside);
                 self.note_capped(live);
             }

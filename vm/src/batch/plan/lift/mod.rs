@@ -19,7 +19,7 @@
 //!
 //! The d6 may be drawn in every lane. Those that take the other arm are *idle* meanwhile: their
 //! results are not used, and their failures do not count. An arm that rolls is also made a region, so
-//! that the runner can leave the idle lanes out when they are many.
+//! that the runner can leave the idle lanes out when they are many. A later pass removes it if it is cheap.
 //!
 //! One walk may not be enough. An instruction that cannot be lifted ends it, and those around it are
 //! marked as a span for the scalar VM. A loop may turn out to need wider ranges than were guessed for
