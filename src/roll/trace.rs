@@ -33,7 +33,7 @@ pub(super) fn results_line(totals: &[Value]) -> String {
 
 fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
     if let Some(row) = &step.row {
-        return matches!(step.op, Op::If | Op::Matched).then(|| row_line(row, step, source));
+        return matches!(step.op, Op::If | Op::Matched(_)).then(|| row_line(row, step, source));
     }
     let written = step.span.text(source).chars().take(MAX_SOURCE_CHARS);
     let written = one_line(&written.collect::<String>());
@@ -45,7 +45,7 @@ fn describe(step: &Executed<'_>, source: &str) -> Option<String> {
         tray.text
     };
     Some(match step.op {
-        Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) | Op::Matched => return None,
+        Op::Else | Op::EndIf | Op::Rounds(_) | Op::Split(_) | Op::Matched(_) => return None,
         // Only a game has these, and it is told as a story.
         Op::While(..) | Op::Do | Op::EndWhile(_) | Op::For(..) | Op::EndFor(_) | Op::Given => {
             return None;

@@ -65,6 +65,33 @@ fn variables_are_written_all_at_once_and_only_in_live_lanes() {
 }
 
 #[test]
+fn a_wide_variable_may_be_assigned_in_few_lanes_or_none() {
+    let games = [
+        "var @r = 1.0; for @i in 1..@x do if @i <= @y do @r := @r / 2 end end; floor(@r * 1000)",
+        "var @r = 1.0; for @i in 1..30 do if @i * @y == @x * 4 do @r += @y end end; @r",
+        "var @a = 1.5; var @b = 2.5; var @n = @x
+         while @n > 0 do
+           let @c = @a; @n -= @y
+           if @n % 2 == 0 do @a := @b + 1 end
+           if @n % 3 == 0 do @b := @c end
+         end; @a; @b",
+        "var @on = @y > 3; var @r = 0.5
+         for @i in 1..20 do if @on do @r += @i end; @on := @i % @x == 0 end; @r",
+        "var @n = 1; for @i in 1..@x do if @i > @y do @n := @n * 2 end end; @n",
+    ];
+    assert_agree("d40", "d6", &games);
+}
+
+#[test]
+fn a_condition_bounds_one_variable_by_another() {
+    let game = "var @bank = 50; var @bet = 1
+                while @bank >= @bet and @bank < 60 do
+                  if d2 == 1 do @bank += @bet; @bet := 1 else @bank -= @bet; @bet := 2 * @bet end
+                end; @bank";
+    assert!(compile(game).engine().ends_with("up to 8 bits"));
+}
+
+#[test]
 fn a_condition_narrows_only_its_own_arm() {
     let games = [
         "if @x > 0 and @x < 100 then @x + 27 else @x - 1",
@@ -225,6 +252,24 @@ fn a_rare_fault_is_the_same_on_both_vms() {
     }
 }
 
+#[test]
+fn every_engine_names_the_key_that_no_row_matches() {
+    let program = compile("var @k = d500; @k += 5; table(@k, < 300: 1, > 300: 2)");
+    let mut roller = program.roller(1);
+    let rolled = (0..20_000).find_map(|_| roller.total().err());
+    let replayed = program.replay(&[295]).roll().err();
+    let simulated = program.simulation().seed(1).simd(batch_vm()).run(20_000).err();
+    for error in [rolled, replayed, simulated] {
+        assert_eq!(error.unwrap().diagnostics()[0].message(), "no row of this table matches 300");
+    }
+}
+
+fn with_work_limit(source: &str, steps: u64) -> Program {
+    let mut limits = Limits::default();
+    limits.steps = steps;
+    Options::new().limits(limits).compile(source).unwrap()
+}
+
 /// The heavy trials are too rare for the planner's probes to meet one.
 #[test]
 fn a_metered_plan_stops_at_the_same_limit_as_the_scalar_vm() {
@@ -239,11 +284,7 @@ fn a_metered_plan_stops_at_the_same_limit_as_the_scalar_vm() {
                     end
                   end
                   @n";
-    let with_limit = |steps| {
-        let mut limits = Limits::default();
-        limits.steps = steps;
-        Options::new().limits(limits).compile(source).unwrap()
-    };
+    let with_limit = |steps| with_work_limit(source, steps);
     let limits = Vec::from_iter(0..200_000);
     let least =
         limits.partition_point(|&steps| code_of_failure(&with_limit(steps), None).is_some());
@@ -253,6 +294,18 @@ fn a_metered_plan_stops_at_the_same_limit_as_the_scalar_vm() {
         assert!(program.engine().starts_with("vectorised"));
         assert_eq!(code_of_failure(&program, batch_vm()).as_deref(), code);
     }
+}
+
+/// Under the lower limit, a block uses up its allowance though no trial comes near the limit.
+#[test]
+fn a_block_that_starts_again_with_its_meter_rolls_the_same_dice() {
+    let source = "var @n = 0; var @i = 0
+                  while @i < 100 do @i += 1; while d50 > 1 and d3000 > 1 do @n += 1 end end; @n";
+    let [low, high] = [100_000, 2_000_000].map(|steps| {
+        let program = with_work_limit(source, steps);
+        program.simulation().seed(1).simd(batch_vm()).run(1000).unwrap().outputs()[0].summary()
+    });
+    assert_eq!(low.pmf(), high.pmf());
 }
 
 #[test]

@@ -33,8 +33,8 @@ pub enum Fault {
     TooMuchWork { limit: u64 },
     #[error("this list is empty, so it has no first entry to describe")]
     EmptyList,
-    #[error("no row of this table matches")]
-    NoMatch,
+    #[error("no row of this table matches{}", .key.map_or(String::new(), |key| format!(" {key}")))]
+    NoMatch { key: Option<i64> },
     #[error("no try out of {MAX_TRIES} was kept, and the last one failed this condition")]
     NeverGiven,
     #[error("the code outputs a text that it does not hold")]

@@ -97,7 +97,7 @@ fn the_verifier_refuses_a_loop_that_might_not_end() {
         (vec![roll(), map(), one(), EndRepeat], blocks),
         (vec![roll(), Rounds(Cap(1)), begin(&[])], blocks),
         // A turn leaves as many words as the loop carries.
-        (vec![one(), begin(&[0]), get(0), Do, get(0), EndWhile(1), get(0), Matched], None),
+        (vec![one(), begin(&[0]), get(0), Do, get(0), EndWhile(1), get(0), Matched(None)], None),
         (vec![begin(&[0]), one(), Do, one(), EndWhile(1)], stack),
         (vec![one(), begin(&[0]), one(), Do, EndWhile(0)], blocks),
         (vec![one(), begin(&[0]), one(), Do, EndWhile(1)], stack),
@@ -109,23 +109,27 @@ fn the_verifier_refuses_a_loop_that_might_not_end() {
         (vec![one(), one(), one(), count(&[0]), EndFor(0)], blocks),
         (vec![roll(), map(), EndMap], stack),
         // Only the loop stores its parameters and its counter, and only they outlast it.
-        (vec![one(), one(), one(), count(&[0]), get(1), EndFor(1), get(0), Matched], None),
+        (vec![one(), one(), one(), count(&[0]), get(1), EndFor(1), get(0), Matched(None)], None),
         (vec![one(), begin(&[0]), one(), Do, one(), Store(Local(0)), one(), EndWhile(1)], slot),
         (vec![one(), one(), begin(&[0, 0])], slot),
         (vec![one(), begin(&[0]), one(), Do, one(), begin(&[0])], slot),
         (vec![one(), begin(&[u32::MAX])], slot),
         (vec![one(), one(), count(&[]), one(), Store(Local(1)), EndFor(0)], slot),
         (vec![one(), one(), one(), count(&[1])], slot),
-        (vec![one(), one(), count(&[]), EndFor(0), get(1), Matched], slot),
-        (vec![begin(&[]), one(), Store(Local(0)), one(), Do, EndWhile(0), get(0), Matched], slot),
-        (vec![roll(), map(), get(0), EndMap, get(0), Matched], slot),
+        (vec![one(), one(), count(&[]), EndFor(0), get(1), Matched(None)], slot),
+        (
+            vec![begin(&[]), one(), Store(Local(0)), one(), Do, EndWhile(0), get(0), Matched(None)],
+            slot,
+        ),
+        (vec![roll(), map(), get(0), EndMap, get(0), Matched(None)], slot),
+        (vec![one(), Matched(Some(Local(0)))], slot),
         // No pool crosses a loop's brackets in the tray.
         (vec![map(), one(), EndMap], Some(Flaw::Tray)),
         (vec![roll(), map(), Query(rules::Query::Sum), EndMap], Some(Flaw::Tray)),
         (vec![roll(), begin(&[]), Query(rules::Query::Sum)], Some(Flaw::Tray)),
         // A restart leaves no loop open, and nothing on the stack.
         (vec![one(), Given], None),
-        (vec![one(), one(), Given, Matched], stack),
+        (vec![one(), one(), Given, Matched(None)], stack),
         (vec![one(), If, one(), Given, Else, EndIf], blocks),
         (vec![begin(&[]), one(), Do, one(), Given, EndWhile(0)], blocks),
     ];

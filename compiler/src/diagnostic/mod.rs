@@ -97,7 +97,7 @@ impl Diagnostic {
                 with_hint(Code::BadCount, "a deck has one card for each face of its die")
             }
             Fault::TooManyTurns { .. } => with_hint(Code::Limit, "bring its two ends closer"),
-            Fault::NoMatch => with_hint(Code::NoMatch, "add a last row such as `else: 0`"),
+            Fault::NoMatch { .. } => with_hint(Code::NoMatch, "add a last row such as `else: 0`"),
             Fault::NeverGiven => with_hint(
                 Code::NeverGiven,
                 "the conditions are impossible, or too rare to meet by starting again",

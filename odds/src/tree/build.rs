@@ -154,7 +154,7 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
                 return self.bind_all(bindings.iter(), body);
             }
             NodeKind::Table { key, ref rows } => {
-                let mut rest = self.add(Expr::Fail(Fault::NoMatch), &[], span)?;
+                let mut rest = self.add(Expr::Fail(Fault::NoMatch { key: None }), &[], span)?;
                 for row in rows.iter().rev() {
                     let value = self.build(row.value, steps, wanted.clone())?;
                     rest = match self.row_test(key.local, row)? {

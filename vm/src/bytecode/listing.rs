@@ -26,6 +26,7 @@ listed! {
     u32 => |number| number.to_string();
     i64 => |number| number.to_string();
     Local => |local| format!("${}", local.0);
+    Option<Local> => |local| suffix("", *local);
     Shelf => |shelf| format!("%{}", shelf.0);
     Sides => |sides| format!("d{}", sides.0);
     Cap => |cap| format!("cap {}", cap.0);

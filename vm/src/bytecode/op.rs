@@ -192,8 +192,8 @@ opcodes! {
     0x2d "end_map"     EndMap                                  [1 => 0] Fills
     /// Ends the attempt if the popped word is zero. No block is open, and the stack is left empty.
     0x2e "given"       Given                                   [1 => 0] Clobbers
-    /// Fails if the popped word is zero: the test of the last row of a table that has no `else`.
-    0x2f "matched"     Matched                                 [1 => 0] Ignores
+    /// Fails if the popped word is zero, as no row of a table matches. The error names an integer key.
+    0x2f "matched"     Matched(key: Option<Local>)             [1 => 0] Ignores
 
     /// Fills the tray with new dice.
     0x30 "roll"        Roll(count: Arg, die: Die)              [0 => 0] Rolls

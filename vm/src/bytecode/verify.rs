@@ -240,7 +240,7 @@ impl Verifier<'_> {
             | Op::Unary(_)
             | Op::Binary(_)
             | Op::Offset(_)
-            | Op::Matched
+            | Op::Matched(_)
             | Op::Filter(_)
             | Op::Without(_)
             | Op::Combine(_)

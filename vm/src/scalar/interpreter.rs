@@ -200,9 +200,10 @@ impl<N: Note, S: FaceSource> Interpreter<'_, N, S> {
                     0 => return Err(Fault::NeverGiven),
                     _ => {}
                 },
-                Op::Matched => {
+                Op::Matched(key) => {
                     if pop!() == 0 {
-                        return Err(Fault::NoMatch);
+                        let key = key.map(|key| trial.words[key.0 as usize]);
+                        return Err(Fault::NoMatch { key });
                     }
                 }
 

@@ -92,7 +92,7 @@ impl Emitter<'_> {
         }
         if last.keys != Keys::Any {
             self.row_test(key, last);
-            self.push(Op::Matched, node);
+            self.push(Op::Matched((key.kind == Kind::Integer).then_some(key.local)), node);
         }
         self.node(last.value);
         self.mark(node.shows, Role::Row(others.len() as u32));

@@ -60,6 +60,21 @@ pub(in crate::batch) enum Failure {
         wanted: Bounded,
         deck: Bounded,
     },
+    NoMatch {
+        key: Option<Bounded>,
+    },
+}
+
+impl Failure {
+    /// The values that its fault names, besides the one that is too low.
+    fn operands(self) -> impl Iterator<Item = Bounded> {
+        let operands = match self {
+            Self::Always(_) | Self::Naming(_) => [None, None],
+            Self::TooFewCards { wanted, deck } => [Some(wanted), Some(deck)],
+            Self::NoMatch { key } => [key, None],
+        };
+        operands.into_iter().flatten()
+    }
 }
 
 impl From<Fault> for Failure {
@@ -249,9 +264,7 @@ impl Step {
                 guard.iter().for_each(|guard| read(guard.live));
             }
             Self::Require { value, failure, guard, .. } => {
-                if let Failure::TooFewCards { wanted, deck } = failure {
-                    [wanted.arg, deck.arg].into_iter().for_each(&mut read);
-                }
+                failure.operands().for_each(|operand| read(operand.arg));
                 [value.arg, guard.live].into_iter().for_each(read)
             }
             Self::Begin(region) => {

@@ -54,6 +54,7 @@ impl Runner {
             Some(match failure {
                 Failure::Always(fault) => fault,
                 Failure::Naming(fault) => fault(word(value)),
+                Failure::NoMatch { key } => Fault::NoMatch { key: key.map(word) },
                 Failure::TooFewCards { wanted, deck } => {
                     Fault::TooFewCards { wanted: word(wanted), deck: word(deck) as u32 }
                 }

@@ -9,7 +9,7 @@ use crate::scalar::Note;
 use crate::scalar::interpreter::Interpreter;
 use crate::scalar::trial::Trial;
 use crate::word::Word;
-use crate::{Program, Random, RunError};
+use crate::{Fault, Program, Random, RunError};
 
 /// A longer program is left to the interpreter, so that it does not take far more memory.
 const MAX_OPS: usize = 1 << 12;
@@ -123,9 +123,14 @@ impl Steps {
                         (words[counter], next) = (words[counter] + 1, target);
                     }
                 }
-                Step::Require { word, fault, at } => {
+                Step::Given { word, at } => {
                     if words[word] == 0 {
-                        return Err(fault.at(at));
+                        return Err(Fault::NeverGiven.at(at));
+                    }
+                }
+                Step::Matched { word, key, at } => {
+                    if words[word] == 0 {
+                        return Err(Fault::NoMatch { key: key.map(|key| words[key]) }.at(at));
                     }
                 }
 

@@ -46,8 +46,9 @@ pub(super) enum Step {
     /// Jumps past its loop if that has no turns. The counter has its first value already.
     For { counter: Slot, last: Slot, at: usize, target: usize },
     EndFor { counter: Slot, last: Slot, target: usize },
-    /// Ends with the fault if the word is zero.
-    Require { word: Slot, fault: Fault, at: usize },
+    /// This and the next end the attempt if the word is zero.
+    Given { word: Slot, at: usize },
+    Matched { word: Slot, key: Option<Slot>, at: usize },
 
     /// A few plain dice and a constant.
     Sum { to: Slot, dice: Handful, offset: Word, at: usize },

@@ -21,7 +21,7 @@ use crate::arithmetic::{Binary, Compare};
 use crate::rules::{Arg, Local};
 use crate::source::Handful;
 use crate::word::Word;
-use crate::{Fault, Kind, Op, Program};
+use crate::{Kind, Op, Program};
 
 /// The steps, and the constants that have to follow the machine's stack.
 pub(super) fn translate(program: &Program) -> (Vec<Step>, Vec<Word>) {
@@ -137,8 +137,14 @@ impl Translator<'_> {
                 self.carry(carried);
                 self.open(Step::For { counter, last, at, target: 0 });
             }
-            Op::Given => self.require(Fault::NeverGiven, at),
-            Op::Matched => self.require(Fault::NoMatch, at),
+            Op::Given => {
+                let word = self.pop();
+                self.steps.push(Step::Given { word, at });
+            }
+            Op::Matched(key) => {
+                let (word, key) = (self.pop(), key.map(|key| key.0 as Slot));
+                self.steps.push(Step::Matched { word, key, at });
+            }
 
             Op::Roll(..)
             | Op::Filter(_)
@@ -206,11 +212,6 @@ impl Translator<'_> {
         self.steps.extend(
             moves.filter(|(to, from)| to != from).map(|(to, from)| Step::Copy { to, from }),
         );
-    }
-
-    fn require(&mut self, fault: Fault, at: usize) {
-        let word = self.pop();
-        self.steps.push(Step::Require { word, fault, at });
     }
 
     fn on_pools(&mut self, at: usize) {

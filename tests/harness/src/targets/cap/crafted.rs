@@ -75,7 +75,7 @@ fn change(ops: &mut Vec<Op>, choices: &mut Unstructured<'_>) {
         (5 | 7, _) => _ = ops.remove(at),
         (8, _) => ops[at] = ops[other].clone(),
         _ => {
-            let test = [Op::Do, Op::Given, Op::Matched][below(3)].clone();
+            let test = [Op::Do, Op::Given, Op::Matched(None)][below(3)].clone();
             ops.splice(at..at, [Op::Push(Arg::Integer(below(2) as i64)), test]);
         }
     }

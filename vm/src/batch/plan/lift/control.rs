@@ -7,13 +7,12 @@ use super::Lifter;
 use super::loops::{For, Listing, While};
 use super::tray::Tray;
 use super::unroll::Unrolled;
-use crate::Fault;
 use crate::arithmetic::{Compare, Unary};
 use crate::batch::plan::facts::Checkpoint;
 use crate::batch::plan::range::Range;
-use crate::batch::plan::step::{Control, Step};
+use crate::batch::plan::step::{Control, Failure, Step};
 use crate::batch::plan::value::Bounded;
-use crate::rules::Cap;
+use crate::rules::{Cap, Local};
 
 /// How deep regions may nest. The runner recurses into them, on whatever stack the caller has.
 pub(super) const MAX_REGIONS: usize = 128;
@@ -65,9 +64,10 @@ impl Lifter<'_> {
         }
     }
 
-    pub(super) fn matched(&mut self) {
+    pub(super) fn matched(&mut self, key: Option<Local>) {
         let condition = self.pop_condition();
-        self.builder.require(condition, 1, Fault::NoMatch);
+        let key = key.map(|key| self.locals[key.0 as usize]);
+        self.builder.require(condition, 1, Failure::NoMatch { key });
     }
 
     /// Lifts the `if` at `at`, and returns the index of the next instruction to lift.

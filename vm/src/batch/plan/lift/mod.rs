@@ -279,7 +279,7 @@ impl<'a> Lifter<'a> {
             Op::Map(entry, entries) => return self.begin_map(at, entry, entries),
             Op::EndMap => return Ok(self.end_map(at)),
             Op::Given => self.given(at),
-            Op::Matched => self.matched(),
+            Op::Matched(key) => self.matched(key),
             Op::Filter(Test { compare, against }) => {
                 self.filter(Test { compare, against: self.value(against) })?
             }
