@@ -9,7 +9,7 @@ use super::assignments::Assignments;
 use super::names::Bound;
 use super::vars::Assign;
 use crate::ir::*;
-use crate::syntax::{Body, ExprId, Name, Statement, StatementKind};
+use crate::syntax::{Body, ExprId, ExprKind, Name, Statement, StatementKind};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
@@ -140,6 +140,7 @@ impl Checker<'_> {
         {
             self.report_certain_fault(fault, span);
         }
+        self.warn_of_backward_range(bounds);
         let before = self.assigned(block, 2)?;
         let (carried, counter) = (self.new_versions(&before), self.new_local());
         self.set_name(name, Bound::Number(counter, Kind::Integer));
@@ -147,6 +148,24 @@ impl Checker<'_> {
             (Turns::For { counter, first, last }, self.path(&body.statements, &carried));
         let (initial, expr) = (before.iter().map(|var| var.local).collect(), bounds[0]);
         Some(Binding::Loop(Box::new(Loop { turns, carried, initial, body, expr, span })))
+    }
+
+    /// Only numbers that are written out count. With a name or a roll, no turns may be what is meant.
+    fn warn_of_backward_range(&mut self, bounds: [ExprId; 2]) {
+        let [first, last] = bounds.map(|id| &self.tree[id]);
+        if let (ExprKind::Integer(from), ExprKind::Integer(to)) = (&first.kind, &last.kind)
+            && to < from
+        {
+            let message = "this range runs backwards, so the loop never turns";
+            self.report(
+                Diagnostic::new(Code::NoEffect, first.span.to(last.span), message)
+                    .hint("a `for` counts up; to count down, subtract its name from a number")
+                    .fix(
+                        "turn it round",
+                        &[(first.span, &to.to_string()), (last.span, &from.to_string())],
+                    ),
+            );
+        }
     }
 
     fn branch(

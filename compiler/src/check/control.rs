@@ -4,7 +4,7 @@ use super::chain::Partial;
 use super::{Checker, INVALID};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, Operator};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn condition(&mut self, id: ExprId) -> NodeId {
@@ -29,14 +29,22 @@ impl Checker<'_> {
             span,
             format!("this is {what}, and a condition has to be true or false"),
         );
-        let last = self.tree[self.tree.unbracketed(id)].modifiers().last();
-        self.refuse(match last.and_then(|modifier| modifier.rule.lone_target_operator()) {
+        self.refuse(match self.unspaced_comparison(id) {
             Some(operator) => refusal.fix_around("to compare the total", " ", operator, " "),
             None if ty == Type::TEXT => {
                 refusal.hint("compare it with a text, as in `… == \"hit\"`")
             }
             None => refusal.hint("compare it with something, as in `… > 0`"),
         })
+    }
+
+    /// The operator that was read as a term's last modifier, and would compare its total if it had
+    /// spaces around it: the `>` of `2d6>7`, or the `!=` of `2d6!=7`.
+    pub(super) fn unspaced_comparison(&self, id: ExprId) -> Option<Span> {
+        let last = self.tree[self.tree.unbracketed(id)].modifiers().last()?;
+        let start = last.span.range().start;
+        let not_equal = self.source[start..].starts_with("!=").then(|| Span::new(start, start + 2));
+        last.rule.lone_target_operator().or(not_equal)
     }
 
     pub(super) fn logic(&mut self, first: ExprId, links: &[syntax::Link]) -> NodeId {

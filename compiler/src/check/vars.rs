@@ -113,6 +113,11 @@ impl Checker<'_> {
         let message = format!("{} holds {holds}, and {problem}", quote(&assign.name.text));
         let refusal = Diagnostic::new(Code::WrongType, span, message)
             .related(first.span, "its first value sets its type");
+        if let (Kind::Boolean, Assignment::Set) = (var.kind, assign.operator)
+            && let Some(operator) = self.unspaced_comparison(assign.value)
+        {
+            return refusal.fix_around("to compare the total", " ", operator, " ");
+        }
         match (var.kind, given, &first.kind) {
             (Kind::Integer, Kind::Real, _) => {
                 let refusal = refusal.fix_around("to round down", "floor(", span, ")");

@@ -197,7 +197,10 @@ impl Parser<'_> {
                 break;
             }
             self.around.indent = self.cursor.next.indent;
-            if owner == Owner::Value && self.token() == Token::Plus {
+            // A last line such as `-@loss` is an ordinary value.
+            let is_negation =
+                self.token() == Token::Minus && self.cursor.second().gap == Gap::Touching;
+            if owner == Owner::Value && !is_negation {
                 self.warn_of_leading_sign(statements.last().and_then(Statement::expr));
             }
             let before = self.cursor.previous;

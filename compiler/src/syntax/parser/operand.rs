@@ -270,6 +270,10 @@ fn unknown_function(word: &str, span: Span) -> Diagnostic {
 fn wrong_argument_count(function: &Function, count: usize, call: Span) -> Diagnostic {
     let problem = if count < *function.arity().start() { "too few" } else { "too many" };
     let message = format!("{problem} arguments for `{}`", function.signature());
-    Diagnostic::new(Code::ArgumentCount, call, message)
-        .hint(format!("for example `{}`", function.doc.example))
+    let hint = match (function.doc.word, count) {
+        ("max", 1) => "`highest(…)` gives the highest entry of one pool or list".into(),
+        ("min", 1) => "`lowest(…)` gives the lowest entry of one pool or list".into(),
+        _ => format!("for example `{}`", function.doc.example),
+    };
+    Diagnostic::new(Code::ArgumentCount, call, message).hint(hint)
 }

@@ -153,6 +153,7 @@ impl Parser<'_> {
     /// Reports that the text from `start` on is not how this pattern is written.
     fn respelt(&mut self, start: Span, pattern: Pattern) -> Pattern {
         let text = match pattern {
+            Pattern::Range(first, last) if first == last => first.to_string(),
             Pattern::Range(first, last) => format!("{first}..{last}"),
             Pattern::Compare(compare, key) => format!("{} {key}", compare.symbol()),
             Pattern::Text(index) => format!("\"{}\"", self.tree.texts[index as usize]),
@@ -165,7 +166,7 @@ impl Parser<'_> {
         pattern
     }
 
-    /// `else`, or a word that stands for it or lacks its quotes.
+    /// `else`, or a word that stands for it or for a number, or that lacks its quotes.
     fn word_as_pattern(&mut self) -> Option<(Pattern, Span)> {
         let rest = self.cursor.text_from(self.cursor.next);
         let word = match lexer::label_length(rest) {
@@ -186,9 +187,11 @@ impl Parser<'_> {
         self.cursor.resume();
         let means_else =
             ["_", "default", "otherwise"].iter().any(|one| one.eq_ignore_ascii_case(word));
-        let pattern = match (is_else, means_else) {
-            (true, _) => Pattern::Else,
-            (_, true) => self.respelt(span, Pattern::Else),
+        let boolean = (0..).zip(["false", "true"]).find(|(_, one)| one.eq_ignore_ascii_case(word));
+        let pattern = match (is_else, means_else, boolean) {
+            (true, ..) => Pattern::Else,
+            (_, true, _) => self.respelt(span, Pattern::Else),
+            (.., Some((key, _))) => self.respelt(span, Pattern::Range(key, key)),
             _ => {
                 let text = Pattern::Text(self.intern(word));
                 self.respelt(span, text)
