@@ -46,6 +46,7 @@ fn hover() {
         "tr$ue",
         "let @a = d4; ab$ove: @a; given @a > 2",
         "let @$a = d4; given @a > 2; @a",
+        "let @a = d$4; given @a > 2; @a",
         "let @a = d4; giv$en @a > 3; @a",
         "let @a = d4; given @a > 4; o$ut: @a",
     ];
@@ -74,6 +75,8 @@ fn completion() {
         "var @hp = 1\nfor @i in 1..2 do let @r = d6 end\n@$",
         "var @hp = 1\nif @hp > 0 do\n  @hp -= 1\ne$",
         "var @hp = 1\nwhile @hp > 0 do\n  @hp -= 1\ne$",
+        "var @hp = 1\nwhile @hp > 0 do\n  if @hp > 1 do\n    @hp -= 1\n  e$\nend",
+        "var @hp = 1\nif @hp > 0 do\n  @hp -= 1\n  e$",
         "var @hp = 1\nwhile @hp > 0 $",
         "var @hp = 1\n@hp $",
         "var @hp = 1\n@hp +$",

@@ -263,8 +263,10 @@ impl Completer<'_> {
         let starts_value = |doc: &&Doc| matches!(doc.word, "not" | "true" | "false" | "do");
         let starts_action = self.starts_action;
         for doc in docs.iter().filter(|doc| !(starts_action && starts_value(doc))) {
-            // The stray `?` takes the blame for whatever is missing after the word.
-            if self.finishes_word(Candidate { word: doc.word, tail: " ?", fits }) {
+            // The stray `?` takes the blame for whatever is missing after the word. A definition
+            // needs its name to be found misplaced.
+            let tail = if matches!(doc.word, "def" | "input") { " @_ = ?" } else { " ?" };
+            if self.finishes_word(Candidate { word: doc.word, tail, fits }) {
                 self.offer(doc.word, CompletionKind::Keyword, self.word.len(), Block::of_doc(doc));
             }
         }

@@ -1,6 +1,6 @@
 //! Trying a candidate at the cursor, to see whether the compiler takes it there.
 
-use dicevm_compiler::syntax::{Class, StatementKind};
+use dicevm_compiler::syntax::{Class, Classified, Edge, Statement, StatementKind};
 use dicevm_compiler::{Analysis, Code, Diagnostic, Options, Span};
 
 use crate::program::Program;
@@ -27,9 +27,12 @@ impl Probe {
     /// `None` if the statement is too long.
     pub fn new(program: &Program, cursor: usize, options: &Options) -> Option<Self> {
         let (start, earlier) = match program.statements_through(cursor) {
-            [earlier @ .., current] => (current.span.range().start, earlier.last()),
-            [] => (0, None),
+            // A line that is not indented is read as coming after such a block, but may be its `end`.
+            [earlier @ .., block, _] if lacks_end(program, block) => (block.span, earlier.last()),
+            [earlier @ .., current] => (current.span, earlier.last()),
+            [] => (Span::at(0), None),
         };
+        let start = start.range().start;
         // Settings have to come first, so `0;` stands in for the statements that rule them out.
         let is_past_settings =
             earlier.is_some_and(|one| !matches!(one.kind, StatementKind::Setting));
@@ -93,4 +96,16 @@ impl Probe {
                 && self.accepts(candidate, typed)
         })
     }
+}
+
+/// Whether a statement is a block that has not been closed.
+fn lacks_end(program: &Program, statement: &Statement) -> bool {
+    let tokens = program.tokens_before(statement.span.range().end).iter().rev();
+    let own = tokens.take_while(|token| token.span.start >= statement.span.start);
+    let depth = |token: &Classified| match token.class {
+        Class::Block(Edge::Open) => 1,
+        Class::Block(Edge::Close) => -1,
+        _ => 0,
+    };
+    own.map(depth).sum::<i64>() > 0
 }

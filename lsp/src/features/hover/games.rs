@@ -93,9 +93,14 @@ impl Cursor<'_> {
     }
 
     pub(super) fn is_under_given(&self, symbol: &Symbol) -> bool {
-        let mut statements = self.program.analysis.tree.statements.iter();
         self.program.is_top_level(symbol)
-            && statements.any(|one| matches!(one.kind, StatementKind::Given(_)))
+            && self.program.analysis.tree.statements.iter().any(is_given)
+    }
+
+    /// Whether the program has a `given`, and the cursor is not in one.
+    pub(super) fn is_conditioned(&self) -> bool {
+        self.program.analysis.tree.statements.iter().any(is_given)
+            && !self.program.statement_at(self.offset).is_some_and(is_given)
     }
 
     /// Whether a `let` is among the actions of a block.
@@ -150,4 +155,8 @@ impl Cursor<'_> {
         blocks.extend(self.in_figures(odds, |_| "That is".into()));
         Some(Hover { span: row.span, blocks })
     }
+}
+
+fn is_given(statement: &Statement) -> bool {
+    matches!(statement.kind, StatementKind::Given(_))
 }

@@ -230,6 +230,9 @@ impl Cursor<'_> {
                 "These are the ≈{kept} of all trials that `given` keeps."
             )));
         }
+        if summary.trials().is_none() && self.is_conditioned() {
+            blocks.push(Block::Docs("These odds are from before any `given`.".into()));
+        }
         if capped > 0.0 {
             let capped = percent(capped);
             blocks.push(Block::Docs(format!(
