@@ -1,5 +1,7 @@
 //! A program's stages as text, and how a simulation would run it.
 
+use std::collections::HashSet;
+
 use dicevm_compiler::Span;
 use dicevm_compiler::text::title;
 use dicevm_vm::batch::{Plan, Unplanned};
@@ -46,7 +48,9 @@ impl Program {
             Err(reason) => return vec![format!("scalar, because {reason}")],
         };
         let (offsets, source) = (self.code().offsets(), SourceText::new("", self.source()));
-        let spans = plan.scalar_spans().map(|span| {
+        // A plan can hold the same code twice, as it does the condition of a `while`.
+        let mut seen = HashSet::new();
+        let spans = plan.scalar_spans().filter(|span| seen.insert(span.ops.start)).map(|span| {
             // A file whose code is not that of its source has no places to point at.
             let place = self.compilation().map_or(String::new(), |compilation| {
                 let sites = compilation.compiled.sites[span.ops.clone()].iter();
