@@ -6,17 +6,13 @@
 //! `@f`, and then `@a` and `@f`. A name that a block declares leaves the table at its end.
 
 mod assignment;
+mod not_visible;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, quote};
 use crate::syntax::{Body, ExprId, ExprKind, Name, Statement, StatementKind, Tree};
-use crate::{Code, Diagnostic, Options, Remedy, Span};
-
-/// A suggestion compares a name with many others, so only the first undefined names get one, and
-/// only from among the latest symbols.
-const MAX_SUGGESTIONS: usize = 20;
-const MAX_CANDIDATES: usize = 10_000;
+use crate::{Code, Diagnostic, Options, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub u32);
@@ -349,68 +345,7 @@ impl<'a> Resolver<'a> {
             self.names.by_start.get_or_insert_default().insert(name.span.start, id);
             return Ok(id);
         }
-        let explained = self.used_too_late(name).or_else(|| self.used_too_early(name));
-        Err(Box::new(explained.unwrap_or_else(|| self.undefined(name))))
-    }
-
-    /// Explains a use of a name whose block has ended.
-    fn used_too_late(&self, name: &Name) -> Option<Diagnostic> {
-        let symbol = &self.names[*self.ended.as_ref()?.get(&*name.text)?];
-        let message = format!("{} lasts only to the end of its block", quote(&name.text));
-        let late = Diagnostic::new(Code::UnknownName, name.span, message)
-            .hint("declare a `var` above the block, and assign to it inside");
-        Some(late.related(symbol.definition?, "it is declared"))
-    }
-
-    /// Explains a use of a name that this statement or a later one defines.
-    fn used_too_early(&mut self, name: &Name) -> Option<Diagnostic> {
-        let tree = self.tree;
-        let definitions = self.definitions.get_or_insert_with(|| {
-            let named =
-                |statement: &'a Statement| Some((&*statement.defined_name()?.text, statement));
-            tree.statements.iter().rev().filter_map(named).collect()
-        });
-        let statement = *definitions.get(&*name.text)?;
-        let is_inside = statement.span.contains(name.span.range().start);
-        let (problem, hint) = match (&statement.kind, is_inside) {
-            (StatementKind::Def { .. }, true) => (
-                "calls itself, and there is no recursion",
-                "`!` and `r` roll again while a die matches, and `repeat` rolls many times",
-            ),
-            (StatementKind::Def { .. }, false) => (
-                "is used before it is defined",
-                "move its definition up; there is no recursion, so two `def`s cannot call each other",
-            ),
-            (_, true) => (
-                "is used in its own definition",
-                "a name keeps its value; give the new value another name",
-            ),
-            (_, false) => ("is used before it is defined", "move its definition up"),
-        };
-        let message = format!("{} {problem}", quote(&name.text));
-        let early = Diagnostic::new(Code::UnknownName, name.span, message).hint(hint);
-        Some(early.related(statement.defined_name()?.span, "it is defined"))
-    }
-
-    fn undefined(&mut self, name: &Name) -> Diagnostic {
-        let mut unknown = Diagnostic::new(
-            Code::UnknownName,
-            name.span,
-            format!("undefined name {}", quote(&name.text)),
-        );
-        self.suggestions += 1;
-        if self.suggestions <= MAX_SUGGESTIONS {
-            let latest =
-                &self.names.symbols[self.names.symbols.len().saturating_sub(MAX_CANDIDATES)..];
-            let visible =
-                latest.iter().filter(|symbol| symbol.scope.contains(name.span.range().start));
-            unknown = unknown.suggest(name.span, &name.text, visible.map(|symbol| &*symbol.name));
-        }
-        if unknown.fixes.is_empty() {
-            let hint = "define it earlier with `let`, `def` or `input`";
-            unknown = unknown.hint(hint).remedy(Remedy::SetInput);
-        }
-        unknown
+        Err(Box::new(self.not_visible(name)))
     }
 
     fn report_unused_names(&mut self) {

@@ -26,6 +26,7 @@ mod statement;
 mod table;
 mod term;
 mod text;
+mod unknown_word;
 
 use std::sync::Arc;
 

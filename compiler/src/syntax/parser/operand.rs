@@ -3,7 +3,7 @@
 use dicevm_vm::arithmetic::{Compare, checked_real};
 use dicevm_vm::rules::End;
 
-use super::mistakes::{is_statistic, point_to_odds};
+use super::unknown_word::{is_statistic, point_to_odds};
 use super::{Enclosure, Parser};
 use crate::catalog::{Builtin, FUNCTIONS, Function};
 use crate::diagnostic::quote;
