@@ -257,7 +257,7 @@ fn every_engine_names_the_key_that_no_row_matches() {
     let program = compile("var @k = d500; @k += 5; table(@k, < 300: 1, > 300: 2)");
     let mut roller = program.roller(1);
     let rolled = (0..20_000).find_map(|_| roller.total().err());
-    let replayed = program.replay(&[295]).roll().err();
+    let replayed = program.replay([295]).roll().err();
     let simulated = program.simulation().seed(1).simd(batch_vm()).run(20_000).err();
     for error in [rolled, replayed, simulated] {
         assert_eq!(error.unwrap().diagnostics()[0].message(), "no row of this table matches 300");

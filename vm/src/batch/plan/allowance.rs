@@ -30,10 +30,9 @@ impl Allowance {
                 Step::Require { failure: Failure::Always(Fault::TooMuchWork { .. }), .. }
             )
         };
-        let is_needed = |step: &Step| match step {
-            Step::Set { expr, .. } if expr.is_random() => true,
-            _ => only_effect(step).is_none() && !is_meter(step),
-        };
+        let draws = |step: &Step| matches!(step, Step::Set { expr, .. } if expr.is_random());
+        let is_needed =
+            |step: &Step| draws(step) || (only_effect(step).is_none() && !is_meter(step));
         let is_read = columns_read(steps, columns, Vec::new(), is_needed);
         let is_for_meter = |step: &Step| {
             !is_needed(step) && only_effect(step).is_none_or(|column| !is_read[column.index()])
