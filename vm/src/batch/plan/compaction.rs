@@ -58,37 +58,32 @@ impl Compaction {
 /// Lets the steps of a condition run in every lane, if they are too cheap for its region to pay.
 pub(super) fn remove_cheap_regions(builder: &mut Builder) {
     let mut kept: Vec<Step> = Vec::with_capacity(builder.steps.len());
-    // For each open region, where it begins and what its steps cost, while it may yet be removed.
-    let mut open: Vec<Option<(usize, u64)>> = Vec::new();
     for step in std::mem::take(&mut builder.steps) {
-        let cost = match &step {
-            Step::Begin(region) => {
-                let is_condition = matches!(region.control, Control::When { .. });
-                open.push(is_condition.then_some((kept.len(), 0)));
-                Some(0)
-            }
-            Step::End => open.pop().flatten().map(|(begin, cost)| {
-                kept.remove(begin);
-                cost
-            }),
-            Step::Set { into, expr, guard } => {
-                Some(KernelSpec::of(expr, builder.columns[into.index()], guard.is_some()).cost)
-            }
-            Step::Require { .. }
-            | Step::Scalar(_)
-            | Step::Output { .. }
-            | Step::CountCapped(_)
-            | Step::Pool(_) => None,
-        };
-        if let Some(innermost) = open.last_mut() {
-            let summed = innermost.zip(cost).map(|((begin, so_far), cost)| (begin, so_far + cost));
-            *innermost = summed.filter(|&(_, cost)| cost <= MAX_CHEAP_COST);
-        }
-        if !matches!((&step, cost), (Step::End, Some(_))) {
+        if let Step::End = step
+            && let Some(begin) = begin_of_cheap_condition(&kept, &builder.columns)
+        {
+            kept.remove(begin);
+        } else {
             kept.push(step);
         }
     }
     builder.steps = kept;
+}
+
+/// Where the innermost open region begins, if it is a condition that holds only cheap arithmetic and draws.
+fn begin_of_cheap_condition(steps: &[Step], columns: &[Bounded]) -> Option<usize> {
+    let mut cost = 0;
+    for (at, step) in steps.iter().enumerate().rev() {
+        if let Step::Begin(region) = step {
+            return matches!(region.control, Control::When { .. }).then_some(at);
+        }
+        let Step::Set { into, expr, guard } = step else { return None };
+        cost += KernelSpec::of(expr, columns[into.index()], guard.is_some()).cost;
+        if cost > MAX_CHEAP_COST {
+            return None;
+        }
+    }
+    None
 }
 
 /// Sets the end of each region, and the cost of running its steps once. Returns the cost of the whole

@@ -53,14 +53,17 @@ impl Builder {
             }
         }
         let value = self.choose(has_turn, next, variable);
-        if ![next.arg, variable.arg, has_turn.arg].contains(&value.arg) {
+        // A choice that folds to one of its operands leaves no step to unmask.
+        let is_new_step = ![next.arg, variable.arg, has_turn.arg].contains(&value.arg);
+        if is_new_step {
             self.masked_updates.extend(value.arg.column());
         }
         Update::Everywhere(if value.arg == variable.arg { value } else { self.unchanging(value) })
     }
 
-    /// An expression for a value, which does its last operator again if that reads no other variable
-    /// and cannot fail. The first step is then dead, unless something else reads it.
+    /// What to compute inside the region, so that its last operator is skipped with the update: for
+    /// `@x / 2`, that division. It is only a copy if the operator can fail, or reads another variable,
+    /// which may have been written by then.
     fn deferred(&mut self, variable: Bounded, value: Bounded) -> Expr {
         let is_steady = |operand: Bounded| operand.arg == variable.arg || !self.is_carried(operand);
         match self.definition(value) {

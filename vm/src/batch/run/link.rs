@@ -49,7 +49,7 @@ pub(super) struct Linker<'a> {
 impl Linker<'_> {
     pub fn link(self, expr: &Expr, may_fail: bool) -> Kernel {
         let result = self.plan.registers.of(self.into).lanes;
-        // The plain loops do not notice an overflow of 64 bits.
+        // The kernels of `unary` and `binary` do not notice an overflow of 64 bits.
         let is_checked = may_fail && result == I64;
         match *expr {
             Expr::Copy(a) => self.copy(a, result),
@@ -239,7 +239,8 @@ impl Linker<'_> {
     /// A variable that a loop doubles has no bound, so its arithmetic has to be checked at each turn.
     /// `None` for an operator that is too rare there to have a loop of its own.
     fn checked(self, op: Binary, a: Bounded, b: Bounded) -> Option<Kernel> {
-        // These tests of the signs vectorise, and `checked_add` does not.
+        // A sum has overflowed if its sign differs from that of both operands. That test vectorises,
+        // and `checked_add` does not.
         let unless_negative = |signs: Word, result: Word| if signs < 0 { FAILED } else { result };
         if op == Binary::Add {
             Some(self.zip(a, b, move |a: Word, b| {

@@ -207,7 +207,7 @@ impl Runner {
                     at = region.end;
                 }
                 Step::Scalar(ref span) => self.run_span(host, span)?,
-                // The only lanes that a `given` has kept may be some that do not count.
+                // In a short run, a `given` may keep only lanes that pad the block and are no trials.
                 Step::Output { .. } if self.counted == 0 => {}
                 Step::Output { index, value, .. } => {
                     let register = host.plan.registers.of(value.column());
