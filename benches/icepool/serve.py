@@ -1,28 +1,31 @@
-"""Times the icepool models for the benchmark: `python serve.py PATH_TO_games.jsonl`.
+"""Times the icepool models for the benchmark: `python serve.py PATH_TO_games.jsonl [--check]`.
 
-It checks every model against its case, and prints a JSON list of the games' names. Then it reads
-a name from each line of input, solves that game, and prints the seconds that the model took.
+It prints a JSON list of the games' names. Then for each line of input, `plain NAME` or
+`tuned NAME`, it solves that game and prints the seconds that the model took.
 
-icepool memoises in its modules and on shared dice. So this process never solves anything itself:
-each check and each timing runs in a forked child, whose caches start cold and end with it.
+Each answer is checked against its case before its time is printed, and a wrong one ends the server.
+Checking them all at the start would take most of a minute. `--check` does only that.
 """
 
 import gc
 import json
 import math
-import os
 import sys
 import time
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from icepool import Die
+import icepool
+from icepool import Die, MultisetEvaluator, Pool
+from icepool.math import comb_row_cache
 
-from models import MODELS
+import plain
+import tuned
 
 Case = dict[str, Any]
+
+RIVALS = {"plain": plain.MODELS, "tuned": plain.MODELS | tuned.MODELS}
 
 
 def mismatches(die: Die[Any], expected: dict[str, Any]) -> Iterator[str]:
@@ -38,60 +41,67 @@ def mismatches(die: Die[Any], expected: dict[str, Any]) -> Iterator[str]:
                 yield f"the {moment} is {found}, but the case has {expected[moment]}"
 
 
-def check(case: Case) -> bool:
-    dice = MODELS[case["name"]](**case["inputs"])
+def clear_caches() -> None:
+    """Forgets all that icepool 2.1.3 memoises for these models. Other versions may keep more.
+
+    A process for each solve would need no such list, but would add its page faults to the time.
+    """
+    # Dice memoise their own sums, and `d` and the pools are what keep dice alive.
+    icepool.d.cache_clear()
+    Pool.clear_cache()  # type: ignore[no-untyped-call]
+    comb_row_cache.clear()
+    for shared in vars(icepool.evaluator).values():
+        if isinstance(shared, MultisetEvaluator):
+            vars(shared).pop("_cache", None)
+    gc.collect()
+
+
+def seconds_to_solve(rival: str, case: Case) -> float:
+    model = RIVALS[rival][case["name"]]
+    clear_caches()
+    start = time.perf_counter()
+    dice = model(**case["inputs"])
+    seconds = time.perf_counter() - start
+
     problems = [
-        f"{case['name']}: {output}: {mismatch}"
+        f"serve.py: {rival} {case['name']}: {output}: {mismatch}"
         for die, (output, expected) in zip(dice, case["outputs"].items(), strict=True)
         for mismatch in mismatches(die, expected)
     ]
-    for problem in problems:
-        print(problem, file=sys.stderr)
-    return not problems
+    if problems:
+        sys.exit("\n".join(problems))
+    return seconds
 
 
-def print_seconds(case: Case) -> bool:
-    model, inputs = MODELS[case["name"]], case["inputs"]
-    # A child copies each page that it first writes to. Collecting does much of that, untimed.
-    gc.collect()
-    start = time.perf_counter()
-    model(**inputs)
-    print(time.perf_counter() - start, flush=True)
-    return True
+def serve(cases: dict[str, Case]) -> None:
+    print(json.dumps(list(plain.MODELS)), flush=True)
+    for line in sys.stdin:
+        request = line.strip()
+        rival, _, name = request.partition(" ")
+        if rival not in RIVALS or name not in RIVALS[rival]:
+            sys.exit(f"serve.py: {request!r} is not `plain NAME` or `tuned NAME` for a listed game")
+        print(seconds_to_solve(rival, cases[name]), flush=True)
 
 
-def run_cold(job: Callable[[Case], bool], case: Case) -> None:
-    """Runs the job in a child, and ends the server if it fails."""
-    child = os.fork()
-    if child == 0:
-        passed = False
-        try:
-            passed = job(case)
-        except Exception:
-            traceback.print_exc()
-        finally:
-            os._exit(0 if passed else 1)
-    if os.waitpid(child, 0)[1] != 0:
-        sys.exit(f"serve.py: the model of {case['name']!r} failed")
+def check_all(cases: dict[str, Case]) -> None:
+    for rival, models in ("plain", plain.MODELS), ("tuned", tuned.MODELS):
+        for name in models:
+            print(f"{seconds_to_solve(rival, cases[name]):8.4f} s  {rival} {name}", flush=True)
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit("usage: serve.py PATH_TO_games.jsonl")
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["--check"]):
+        sys.exit("usage: serve.py PATH_TO_games.jsonl [--check]")
     lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
     cases = {case["name"]: case for case in map(json.loads, lines)}
-
-    for name in MODELS:
+    for name in plain.MODELS:
         if name not in cases:
             sys.exit(f"serve.py: {sys.argv[1]} has no game named {name!r}")
-        run_cold(check, cases[name])
-    print(json.dumps(list(MODELS)), flush=True)
 
-    for line in sys.stdin:
-        name = line.strip()
-        if name not in MODELS:
-            sys.exit(f"serve.py: there is no model of {name!r}")
-        run_cold(print_seconds, cases[name])
+    if sys.argv[2:]:
+        check_all(cases)
+    else:
+        serve(cases)
 
 
 if __name__ == "__main__":
