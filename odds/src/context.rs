@@ -70,7 +70,31 @@ impl<'a> Context<'a> {
         let mut own = Self { steps_left: allowance, ..*self };
         let result = work(&mut own);
         self.steps_left -= allowance - own.steps_left;
+        if result.is_ok() {
+            *self = Self { steps_left: self.steps_left, ..own };
+        }
         result
+    }
+
+    /// Works on code that can run this many times as often as the code around it.
+    pub fn repeating<R>(&mut self, times: usize, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.repeats;
+        self.repeats *= times.max(1) as f64;
+        let result = work(self);
+        self.repeats = outer;
+        result
+    }
+
+    /// Does some work by one method, or by another if that costs too much.
+    pub fn either<R>(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> Result<R>,
+        second: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        match self.attempt(first) {
+            Err(Refusal::TooCostly(_)) => second(self),
+            result => result,
+        }
     }
 
     /// Refuses a table that would be too large, before it is made.

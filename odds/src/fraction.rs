@@ -185,6 +185,10 @@ impl Weight for Fraction {
         Self::one()
     }
 
+    fn walk_end(mass: &Self, dice: usize) -> Self {
+        mass.power(dice)
+    }
+
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
         let over = Self::common_denominator([face, rest]);
         let [face, rest] = [face, rest]

@@ -16,6 +16,7 @@ mod intern;
 mod pool;
 mod refusal;
 mod solve;
+mod table;
 mod tails;
 mod tree;
 mod weight;

@@ -179,12 +179,14 @@ impl<W: Weight> Solver<'_, '_, W> {
             Source::Shelf(shelf) => {
                 let held = self.values[&Var::Pool(shelf)];
                 match (&self.tree.wanted[&shelf], wanted) {
-                    (Wanted::Whole, _) => self.ask_bag(held, inquiry),
+                    (Wanted::Kept | Wanted::Whole, _) => self.ask_bag(held, inquiry),
                     (all, _) if all == wanted => Ok(Dist::certain(held)),
                     (Wanted::Queries(all), Wanted::Queries(some)) => self.pick(all, held, some),
                     // A binding that is kept only for its faults wants nothing of the pool.
                     (Wanted::First, _) => self.pick(&[], held, &[]),
-                    (Wanted::Queries(_), Wanted::First | Wanted::Whole) => Err(Refusal::Invalid),
+                    (Wanted::Queries(_), Wanted::First | Wanted::Kept | Wanted::Whole) => {
+                        Err(Refusal::Invalid)
+                    }
                 }
             }
             Source::Selected(first, at) => {

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use crate::budget::{Memory, Steps};
 
-pub trait Weight: Clone + Debug {
+pub trait Weight: Clone + Debug + PartialEq {
     /// Whether it is a fraction, of which nothing is ever rounded or cut off.
     const EXACT: bool;
 
@@ -39,8 +39,20 @@ pub trait Weight: Clone + Debug {
     /// leaves out the dice that show the rest until the walk ends, so it needs no division.
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self);
 
+    /// The factor that ends a walk, in which `dice` dice are left to show faces that weigh `mass`.
+    fn walk_end(mass: &Self, dice: usize) -> Self;
+
     fn one() -> Self {
         Self::ratio(1, 1)
+    }
+
+    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self
+    where
+        Self: 'a,
+    {
+        let mut sum = Self::zero();
+        weights.into_iter().for_each(|weight| sum.add(weight));
+        sum
     }
 
     #[inline]
@@ -112,6 +124,10 @@ impl Weight for f64 {
 
     fn walk_start(mass: &Self, dice: usize) -> Self {
         mass.power(dice)
+    }
+
+    fn walk_end(_: &Self, _: usize) -> Self {
+        1.0
     }
 
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 pub use dicevm_vm::arithmetic::{Binary, Compare, Unary};
 pub use dicevm_vm::rules::*;
-pub use dicevm_vm::word::{Word, encode, from_real};
+pub use dicevm_vm::word::{Word, encode, from_real, to_real};
 pub use dicevm_vm::{Fault, Input, Kind, Limits};
 
 pub use self::flow::{Branch, BranchArm, Key, Keys, Loop, Path, Row, Turns, Version};

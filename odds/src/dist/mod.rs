@@ -63,9 +63,7 @@ impl<K: Key, W: Weight> Dist<K, W> {
 
     /// The chances of all the outcomes together.
     pub fn mass(&self) -> W {
-        let mut mass = W::zero();
-        self.items.iter().for_each(|(_, weight)| mass.add(weight));
-        mass
+        W::sum(self.items.iter().map(|(_, weight)| weight))
     }
 
     /// The size of a typical weight.

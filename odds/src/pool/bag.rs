@@ -4,7 +4,7 @@ use dicevm_compiler::ir::{Binary, Fault, Modifier, Query, Select, Window, Word, 
 use smallvec::SmallVec;
 
 use super::query::{Form, Valuation, counted_ranks};
-use super::{Entry, selection};
+use super::{Answer, Entry, selection, walk};
 
 type Selects = SmallVec<[Select<Word>; 4]>;
 
@@ -17,6 +17,31 @@ pub(crate) struct Bag {
 }
 
 impl Bag {
+    pub(super) fn of_values(mut values: Vec<Word>, valuation: Valuation) -> Self {
+        values.sort_unstable();
+        Self { entries: values.into_iter().map(Entry::new).collect(), valuation }
+    }
+
+    /// A pool with no target.
+    pub fn new(values: Vec<Word>, real: bool) -> Self {
+        Self::of_values(values, Valuation { real, scoring: None })
+    }
+
+    /// The values of the kept entries, as they are listed.
+    pub fn values(&self) -> impl Iterator<Item = Word> {
+        self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value)
+    }
+
+    pub(super) fn sorted_values(&self) -> SmallVec<[Word; 16]> {
+        let mut values: SmallVec<_> = self.values().collect();
+        values.sort_unstable();
+        values
+    }
+
+    pub fn is_real(&self) -> bool {
+        self.valuation.real
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -86,13 +111,17 @@ impl Bag {
         }
     }
 
-    pub(super) fn query(&self, query: Query<Word>) -> Result<Word, Fault> {
-        let mut kept: SmallVec<[Word; 16]> =
-            self.entries.iter().filter(|entry| !entry.dropped).map(|entry| entry.value).collect();
-        match Form::of(query) {
-            Form::SumOfKept => {}
-            Form::SumOfSlice(_) => kept.sort_unstable(),
-        }
+    pub(super) fn answer(&self, queries: &[Query<Word>]) -> Result<Answer, Fault> {
+        let numbers = queries.iter().map(|&query| self.query(query));
+        numbers.collect::<Result<_, _>>().map(Answer::Numbers)
+    }
+
+    pub fn query(&self, query: Query<Word>) -> Result<Word, Fault> {
+        let kept = match Form::of(query) {
+            Form::SumOfKept => self.values().collect(),
+            Form::SumOfSlice(_) => self.sorted_values(),
+            Form::Pattern => return walk::of_sorted(query, &self.sorted_values(), self.valuation),
+        };
         let add = self.valuation.addition(query);
         let counted = &kept[counted_ranks(query, Window::after(kept.len(), []))];
         counted.iter().try_fold(0, |sum, &value| add.apply(sum, self.valuation.worth(query, value)))

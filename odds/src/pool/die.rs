@@ -14,12 +14,12 @@
 
 use dicevm_compiler::ir::{Binary, Explode, Modifier, Redraw, Word, encode};
 
-use super::loops::{self, Turn, redrawn};
+use super::loops::{Turn, redrawn};
 use super::phase::Phase;
 use super::{Entry, sums};
 use crate::Weight;
 use crate::context::{Context, Result};
-use crate::dist::Dist;
+use crate::dist::{Dist, Mixture};
 
 /// A die and the extra dice that its explosion adds. Each die that goes on brings one more.
 #[derive(Debug, Clone)]
@@ -84,6 +84,36 @@ impl<W: Weight> Cascade<W> {
 
     pub fn explodes(&self) -> bool {
         !self.first.goes_on.is_empty()
+    }
+
+    pub fn parts(&self) -> [&Dist<Entry, W>; 4] {
+        [&self.first.ends, &self.first.goes_on, &self.extra.ends, &self.extra.goes_on]
+    }
+
+    pub fn has_drops(&self) -> bool {
+        self.parts().iter().any(|part| part.items.iter().any(|(die, _)| die.dropped))
+    }
+
+    /// Replaces each kept die by a value whose odds `body` gives. The chance of a fault is left out.
+    pub fn mapped(
+        &self,
+        cx: &mut Context<'_>,
+        body: &mut impl FnMut(&mut Context<'_>, Word) -> Result<Dist<Word, W>>,
+    ) -> Result<Self> {
+        let mut map = |dice: &Dist<Entry, W>| {
+            let (dropped, kept) = dice.partition(|die| die.dropped);
+            let mut values = Mixture::new();
+            for (die, chance) in &kept.items {
+                let value = body(cx, die.value)?;
+                values.add_all(cx, &value, chance)?;
+            }
+            let entries = values.finish().map(|&value| Entry::new(value));
+            Ok(Dist { failed: 0.0, ..entries }.plus(dropped))
+        };
+        let first = self.first.try_each(&mut map)?;
+        let extra =
+            if self.explodes() { self.extra.try_each(map)? } else { Turn::last(Dist::empty()) };
+        Ok(Self { first, extra, cap: self.cap })
     }
 
     /// The number of dice that it is certain to have.
@@ -241,7 +271,6 @@ fn accumulate<W: Weight>(
     faces: &Turn<Word, W>,
     cap: u32,
 ) -> Result<Dist<Word, W>> {
-    cx.forbid_endless::<W>(faces.goes_on.mass().to_f64(), cap)?;
     let first = Turn { ends: Dist::empty(), goes_on: dice.map(|die| die.value) };
-    loops::run(cx, first, cap, |cx, open| faces.try_each(|faces| sums::of_two(cx, open, op, faces)))
+    sums::of_series(cx, first, op, faces, cap)
 }

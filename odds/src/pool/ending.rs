@@ -1,28 +1,32 @@
 //! Chooses the cheapest method that gives a pool's answers exactly.
 //!
-//! | What is asked | Example | What is kept of the pool |
+//! | What is asked | Example | Method |
 //! |---|---|---|
-//! | one sum over all the dice | `8d6>=5` | that sum |
-//! | one sum over some ranks, of dice that are alike | `8d6kh3` | see [`ranked`] |
-//! | several answers, with no keep or drop | a total and a highest die | each of them |
-//! | sums, after a drop at one end | `{d4, d6, d8}dl1` | the sums, and the dice that go |
-//! | anything, after a keep at one end | `{d4, d6, d8}kh2` | the dice that stay |
-//! | anything else | `4d6u` | the whole list |
+//! | anything, of dice that are independent or dealt | `{3d6 + 3d8}kh2` | the [`walk`] over faces |
+//! | one sum over some ranks, of dice that are alike | `8d6kh3` | that walk in arrays: [`ranked`] |
+//! | one sum over all the dice | `8d6>=5` | convolution |
+//! | sums and a best die; many kinds of die | a total and a count | a [`summary`], a die at a time |
+//! | anything else | `4d6uo` | listing whole pools |
 
-use dicevm_compiler::ir::{Binary, End, Fault, Modifier, Query, Select, Window, Word};
+use dicevm_compiler::ir::{Binary, Fault, Modifier, Query, Select, Window, Word};
 
 use super::bag::Bag;
-use super::fold::{Feed, Listing, Summarising, Summary, Summing, Unique};
-use super::inquiry::{Answer, AnswerOdds, Inquiry};
+use super::die::Cascade;
+use super::fold::{Feed, Listing, Summing, Unique};
+use super::inquiry::{Answer, AnswerOdds, Inquiry, answer_each};
+use super::part::{Part, Recipe};
 use super::phase::Phases;
 use super::query::{Form, Valuation, counted_ranks};
 use super::selection::Shape;
-use super::{Entry, ranked};
+use super::{Entry, ranked, summary, walk};
 use crate::Weight;
 use crate::budget::Steps;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::tree::Wanted;
+
+/// The walk may have a state for each subset of the kinds of die, so with more it is tried second.
+const MAX_KINDS_TO_WALK: usize = 10;
 
 /// What is left to do to a pool once each of its dice has been through its own modifiers.
 pub(super) struct Ending<'a, W> {
@@ -46,6 +50,16 @@ impl<'a, W: Weight> Ending<'a, W> {
         Self { valuation, starts_with_drops: false, unique: None, modifiers, inquiry, keeps_order }
     }
 
+    /// For dice of which a filter may have dropped some.
+    pub fn of_dice(
+        valuation: Valuation,
+        dice: &[(Cascade<W>, usize)],
+        inquiry: &'a Inquiry,
+    ) -> Self {
+        let starts_with_drops = dice.iter().any(|(die, _)| die.has_drops());
+        Self { starts_with_drops, ..Self::new(valuation, &[], inquiry) }
+    }
+
     /// The end of a term's last phase.
     pub fn of_term(phases: &Phases, faces: &Dist<Word, W>, inquiry: &'a Inquiry) -> Self {
         let mut ending = Self::new(phases.valuation, &phases.last.selects, inquiry);
@@ -62,40 +76,64 @@ impl<'a, W: Weight> Ending<'a, W> {
         cx: &mut Context<'_>,
         dice: &(impl Feed<W> + ?Sized),
     ) -> Result<AnswerOdds<W>> {
-        let (Wanted::Queries(queries), Some((selects, valuation))) =
-            (&self.inquiry.wanted, self.only_selects())
-        else {
+        let Some((selects, valuation)) = self.only_selects() else {
             return self.by_listing(cx, dice);
         };
-        let shape = Shape::of(&selects);
-        let has_slice = queries.iter().any(|&query| match Form::of(query) {
-            Form::SumOfKept => false,
-            Form::SumOfSlice(_) => true,
-        });
-        if let [query] = queries[..] {
-            if shape == Shape::Everything && !has_slice {
+        let (wanted, shape) = (&self.inquiry.wanted, Shape::of(&selects));
+        let queries = match wanted {
+            Wanted::Queries(queries) => &queries[..],
+            Wanted::Kept => &[],
+            Wanted::First | Wanted::Whole => return self.by_listing(cx, dice),
+        };
+        let are_sums = *wanted != Wanted::Kept
+            && self.unique.is_none()
+            && queries.iter().all(|&query| Form::of(query) != Form::Pattern);
+        if let ([query], true) = (queries, are_sums) {
+            let query = *query;
+            if shape == Shape::Everything && Form::of(query) == Form::SumOfKept {
                 return dice.feed(cx, &Summing { query, valuation }).map(AnswerOdds::Number);
             }
             if shape != Shape::DependsOnTies
+                && !self.starts_with_drops
                 && let Some(sums) = by_ranks(cx, dice, &selects, query, valuation)?
             {
                 return Ok(AnswerOdds::Number(sums));
             }
         }
-        match shape {
-            Shape::Everything => by_summary(cx, dice, queries, valuation),
-            // Subtracting a real would not undo adding it.
-            Shape::AllBut(end, count) if !has_slice && !valuation.real => {
-                by_subtracting(cx, dice, queries, valuation, end, count)
+        let die_by_die = |cx: &mut Context<'_>| match are_sums {
+            true => self.by_summary(cx, dice, queries, valuation, shape),
+            false => self.by_listing(cx, dice),
+        };
+        // The walk would add reals in another order than the VM, which can show in the last bit.
+        let adds_reals = queries.iter().any(|&query| valuation.addition(query) == Binary::AddReal);
+        let Some(Part(pool)) = self.part(cx, dice).filter(|_| !adds_reals) else {
+            return die_by_die(cx);
+        };
+        let by_walk = |cx: &mut Context<'_>| walk::answers(cx, &pool, valuation, wanted);
+        match (are_sums, dice.independent()) {
+            (true, Some(dice)) if summary_is_quicker(dice, queries, shape) => {
+                cx.either(die_by_die, by_walk)
             }
-            Shape::Near(end, depth) if !self.keeps_order => self.by_best(cx, dice, end, depth),
-            Shape::AllBut(..) | Shape::Near(..) | Shape::Window | Shape::DependsOnTies => {
-                self.by_listing(cx, dice)
-            }
+            (true, _) => cx.either(by_walk, die_by_die),
+            (false, _) => by_walk(cx),
         }
     }
 
-    /// The keeps and drops and the final valuation, if nothing else happens to the dice and no
+    /// What the dice leave, in the form that the walk takes, if they have it.
+    pub fn part(&self, cx: &mut Context<'_>, dice: &(impl Feed<W> + ?Sized)) -> Option<Part<W>> {
+        let (selects, _) = self.only_selects()?;
+        if Shape::of(&selects) == Shape::DependsOnTies {
+            return None;
+        }
+        let all = match (&self.unique, dice.independent()?) {
+            (None, dice) => Recipe::Dice(dice.to_vec()),
+            (Some(unique), [(die, count)]) => Recipe::Hand(unique.as_deck(cx, die, *count)?),
+            (Some(_), _) => return None,
+        };
+        Some(Part(all).selected(selects))
+    }
+
+    /// The keeps and drops and the final valuation, if no value changes after the `unique` and no
     /// dropped die is ranked. Every method but listing needs that.
     fn only_selects(&self) -> Option<(Vec<Select<Word>>, Valuation)> {
         let (mut selects, mut valuation) = (Vec::new(), self.valuation);
@@ -115,21 +153,31 @@ impl<'a, W: Weight> Ending<'a, W> {
             }
         }
         let ranks_dropped_dice = self.starts_with_drops && !selects.is_empty();
-        (self.unique.is_none() && !ranks_dropped_dice).then_some((selects, valuation))
+        (!ranks_dropped_dice).then_some((selects, valuation))
     }
 
-    /// Where only the `depth` dice at one end can be kept, they stand for the whole pool.
-    fn by_best(
+    fn by_summary(
         &self,
         cx: &mut Context<'_>,
         dice: &(impl Feed<W> + ?Sized),
-        end: End,
-        depth: usize,
+        queries: &[Query<Word>],
+        valuation: Valuation,
+        shape: Shape,
     ) -> Result<AnswerOdds<W>> {
-        let mut fold = Summarising::new(self.valuation);
-        fold.depths[end] = depth;
-        let summaries = dice.feed(cx, &fold)?;
-        answer_each(cx, summaries, |summary| self.answer(entries(&summary.best[end])))
+        let has_slice = queries.iter().any(|&query| Form::of(query) != Form::SumOfKept);
+        match shape {
+            Shape::Everything => summary::of_all(cx, dice, queries, valuation),
+            // Subtracting a real would not undo adding it.
+            Shape::AllBut(end, count) if !has_slice && !valuation.real => {
+                summary::of_all_but(cx, dice, queries, valuation, end, count)
+            }
+            Shape::Near(end, depth) if !self.keeps_order => {
+                summary::of_best(cx, dice, self.valuation, (end, depth), |best| self.answer(best))
+            }
+            Shape::AllBut(..) | Shape::Near(..) | Shape::Window | Shape::DependsOnTies => {
+                self.by_listing(cx, dice)
+            }
+        }
     }
 
     fn by_listing(
@@ -155,6 +203,22 @@ impl<'a, W: Weight> Ending<'a, W> {
     }
 }
 
+/// A guess, which decides only what is tried first.
+fn summary_is_quicker<W: Weight>(
+    dice: &[(Cascade<W>, usize)],
+    queries: &[Query<Word>],
+    shape: Shape,
+) -> bool {
+    let is_shallow = |&query: &Query<Word>| match Form::of(query) {
+        Form::SumOfSlice(slice) => slice.skip == 0 && slice.take <= 1,
+        Form::SumOfKept | Form::Pattern => true,
+    };
+    let explodes = dice.iter().any(|(die, _)| die.explodes());
+    let kinds = dice.chunk_by(|a, b| a.0.first.ends.items == b.0.first.ends.items).count();
+    kinds > MAX_KINDS_TO_WALK
+        || (shape == Shape::Everything && !explodes && queries.iter().all(is_shallow))
+}
+
 /// Whether anything can tell a list from the same entries in another order. Only ties are decided
 /// by place, so it takes two equal entries of which just one has been dropped before.
 fn order_shows(modifiers: &[Modifier<Word>], wanted: &Wanted<Word>, has_drops: bool) -> bool {
@@ -175,7 +239,7 @@ fn order_shows(modifiers: &[Modifier<Word>], wanted: &Wanted<Word>, has_drops: b
         }
     }
     match wanted {
-        Wanted::Queries(_) => false,
+        Wanted::Queries(_) | Wanted::Kept => false,
         Wanted::First => true,
         // A keep across shelves may rank it again.
         Wanted::Whole => equals_differ,
@@ -190,76 +254,10 @@ fn by_ranks<W: Weight>(
     query: Query<Word>,
     valuation: Valuation,
 ) -> Result<Option<Dist<Word, W>>> {
-    let (Some((cascade, count)), Binary::Add) = (dice.alike(), valuation.addition(query)) else {
+    let (Some([(cascade, count)]), Binary::Add) = (dice.independent(), valuation.addition(query))
+    else {
         return Ok(None);
     };
     let ranks = |len| counted_ranks(query, Window::after(len, selects.iter().copied()));
-    ranked::sum(cx, cascade, count, &ranks, &|value| valuation.worth(query, value))
-}
-
-/// A running sum for each query over all the dice, and enough of the best dice for the others.
-fn by_summary<W: Weight>(
-    cx: &mut Context<'_>,
-    dice: &(impl Feed<W> + ?Sized),
-    queries: &[Query<Word>],
-    valuation: Valuation,
-) -> Result<AnswerOdds<W>> {
-    let mut fold = Summarising::new(valuation);
-    for &query in queries {
-        match Form::of(query) {
-            Form::SumOfSlice(slice) => {
-                let depth = slice.skip.saturating_add(slice.take).try_into().unwrap_or(usize::MAX);
-                fold.depths[slice.end] = fold.depths[slice.end].max(depth);
-            }
-            Form::SumOfKept => fold.queries.push(query),
-        }
-    }
-    let summaries = dice.feed(cx, &fold)?;
-    answer_each(cx, summaries, |Summary { sums, best }| {
-        let mut sums = sums.into_iter();
-        let number = |&query: &Query<Word>| match Form::of(query) {
-            Form::SumOfSlice(slice) => {
-                Bag { entries: entries(&best[slice.end]), valuation }.query(query)
-            }
-            Form::SumOfKept => Ok(sums.next().expect("each of these queries has a sum")),
-        };
-        queries.iter().map(number).collect::<Result<_, _>>().map(Answer::Numbers)
-    })
-}
-
-/// Sums over the whole pool, less the `count` dice that go from one end.
-fn by_subtracting<W: Weight>(
-    cx: &mut Context<'_>,
-    dice: &(impl Feed<W> + ?Sized),
-    queries: &[Query<Word>],
-    valuation: Valuation,
-    end: End,
-    count: usize,
-) -> Result<AnswerOdds<W>> {
-    let mut fold = Summarising { queries: queries.into(), ..Summarising::new(valuation) };
-    fold.depths[end] = count;
-    let summaries = dice.feed(cx, &fold)?;
-    answer_each(cx, summaries, |Summary { mut sums, best }| {
-        for (sum, &query) in sums.iter_mut().zip(queries) {
-            for &dropped in &best[end] {
-                *sum = Binary::Subtract.apply(*sum, valuation.worth(query, dropped))?;
-            }
-        }
-        Ok(Answer::Numbers(sums))
-    })
-}
-
-fn entries(values: &[Word]) -> Vec<Entry> {
-    values.iter().copied().map(Entry::new).collect()
-}
-
-fn answer_each<S, W: Weight>(
-    cx: &mut Context<'_>,
-    states: Dist<S, W>,
-    answer: impl Fn(S) -> Result<Answer, Fault>,
-) -> Result<AnswerOdds<W>> {
-    cx.spend(Steps(8) * states.items.len())?;
-    let answers = states.items.into_iter().map(|(state, weight)| Ok((answer(state)?, weight)));
-    let answers = answers.collect::<Result<_, Fault>>().map_err(|fault| cx.refuse(fault))?;
-    Ok(AnswerOdds::General(Dist::new(answers)))
+    ranked::sum(cx, cascade, *count, &ranks, &|value| valuation.worth(query, value))
 }

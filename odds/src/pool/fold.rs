@@ -13,17 +13,13 @@
 //!
 //! A [`Feed`] is the other side: dice that can be pushed into any fold.
 
-use std::ops::{Index, IndexMut};
-
-use dicevm_compiler::ir::{Binary, End, Fault, Query, Redraw, Word};
-use smallvec::SmallVec;
+use dicevm_compiler::ir::{Binary, Query, Redraw, Word};
 
 use super::die::{self, Cascade, Faces};
-use super::inquiry::Words;
-use super::loops::{self, redrawn};
+use super::loops::{self, Turn, redrawn};
 use super::phase::Phase;
 use super::query::Valuation;
-use super::{Entry, Lists, sums};
+use super::{Deck, Entry, Lists, sums};
 use crate::Weight;
 use crate::budget::Memory;
 use crate::context::{Context, Result};
@@ -77,8 +73,8 @@ pub(super) trait Feed<W: Weight> {
     /// Pushes all the dice, from the left.
     fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>>;
 
-    /// One of the dice and how many there are, if they are independent and all alike.
-    fn alike(&self) -> Option<(&Cascade<W>, usize)> {
+    /// So many dice of each kind, if they are independent.
+    fn independent(&self) -> Option<&[(Cascade<W>, usize)]> {
         None
     }
 }
@@ -91,12 +87,12 @@ impl<W: Weight> Feed<W> for [(Cascade<W>, usize)] {
         })
     }
 
-    fn alike(&self) -> Option<(&Cascade<W>, usize)> {
-        if let [(cascade, count)] = self { Some((cascade, *count)) } else { None }
+    fn independent(&self) -> Option<&[(Cascade<W>, usize)]> {
+        Some(self)
     }
 }
 
-fn worth(valuation: Valuation, query: Query<Word>, die: &Entry) -> Word {
+pub(super) fn worth(valuation: Valuation, query: Query<Word>, die: &Entry) -> Word {
     if die.dropped { 0 } else { valuation.worth(query, die.value) }
 }
 
@@ -136,124 +132,12 @@ impl<W: Weight> Fold<W> for Summing {
         if count == 0 || (add == Binary::AddReal && !cascade.explodes()) {
             return (0..count).try_fold(sums, |sums, _| self.push_cascade(cx, &sums, cascade));
         }
-        let one = self.push_cascade(cx, &self.start(), cascade)?;
+        let worths = |turn: &Turn<Entry, W>| turn.map(|die| worth(self.valuation, self.query, die));
+        cx.spend(cascade.parts().iter().map(|part| part.cost()).sum())?;
+        let (first, extra) = (worths(&cascade.first), worths(&cascade.extra));
+        let one = sums::of_series(cx, first, add, &extra, cascade.cap)?;
         let all = sums::of_many(cx, &one, add, count)?;
         sums::of_two(cx, &sums, add, &all)
-    }
-}
-
-/// One value for each end of a ranking.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct ByEnd<T> {
-    lowest: T,
-    highest: T,
-}
-
-impl<T> Index<End> for ByEnd<T> {
-    type Output = T;
-
-    fn index(&self, end: End) -> &T {
-        match end {
-            End::Lowest => &self.lowest,
-            End::Highest => &self.highest,
-        }
-    }
-}
-
-impl<T> IndexMut<End> for ByEnd<T> {
-    fn index_mut(&mut self, end: End) -> &mut T {
-        match end {
-            End::Lowest => &mut self.lowest,
-            End::Highest => &mut self.highest,
-        }
-    }
-}
-
-/// Keeps several running answers, and the few lowest and highest values.
-pub(super) struct Summarising {
-    /// Queries that count every kept die.
-    pub queries: Vec<Query<Word>>,
-    /// How many values to keep.
-    pub depths: ByEnd<usize>,
-    pub valuation: Valuation,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Summary {
-    /// One for each query.
-    pub sums: Words,
-    /// From that end inwards.
-    pub best: ByEnd<SmallVec<[Word; 4]>>,
-}
-
-impl Measured for Summary {
-    fn memory(&self) -> Memory {
-        Memory::of::<Self>() + Memory::WORD * (self.best.lowest.len() + self.best.highest.len())
-    }
-}
-
-/// What a die does to a [`Summary`]. Dice that do the same are one case.
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Contribution {
-    worths: Words,
-    ranked_value: Option<Word>,
-}
-
-impl Summarising {
-    /// One that keeps nothing yet.
-    pub fn new(valuation: Valuation) -> Self {
-        Self { queries: Vec::new(), depths: ByEnd::default(), valuation }
-    }
-
-    fn contribution(&self, die: &Entry) -> Contribution {
-        let is_ranked = !die.dropped && self.depths != ByEnd::default();
-        Contribution {
-            worths: self.queries.iter().map(|&query| worth(self.valuation, query, die)).collect(),
-            ranked_value: is_ranked.then_some(die.value),
-        }
-    }
-
-    fn add(&self, summary: &Summary, die: &Contribution) -> Result<Summary, Fault> {
-        let mut summary = summary.clone();
-        for ((sum, &worth), &query) in summary.sums.iter_mut().zip(&die.worths).zip(&self.queries) {
-            *sum = self.valuation.addition(query).apply(*sum, worth)?;
-        }
-        let Some(value) = die.ranked_value else { return Ok(summary) };
-        for end in [End::Lowest, End::Highest] {
-            let (best, depth) = (&mut summary.best[end], self.depths[end]);
-            let place = best.partition_point(|&held| match end {
-                End::Lowest => held < value,
-                End::Highest => held > value,
-            });
-            if place < depth {
-                best.truncate(depth - 1);
-                best.insert(place, value);
-            }
-        }
-        Ok(summary)
-    }
-}
-
-impl<W: Weight> Fold<W> for Summarising {
-    type State = Summary;
-
-    fn start(&self) -> Dist<Summary, W> {
-        let sums = Words::from_elem(0, self.queries.len());
-        Dist::certain(Summary { sums, best: ByEnd::default() })
-    }
-
-    fn push(
-        &self,
-        cx: &mut Context<'_>,
-        summaries: &Dist<Summary, W>,
-        die: &Dist<Entry, W>,
-    ) -> Result<Dist<Summary, W>> {
-        let contributions = die.map(|die| self.contribution(die));
-        let mut mixture = Mixture::sized_for(summaries);
-        for (summary, chance) in &summaries.items {
-            mixture.add_mapped(cx, &contributions, chance, |die| self.add(summary, die))?;
-        }
-        Ok(mixture.finish())
     }
 }
 
@@ -309,6 +193,21 @@ impl<W: Weight> Unique<W> {
     pub fn of(phase: &Phase, faces: &Dist<Word, W>) -> Option<Self> {
         let faces = Faces { integers: faces, real: phase.ends_real() };
         phase.unique.map(|rule| Self { rule, values: faces.values() })
+    }
+
+    /// The hand that so many such dice make, if each face is as likely as any other and no repeat
+    /// can stay.
+    pub fn as_deck(&self, cx: &mut Context<'_>, die: &Cascade<W>, count: usize) -> Option<Deck> {
+        let ((band, cap), faces) = (self.rule.band_and_cap(), &self.values.items);
+        let is_card = |(face, chance): &(Word, W)| band.contains(*face) && *chance == faces[0].1;
+        let reaches_cap = (count.saturating_sub(1) as f64 / faces.len() as f64).powi(cap as i32);
+        let is_deck = !die.explodes()
+            && !die.has_drops()
+            && die.first.ends.map(|die| die.value).items == *faces
+            && faces.iter().all(is_card)
+            && cap >= cx.ir.limits.iterations
+            && cx.cut_if_negligible::<W>(reaches_cap);
+        is_deck.then(|| Deck::new(faces.iter().map(|&(face, _)| (face, 1)), count))
     }
 
     /// What a die becomes, with these to its left.

@@ -22,10 +22,32 @@ pub(crate) enum Answer {
     Pool(Bag),
 }
 
+impl Answer {
+    /// How many numbers or entries it holds.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Pool(bag) => bag.len(),
+        }
+    }
+}
+
 pub(crate) enum AnswerOdds<W> {
     /// The usual case of one number, which is cheaper as a bare word.
     Number(Dist<Word, W>),
     General(Dist<Answer, W>),
+}
+
+impl<W: Weight> AnswerOdds<W> {
+    /// The pools, where whole ones were wanted.
+    pub fn into_bags(self) -> Dist<Bag, W> {
+        let Self::General(answers) = self else { return Dist::empty() };
+        let bags = answers.items.into_iter().filter_map(|(answer, chance)| match answer {
+            Answer::Pool(bag) => Some((bag, chance)),
+            Answer::Numbers(_) => None,
+        });
+        Dist { items: bags.collect(), failed: answers.failed }
+    }
 }
 
 /// Modifiers that draw nothing, and what is wanted of the pool that they leave.
@@ -35,6 +57,8 @@ pub(crate) struct Inquiry {
 }
 
 impl Inquiry {
+    pub const KEPT: Self = Self { modifiers: Vec::new(), wanted: Wanted::Kept };
+
     pub fn new(
         modifiers: &[Modifier],
         wanted: &Wanted,
@@ -49,6 +73,7 @@ impl Inquiry {
                 Wanted::Queries(queries.collect::<Result<_, _>>()?)
             }
             Wanted::First => Wanted::First,
+            Wanted::Kept => Wanted::Kept,
             Wanted::Whole => Wanted::Whole,
         };
         Ok(Self { modifiers, wanted })
@@ -93,15 +118,24 @@ impl Inquiry {
     /// Reads a pool that has been through the modifiers.
     pub(super) fn read(&self, bag: Bag) -> Result<Answer, Fault> {
         Ok(match &self.wanted {
-            Wanted::Queries(queries) => {
-                let numbers = queries.iter().map(|&query| bag.query(query));
-                Answer::Numbers(numbers.collect::<Result<_, _>>()?)
-            }
+            Wanted::Queries(queries) => bag.answer(queries)?,
             Wanted::First => {
                 let first = bag.entries.first().ok_or(Fault::EmptyList)?;
                 Answer::Numbers(Words::from_elem(first.value, 1))
             }
+            Wanted::Kept => Answer::Pool(Bag::of_values(bag.values().collect(), bag.valuation)),
             Wanted::Whole => Answer::Pool(bag.normalised()),
         })
     }
+}
+
+pub(super) fn answer_each<S, W: Weight>(
+    cx: &mut Context<'_>,
+    states: Dist<S, W>,
+    answer: impl Fn(S) -> Result<Answer, Fault>,
+) -> Result<AnswerOdds<W>> {
+    cx.spend(Steps(8) * states.items.len())?;
+    let answers = states.items.into_iter().map(|(state, weight)| Ok((answer(state)?, weight)));
+    let answers = answers.collect::<Result<_, Fault>>().map_err(|fault| cx.refuse(fault))?;
+    Ok(AnswerOdds::General(Dist::new(answers)))
 }

@@ -1,30 +1,36 @@
 //! The odds of the answers that a pool gives.
 //!
 //! A pool can fall in far more ways than its answers can, so as little of it is kept as the
-//! [`Inquiry`] needs. [`roll`] turns a term into dice, [`ending`] chooses what to keep of them,
-//! and [`fold`] or [`ranked`] works out the odds of that. Whole lists are the last resort.
+//! [`Inquiry`] needs. [`roll`] turns a term into dice, and a [`Part`] puts pools together. The
+//! [`walk`] over faces answers any question about them. [`ending`] says where something else serves.
 
 mod bag;
+mod deck;
 mod die;
 mod ending;
 mod fold;
 mod inquiry;
 mod lists;
 mod loops;
+mod part;
 mod phase;
 mod query;
 mod ranked;
 mod roll;
 mod rounds;
 mod selection;
+mod sides;
+mod summary;
 mod sums;
+mod walk;
 
 use dicevm_compiler::ir::Word;
 
 pub(crate) use self::bag::Bag;
-use self::die::Cascade;
+pub(crate) use self::deck::Deck;
 use self::ending::Ending;
 pub(crate) use self::inquiry::{Answer, AnswerOdds, Inquiry};
+pub(crate) use self::part::Part;
 use self::query::Valuation;
 pub(crate) use self::roll::Roll;
 use crate::Weight;
@@ -66,10 +72,7 @@ pub(crate) fn of_entries<W: Weight>(
         return Ok(AnswerOdds::Number(first.scaled(&others_succeed)));
     }
     cx.spend(parts.iter().map(|(dist, _)| dist.cost()).sum())?;
-    let as_die = |dist: &Dist<Word, W>| {
-        Cascade::single(Dist { failed: 0.0, ..dist.map(|&value| Entry::new(value)) })
-    };
-    let dice: Vec<_> = parts.iter().map(|&(dist, count)| (as_die(dist), count)).collect();
+    let dice = part::as_dice(parts);
     let mut ending = Ending::new(Valuation { real, scoring: None }, &[], inquiry);
     // Reals are added in list order, which can show in the last bit.
     ending.keeps_order |= real && dice.len() > 1;

@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use dicevm_compiler::ir::{Binary, Numbers, Query, Scoring, Slice, Window, Word, encode};
 
-/// How the answer to a query is made from a pool's entries.
-///
-/// Each method chooses by this. A query that is not a sum needs a variant of its own, and Rust
-/// will then list the methods, which can hand it on to the one that lists whole pools.
+/// How the answer to a query is made from a pool's entries. Each method chooses by this.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
     /// The sum of the [worths](Valuation::worth) of all the kept entries.
     SumOfKept,
     /// The same, for a slice of their ranking.
     SumOfSlice(Slice),
+    /// Something about equal or consecutive entries.
+    Pattern,
 }
 
 impl Form {
@@ -22,9 +21,7 @@ impl Form {
             Query::Total | Query::Sum | Query::Count | Query::CountWhere(_) => Self::SumOfKept,
             Query::Best(end, count) => Self::SumOfSlice(Slice::best(&mut Numbers, end, count)),
             Query::Nth(rank) => Self::SumOfSlice(Slice::nth(&mut Numbers, rank)),
-            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => {
-                unreachable!("the odds refuse sets")
-            }
+            Query::SetSize | Query::SetValue | Query::Sets(_) | Query::Straight => Self::Pattern,
         }
     }
 }
@@ -32,7 +29,7 @@ impl Form {
 /// The ranks that are summed, out of those in a window.
 pub(super) fn counted_ranks(query: Query<Word>, mut window: Window) -> Range<usize> {
     match Form::of(query) {
-        Form::SumOfKept => {}
+        Form::SumOfKept | Form::Pattern => {}
         Form::SumOfSlice(slice) => window.slice(&mut Numbers, slice),
     }
     window.ranks()

@@ -10,9 +10,8 @@
 //! total     1 with a chance of 1/8, and 2 with 7/8
 //! ```
 
-use dicevm_compiler::ir::{Arg, Die, FaceRuns, Fault, Limits, Step, Term, Word};
+use dicevm_compiler::ir::{Arg, Fault, Limits, Step, Term, Word};
 
-use super::Entry;
 use super::die::Cascade;
 use super::ending::Ending;
 use super::fold::{Feed, Fold, States};
@@ -20,7 +19,8 @@ use super::inquiry::{AnswerOdds, Inquiry};
 use super::lists::{ListedDice, finish_phase};
 use super::phase::{Phase, Phases};
 use super::rounds::Rounds;
-use crate::budget::{Memory, Steps};
+use super::sides::Sides;
+use super::{Entry, Part};
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::{Refusal, Weight};
@@ -33,12 +33,6 @@ pub(crate) struct Roll {
     phases: Phases,
 }
 
-enum Sides {
-    Numbered(u32),
-    Listed(Vec<i64>),
-    Ranged(Box<FaceRuns>),
-}
-
 struct RollOver {
     cap: u32,
     /// What each round goes through alone. Modifiers for each die do the same to a round as to the
@@ -49,13 +43,7 @@ struct RollOver {
 impl Roll {
     pub fn new(term: &Term, limits: &Limits, word: &impl Fn(Arg) -> Word) -> Result<Self, Fault> {
         let count = limits.check_count(word(term.count))?;
-        let sides = match term.die {
-            Die::Numbered(sides) => Sides::Numbered(limits.check_sides(word(sides))?),
-            Die::Ranged(ref runs) => Sides::Ranged(runs.clone()),
-            Die::Listed(_) | Die::Weighted(_) => {
-                Sides::Listed(term.die.listed_values().unwrap_or_default())
-            }
-        };
+        let sides = Sides::new(&term.die, limits, word)?;
         let push_all = |phases: &mut Phases, steps: &[Step]| -> Result<(), Fault> {
             for step in steps {
                 phases.push(step.modifier.resolve(limits, word)?);
@@ -89,11 +77,19 @@ impl Roll {
         cx: &mut Context<'_>,
         inquiry: &Inquiry,
     ) -> Result<AnswerOdds<W>> {
-        let outer = cx.repeats;
-        cx.repeats *= self.count.max(1) as f64;
-        let odds = self.run_phases(cx, inquiry);
-        cx.repeats = outer;
-        odds
+        cx.repeating(self.count, |cx| self.run_phases(cx, inquiry))
+    }
+
+    /// The term as a part of a larger pool, unless it has to be listed to be that.
+    pub fn part<W: Weight>(&self, cx: &mut Context<'_>) -> Result<Option<Part<W>>> {
+        if !self.phases.earlier.is_empty() || self.roll_over.is_some() {
+            return Ok(None);
+        }
+        cx.repeating(self.count, |cx| {
+            let (faces, inquiry) = (&self.sides.odds(cx)?, Inquiry::KEPT);
+            let dice = self.first_dice(cx, faces)?;
+            Ok(Ending::of_term(&self.phases, faces, &inquiry).part(cx, &dice))
+        })
     }
 
     fn run_phases<W: Weight>(
@@ -101,7 +97,7 @@ impl Roll {
         cx: &mut Context<'_>,
         inquiry: &Inquiry,
     ) -> Result<AnswerOdds<W>> {
-        let faces = &self.faces(cx)?;
+        let faces = &self.sides.odds(cx)?;
         let ending = Ending::of_term(&self.phases, faces, inquiry);
         let dice = self.first_dice(cx, faces)?;
         let keep_order = self.phases.which_keep_order(ending.keeps_order);
@@ -113,24 +109,6 @@ impl Roll {
             lists = finish_phase(cx, &dice, phase, faces, keeps_order)?;
         }
         ending.solve(cx, &ListedDice { lists: &lists, phase: &self.phases.last, faces })
-    }
-
-    fn faces<W: Weight>(&self, cx: &mut Context<'_>) -> Result<Dist<Word, W>> {
-        let len = match &self.sides {
-            Sides::Numbered(sides) => *sides as usize,
-            Sides::Listed(faces) => faces.len(),
-            Sides::Ranged(runs) => runs.len() as usize,
-        };
-        let each = W::ratio(1, len as u64);
-        cx.check_memory((Memory::words(4) + each.memory()) * len)?;
-        cx.spend(Steps(len))?;
-        Ok(Dist::new(match &self.sides {
-            Sides::Numbered(sides) => (1..=Word::from(*sides)).map(|f| (f, each.clone())).collect(),
-            Sides::Listed(faces) => faces.iter().map(|&face| (face, each.clone())).collect(),
-            Sides::Ranged(runs) => {
-                (0..runs.len()).map(|at| (runs.face(at), each.clone())).collect()
-            }
-        }))
     }
 
     /// The dice, through the first phase's modifiers for each die.
@@ -150,7 +128,7 @@ impl Roll {
             Some(RollOver { cap, .. }) => {
                 FirstDice::Rounds(Rounds::independent(cx, count, *cap, die, phase, faces)?)
             }
-            None => FirstDice::Alike(die, count),
+            None => FirstDice::Alike([(die, count)]),
         })
     }
 
@@ -174,21 +152,21 @@ impl Roll {
 }
 
 enum FirstDice<'a, W> {
-    Alike(Cascade<W>, usize),
+    Alike([(Cascade<W>, usize); 1]),
     Rounds(Rounds<'a, W>),
 }
 
 impl<W: Weight> Feed<W> for FirstDice<'_, W> {
     fn feed<F: Fold<W>>(&self, cx: &mut Context<'_>, fold: &F) -> Result<States<F, W>> {
         match self {
-            Self::Alike(die, count) => fold.push_cascades(cx, fold.start(), die, *count),
+            Self::Alike(dice) => dice.feed(cx, fold),
             Self::Rounds(rounds) => rounds.feed(cx, fold),
         }
     }
 
-    fn alike(&self) -> Option<(&Cascade<W>, usize)> {
+    fn independent(&self) -> Option<&[(Cascade<W>, usize)]> {
         match self {
-            Self::Alike(die, count) => Some((die, *count)),
+            Self::Alike(dice) => Some(dice),
             Self::Rounds(_) => None,
         }
     }

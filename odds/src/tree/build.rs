@@ -5,7 +5,7 @@ use dicevm_compiler::{Span, recurse};
 use smallvec::{SmallVec, smallvec};
 
 use super::scope::{Aliases, Scope, args_of};
-use super::unsupported::{check_binding, check_query, refuse};
+use super::unsupported::{check_binding, refuse};
 use super::{Expr, Id, Node, Source, Tree, Var, Wanted};
 use crate::Refusal;
 use crate::budget::{Memory, Steps};
@@ -170,7 +170,6 @@ impl<'a, 'c, 's> Builder<'a, 'c, 's> {
             NodeKind::Combine(_) => return refuse("`pool`", span),
             NodeKind::Deal(_) => return refuse("`deal`", span),
             NodeKind::Query(pool, query) => {
-                check_query(query, span)?;
                 let (query, arguments) = self.cx.ir.bind_arguments(query, || {
                     self.locals += 1;
                     Local(self.locals - 1)

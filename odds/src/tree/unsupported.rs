@@ -1,7 +1,7 @@
 //! The parts of the notation that the odds have no method for, each by the name that a user knows.
 
 use dicevm_compiler::Span;
-use dicevm_compiler::ir::{Binding, Ir, Item, NodeId, Query, Turns, Type};
+use dicevm_compiler::ir::{Binding, Ir, Item, NodeId, Turns, Type};
 
 use crate::Refusal;
 use crate::context::Result;
@@ -34,20 +34,5 @@ pub(super) fn check_binding(binding: &Binding) -> Result<()> {
         },
         Binding::Branch(branch) => refuse("`if … do`", branch.span),
         Binding::Number(..) | Binding::Pool { .. } | Binding::SelectAcross { .. } => Ok(()),
-    }
-}
-
-pub(super) fn check_query(query: Query<NodeId>, span: Span) -> Result<()> {
-    match query {
-        Query::SetSize => refuse("`set_size`", span),
-        Query::SetValue => refuse("`set_value`", span),
-        Query::Sets(_) => refuse("`sets`", span),
-        Query::Straight => refuse("`straight`", span),
-        Query::Total
-        | Query::Sum
-        | Query::Count
-        | Query::CountWhere(_)
-        | Query::Best(..)
-        | Query::Nth(_) => Ok(()),
     }
 }

@@ -8,6 +8,9 @@ pub(crate) enum Wanted<A = Arg> {
     Queries(Vec<Query<A>>),
     /// The first entry of a list.
     First,
+    /// The entries that have not been dropped.
+    Kept,
+    /// The dropped ones too, which a keep across pools may rank again.
     Whole,
 }
 
