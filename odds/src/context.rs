@@ -31,6 +31,12 @@ pub(crate) struct Context<'a> {
     pub repeats: f64,
     /// The first fault that can occur.
     pub fault: Option<(Fault, Span)>,
+    /// Whether arithmetic may be done before it is known to be needed.
+    pub is_eager: bool,
+    /// Whether a `while` has been found that can stop at its cap.
+    pub reaches_cap: bool,
+    /// Whether such a trial counts as one that fails, which is how its chance is found.
+    pub cap_is_fault: bool,
 }
 
 impl<'a> Context<'a> {
@@ -46,6 +52,9 @@ impl<'a> Context<'a> {
             truncated: 0.0,
             repeats: 1.0,
             fault: None,
+            is_eager: true,
+            reaches_cap: false,
+            cap_is_fault: false,
         }
     }
 
@@ -54,6 +63,7 @@ impl<'a> Context<'a> {
     }
 
     /// Pays for work, before it is done.
+    #[inline]
     pub fn spend(&mut self, Steps(steps): Steps) -> Result<()> {
         if self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
             return Err(Refusal::Cancelled);
@@ -74,6 +84,18 @@ impl<'a> Context<'a> {
             *self = Self { steps_left: self.steps_left, ..own };
         }
         result
+    }
+
+    /// Does some work eagerly. An overflow may then be in something that no trial reaches, so only
+    /// a second try that is not eager can report one.
+    pub fn eagerly<R>(&mut self, work: impl Fn(&mut Self) -> Result<R>) -> Result<R> {
+        match work(self) {
+            Err(Refusal::Fails { fault: Fault::Overflow, .. }) => {
+                (self.fault, self.is_eager) = (None, false);
+                work(self)
+            }
+            result => result,
+        }
     }
 
     /// Works on code that can run this many times as often as the code around it.
@@ -98,12 +120,18 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses a table that would be too large, before it is made.
+    #[inline]
     pub fn check_memory(&self, needed: Memory) -> Result<()> {
         if needed <= MAX_MEMORY { Ok(()) } else { Err(Refusal::TooCostly(self.span)) }
     }
 
     pub fn note_fault(&mut self, fault: Fault) {
         self.fault.get_or_insert((fault, self.span));
+    }
+
+    /// Whether some chance may have gone to trials that fail.
+    pub fn has_failures(&self) -> bool {
+        self.fault.is_some() || self.cap_is_fault
     }
 
     /// A fault in the middle of a pool, whose chance is not worked out.

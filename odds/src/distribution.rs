@@ -12,7 +12,7 @@ const MIN_CHANCE: f64 = 1e-280;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Distribution<W> {
     pub kind: Kind,
-    /// By [key](Kind::key), in ascending order.
+    /// By [key](Kind::key), in ascending order. The key of a text is its index in the IR.
     pub pmf: Vec<(i128, W)>,
     /// The lowest and the highest key, even if they are too unlikely for a float.
     pub extremes: (i128, i128),
@@ -24,12 +24,14 @@ pub struct Distribution<W> {
 
 impl<W: Weight> Distribution<W> {
     /// Values that are not `settled` are left out of the list and added to `truncated`. They still
-    /// count towards the moments, which they make more accurate.
+    /// count towards the moments, which they make more accurate. The chances have been divided by
+    /// `kept`.
     pub(crate) fn new(
         kind: Kind,
         dist: Dist<i128, W>,
         settled: impl Fn(i128, f64) -> bool,
         mut truncated: f64,
+        kept: f64,
     ) -> Self {
         let chances = as_floats(&dist.items);
         let (mean, variance) = moments(kind, &dist.items, &chances);
@@ -41,7 +43,7 @@ impl<W: Weight> Distribution<W> {
                 continue;
             }
             extremes = (extremes.0.min(key), key);
-            if W::EXACT || chance >= MIN_CHANCE {
+            if W::EXACT || chance * kept >= MIN_CHANCE {
                 pmf.push((key, weight));
             }
         }

@@ -1,10 +1,10 @@
 //! Exact chances. Every denominator is a product of numbers of sides, so it is kept as prime
-//! powers, and no step needs a greatest common divisor.
+//! powers, and no step needs a greatest common divisor. Only a `given` divides, at the very end.
 
 use std::fmt;
 
 use dashu_int::UBig;
-use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::ops::{BitTest, DivRem, Gcd};
 use smallvec::SmallVec;
 
 use crate::Weight;
@@ -59,9 +59,15 @@ impl Powers {
 pub struct Fraction {
     numerator: UBig,
     denominator: Powers,
+    /// One more factor of the denominator, which only a [conditional](Weight::given) chance has.
+    divisor: Option<Box<UBig>>,
 }
 
 impl Fraction {
+    fn new(numerator: UBig, denominator: Powers) -> Self {
+        Self { numerator, denominator, divisor: None }
+    }
+
     /// The numerator over a multiple of the denominator.
     fn over(&self, denominator: &Powers) -> UBig {
         match *denominator == self.denominator || self.numerator.is_zero() {
@@ -85,7 +91,7 @@ impl Weight for Fraction {
     }
 
     fn ratio(numerator: u64, denominator: u64) -> Self {
-        Self { numerator: numerator.into(), denominator: Powers::of(denominator) }
+        Self::new(numerator.into(), Powers::of(denominator))
     }
 
     fn is_zero(&self) -> bool {
@@ -99,14 +105,13 @@ impl Weight for Fraction {
             self.clone_from(other);
         } else {
             let denominator = Self::common_denominator([self, other]);
-            *self =
-                Self { numerator: self.over(&denominator) + other.over(&denominator), denominator };
+            *self = Self::new(self.over(&denominator) + other.over(&denominator), denominator);
         }
     }
 
     fn times(&self, other: &Self) -> Self {
         let denominator = self.denominator.merged(&other.denominator, u32::saturating_add);
-        Self { numerator: &self.numerator * &other.numerator, denominator }
+        Self::new(&self.numerator * &other.numerator, denominator)
     }
 
     fn power(&self, exponent: usize) -> Self {
@@ -115,7 +120,13 @@ impl Weight for Fraction {
             .0
             .iter()
             .map(|&(prime, own)| (prime, own.saturating_mul(exponent as u32)));
-        Self { numerator: self.numerator.pow(exponent), denominator: Powers(powers.collect()) }
+        Self::new(self.numerator.pow(exponent), Powers(powers.collect()))
+    }
+
+    fn given(&self, condition: &Self) -> Self {
+        let common = Self::common_denominator([self, condition]);
+        let divisor = Some(Box::new(condition.over(&common)));
+        Self { numerator: self.over(&common), denominator: Powers::default(), divisor }
     }
 
     fn to_f64(&self) -> f64 {
@@ -123,8 +134,8 @@ impl Weight for Fraction {
             let shift = number.bit_len().saturating_sub(64);
             ((number >> shift).to_f64().value(), shift as f64)
         };
-        let ((above, up), (below, down)) =
-            (leading(&self.numerator), leading(&self.denominator.value()));
+        let denominator = self.denominator.value() * self.divisor.as_deref().unwrap_or(&UBig::ONE);
+        let ((above, up), (below, down)) = (leading(&self.numerator), leading(&denominator));
         above / below * (up - down).exp2()
     }
 
@@ -177,7 +188,7 @@ impl Weight for Fraction {
             .chain(std::iter::repeat(UBig::ZERO));
         digits
             .take(a.len() + b.len() - 1)
-            .map(|numerator| Self { numerator, denominator: denominator.clone() })
+            .map(|numerator| Self::new(numerator, denominator.clone()))
             .collect()
     }
 
@@ -191,10 +202,8 @@ impl Weight for Fraction {
 
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
         let over = Self::common_denominator([face, rest]);
-        let [face, rest] = [face, rest]
-            .map(|weight| Self { numerator: weight.over(&over), denominator: over.clone() });
-        let mut many =
-            Self { numerator: &face.numerator + &rest.numerator, denominator: over }.power(dice);
+        let [face, rest] = [face, rest].map(|weight| Self::new(weight.over(&over), over.clone()));
+        let mut many = Self::new(&face.numerator + &rest.numerator, over).power(dice);
         let (mut few, mut next) = (Vec::with_capacity(enough), Self::one());
         // Horner's rule, for the ways in which too few show the face.
         let mut short = UBig::ZERO;
@@ -211,7 +220,11 @@ impl Weight for Fraction {
 
 impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { mut numerator, mut denominator } = self.clone();
+        let Self { mut numerator, mut denominator, divisor } = self.clone();
+        if let Some(divisor) = divisor {
+            let common = (&numerator).gcd(&*divisor);
+            return write!(f, "{}/{}", numerator / &common, *divisor / common);
+        }
         for (prime, exponent) in &mut denominator.0 {
             // By ever smaller powers, since a thousand factors may cancel.
             for step in (0..=(*exponent).max(1).ilog2()).rev().map(|bits| 1 << bits) {

@@ -5,41 +5,51 @@ use std::rc::Rc;
 use dicevm_compiler::ir::Word;
 use foldhash::HashMap;
 
-use crate::Refusal;
 use crate::budget::Memory;
 use crate::context::{Context, Result};
 use crate::pool::{Answer, Bag};
+use crate::table::Rows;
 
 #[derive(Default)]
 pub(crate) struct Interner {
-    words: HashMap<Rc<Answer>, Word>,
+    /// By their lengths.
+    tuples: HashMap<usize, Rows>,
+    words: HashMap<Rc<Bag>, Word>,
     /// By their words.
-    answers: Vec<Rc<Answer>>,
+    bags: Vec<Rc<Bag>>,
     memory: Memory,
 }
 
 impl Interner {
-    /// The word that stands for an answer. A single number stands for itself.
-    pub fn word(&mut self, answer: &Answer) -> Word {
+    pub fn of_answer(&mut self, answer: Answer) -> Word {
         match answer {
-            Answer::Numbers(numbers) if numbers.len() == 1 => numbers[0],
-            Answer::Numbers(_) | Answer::Pool(_) => self.intern(answer),
+            Answer::Numbers(numbers) => self.of_tuple(&numbers),
+            Answer::Pool(bag) => self.of_bag(bag),
         }
     }
 
-    /// A word that [`Self::tuple`] or [`Self::bag`] turns back into the answer.
-    pub fn intern(&mut self, answer: &Answer) -> Word {
-        if let Some(&word) = self.words.get(answer) {
+    /// A single number stands for itself.
+    pub fn of_tuple(&mut self, numbers: &[Word]) -> Word {
+        if let [only] = *numbers {
+            return only;
+        }
+        let rows = self.tuples.entry(numbers.len()).or_insert_with(|| Rows::new(numbers.len()));
+        let known = rows.len();
+        let number = rows.number(numbers);
+        if number == known {
+            self.memory = self.memory + Memory::words(2 + numbers.len());
+        }
+        number as Word
+    }
+
+    pub fn of_bag(&mut self, bag: Bag) -> Word {
+        if let Some(&word) = self.words.get(&bag) {
             return word;
         }
-        let entries = match answer {
-            Answer::Numbers(_) => 0,
-            Answer::Pool(bag) => bag.len(),
-        };
-        self.memory = self.memory + Memory::words(20 + 2 * entries);
-        let (answer, word) = (Rc::new(answer.clone()), self.answers.len() as Word);
-        self.answers.push(answer.clone());
-        self.words.insert(answer, word);
+        self.memory = self.memory + Memory::words(20 + 2 * bag.len());
+        let (bag, word) = (Rc::new(bag), self.bags.len() as Word);
+        self.bags.push(bag.clone());
+        self.words.insert(bag, word);
         word
     }
 
@@ -48,17 +58,12 @@ impl Interner {
         cx.check_memory(self.memory / 2)
     }
 
-    pub fn tuple(&self, word: Word) -> Result<&[Word]> {
-        match &*self.answers[word as usize] {
-            Answer::Numbers(numbers) => Ok(numbers),
-            Answer::Pool(_) => Err(Refusal::Invalid),
-        }
+    /// The numbers of a tuple that has two or more.
+    pub fn tuple(&self, word: Word, len: usize) -> &[Word] {
+        &self.tuples[&len][word as usize]
     }
 
-    pub fn bag(&self, word: Word) -> Result<&Bag> {
-        match &*self.answers[word as usize] {
-            Answer::Pool(bag) => Ok(bag),
-            Answer::Numbers(_) => Err(Refusal::Invalid),
-        }
+    pub fn bag(&self, word: Word) -> &Rc<Bag> {
+        &self.bags[word as usize]
     }
 }

@@ -3,6 +3,8 @@
 use dicevm_compiler::ir::Fault;
 use dicevm_compiler::{Code, Diagnostic, Remedy, Span};
 
+use crate::tails::MIN_KEPT;
+
 /// Why there is no answer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Refusal {
@@ -14,6 +16,13 @@ pub enum Refusal {
     },
     /// Fractions were asked of an endless tail.
     Endless(Span),
+    /// Fractions were asked of a `while` that can reach its cap.
+    EndlessLoop(Span),
+    /// The conditions keep no trial, or too few for floats.
+    NeverGiven {
+        span: Span,
+        in_floats: bool,
+    },
     TooCostly(Span),
     /// The odds have no method for this.
     Unsupported {
@@ -49,6 +58,23 @@ impl Refusal {
             )
             .hint("do without fractions, or limit the extra faces, as in `e6,3`")
             .remedy(Remedy::UseFloats),
+            Self::EndlessLoop(span) => Diagnostic::new(
+                Code::EndlessTail,
+                span,
+                "this loop can go on until its cap, so it has no table of fractions",
+            )
+            .hint("do without fractions, or end the loop after a number of turns")
+            .remedy(Remedy::UseFloats),
+            Self::NeverGiven { span, in_floats } => {
+                let never =
+                    Diagnostic::new(Code::NeverGiven, span, "no trial meets the conditions");
+                match in_floats {
+                    true => never.hint(format!(
+                        "a chance below {MIN_KEPT:e} counts as none, except in fractions"
+                    )),
+                    false => never,
+                }
+            }
             Self::TooCostly(span) => Diagnostic::new(
                 Code::TooCostly,
                 span,

@@ -19,7 +19,7 @@ pub(crate) type Row = SmallVec<[Word; 8]>;
 const MAX_CACHED_ROWS: usize = 1 << 16;
 
 /// Distinct rows, numbered in the order in which they came.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Rows {
     width: usize,
     words: Vec<Word>,
@@ -34,6 +34,10 @@ impl Rows {
 
     pub fn len(&self) -> usize {
         self.numbers.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// The number of a row, which is added if it is new.

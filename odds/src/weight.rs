@@ -15,6 +15,8 @@ pub trait Weight: Clone + Debug + PartialEq {
     fn add(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
     fn power(&self, exponent: usize) -> Self;
+    /// The chance on a condition that includes it. The result is only for reading.
+    fn given(&self, condition: &Self) -> Self;
     fn to_f64(&self) -> f64;
 
     fn memory(&self) -> Memory;
@@ -44,6 +46,12 @@ pub trait Weight: Clone + Debug + PartialEq {
 
     fn one() -> Self {
         Self::ratio(1, 1)
+    }
+
+    /// A part of this chance, where that part is usually none.
+    #[inline]
+    fn share(&self, part: f64) -> f64 {
+        if part > 0.0 { self.to_f64() * part } else { 0.0 }
     }
 
     fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self
@@ -92,6 +100,10 @@ impl Weight for f64 {
         self.powf(exponent as f64)
     }
 
+    fn given(&self, condition: &Self) -> Self {
+        (self / condition).min(1.0)
+    }
+
     fn to_f64(&self) -> f64 {
         *self
     }
@@ -106,12 +118,22 @@ impl Weight for f64 {
 
     fn convolve_cost(a: &[Self], b: &[Self]) -> Steps {
         let [a_len, b_len] = [a, b].map(|weights| significant(weights).len());
-        Self::loop_cost(a_len.saturating_mul(b_len), Memory::WORD) + Steps((a.len() + b.len()) / 8)
+        let (short, _) = shorter_first(a, b);
+        let products = match is_level(short) {
+            true => (a.len() + b.len()) * 3 * short.len().ilog2() as usize,
+            false => a_len.saturating_mul(b_len),
+        };
+        Self::loop_cost(products, Memory::WORD) + Steps((a.len() + b.len()) / 8)
     }
 
     fn convolve(a: &[Self], b: &[Self]) -> Vec<Self> {
         let mut out = vec![0.0; a.len() + b.len() - 1];
-        let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        let (short, long) = shorter_first(a, b);
+        if is_level(short) {
+            add_window_sums(&mut out, long, short.len());
+            out.iter_mut().for_each(|sum| *sum *= short[0]);
+            return out;
+        }
         let used = significant(long);
         for (at, &scale) in short.iter().enumerate().filter(|(_, scale)| !scale.is_zero()) {
             out[at + used.start..]
@@ -161,6 +183,36 @@ impl Weight for f64 {
         }
         let total = few.iter().sum::<f64>() + many;
         (few.into_iter().map(|weight| weight / total).collect(), many / total)
+    }
+}
+
+fn shorter_first<'a>(a: &'a [f64], b: &'a [f64]) -> (&'a [f64], &'a [f64]) {
+    if a.len() < b.len() { (a, b) } else { (b, a) }
+}
+
+/// Whether they are all equal, as for a plain die, and enough for that to be worth using.
+fn is_level(weights: &[f64]) -> bool {
+    weights.len() >= 24 && weights.iter().all(|weight| *weight == weights[0])
+}
+
+/// Adds to each place the sum of the `width` weights that end there.
+///
+/// A running sum would have to subtract. Instead the sums of 1, 2, 4 … neighbours are made from
+/// each other, and those that make up the width are added side by side.
+fn add_window_sums(out: &mut [f64], weights: &[f64], width: usize) {
+    let (mut sums, mut covered) = (weights.to_vec(), 0);
+    for span in (0..=width.ilog2()).map(|bit| 1 << bit) {
+        if width & span != 0 {
+            out[covered..].iter_mut().zip(&sums).for_each(|(total, sum)| *total += sum);
+            covered += span;
+        }
+        if covered < width {
+            let mut doubled = Vec::with_capacity(sums.len() + span);
+            doubled.extend_from_slice(&sums);
+            doubled.resize(sums.len() + span, 0.0);
+            doubled[span..].iter_mut().zip(&sums).for_each(|(total, sum)| *total += sum);
+            sums = doubled;
+        }
     }
 }
 

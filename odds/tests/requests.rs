@@ -24,7 +24,7 @@ fn table(odds: &Distribution<Fraction>) -> String {
 }
 
 fn odds(ir: &Ir) -> Result<String, Refusal> {
-    Ok(table(&request(ir).outputs()?[0]))
+    Ok(table(&request(ir).in_fractions()?.outputs[0]))
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn the_worked_examples_are_right() {
 fn a_second_explosion_tests_the_dice_that_the_first_added() {
     // A d4 that explodes on a 4 has the mean 10/3, and ends on a 3 one time in three. That 3 brings
     // dice whose mean is 10/3 again.
-    let odds = request(&analyse("d4!=4!=3").ir).outputs::<f64>().unwrap();
+    let odds = request(&analyse("d4!=4!=3").ir).in_floats().unwrap().outputs;
     assert!((odds[0].mean - 40.0 / 9.0).abs() < 1e-9 && odds[0].truncated <= 1e-15);
 }
 
@@ -69,6 +69,7 @@ fn an_inner_node_finds_its_bindings_wherever_it_is() {
         ("{d2 + 1d1}kh1 + 5", "1d1", "0:1/2 1:1/2"),
         ("while d6 > 1 do let @a = d2; if @a * @a > 1 do end end; 1", "@a * @a", square),
         ("var @a = d2; @a := @a * @a; abs(@a); while true do @a += 1 end", "abs(@a)", square),
+        ("let @a = map(2d1, @x => d{0, 1}); abs(@a)", "abs(@a)", "0:1/4 1:1/2 2:1/4"),
         ("given d6 > 3; table(d2, 1: 1, 2: 4)", "table(d2, 1: 1, 2: 4)", square),
     ] {
         assert_eq!(inner_odds(source, inner).unwrap(), expected, "{source}");
@@ -82,7 +83,6 @@ fn an_inner_node_has_no_odds_if_a_loop_a_branch_or_a_condition_bears_on_it() {
         "var @a = 0; var @b = 0; for @i in 1..3 do @b := abs(@a); @a += 1 end; @b",
         "do var @a = 0; if d2 > 1 do @a := 1 end; abs(@a) end",
         "let @a = d6; abs(@a); given @a > 3",
-        "let @a = map(2d6, @x => 1); abs(@a)",
         "for @a in 1..3 do let @_b = abs(@a) end; 1",
         "map(2d6, @a => abs(@a))",
     ] {
@@ -97,7 +97,11 @@ fn inner_odds(source: &str, inner: &str) -> Result<String, Refusal> {
     let is_inner = |at: &usize| analysis.tree.exprs[*at].span.text(source) == inner;
     let expr = (0..analysis.tree.exprs.len()).rfind(is_inner).unwrap();
     let node = analysis.ir.lowered[expr].unwrap();
-    request(&analysis.ir).nodes([node].into_iter()).next().unwrap().map(|odds| table(&odds))
+    request(&analysis.ir)
+        .nodes([node].into_iter())
+        .next()
+        .unwrap()
+        .map(|odds| table(&odds.outputs[0]))
 }
 
 /// The steps of the first term.
@@ -142,7 +146,7 @@ fn steps_that_have_no_method_are_refused_by_name() {
 fn a_keep_survives_faces_whose_chances_underflow() {
     // Each die implodes 1000 times, so its extremes are far too unlikely for a float.
     let mean = |source| {
-        let odds = request(&analyse(source).ir).outputs::<f64>().unwrap().remove(0);
+        let odds = request(&analyse(source).ir).in_floats().unwrap().outputs.remove(0);
         let mass: f64 = odds.pmf.iter().map(|(_, chance)| chance).sum();
         assert!((mass - 1.0).abs() < 1e-9, "{source}: {mass}");
         odds.mean

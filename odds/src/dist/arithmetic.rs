@@ -42,13 +42,6 @@ impl<W: Weight> Dist<Word, W> {
         self.failed + if other.failed > 0.0 { self.mass().to_f64() * other.failed } else { 0.0 }
     }
 
-    /// The same values, in the trials where an independent `other` does not fail.
-    pub fn unless_failed(&self, cx: &mut Context<'_>, other: &Self) -> Result<Self> {
-        cx.spend(self.cost() + other.cost())?;
-        let values = if other.is_empty() { Self::empty() } else { self.scaled(&other.mass()) };
-        Ok(Self { failed: self.either_fails(other), ..values })
-    }
-
     /// An operator on two independent values.
     pub fn combine(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
         let mut result = match (op, &other.items[..]) {
@@ -58,19 +51,26 @@ impl<W: Weight> Dist<Word, W> {
             (Binary::Min | Binary::Max | Binary::Compare(_), _) => self.by_order(cx, op, other)?,
             _ => match self.dense_sum(cx, op, other)? {
                 Some(sum) => sum,
-                None => self.pairwise(cx, op, other)?,
+                None => return self.pairwise(cx, other, |left, right| op.apply(left, right)),
             },
         };
         result.failed += self.either_fails(other);
         Ok(result)
     }
 
-    fn pairwise(&self, cx: &mut Context<'_>, op: Binary, other: &Self) -> Result<Self> {
+    /// Any function of two independent values.
+    pub fn pairwise(
+        &self,
+        cx: &mut Context<'_>,
+        other: &Self,
+        op: impl Fn(Word, Word) -> Result<Word, Fault>,
+    ) -> Result<Self> {
         let mut mixture = Mixture::new();
+        mixture.failed = self.either_fails(other);
         for (left, a) in &self.items {
             mixture.pay(cx, other, a)?;
             for (right, b) in &other.items {
-                match op.apply(*left, *right) {
+                match op(*left, *right) {
                     Ok(word) => mixture.add(word, a, b),
                     Err(fault) => {
                         cx.note_fault(fault);

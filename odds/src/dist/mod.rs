@@ -102,7 +102,7 @@ impl<K: Key, W: Weight> Dist<K, W> {
     pub fn scaled(&self, factor: &W) -> Self {
         let items =
             self.items.iter().map(|(key, weight)| (key.clone(), weight.times(factor))).collect();
-        Self { items, failed: if self.failed > 0.0 { self.failed * factor.to_f64() } else { 0.0 } }
+        Self { items, failed: factor.share(self.failed) }
     }
 
     /// The outcomes of two cases that exclude each other.
@@ -163,11 +163,18 @@ impl<K: Measured, W: Weight> Mixture<K, W> {
         cx.spend(update * dist.len() + W::loop_cost(dist.len(), weight))
     }
 
+    pub fn add_one(&mut self, cx: &mut Context<'_>, key: K, chance: &W) -> Result<()> {
+        cx.check_memory(
+            (self.key_memory + Memory::words(2) + chance.memory()) * self.weights.len(),
+        )?;
+        cx.spend(W::loop_cost(1, chance.memory()))?;
+        self.weights.entry(key).or_insert_with(W::zero).add(chance);
+        Ok(())
+    }
+
     pub fn add_all(&mut self, cx: &mut Context<'_>, dist: &Dist<K, W>, factor: &W) -> Result<()> {
         self.make_room_for(dist);
-        if dist.failed > 0.0 {
-            self.failed += dist.failed * factor.to_f64();
-        }
+        self.failed += factor.share(dist.failed);
         self.add_mapped(cx, dist, factor, |key| Ok(key.clone()))
     }
 

@@ -22,9 +22,10 @@ impl Bag {
         Self { entries: values.into_iter().map(Entry::new).collect(), valuation }
     }
 
-    /// A pool with no target.
+    /// A pool with no target, whose entries are in this order.
     pub fn new(values: Vec<Word>, real: bool) -> Self {
-        Self::of_values(values, Valuation { real, scoring: None })
+        let entries = values.into_iter().map(Entry::new).collect();
+        Self { entries, valuation: Valuation { real, scoring: None } }
     }
 
     /// The values of the kept entries, as they are listed.
@@ -47,7 +48,7 @@ impl Bag {
     }
 
     /// Runs modifiers that draw nothing.
-    pub(super) fn modify(&mut self, modifiers: &[Modifier<Word>]) -> Result<(), Fault> {
+    pub fn modify(&mut self, modifiers: &[Modifier<Word>]) -> Result<(), Fault> {
         // Keeps and drops wait for the next change of values, since a run is settled as a whole.
         let mut waiting = Selects::new();
         for &modifier in modifiers {

@@ -39,6 +39,14 @@ pub(crate) enum AnswerOdds<W> {
 }
 
 impl<W: Weight> AnswerOdds<W> {
+    /// The same answers, with this chance of a fault.
+    pub fn failing(self, failed: f64) -> Self {
+        match self {
+            Self::Number(numbers) => Self::Number(Dist { failed, ..numbers }),
+            Self::General(answers) => Self::General(Dist { failed, ..answers }),
+        }
+    }
+
     /// The pools, where whole ones were wanted.
     pub fn into_bags(self) -> Dist<Bag, W> {
         let Self::General(answers) = self else { return Dist::empty() };
@@ -83,8 +91,13 @@ impl Inquiry {
         self.wanted == Wanted::First
     }
 
-    /// Puts it to a pool from a shelf, which has an entry if the first is wanted.
-    pub fn of_bag<W: Weight>(&self, cx: &mut Context<'_>, mut bag: Bag) -> Result<AnswerOdds<W>> {
+    /// Puts it to a pool that a local holds.
+    pub fn of_bag<W: Weight>(&self, cx: &mut Context<'_>, bag: &Bag) -> Result<AnswerOdds<W>> {
+        if self.wants_first() && bag.len() == 0 {
+            cx.note_fault(Fault::EmptyList);
+            return Ok(AnswerOdds::Number(Dist::failing(1.0)));
+        }
+        let mut bag = bag.clone();
         cx.spend(Steps(1 + bag.len() / 4) * (1 + self.modifiers.len()))?;
         bag.modify(&self.modifiers).map_err(|fault| cx.refuse(fault))?;
         if self.wants_first() {
@@ -116,7 +129,7 @@ impl Inquiry {
     }
 
     /// Reads a pool that has been through the modifiers.
-    pub(super) fn read(&self, bag: Bag) -> Result<Answer, Fault> {
+    pub fn read(&self, bag: Bag) -> Result<Answer, Fault> {
         Ok(match &self.wanted {
             Wanted::Queries(queries) => bag.answer(queries)?,
             Wanted::First => {

@@ -1,15 +1,16 @@
 //! A pool as it is put together from dice and decks, before any of them is rolled.
 
-use dicevm_compiler::ir::{Band, End, Select, Word, encode};
+use dicevm_compiler::ir::{Band, End, Modifier, Select, Word, encode};
 
 use super::die::Cascade;
 use super::ending::Ending;
 use super::inquiry::{AnswerOdds, Inquiry};
 use super::query::Valuation;
 use super::{Bag, Deck, Entry, walk};
-use crate::Weight;
+use crate::budget::Memory;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
+use crate::{Refusal, Weight};
 
 /// So many independent dice of each kind.
 pub(super) type Dice<W> = Vec<(Cascade<W>, usize)>;
@@ -115,7 +116,11 @@ impl<W: Weight> Part<W> {
         }
     }
 
-    /// `real` says what its entries are. The inquiry has no modifiers.
+    pub fn memory(&self) -> Memory {
+        self.0.memory()
+    }
+
+    /// `real` says what its entries are. The inquiry's modifiers are only keeps and drops.
     pub fn solve(
         &self,
         cx: &mut Context<'_>,
@@ -123,19 +128,38 @@ impl<W: Weight> Part<W> {
         inquiry: &Inquiry,
     ) -> Result<AnswerOdds<W>> {
         let valuation = Valuation { real, scoring: None };
-        match &self.0 {
-            Recipe::Dice(dice) => Ending::of_dice(valuation, dice, inquiry).solve(cx, &dice[..]),
-            recipe @ (Recipe::Known(_)
-            | Recipe::Hand(_)
-            | Recipe::Selected(..)
-            | Recipe::Filtered(..)
-            | Recipe::Without(..)
-            | Recipe::Combined(_)) => walk::answers(cx, recipe, valuation, &inquiry.wanted),
+        if let Recipe::Dice(dice) = &self.0 {
+            return Ending::of_dice(valuation, dice, inquiry).solve(cx, &dice[..]);
         }
+        let select = |modifier: &Modifier<Word>| {
+            if let Modifier::Select(rule) = *modifier { Ok(rule) } else { Err(Refusal::Invalid) }
+        };
+        let selects = inquiry.modifiers.iter().map(select).collect::<Result<Vec<_>>>()?;
+        if selects.is_empty() {
+            return walk::answers(cx, &self.0, valuation, &inquiry.wanted);
+        }
+        walk::answers(cx, &self.clone().selected(selects).0, valuation, &inquiry.wanted)
     }
 }
 
 impl<W: Weight> Recipe<W> {
+    fn memory(&self) -> Memory {
+        let of_die = |(die, _): &(Cascade<W>, usize)| {
+            let faces =
+                die.parts().map(|part| (Memory::of::<Entry>() + part.weight_memory()) * part.len());
+            Memory::of::<Cascade<W>>() + faces.into_iter().sum()
+        };
+        Memory::of::<Self>()
+            + match self {
+                Self::Dice(dice) => dice.iter().map(of_die).sum(),
+                Self::Known(values) => Memory::WORD * values.len(),
+                Self::Hand(deck) => Memory::words(2) * deck.cards.len(),
+                Self::Selected(pool, _) | Self::Filtered(pool, _) => pool.memory(),
+                Self::Without(pool, others) => pool.memory() + others.memory(),
+                Self::Combined(parts) => parts.iter().map(Self::memory).sum(),
+            }
+    }
+
     fn widened(self) -> Self {
         let widen = |value| encode(value, true);
         let boxed = |recipe: Box<Self>| Box::new(recipe.widened());

@@ -1,176 +1,176 @@
-//! The IR, rearranged for the odds of one value.
+//! The IR, rearranged for the odds of some values.
 //!
-//! All that is under a `let` has to be worked out again for each of its values. So each `let` is
-//! pushed down as far as its uses allow, and those that the value never needs are left out. A pool
-//! is never a node of its own: the queries put to it are moved to where it is rolled.
+//! All that depends on a name has to be worked out again for each of its values. So each binding
+//! is pushed down as far as its uses allow, and those that nothing needs are left out. The queries
+//! put to a named pool move to where it is rolled.
 //!
 //! ```text
 //! let @a = d20                    +
-//! let @p = 8d6                    ├─ let @a = total of d20
-//! let @unused = d100              │  └─ @a * @a
-//! @a * @a + highest(@p, 2)        └─ let @p = highest 2 of 8d6
-//!                                    └─ that answer
+//! let @p = 8d6                    ├─ block
+//! let @unused = d100              │  ├─ @a = total of d20
+//! @a * @a + highest(@p, 2)        │  └─ @a * @a
+//!                                 └─ highest 2 of 8d6
 //! ```
 //!
 //! The sum is now found once, from 20 products and 11 answers. In the program's own order it would
-//! be found for each of 20 values, 1,287 sorted pools and 100 values.
+//! be found for each of 20 values, 1,287 sorted pools and 100 values. Bindings that end up in one
+//! place are the steps of a block, which [`schedule`] puts in order.
 
 mod build;
+mod counters;
+mod node;
+mod reads;
+mod schedule;
 mod scope;
-mod unsupported;
-mod wanted;
 
 use dicevm_compiler::Span;
-use dicevm_compiler::ir::*;
+use dicevm_compiler::ir::{Binary, Keys, Local, Unary, Word};
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
-use self::build::Builder;
-pub(crate) use self::scope::Scope;
-pub(crate) use self::unsupported::check_statements;
-pub(crate) use self::wanted::Wanted;
+pub(crate) use self::node::*;
+pub(crate) use self::scope::{Scope, Selection};
+use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 
-/// A local or a shelf.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Var {
-    Number(Local),
-    Pool(Shelf),
-    /// The pools of a keep across shelves, by the first of them.
-    Across(Shelf),
-}
+const NODE_STEPS: Steps = Steps(24);
 
-impl Var {
-    fn of(binding: &Binding) -> Option<Self> {
-        match *binding {
-            Binding::Number(local, _) => Some(Self::Number(local)),
-            Binding::Pool { shelf, .. } => Some(Self::Pool(shelf)),
-            Binding::SelectAcross { ref pools, .. } => Some(Self::Across(pools.first()?.0)),
-            Binding::Loop(_) | Binding::Branch(_) => None,
-        }
-    }
-}
-
-pub(crate) type Id = usize;
-
-#[derive(Debug)]
-pub(crate) enum Expr {
-    Constant(Word),
-    Load(Local),
-    /// A fault whenever it is reached.
-    Fail(Fault),
-    Unary(Unary),
-    Binary(Binary),
-    /// Its first child. The second is worked out only for its faults.
-    Both,
-    /// Its children are the condition and the two arms.
-    If,
-    /// Its children are the value and the body.
-    Let(Var),
-    /// What is wanted of a pool, after some steps. Several answers come as one interned word.
-    Ask {
-        source: Source,
-        steps: Vec<Modifier>,
-        wanted: Wanted,
-    },
-    /// Keeps and drops across some shelves, which is the value of a [`Var::Across`].
-    Across {
-        shelves: Vec<Shelf>,
-        rules: Vec<Select>,
-    },
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Source {
-    Dice(NodeId),
-    /// Its children are the members.
-    Members {
-        real: bool,
-    },
-    /// Its children are the count and the body.
-    Repeat {
-        real: bool,
-    },
-    Shelf(Shelf),
-    /// One of the pools of a [`Var::Across`].
-    Selected(Shelf, usize),
-}
-
-#[derive(Debug)]
-pub(crate) struct Node {
-    pub expr: Expr,
-    pub children: SmallVec<[Id; 3]>,
-    pub span: Span,
-    /// The variables that it reads itself.
-    reads: SmallVec<[Var; 2]>,
-    /// All the variables that it depends on and does not bind, in order.
-    pub free: SmallVec<[Var; 2]>,
-    /// Whether a fault is to be expected in it. Overflow is found only where a value is used.
-    may_fail: bool,
-}
+/// What a node and its turn in the solver take.
+const NODE_MEMORY: Memory = Memory::words(40);
 
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
+    /// A block, with a result for each value.
     pub root: Id,
-    /// All that is wanted of each shelf.
-    pub wanted: HashMap<Shelf, Wanted>,
-    /// The locals that it reads which hold an input.
+    /// The locals in use: those of the IR, and then the tree's own.
+    pub locals: u32,
+    /// The locals that it reads which hold an input. They count as constants, and are never free.
     pub inputs: HashMap<Local, Word>,
+    pub has_loop: bool,
+    pub first_given: Option<Span>,
 }
 
-impl Node {
-    fn depends_on(&self, var: Var) -> bool {
-        self.free.binary_search(&var).is_ok()
+impl std::ops::Index<Id> for Tree {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id]
     }
 }
 
 impl Tree {
-    /// The first of some outputs. The others, and `let`s that may fail, are run for their faults.
-    pub fn of_trial(cx: &mut Context<'_>, scope: &Scope<'_>, outputs: &[NodeId]) -> Result<Self> {
-        let ir = cx.ir;
-        let mut builder = Builder::new(cx, scope);
-        let mut root = builder.value(outputs[0])?;
-        for &output in &outputs[1..] {
-            let other = builder.value(output)?;
-            root = builder.add(Expr::Both, &[root, other], ir[output].span)?;
-        }
-        let root = builder.bind_all(scope.statements.iter().copied(), root)?;
-        builder.finish(root)
+    fn new_local(&mut self) -> Local {
+        self.locals += 1;
+        Local(self.locals - 1)
     }
 
-    /// An output, with only the statements that it needs.
-    pub fn of_output(cx: &mut Context<'_>, scope: &Scope<'_>, output: NodeId) -> Result<Self> {
-        Self::within(cx, scope, &[], output)
-    }
-
-    /// Any node, with only the bindings that it needs.
-    pub fn of_node<'a>(cx: &mut Context<'a>, scope: &Scope<'a>, node: NodeId) -> Result<Self> {
-        unsupported::check_answer(cx.ir, node)?;
-        let bindings = scope.needed_from_blocks(cx, node)?;
-        Self::within(cx, scope, &bindings, node)
-    }
-
-    fn within(
+    fn add(
+        &mut self,
         cx: &mut Context<'_>,
-        scope: &Scope<'_>,
-        bindings: &[&Binding],
-        node: NodeId,
-    ) -> Result<Self> {
-        let mut builder = Builder::new(cx, scope);
-        builder.declare(bindings.iter().copied())?;
-        let mut root = builder.value(node)?;
-        for binding in bindings.iter().rev() {
-            root = builder.bind_if_used(binding, root)?;
+        expr: Expr,
+        children: &[Id],
+        reads: Locals,
+        span: Span,
+    ) -> Result<Id> {
+        let id = self.nodes.len();
+        cx.spend(NODE_STEPS)?;
+        cx.check_memory(NODE_MEMORY * id)?;
+        let (children, free) = (children.into(), Locals::new());
+        let (is_random, may_fail) = (false, false);
+        self.nodes.push(Node { expr, children, span, reads, free, is_random, may_fail });
+        self.nodes[id].may_fail = self.may_fail_itself(id);
+        self.update(cx, id)?;
+        Ok(id)
+    }
+
+    /// Works out what a node has from its children.
+    fn update(&mut self, cx: &mut Context<'_>, id: Id) -> Result<()> {
+        let node = &self[id];
+        let children = || node.children.iter().map(|&child| &self[child]);
+        let mut free = Locals::new();
+        children().for_each(|child| free.extend_from_slice(&child.free));
+        cx.spend(Steps(4 + free.len() + node.children.len()))?;
+        let mut bound = Self::bound_by(&node.expr);
+        bound.sort_unstable();
+        free.retain(|local| bound.binary_search(local).is_err());
+        free.extend_from_slice(&node.reads);
+        free.sort_unstable();
+        free.dedup();
+        let is_random = self.is_random_itself(node) || children().any(|child| child.is_random);
+        let may_fail = node.may_fail || children().any(|child| child.may_fail);
+        let node = &mut self.nodes[id];
+        (node.free, node.is_random, node.may_fail) = (free, is_random, may_fail);
+        Ok(())
+    }
+
+    /// The locals that a node binds for its children.
+    fn bound_by(expr: &Expr) -> Locals {
+        match expr {
+            Expr::Block(block) => block.targets.iter().flat_map(Target::locals).copied().collect(),
+            Expr::Loop(repetition) => repetition.state.clone(),
+            Expr::Pool { source: Source::Map(entry), .. } => Locals::from_elem(*entry, 1),
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Tuple(_)
+            | Expr::Unary(_)
+            | Expr::Binary(_)
+            | Expr::Turns
+            | Expr::Switch { .. }
+            | Expr::Ask(_)
+            | Expr::Pool { .. }
+            | Expr::Across { .. } => Locals::new(),
         }
-        while let Some(statement) = scope.latest_statement(builder.free_vars(root)) {
-            // A `given` changes the odds of whatever has been rolled into a name.
-            if let Some(span) = scope.given {
-                return unsupported::refuse(unsupported::GIVEN, span);
-            }
-            unsupported::check_binding(statement)?;
-            root = builder.bind_if_used(statement, root)?;
+    }
+
+    fn is_random_itself(&self, node: &Node) -> bool {
+        match &node.expr {
+            Expr::Block(block) => block.targets.iter().any(|one| matches!(one, Target::Given)),
+            // A list that is held has been sorted, so any of its entries may have been the first.
+            Expr::Ask(wanted) => *wanted == Wanted::First,
+            Expr::Pool { source, .. } => matches!(source, Source::Drawn(_) | Source::Repeat(_)),
+            Expr::Loop(_) => true,
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Tuple(_)
+            | Expr::Unary(_)
+            | Expr::Binary(_)
+            | Expr::Turns
+            | Expr::Switch { .. }
+            | Expr::Across { .. } => false,
         }
-        builder.finish(root)
+    }
+
+    fn may_fail_itself(&self, id: Id) -> bool {
+        let node = &self[id];
+        let child = |at: usize| &self[node.children[at]].expr;
+        match &node.expr {
+            Expr::Unary(op) => matches!(op, Unary::ToWhole | Unary::Sqrt | Unary::Exp | Unary::Log),
+            Expr::Binary(Binary::Power | Binary::PowerReal) | Expr::Turns => true,
+            Expr::Binary(op) => op.divides() && !matches!(child(1), Expr::Constant(1..)),
+            Expr::Switch { rows, .. } => rows.last() != Some(&Keys::Any),
+            Expr::Loop(repetition) => matches!(repetition.turns, Turns::While { .. }),
+            // The builder knows which arguments of a pool may be out of range.
+            Expr::Ask(_) | Expr::Pool { .. } | Expr::Across { .. } => false,
+            Expr::Constant(_) | Expr::Load(_) | Expr::Tuple(_) | Expr::Block(_) => false,
+        }
+    }
+
+    /// Whether a child runs exactly once whenever its parent does.
+    fn always_runs(&self, id: Id, child: usize) -> bool {
+        match self[id].expr {
+            Expr::Switch { .. } | Expr::Pool { source: Source::Map(_), .. } => child == 0,
+            Expr::Loop(_) | Expr::Pool { source: Source::Repeat(_), .. } => false,
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Tuple(_)
+            | Expr::Unary(_)
+            | Expr::Binary(_)
+            | Expr::Turns
+            | Expr::Block(_)
+            | Expr::Ask(_)
+            | Expr::Pool { .. }
+            | Expr::Across { .. } => true,
+        }
     }
 }

@@ -1,149 +1,184 @@
-//! Finds the bindings that a node of the IR reads.
+//! Finds the statements and the bindings that a value needs.
 //!
 //! It relies only on each local and shelf being bound once. So it also serves a node that no
 //! statement reaches, such as one in a `def` that is never used, or next to an error.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
-use dicevm_compiler::ir::{
-    Action, Arg, Binding, Die, Ir, Item, Local, NodeId, NodeKind, Path, Shelf, Term,
-};
+use dicevm_compiler::ir::{Binding, Ir, Item, Local, NodeId, NodeKind};
 use dicevm_compiler::{Span, recurse};
 use foldhash::{HashMap, HashSet};
-use smallvec::{SmallVec, smallvec};
 
-use super::unsupported::check_binding;
-use super::{Source, Var};
+use super::counters::counters;
+use super::reads::{Reads, Slot, slots_set_by};
+use crate::Refusal;
 use crate::budget::Steps;
 use crate::context::{Context, Result};
 
-/// Locals and shelves that stand for something else.
-#[derive(Debug, Default)]
-pub(super) struct Aliases {
-    /// Locals that hold the total of a shelf.
-    pub totals: HashMap<Local, Shelf>,
-    /// Shelves that are read after a keep across them.
-    pub selected: HashMap<Shelf, Source>,
-}
-
-impl Aliases {
-    pub fn add(&mut self, binding: &Binding) {
-        match *binding {
-            Binding::Number(..) | Binding::Pool { total: None, .. } => {}
-            Binding::Loop(_) | Binding::Branch(_) => {}
-            Binding::Pool { shelf, total: Some(total), .. } => {
-                self.totals.insert(total, shelf);
-            }
-            Binding::SelectAcross { ref pools, .. } => {
-                for (at, &(shelf, _)) in pools.iter().enumerate() {
-                    self.selected.insert(shelf, Source::Selected(pools[0].0, at));
-                }
-            }
-        }
-    }
-}
-
 /// An index of what a program binds. All its trees share one.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Scope<'a> {
-    /// What is bound outside any block, in order.
-    pub(super) statements: Vec<&'a Binding>,
-    /// Where each variable is among the statements.
-    places: HashMap<Var, usize>,
-    pub(super) aliases: Aliases,
+    ir: &'a Ir,
+    /// The item that binds each slot of the top level.
+    items: HashMap<Slot, usize>,
     /// Locals that hold an input, and its index.
     pub(super) inputs: HashMap<Local, u32>,
-    /// The first `given`.
-    pub(super) given: Option<Span>,
+    /// The items that are a `given`.
+    givens: Vec<usize>,
     /// What is bound in any block. It takes a pass over the whole IR, and few nodes need it.
-    in_blocks: OnceCell<HashMap<Var, &'a Binding>>,
+    in_blocks: OnceCell<HashMap<Slot, Vec<&'a Binding>>>,
+}
+
+/// What one tree is built from.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Selection<'a> {
+    /// The items that run, by their indices. An output among them is one of the `values`.
+    pub items: BTreeSet<usize>,
+    /// What a node inside a statement needs from the blocks around it.
+    pub(super) bindings: Vec<&'a Binding>,
+    /// In the order of their items, if they are outputs.
+    pub values: Vec<NodeId>,
+    /// The items among them that hold a loop and give numbers.
+    pub loops: BTreeSet<usize>,
+    /// The counters of those loops that are read after them.
+    pub counters: BTreeSet<Local>,
+}
+
+impl Selection<'_> {
+    pub fn include(&mut self, other: &Self) {
+        self.items.extend(&other.items);
+        self.values.extend(&other.values);
+        self.counters.extend(&other.counters);
+    }
 }
 
 impl<'a> Scope<'a> {
     pub fn new(ir: &'a Ir) -> Self {
-        let mut scope = Self::default();
-        for item in &ir.items {
-            if let Item::Given { span, .. } = *item {
-                scope.given.get_or_insert(span);
-            }
-            let Item::Bind(binding, _) = item else { continue };
-            let vars = Var::of(binding).map_or_else(|| vars_set_by(binding), |var| smallvec![var]);
-            scope.places.extend(vars.into_iter().map(|var| (var, scope.statements.len())));
-            scope.statements.push(binding);
-            scope.aliases.add(binding);
-            if let Binding::Number(local, value) = *binding
-                && let NodeKind::Input(index) = ir[value].kind
-            {
-                scope.inputs.insert(local, index);
+        let (mut items, mut inputs, mut givens) =
+            (HashMap::default(), HashMap::default(), Vec::new());
+        for (at, item) in ir.items.iter().enumerate() {
+            match item {
+                Item::Bind(Binding::Number(local, value), _)
+                    if let NodeKind::Input(index) = ir[*value].kind =>
+                {
+                    inputs.insert(*local, index);
+                }
+                Item::Bind(binding, _) => {
+                    items.extend(slots_set_by(binding).into_iter().map(|slot| (slot, at)));
+                }
+                Item::Given { .. } => givens.push(at),
+                Item::Output(_) => {}
             }
         }
-        scope
+        Self { ir, items, inputs, givens, in_blocks: OnceCell::new() }
     }
 
-    /// The last statement that binds one of these variables. None of the others can depend on it.
-    pub(super) fn latest_statement(&self, vars: &[Var]) -> Option<&'a Binding> {
-        let place = vars.iter().filter_map(|var| self.places.get(var)).max()?;
-        Some(self.statements[*place])
-    }
-
-    /// The bindings that a node needs from the blocks around it, each after those that it reads.
-    pub(super) fn needed_from_blocks(
+    /// Some items, every `given`, and all the items that those need.
+    pub fn select(
         &self,
-        cx: &mut Context<'a>,
-        node: NodeId,
-    ) -> Result<Vec<&'a Binding>> {
-        let mut search = Search { cx, scope: self, bound: HashSet::default(), needed: Vec::new() };
-        search.node(node)?;
-        Ok(search.needed)
+        cx: &mut Context<'_>,
+        items: impl IntoIterator<Item = usize>,
+    ) -> Result<Selection<'a>> {
+        let mut unvisited: Vec<_> = items.into_iter().chain(self.givens.iter().copied()).collect();
+        let (mut selection, mut read_later) = (Selection::default(), HashSet::default());
+        while let Some(at) = unvisited.pop() {
+            if !selection.items.insert(at) {
+                continue;
+            }
+            let mut reads = Reads::new(self.ir);
+            match &self.ir.items[at] {
+                Item::Bind(binding, _) => reads.binding(binding),
+                Item::Output(output) => reads.node(output.value),
+                Item::Given { condition, .. } => reads.node(*condition),
+            }
+            cx.spend(Steps(4 + reads.size + reads.slots.len()))?;
+            let is_pool = matches!(self.ir.items[at], Item::Bind(Binding::Pool { .. }, _));
+            if !is_pool && reads.bindings.iter().any(|one| matches!(one, Binding::Loop(_))) {
+                selection.loops.insert(at);
+            }
+            for slot in reads.slots {
+                if let Some(&earlier) = self.items.get(&slot).filter(|&&item| item != at) {
+                    unvisited.push(earlier);
+                    read_later.insert(slot);
+                }
+            }
+        }
+        for &at in &selection.items {
+            match &self.ir.items[at] {
+                Item::Output(output) => selection.values.push(output.value),
+                Item::Bind(Binding::Loop(repetition), _) => {
+                    let carried = repetition.carried.iter().zip(counters(cx, repetition)?);
+                    let own = carried.filter_map(|(var, counts)| counts.then_some(var.local));
+                    let is_read = |local: &Local| read_later.contains(&Slot::Number(*local));
+                    selection.counters.extend(own.filter(is_read));
+                }
+                Item::Bind(..) | Item::Given { .. } => {}
+            }
+        }
+        Ok(selection)
     }
 
-    fn is_from_statement(&self, var: Var) -> bool {
-        self.places.contains_key(&var)
-            || matches!(var, Var::Number(local) if self.aliases.totals.contains_key(&local))
+    /// What any node needs, as if it were always reached.
+    ///
+    /// It is refused if a loop, a branch or a `given` around it bears on it, since its odds then
+    /// depend on where it stands among those.
+    pub fn select_node(&self, cx: &mut Context<'_>, node: NodeId) -> Result<Selection<'a>> {
+        let mut search =
+            Search { cx, scope: self, met: HashSet::default(), found: Selection::default() };
+        let mut reads = Reads::new(self.ir);
+        reads.node(node);
+        search.follow(reads)?;
+        if let (Some(span), false) = (self.first_given(), search.found.items.is_empty()) {
+            return Err(Refusal::Unsupported { what: "a part of a roll with `given`", span });
+        }
+        Ok(Selection { values: vec![node], ..search.found })
     }
 
-    fn block_binding(&self, ir: &'a Ir, var: Var) -> Option<&'a Binding> {
+    pub fn is_input(&self, item: usize) -> bool {
+        matches!(&self.ir.items[item], Item::Bind(Binding::Number(local, _), _) if self.inputs.contains_key(local))
+    }
+
+    fn first_given(&self) -> Option<Span> {
+        let Item::Given { span, .. } = self.ir.items[*self.givens.first()?] else { return None };
+        Some(span)
+    }
+
+    /// The binding of a slot, and then any keep across it, since a pool is read as that leaves it.
+    fn bindings_in_blocks(&self, slot: Slot) -> &[&'a Binding] {
         let index = self.in_blocks.get_or_init(|| {
-            let mut index = HashMap::default();
-            let mut pending: Vec<_> = self.statements.iter().flat_map(|one| inner(one)).collect();
-            for node in &ir.nodes {
+            let mut pending: Vec<&Binding> = Vec::new();
+            for item in &self.ir.items {
+                if let Item::Bind(binding, _) = item {
+                    pending.extend(actions_in(binding));
+                }
+            }
+            for node in &self.ir.nodes {
                 if let NodeKind::Block(bindings, _) = &node.kind {
                     pending.extend(bindings);
                 }
             }
+            let mut index = HashMap::<_, Vec<_>>::default();
             while let Some(binding) = pending.pop() {
-                index.extend(vars_set_by(binding).into_iter().map(|var| (var, binding)));
-                pending.extend(inner(binding));
+                for slot in slots_set_by(binding) {
+                    index.entry(slot).or_default().insert(0, binding);
+                }
+                if let Binding::SelectAcross { pools, .. } = binding {
+                    for &(shelf, _) in pools {
+                        index.entry(Slot::Pool(shelf)).or_default().push(binding);
+                    }
+                }
+                pending.extend(actions_in(binding));
             }
             index
         });
-        index.get(&var).copied()
-    }
-}
-
-/// A keep across shelves is found by any of them.
-fn vars_set_by(binding: &Binding) -> SmallVec<[Var; 2]> {
-    match *binding {
-        Binding::Number(local, _) => smallvec![Var::Number(local)],
-        Binding::Pool { shelf, total: None, .. } => smallvec![Var::Pool(shelf)],
-        Binding::Pool { shelf, total: Some(total), .. } => {
-            smallvec![Var::Pool(shelf), Var::Number(total)]
-        }
-        Binding::SelectAcross { ref pools, .. } => {
-            pools.iter().map(|&(shelf, _)| Var::Across(shelf)).collect()
-        }
-        Binding::Loop(ref repetition) => {
-            repetition.carried.iter().map(|var| Var::Number(var.local)).collect()
-        }
-        Binding::Branch(ref branch) => {
-            branch.merged.iter().map(|var| Var::Number(var.local)).collect()
-        }
+        index.get(&slot).map_or(&[], Vec::as_slice)
     }
 }
 
 /// The actions directly inside a loop or a branch.
-fn inner(binding: &Binding) -> impl Iterator<Item = &Binding> {
-    let paths: Vec<&Path> = match binding {
+fn actions_in(binding: &Binding) -> impl Iterator<Item = &Binding> {
+    let paths = match binding {
         Binding::Loop(repetition) => vec![&repetition.body],
         Binding::Branch(branch) => branch.paths().collect(),
         Binding::Number(..) | Binding::Pool { .. } | Binding::SelectAcross { .. } => Vec::new(),
@@ -151,121 +186,57 @@ fn inner(binding: &Binding) -> impl Iterator<Item = &Binding> {
     paths.into_iter().flat_map(|path| &path.bindings)
 }
 
-/// The count, the sides and the arguments of the modifiers.
-pub(super) fn args_of(term: &Term) -> Vec<Arg> {
-    let mut args = vec![term.count];
-    if let Die::Numbered(sides) = term.die {
-        args.push(sides);
-    }
-    for step in &term.steps {
-        step.modifier.for_each_arg(|arg, _| args.push(arg));
-    }
-    args
-}
-
-/// A walk down from a node, and on through each binding that it reads and does not contain.
-struct Search<'s, 'a> {
-    cx: &'s mut Context<'a>,
+/// A search from a node, through each binding that it reads and does not hold.
+struct Search<'s, 'a, 'c> {
+    cx: &'s mut Context<'c>,
     scope: &'s Scope<'a>,
-    /// The variables whose bindings have been met.
-    bound: HashSet<Var>,
-    needed: Vec<&'a Binding>,
+    met: HashSet<Slot>,
+    found: Selection<'a>,
 }
 
-impl Search<'_, '_> {
-    fn node(&mut self, id: NodeId) -> Result<()> {
-        self.cx.spend(Steps(1))?;
-        recurse(|| self.node_here(id))
+impl<'a> Search<'_, 'a, '_> {
+    fn follow(&mut self, reads: Reads<'a>) -> Result<()> {
+        self.cx.spend(Steps(reads.size + reads.slots.len()))?;
+        self.met.extend(reads.bindings.iter().flat_map(|binding| slots_set_by(binding)));
+        reads.slots.into_iter().try_for_each(|slot| recurse(|| self.read(slot)))
     }
 
-    fn nodes(&mut self, ids: &[NodeId]) -> Result<()> {
-        ids.iter().try_for_each(|&id| self.node(id))
-    }
-
-    fn node_here(&mut self, id: NodeId) -> Result<()> {
-        let ir = self.cx.ir;
-        match ir[id].kind {
-            NodeKind::Invalid | NodeKind::Constant(_) | NodeKind::Input(_) => Ok(()),
-            NodeKind::Load(local) => self.read(Var::Number(local)),
-            NodeKind::Fetch(shelf) => self.read(Var::Pool(shelf)),
-            NodeKind::Chain(first, ref links) => {
-                self.node(first)?;
-                links.iter().try_for_each(|link| match link.action {
-                    Action::Unary(_) => Ok(()),
-                    Action::Binary(_, right) | Action::And(right, _) | Action::Or(right, _) => {
-                        self.node(right)
-                    }
-                })
-            }
-            NodeKind::If { condition, then, otherwise } => {
-                self.nodes(&[condition, then, otherwise])
-            }
-            NodeKind::Table { key, ref rows } => {
-                self.read(Var::Number(key.local))?;
-                rows.iter().try_for_each(|row| self.node(row.value))
-            }
-            // These are refused when the tree is built.
-            NodeKind::Map { .. }
-            | NodeKind::Filter(..)
-            | NodeKind::Without(..)
-            | NodeKind::Combine(_)
-            | NodeKind::Deal(_) => Ok(()),
-            NodeKind::Block(ref bindings, body) => {
-                bindings.iter().try_for_each(|binding| self.binding(binding))?;
-                self.node(body)
-            }
-            NodeKind::Query(pool, query) => {
-                let mut children = vec![pool];
-                query.for_each_arg(|argument, _| children.push(argument));
-                self.nodes(&children)
-            }
-            NodeKind::Dice(ref term) => self.args(args_of(term)),
-            NodeKind::Members(ref members) => self.nodes(members),
-            NodeKind::Repeat { count, body } => self.nodes(&[count, body]),
-            NodeKind::Modify(pool, ref steps) => {
-                let mut args = Vec::new();
-                for step in steps {
-                    step.modifier.for_each_arg(|arg, _| args.push(arg));
-                }
-                self.node(pool)?;
-                self.args(args)
-            }
-        }
-    }
-
-    fn args(&mut self, args: impl IntoIterator<Item = Arg>) -> Result<()> {
-        args.into_iter().try_for_each(|arg| match arg {
-            Arg::Integer(_) | Arg::Real(_) => Ok(()),
-            Arg::Local(local) => self.read(Var::Number(local)),
-        })
-    }
-
-    fn binding(&mut self, binding: &Binding) -> Result<()> {
-        self.bound.extend(vars_set_by(binding));
-        match *binding {
-            Binding::Number(_, value) | Binding::Pool { value, .. } => self.node(value),
-            Binding::SelectAcross { ref pools, ref rules, .. } => {
-                pools.iter().try_for_each(|&(shelf, _)| self.read(Var::Pool(shelf)))?;
-                self.args(rules.iter().map(|rule| rule.count))
-            }
-            Binding::Loop(_) | Binding::Branch(_) => check_binding(binding),
-        }
-    }
-
-    fn read(&mut self, var: Var) -> Result<()> {
-        if self.bound.contains(&var) || self.scope.is_from_statement(var) {
+    fn read(&mut self, slot: Slot) -> Result<()> {
+        let scope = self.scope;
+        let is_input = matches!(slot, Slot::Number(local) if scope.inputs.contains_key(&local));
+        if is_input || !self.met.insert(slot) {
             return Ok(());
         }
-        let Some(binding) = self.scope.block_binding(self.cx.ir, var) else { return Ok(()) };
-        self.binding(binding)?;
-        self.needed.push(binding);
-        match *binding {
-            // A pool is read as it stands after any keep across it.
-            Binding::Pool { shelf, .. } => self.read(Var::Across(shelf)),
-            Binding::Number(..)
-            | Binding::SelectAcross { .. }
-            | Binding::Loop(_)
-            | Binding::Branch(_) => Ok(()),
+        if let Some(&at) = scope.items.get(&slot) {
+            self.found.items.insert(at);
+            let Item::Bind(binding, _) = &scope.ir.items[at] else { return Ok(()) };
+            return self.enter(binding);
+        }
+        for &binding in scope.bindings_in_blocks(slot) {
+            // A keep across pools is met once for each of them, and has to follow them all.
+            if let Binding::SelectAcross { pools, .. } = binding
+                && pools.iter().any(|&(shelf, _)| {
+                    Slot::Pool(shelf) != slot && self.met.contains(&Slot::Pool(shelf))
+                })
+            {
+                continue;
+            }
+            self.enter(binding)?;
+            self.found.bindings.push(binding);
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, binding: &'a Binding) -> Result<()> {
+        let what = "a part of a loop or of `if … do`";
+        match binding {
+            Binding::Loop(repetition) => Err(Refusal::Unsupported { what, span: repetition.span }),
+            Binding::Branch(branch) => Err(Refusal::Unsupported { what, span: branch.span }),
+            Binding::Number(..) | Binding::Pool { .. } | Binding::SelectAcross { .. } => {
+                let mut reads = Reads::new(self.scope.ir);
+                reads.binding(binding);
+                self.follow(reads)
+            }
         }
     }
 }
