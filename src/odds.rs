@@ -1,10 +1,12 @@
 //! Exact odds.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use dicevm_odds::{self as odds, Fraction, Request, Weight};
 use dicevm_vm::Kind;
 
+use crate::summary::{unless_text, value_of};
 use crate::{Error, Program, Summary, Value};
 
 /// A calculation of exact odds that is being set up.
@@ -29,7 +31,8 @@ impl<'a> Calculation<'a> {
         Self { program, effort: 1.0, cancel: None, fractions: false }
     }
 
-    /// Works in fractions and not floats. A roll with an endless tail is then an error.
+    /// Works in fractions and not floats. A roll with an endless tail is then an error, as is a
+    /// `while` that can reach the iteration cap.
     pub fn fractions(self) -> Self {
         Self { fractions: true, ..self }
     }
@@ -46,38 +49,40 @@ impl<'a> Calculation<'a> {
 
     /// The distribution of each output, or of the first entry of a list. A roll that can fail is an
     /// error that gives the chance of that, and one that costs too much has the code `too-costly`.
+    ///
+    /// With a `given`, these are the odds among the trials that it keeps. If it keeps none, the
+    /// error has the code `never-given`.
     pub fn run(&self) -> Result<Odds, Error> {
-        let outputs = if self.fractions {
-            self.outputs(Chances::Fractions)?
-        } else {
-            self.outputs(Chances::Floats)?
-        };
-        Ok(Odds {
-            inputs: self.program.inputs().map(|(name, value)| (name.into(), value)).collect(),
-            outputs,
-        })
+        match self.fractions {
+            true => self.run_with(Request::in_fractions, Chances::Fractions),
+            false => self.run_with(Request::in_floats, Chances::Floats),
+        }
     }
 
-    fn outputs<W: Weight>(
+    fn run_with<W>(
         &self,
+        solve: fn(&Request<'a>) -> Result<odds::Odds<W>, odds::Refusal>,
         chances: fn(odds::Distribution<W>) -> Chances,
-    ) -> Result<Vec<Distribution>, Error> {
-        let request = Request {
-            ir: &self.program.compilation()?.analysis.ir,
-            inputs: &self.program.inputs,
-            budget: (odds::DEFAULT_BUDGET as f64 * self.effort) as u64,
-            cancel: self.cancel,
-        };
-        let outputs =
-            request.outputs().map_err(|refusal| self.program.error(refusal.diagnostic()))?;
-        let named = self.program.output_names().zip(self.program.output_titles()).zip(outputs);
-        Ok(named
-            .map(|((name, title), output)| Distribution {
-                name: name.map(String::from),
-                title: title.into(),
-                chances: chances(output),
-            })
-            .collect())
+    ) -> Result<Odds, Error> {
+        let (program, ir) = (self.program, &self.program.compilation()?.analysis.ir);
+        let budget = (odds::DEFAULT_BUDGET as f64 * self.effort) as u64;
+        let request = Request { ir, inputs: &program.inputs, budget, cancel: self.cancel };
+        let odds::Odds { outputs, kept, capped } =
+            solve(&request).map_err(|refusal| program.error(refusal.diagnostic()))?;
+        let texts: Arc<[_]> = ir.texts[..].into();
+        let named = program.output_names().zip(program.output_titles()).zip(outputs);
+        let outputs = named.map(|((name, title), output)| Distribution {
+            name: name.map(String::from),
+            title: title.into(),
+            chances: chances(output),
+            texts: texts.clone(),
+        });
+        Ok(Odds {
+            inputs: program.inputs().map(|(name, value)| (name.into(), value)).collect(),
+            given: kept,
+            capped: program.code().has_while().then_some(capped),
+            outputs: outputs.collect(),
+        })
     }
 }
 
@@ -87,6 +92,12 @@ impl<'a> Calculation<'a> {
 pub struct Odds {
     #[cfg_attr(feature = "serde", serde(with = "tuple_vec_map"))]
     inputs: Vec<(String, i64)>,
+    /// Only for a program with a `given`.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) given: Option<f64>,
+    /// Only for a program with a `while`.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) capped: Option<f64>,
     outputs: Vec<Distribution>,
 }
 
@@ -96,6 +107,17 @@ impl Odds {
         self.inputs.iter().map(|(name, value)| (name.as_str(), *value))
     }
 
+    /// The chance that a trial is kept, which is 1 without a `given`.
+    pub fn given(&self) -> f64 {
+        self.given.unwrap_or(1.0)
+    }
+
+    /// The chance that a trial which is kept has a `while` stop at the iteration cap. It is 0 where
+    /// it lies within what is [truncated](Distribution::truncated).
+    pub fn capped(&self) -> f64 {
+        self.capped.unwrap_or(0.0)
+    }
+
     /// In source order; there is at least one.
     pub fn outputs(&self) -> &[Distribution] {
         &self.outputs
@@ -103,12 +125,14 @@ impl Odds {
 }
 
 /// The chance of each value of one output. A boolean counts as 0 or 1, and a real is rounded to
-/// two decimals.
+/// two decimals. For a [text](Distribution::is_text), the mean and the variance are NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Distribution {
     name: Option<String>,
     title: String,
     chances: Chances,
+    /// All those of the program.
+    texts: Arc<[Arc<str>]>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -133,24 +157,29 @@ impl Distribution {
         self.name.as_deref()
     }
 
+    /// Whether the output is a text. Texts are in the order of their first appearance in the source.
+    pub fn is_text(&self) -> bool {
+        self.kind() == Kind::Text
+    }
+
     /// The mean.
     pub fn mean(&self) -> f64 {
-        with_distribution!(self.chances, own => own.mean)
+        with_distribution!(self.chances, own => unless_text(own.kind, own.mean))
     }
 
     /// The variance.
     pub fn variance(&self) -> f64 {
-        with_distribution!(self.chances, own => own.variance)
+        with_distribution!(self.chances, own => unless_text(own.kind, own.variance))
     }
 
-    /// The lowest value that is not [truncated](Distribution::truncated).
+    /// The lowest value, or the first text, that is not [truncated](Distribution::truncated).
     pub fn min(&self) -> Value {
-        with_distribution!(self.chances, own => own.kind.number(own.extremes.0))
+        with_distribution!(self.chances, own => self.value(own.extremes.0))
     }
 
-    /// The highest value that is not [truncated](Distribution::truncated).
+    /// The highest value, or the last text, that is not [truncated](Distribution::truncated).
     pub fn max(&self) -> Value {
-        with_distribution!(self.chances, own => own.kind.number(own.extremes.1))
+        with_distribution!(self.chances, own => self.value(own.extremes.1))
     }
 
     /// The chance that is left out of endless tails: at most 1e-15.
@@ -165,14 +194,14 @@ impl Distribution {
         (0..len).map(|at| {
             let (key, chance) =
                 with_distribution!(self.chances, own => (own.pmf[at].0, own.pmf[at].1.to_f64()));
-            (self.kind().number(key), chance)
+            (self.value(key), chance)
         })
     }
 
     /// Each value and its chance in lowest terms, such as `1/216`, after [`Calculation::fractions`].
     pub fn fractions(&self) -> Option<impl ExactSizeIterator<Item = (Value, String)>> {
         let Chances::Fractions(own) = &self.chances else { return None };
-        Some(own.pmf.iter().map(|(key, chance)| (own.kind.number(*key), chance.to_string())))
+        Some(own.pmf.iter().map(|(key, chance)| (self.value(*key), chance.to_string())))
     }
 
     /// The label, or else the notation.
@@ -187,7 +216,20 @@ impl Distribution {
 
     /// The same chances as floats, with quantiles and the chances of ranges.
     pub fn summary(&self) -> Summary {
-        with_distribution!(self.chances, own => Summary::from_odds(own))
+        with_distribution!(self.chances, own => Summary::from_odds(own, &self.texts))
+    }
+
+    /// For a text, the place of each value among all the texts of the program.
+    #[cfg(feature = "export")]
+    pub(crate) fn text_indices(&self) -> Vec<usize> {
+        if !self.is_text() {
+            return Vec::new();
+        }
+        with_distribution!(self.chances, own => own.pmf.iter().map(|(key, _)| *key as usize).collect())
+    }
+
+    fn value(&self, key: i128) -> Value {
+        value_of(self.kind(), key, &self.texts)
     }
 }
 
@@ -199,10 +241,11 @@ impl serde::Serialize for Distribution {
         output.serialize_field("name", &self.name)?;
         output.serialize_field("title", &self.title)?;
         output.serialize_field("type", &self.kind())?;
-        output.serialize_field("mean", &self.mean())?;
-        output.serialize_field("variance", &self.variance())?;
-        output.serialize_field("min", &self.min())?;
-        output.serialize_field("max", &self.max())?;
+        let is_number = !self.is_text();
+        output.serialize_field("mean", &is_number.then(|| self.mean()))?;
+        output.serialize_field("variance", &is_number.then(|| self.variance()))?;
+        output.serialize_field("min", &is_number.then(|| self.min()))?;
+        output.serialize_field("max", &is_number.then(|| self.max()))?;
         match self.fractions() {
             Some(fractions) => output.serialize_field("pmf", &fractions.collect::<Vec<_>>())?,
             None => output.serialize_field("pmf", &self.pmf().collect::<Vec<_>>())?,

@@ -1,5 +1,7 @@
 //! One view of a distribution, whether it was simulated or worked out exactly.
 
+use std::sync::Arc;
+
 use dicevm_odds::{self as odds, Weight};
 use dicevm_vm::{Kind, Value};
 
@@ -69,15 +71,15 @@ impl Histogram {
 impl Summary {
     /// For the language server, which works out the odds of single expressions.
     #[doc(hidden)]
-    pub fn from_odds<W: Weight>(odds: &odds::Distribution<W>) -> Self {
-        let kind = odds.kind;
-        let (min, max) = odds.extremes;
-        let pmf = odds.pmf.iter().map(|(key, weight)| (kind.number(*key), weight.to_f64()));
+    pub fn from_odds<W: Weight>(odds: &odds::Distribution<W>, texts: &[Arc<str>]) -> Self {
+        let (kind, (min, max)) = (odds.kind, odds.extremes);
+        let pmf =
+            odds.pmf.iter().map(|(key, weight)| (value_of(kind, *key, texts), weight.to_f64()));
         Self {
             kind,
-            mean: odds.mean,
-            variance: odds.variance,
-            extremes: Some((kind.number(min), kind.number(max))),
+            mean: unless_text(kind, odds.mean),
+            variance: unless_text(kind, odds.variance),
+            extremes: (kind != Kind::Text).then(|| (kind.number(min), kind.number(max))),
             pmf: pmf.collect(),
             bin_width: None,
             truncated: odds.truncated,
@@ -188,6 +190,19 @@ impl Summary {
         let passing = self.pmf.iter().filter(|(value, _)| value.as_f64().is_some_and(&passes));
         passing.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
     }
+}
+
+/// The value that is counted under a key. `texts` are all those of the program.
+pub(crate) fn value_of(kind: Kind, key: i128, texts: &[Arc<str>]) -> Value {
+    match kind {
+        Kind::Text => Value::Text(texts[key as usize].clone()),
+        Kind::Integer | Kind::Real | Kind::Boolean => kind.number(key),
+    }
+}
+
+/// A mean or a variance, which texts do not have.
+pub(crate) fn unless_text(kind: Kind, moment: f64) -> f64 {
+    if kind == Kind::Text { f64::NAN } else { moment }
 }
 
 /// Half the width of the 95% confidence interval of the mean of some trials, if there are two.

@@ -84,7 +84,7 @@ impl Chart {
         let bars = [String::new()].into_iter().chain(chances.iter().map(|own| bar(own / highest)));
         let cyan = self.style(AnsiColor::Cyan.on_default());
         let (lines, left_aligned) = if output.summary.is_text() {
-            (cells_of_texts(&output.summary), 1)
+            (cells_of_texts(output), 1)
         } else {
             (cells(output, &groups, &chances), 0)
         };
@@ -105,12 +105,17 @@ impl Chart {
 
 /// What a reader has to know before trusting the figures, if anything.
 fn warning(results: &Results) -> Option<String> {
-    match results.sampling? {
+    const CAPPED: &str =
+        "capped: a `while` stopped at the iteration cap, with its condition still true";
+    let Some(sampling) = results.sampling else {
+        return Some(format!("{} of trials are {CAPPED}", percent(results.shares.capped()?)));
+    };
+    match sampling {
         Sampling { trials: 0, attempts: Some(1..), .. } => {
             Some("a `given` was false in every attempt, so there is nothing to count".into())
         }
         Sampling { trials, capped: Some(capped @ 1..), .. } => Some(format!(
-            "{} ({}) capped: a `while` stopped at the iteration cap, with its condition still true",
+            "{} ({}) {CAPPED}",
             counted(capped, "trial"),
             percent(capped as f64 / trials as f64),
         )),
@@ -192,12 +197,20 @@ fn cells(output: &Output, groups: &[&[Row]], chances: &[f64]) -> Vec<Vec<String>
 }
 
 /// As [`cells`]. Texts have no mean to carry the margin of error, so each chance has its own.
-fn cells_of_texts(summary: &Summary) -> Vec<Vec<String>> {
-    let headings = ["value", "chance", "95% interval"].map(String::from).into();
-    let lines = summary.pmf().iter().map(|(text, chance)| {
-        let margin = shown_margin_of_chance(*chance, summary.trials());
-        let margin = margin.map(|margin| format!("± {}", percent(margin))).unwrap_or_default();
-        vec![texts::label(text, MAX_TEXT_CHARS), percent(*chance), margin]
+fn cells_of_texts(Output { summary, fractions, .. }: &Output) -> Vec<Vec<String>> {
+    let mut headings = vec!["value".to_owned()];
+    headings.extend(fractions.as_ref().map(|_| "fraction".into()));
+    headings.push("chance".into());
+    headings.extend(summary.trials().map(|_| "95% interval".into()));
+    let lines = summary.pmf().iter().enumerate().map(|(index, (text, chance))| {
+        let mut line = vec![texts::label(text, MAX_TEXT_CHARS)];
+        line.extend(fractions.as_ref().map(|fractions| fractions[index].clone()));
+        line.push(percent(*chance));
+        line.extend(summary.trials().map(|trials| {
+            let margin = shown_margin_of_chance(*chance, Some(trials));
+            margin.map(|margin| format!("± {}", percent(margin))).unwrap_or_default()
+        }));
+        line
     });
     [headings].into_iter().chain(lines).collect()
 }

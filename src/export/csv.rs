@@ -21,6 +21,7 @@ const MAX_NAME_CHARS: usize = 200;
 /// | odds in fractions | `output`, `value`, `probability`, `fraction` |
 ///
 /// A simulation also has `attempts` if the program has a `given`, and `capped` if it has a `while`.
+/// Odds then have `given` and `capped`, which are chances.
 #[derive(Debug, Clone, Default)]
 pub struct Csv {
     /// `None` until they have been written.
@@ -64,7 +65,7 @@ fn headings(results: &Results) -> Vec<String> {
         None if has_fractions => vec!["output", "value", "probability", "fraction"],
         None => vec!["output", "value", "probability"],
     };
-    fixed.extend(results.sampling.into_iter().flat_map(optional_columns).map(|(name, _)| name));
+    fixed.extend(optional_columns(results).map(|(name, _)| name));
     // The fixed columns are named first, so that an input with one of their names is the one that
     // is renamed. Then the inputs move to the front.
     let inputs = results.inputs.iter().map(|(name, _)| name.as_str());
@@ -74,8 +75,17 @@ fn headings(results: &Results) -> Vec<String> {
 }
 
 /// The names and the values of the columns that only some programs have.
-fn optional_columns(sampling: Sampling) -> impl Iterator<Item = (&'static str, u64)> {
-    let columns = [("attempts", sampling.attempts), ("capped", sampling.capped)];
+fn optional_columns(results: &Results) -> impl Iterator<Item = (&'static str, String)> {
+    let count = |count: Option<u64>| count.map(|count| count.to_string());
+    let chance = |chance: Option<f64>| chance.map(|chance| format!("{chance:?}"));
+    let columns = match results.sampling {
+        Some(Sampling { attempts, capped, .. }) => {
+            [("attempts", count(attempts)), ("capped", count(capped))]
+        }
+        None => {
+            [("given", chance(results.shares.given)), ("capped", chance(results.shares.capped))]
+        }
+    };
     columns.into_iter().filter_map(|(name, value)| Some((name, value?)))
 }
 
@@ -96,14 +106,10 @@ fn write_rows(
     let mut leading: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
     leading.push(inert_cell(title));
     let bin_width = output.summary.bin_width().map(|width| width.to_string()).unwrap_or_default();
-    let trailing = match results.sampling {
-        Some(sampling) => {
-            let always = [bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()];
-            let optional = optional_columns(sampling).map(|(_, value)| value.to_string());
-            always.into_iter().chain(optional).collect()
-        }
-        None => Vec::new(),
-    };
+    let mut trailing = results.sampling.map_or(Vec::new(), |sampling| {
+        vec![bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()]
+    });
+    trailing.extend(optional_columns(results).map(|(_, value)| value));
     for (index, (value, chance)) in output.summary.pmf().iter().enumerate() {
         leading.iter().try_for_each(|cell| writer.write_field(cell))?;
         writer.write_field(match value {

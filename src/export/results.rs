@@ -18,7 +18,25 @@ pub struct Results {
     pub(super) inputs: Vec<(String, i64)>,
     /// `None` for exact odds.
     pub(super) sampling: Option<Sampling>,
+    /// Empty for a simulation.
+    pub(super) shares: Shares,
     pub(super) outputs: Vec<Output>,
+}
+
+/// What exact odds say of whole trials.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Shares {
+    /// The chance that a trial is kept, for a program with a `given`.
+    pub given: Option<f64>,
+    /// The chance that one of those is capped, for a program with a `while`.
+    pub capped: Option<f64>,
+}
+
+impl Shares {
+    /// The chance of a capped trial, unless there is none.
+    pub fn capped(self) -> Option<f64> {
+        self.capped.filter(|&chance| chance > 0.0)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -72,7 +90,12 @@ impl Results {
                 let (trials, attempts) = (counted(trials, "trial"), counted(attempts, "attempt"));
                 sampling.describe(&format!("{trials} kept of {attempts} ({share})"))
             }
-            _ => self.method_in_sweep(),
+            _ => match self.shares.given {
+                Some(kept) => {
+                    format!("exact odds among the {} of trials that are kept", percent(kept))
+                }
+                None => self.method_in_sweep(),
+            },
         }
     }
 
@@ -118,6 +141,7 @@ impl From<&Report> for Results {
                 is_partial: report.is_partial(),
                 shard: report.shard(),
             }),
+            shares: Shares::default(),
             outputs: outputs.collect(),
         }
     }
@@ -130,11 +154,12 @@ impl From<&Odds> for Results {
             summary: output.summary(),
             counts: None,
             fractions: output.fractions().map(|all| all.map(|(_, fraction)| fraction).collect()),
-            text_indices: Vec::new(),
+            text_indices: output.text_indices(),
         });
         Self {
             inputs: odds.inputs().map(|(name, value)| (name.into(), value)).collect(),
             sampling: None,
+            shares: Shares { given: odds.given, capped: odds.capped },
             outputs: outputs.collect(),
         }
     }

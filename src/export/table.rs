@@ -9,7 +9,7 @@ use dicevm_compiler::text;
 
 use super::columns;
 use super::numbers::{grouped, mean_with_margin, rounded, shown_margin_of_chance, with_margin};
-use super::results::{Results, Sampling, input_names};
+use super::results::{Results, Sampling, Shares, input_names};
 use super::texts::{self, TextChances};
 use crate::Summary;
 
@@ -62,7 +62,7 @@ impl SweepTable {
         let setting = Setting {
             values: results.values_of(&self.swept)?,
             trials: results.sampling.map(|sampling| sampling.trials),
-            notes: results.sampling.map(notes).unwrap_or_default(),
+            notes: results.sampling.map_or_else(|| notes_of_odds(results.shares), notes),
         };
         self.caption.get_or_insert_with(|| match results.sampling {
             Some(_) => results.method_in_sweep() + " for each setting; ± is the 95% interval",
@@ -140,6 +140,14 @@ fn notes(sampling: Sampling) -> String {
         capped.filter(|&capped| capped > 0).map(|capped| format!("{} capped", grouped(capped))),
     ];
     notes.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// As [`notes`], such as `25.00% kept, 1.20% capped`.
+fn notes_of_odds(shares: Shares) -> String {
+    let notes = [(shares.given, "kept"), (shares.capped(), "capped")].into_iter();
+    let notes =
+        notes.filter_map(|(chance, what)| Some(format!("{} {what}", text::percent(chance?))));
+    notes.collect::<Vec<_>>().join(", ")
 }
 
 /// The cells under [`STATISTICS`], or none if there were no trials.

@@ -215,9 +215,6 @@ impl Histogram {
     }
 
     fn value(&self, key: i128) -> Value {
-        match self.kind {
-            Kind::Text => Value::Text(self.texts[key as usize].clone()),
-            Kind::Integer | Kind::Real | Kind::Boolean => self.kind.number(key),
-        }
+        crate::summary::value_of(self.kind, key, &self.texts)
     }
 }

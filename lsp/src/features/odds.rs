@@ -3,15 +3,16 @@
 use std::sync::atomic::AtomicBool;
 
 use dicevm::Summary;
-use dicevm_compiler::ir::Item;
+use dicevm_compiler::ir::Ir;
 use dicevm_compiler::syntax::ExprId;
 use dicevm_odds::{Refusal, Request};
 
 use super::standalone::{Dependent, Standalone};
 use crate::program::Program;
 
-/// In one request, since each takes far longer than exact odds that are refused.
-const MAX_ESTIMATES: usize = 30;
+/// In one request, since compiling one and perhaps simulating it takes far longer than the odds of
+/// a node.
+const MAX_STANDALONES: usize = 30;
 
 /// A step of a simulation is far cheaper than one of exact odds, so an estimate may take more.
 const SIMULATED_STEPS_PER_EXACT_STEP: u64 = 100;
@@ -26,8 +27,8 @@ pub(super) enum Odds {
 
 pub(super) struct Figures {
     pub summary: Summary,
-    /// The share of the trials that `given` kept.
-    pub kept: f64,
+    /// The share of the trials that `given` keeps, if any was taken into account.
+    pub kept: Option<f64>,
     /// The share of those in which a `while` stopped at its cap.
     pub capped: f64,
 }
@@ -56,22 +57,22 @@ impl Budget<'_> {
             exprs.iter().filter_map(|&expr| Some((expr, program.node_of(expr)?))).unzip();
         let ir = &program.analysis.ir;
         let request = Request { ir, inputs: &[], budget: self.steps, cancel: Some(self.cancel) };
-        let (mut all, mut estimates) = (Vec::new(), 0);
+        let (mut all, mut standalones) = (Vec::new(), 0);
         for (expr, answer) in exprs.into_iter().zip(request.nodes::<f64>(nodes.into_iter())) {
             let odds = match answer {
-                Err(refusal) if can_be_estimated(&refusal) && estimates < MAX_ESTIMATES => {
-                    estimates += 1;
+                Err(refusal) if can_be_estimated(&refusal) && standalones < MAX_STANDALONES => {
+                    standalones += 1;
                     let span = program.analysis.tree[expr].span;
                     match Standalone::of_part(program, span, span.text(program.source())) {
                         Ok(alone) if matches!(refusal, Refusal::TooCostly(_)) => {
                             self.estimate(&alone)
                         }
-                        // What has no exact odds may be in a part of the document that it does not need.
+                        // Its odds depend on where it stands among the loops and conditions.
                         Ok(alone) => self.odds_of_program(&alone),
                         Err(dependent) => dependent.into(),
                     }
                 }
-                answer => exact(answer),
+                answer => exact(ir, answer),
             };
             all.push((expr, odds));
         }
@@ -81,15 +82,13 @@ impl Budget<'_> {
     pub fn odds_of_program(self, standalone: &Standalone<'_>) -> Odds {
         let analysis = standalone.analyse();
         let ir = &analysis.ir;
-        let outputs = ir.items.iter().filter_map(|item| match item {
-            Item::Output(output) => Some(output.value),
-            Item::Bind(..) | Item::Given { .. } => None,
-        });
+        if analysis.has_errors() {
+            return Odds::Unknown;
+        }
         let request = Request { ir, inputs: &[], budget: self.steps, cancel: Some(self.cancel) };
-        match request.nodes::<f64>(outputs).next().filter(|_| !analysis.has_errors()) {
-            Some(Err(refusal)) if can_be_estimated(&refusal) => self.estimate(standalone),
-            Some(answer) => exact(answer),
-            None => Odds::Unknown,
+        match request.in_floats() {
+            Err(refusal) if can_be_estimated(&refusal) => self.estimate(standalone),
+            answer => exact(ir, answer),
         }
     }
 
@@ -113,7 +112,9 @@ impl Budget<'_> {
                 )),
                 Ok(report) => Odds::Known(Figures {
                     summary: report.outputs()[0].summary(),
-                    kept: report.trials() as f64 / report.attempts() as f64,
+                    kept: compiled
+                        .has_given()
+                        .then(|| report.trials() as f64 / report.attempts() as f64),
                     capped: report.capped() as f64 / report.trials() as f64,
                 }),
                 Err(error) if is_limit(&error) => continue,
@@ -131,11 +132,15 @@ fn can_be_estimated(refusal: &Refusal) -> bool {
     matches!(refusal, Refusal::TooCostly(_) | Refusal::Unsupported { .. })
 }
 
-fn exact(answer: Result<dicevm_odds::Distribution<f64>, Refusal>) -> Odds {
+fn exact(ir: &Ir, answer: Result<dicevm_odds::Odds<f64>, Refusal>) -> Odds {
     match answer {
-        Ok(odds) => {
-            Odds::Known(Figures { summary: Summary::from_odds(&odds), kept: 1.0, capped: 0.0 })
-        }
+        Ok(dicevm_odds::Odds { outputs, kept, capped }) => match outputs.first() {
+            Some(odds) => {
+                Odds::Known(Figures { summary: Summary::from_odds(odds, &ir.texts), kept, capped })
+            }
+            None => Odds::Unknown,
+        },
+        Err(Refusal::NeverGiven { .. }) => Odds::Refused("No trial meets the conditions.".into()),
         Err(refusal @ Refusal::Fails { .. }) => {
             Odds::Refused(format!("On its own, {}.", refusal.diagnostic().message))
         }

@@ -58,7 +58,7 @@ fn about_output(figures: &Figures) -> String {
     if figures.capped == 0.0 {
         return headline;
     }
-    format!("{headline}; ≈{} capped", percent(figures.capped))
+    format!("{headline}; {}{} capped", about(&figures.summary), percent(figures.capped))
 }
 
 fn about_given(Figures { summary, .. }: &Figures) -> String {

@@ -47,6 +47,8 @@ pub struct Plot {
     method: String,
     /// How many trials were capped, in all the results.
     capped: u64,
+    /// For exact odds, the highest chance of that.
+    capped_chance: f64,
     // Numbers, booleans and texts share no scale, so each have panels of their own.
     numbers: Curves,
     booleans: Curves,
@@ -86,6 +88,7 @@ impl Plot {
             swept,
             method: String::new(),
             capped: 0,
+            capped_chance: 0.0,
             numbers,
             booleans,
             bars: Vec::new(),
@@ -102,6 +105,7 @@ impl Plot {
             .collect();
         self.method = if values.is_empty() { results.method() } else { results.method_in_sweep() };
         self.capped = self.capped.saturating_add(results.capped());
+        self.capped_chance = self.capped_chance.max(results.shares.capped().unwrap_or(0.0));
         for (index, output) in results.outputs.iter().enumerate() {
             if output.summary.pmf().is_empty() {
                 continue;
@@ -176,6 +180,10 @@ impl Plot {
 
     fn draw(self, svg: &mut String) -> Drawn {
         let caption = match self.capped {
+            0 if self.capped_chance > 0.0 => {
+                let at_most = if self.swept.is_empty() { "" } else { "up to " };
+                format!("{}; {at_most}{} capped", self.method, text::percent(self.capped_chance))
+            }
             0 => self.method.clone(),
             capped => format!("{}; {} capped", self.method, grouped(capped)),
         };

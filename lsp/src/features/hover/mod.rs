@@ -12,7 +12,7 @@ use dicevm_compiler::{Options, Span, Symbol, SymbolKind};
 
 use super::block::Block;
 use super::explain::{in_words, steps_in_words};
-use super::figures::{chart, headline, number};
+use super::figures::{about, chart, headline, number};
 use super::odds::{Budget, Figures, Odds};
 use super::standalone::{Dependent, Standalone};
 use crate::Document;
@@ -224,19 +224,21 @@ impl Cursor<'_> {
             None => "exact".into(),
         };
         let mut blocks = vec![Block::Words(format!("{subject}: {figures} ({method})."))];
-        if kept < 1.0 {
-            let kept = percent(kept);
-            blocks.push(Block::Docs(format!(
-                "These are the ≈{kept} of all trials that `given` keeps."
-            )));
-        }
-        if summary.trials().is_none() && self.is_conditioned() {
-            blocks.push(Block::Docs("These odds are from before any `given`.".into()));
+        let about = about(&summary);
+        match kept {
+            Some(kept @ ..1.0) => blocks.push(Block::Docs(format!(
+                "These are the {about}{} of all trials that `given` keeps.",
+                percent(kept)
+            ))),
+            None if summary.trials().is_none() && self.is_conditioned() => {
+                blocks.push(Block::Docs("These odds are from before any `given`.".into()));
+            }
+            Some(_) | None => {}
         }
         if capped > 0.0 {
             let capped = percent(capped);
             blocks.push(Block::Docs(format!(
-                "In ≈{capped} of the trials, a `while` stopped at its cap."
+                "In {about}{capped} of the trials, a `while` stopped at its cap."
             )));
         }
         if summary.pmf().len() > 1 && !summary.is_boolean() {
