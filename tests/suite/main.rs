@@ -11,6 +11,7 @@ mod disassembly;
 mod drawing;
 mod game_columns;
 mod game_hosts;
+mod game_odds;
 mod game_rolls;
 mod games;
 mod limits;

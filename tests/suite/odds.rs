@@ -175,34 +175,6 @@ fn tables_plain_vars_and_long_lists_of_faces_have_the_odds_of_what_they_spell() 
 }
 
 #[test]
-fn what_has_no_method_is_refused_by_name_even_if_no_output_reads_it() {
-    let cases = [
-        ("while d6 > 1 do end; 1", "`while`", "while d6 > 1"),
-        ("let @_a = do for @i in 1..2 do end; 1 end; 1", "`for`", "for @i in 1..2"),
-        ("1; if d6 > 6 then do while true do end; 1 end else 2", "`while`", "while true"),
-        ("var @x = 0; if d6 > 3 do @x := 1 end; @x", "`if … do`", "if d6 > 3"),
-        ("d6; given d4 > 1", "`given`", "given d4 > 1"),
-        ("d6; \"hit\"", "text", "\"hit\""),
-        ("let @_p = map(2d6, @x => 1); 1", "`map`", "map(2d6, @x => 1)"),
-        ("count(filter(2d6, > 3))", "`filter`", "filter(2d6, > 3)"),
-        ("1 + without(2d6, d6)", "`without`", "without(2d6, d6)"),
-        ("(pool(d4, d6))d6", "`pool`", "pool(d4, d6)"),
-        ("repeat(0, deal(2, d6))", "`deal`", "deal(2, d6)"),
-        ("let @p = 3d6; @p; set_size(@p)", "`set_size`", "set_size(@p)"),
-        ("set_value(3d6)", "`set_value`", "set_value(3d6)"),
-        ("table(1, else: sets(3d6, 2))", "`sets`", "sets(3d6, 2)"),
-        ("straight(3d6)", "`straight`", "straight(3d6)"),
-    ];
-    for (source, name, place) in cases {
-        let error = compile(source).odds().run().unwrap_err();
-        let refusal = &error.diagnostics()[0];
-        assert_eq!((refusal.code(), refusal.remedy()), ("too-costly", Some("simulate")));
-        assert!(refusal.message().contains(name), "{source}: {error}");
-        assert_eq!(&source[refusal.span().unwrap()], place);
-    }
-}
-
-#[test]
 fn work_is_bounded() {
     for source in
         ["1000000d1000000", "d4294967295", "100d100u", "d9999*d9999*d9999", "d{1..4000000000}"]

@@ -1,12 +1,14 @@
 //! Compares whole distributions: the exact odds with brute force, and simulations with the exact
 //! odds. Each check panics if they disagree.
 
-use dicevm_odds::{Distribution, Fraction, Refusal, Request, Weight};
+use std::collections::BTreeMap;
+
+use dicevm_odds::{Distribution, Odds, Refusal, Request, Weight};
 use dicevm_vm::batch::{Plan, SimdLevel};
-use dicevm_vm::sim::{CHUNK, Counts, Job};
+use dicevm_vm::sim::{CHUNK, Counts, Job, Tallied};
 use dicevm_vm::{Fault, Kind};
 
-use crate::sequences::{Enumerated, enumerate};
+use crate::sequences::{Enumerated, enumerate, is_unknown_to_odds};
 use crate::statistics::{MIN_EXPECTED, SIGNIFICANCE, p_value};
 use crate::{Subject, Verdict};
 
@@ -17,35 +19,49 @@ pub const CHEAP_ODDS: u64 = 300_000;
 /// only a much shorter run ever leaves its plan for the scalar VM.
 pub const BATCH_TRIALS: u64 = CHUNK / 2;
 
-fn exact<W: Weight>(subject: &Subject, budget: u64) -> Result<Vec<Distribution<W>>, Refusal> {
-    let inputs = subject.code.default_inputs();
-    Request { ir: &subject.analysis.ir, inputs: &inputs, budget, cancel: None }.outputs()
-}
-
-/// Whether the program has something that the odds refuse by name.
-pub fn odds_lack_a_method(subject: &Subject) -> bool {
-    matches!(exact::<f64>(subject, CHEAP_ODDS), Err(Refusal::Unsupported { .. }))
+fn request(subject: &Subject, budget: u64) -> Request<'_> {
+    Request { ir: &subject.analysis.ir, inputs: &[], budget, cancel: None }
 }
 
 /// The odds, in floats and in fractions, are those that every sequence of faces adds up to.
 pub fn odds_match_brute_force(subject: &Subject) -> Verdict {
     let Some(expected) = enumerate(&subject.code) else { return Verdict::TooManySequences };
-    assert_same_odds::<f64>(subject, &expected);
-    assert_same_odds::<Fraction>(subject, &expected);
+    if expected.passes_limit {
+        return Verdict::PassedLimit;
+    }
+    let request = request(subject, dicevm_odds::DEFAULT_BUDGET);
+    assert_same_odds(subject, request.in_floats(), &expected);
+    assert_same_odds(subject, request.in_fractions(), &expected);
     if expected.failure > 0.0 { Verdict::AgreedOnFailure } else { Verdict::Agreed }
 }
 
-fn assert_same_odds<W: Weight>(subject: &Subject, expected: &Enumerated) {
+fn assert_same_odds<W: Weight>(
+    subject: &Subject,
+    odds: Result<Odds<W>, Refusal>,
+    expected: &Enumerated,
+) {
     let close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * b;
-    match exact::<W>(subject, dicevm_odds::DEFAULT_BUDGET) {
-        Ok(outputs) => {
-            let pmf: Vec<_> =
-                outputs[0].pmf.iter().map(|(key, chance)| (*key, chance.to_f64())).collect();
+    match odds {
+        Ok(odds) => {
+            let is_same_output = |(output, pmf): (&Distribution<W>, &BTreeMap<i128, f64>)| {
+                let is_close =
+                    |(key, chance): &(i128, W)| close(chance.to_f64(), pmf[key] / expected.kept);
+                output.pmf.iter().map(|(key, _)| key).eq(pmf.keys())
+                    && output.pmf.iter().all(is_close)
+            };
             let is_same = expected.failure == 0.0
-                && pmf.iter().map(|(key, _)| key).eq(expected.pmf.keys())
-                && pmf.iter().all(|(key, chance)| close(*chance, expected.pmf[key]));
-            assert!(is_same, "{subject}\nhas the odds {pmf:?}, and not {expected:?}");
+                && odds.outputs.len() == expected.pmfs.len()
+                && odds.outputs.iter().zip(&expected.pmfs).all(is_same_output)
+                && close(odds.kept.unwrap_or(1.0), expected.kept)
+                && close(odds.capped, expected.capped / expected.kept);
+            assert!(is_same, "{subject}\nhas the odds {odds:?}, and not {expected:?}");
         }
+        Err(Refusal::EndlessLoop(_))
+            if W::EXACT
+                && (expected.reaches_cap
+                    || expected.failure > 0.0
+                    || expected.kept < 1.0 - 1e-9) => {}
+        Err(Refusal::NeverGiven { .. }) if expected.kept == 0.0 && expected.failure == 0.0 => {}
         Err(Refusal::Fails { chance: Some(chance), .. }) if close(chance, expected.failure) => {}
         Err(refusal) => panic!("{subject}\nis refused as {refusal:?}, and not {expected:?}"),
     }
@@ -70,7 +86,7 @@ pub fn scalar_fits_odds(subject: &Subject, budget: u64, trials: u64) -> Verdict 
 /// A seed gives the same counts, or the same fault, at the highest and the lowest SIMD level.
 pub fn assert_simd_levels_agree(subject: &Subject) {
     let [highest, lowest] = [Some(SimdLevel::best()), SimdLevel::available().pop()]
-        .map(|simd| Sampler { subject, simd, trials: 20 }.run(1));
+        .map(|simd| Sampler { subject, simd, trials: 20 }.run(1).map(|tallied| tallied.outputs));
     assert_eq!(highest, lowest, "{subject}");
 }
 
@@ -83,15 +99,15 @@ struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
-    fn run(self, seed: u64) -> Result<Vec<Counts>, Fault> {
+    fn run(self, seed: u64) -> Result<Tallied, Fault> {
         let (code, inputs) = (&self.subject.code, self.subject.code.default_inputs());
         let job = Job { threads: 1, simd: self.simd, ..Job::new(code, &inputs, seed, self.trials) };
-        job.run().map(|tallied| tallied.outputs).map_err(|error| error.fault)
+        job.run().map_err(|error| error.fault)
     }
 
     fn fits_odds(self, budget: u64) -> Verdict {
         let subject = self.subject;
-        let odds = match exact::<f64>(subject, budget) {
+        let odds = match request(subject, budget).in_floats() {
             Ok(odds) => odds,
             Err(Refusal::TooCostly(_)) => return Verdict::OddsTooCostly,
             Err(Refusal::Fails { chance, .. }) => {
@@ -100,35 +116,59 @@ impl Sampler<'_> {
                 assert!(!must_fail || self.run(1).is_err(), "{subject}\nnever fails");
                 return Verdict::AgreedOnFailure;
             }
+            Err(Refusal::NeverGiven { .. }) => {
+                let kept = self.run(1).map_or(0, |tallied| kept(&tallied));
+                assert_eq!(kept, 0, "{subject}\nkeeps trials, though its odds do not");
+                return Verdict::AgreedOnFailure;
+            }
             Err(refusal) => panic!("{subject}\nis refused as {refusal:?}"),
         };
-        let counts = match self.run(1) {
-            Ok(counts) => counts,
-            // The odds know nothing of the limits, nor of overflow in a value that is never used.
-            Err(Fault::TooMuchWork { .. } | Fault::TooManyDice { .. } | Fault::Overflow) => {
-                return Verdict::PassedLimit;
-            }
+        let tallied = match self.run(1) {
+            Ok(tallied) => tallied,
+            Err(fault) if is_unknown_to_odds(fault) => return Verdict::PassedLimit,
             Err(fault) => panic!("{subject}\nfails, though its odds do not: {fault}"),
         };
-        for (output, exact) in odds.iter().enumerate() {
-            // Among thousands of programs one may be unlucky. A wrong kernel is wrong again.
-            if !self.fits(&counts[output], exact) {
-                let longer = Self { trials: 4 * self.trials, ..self };
-                let again = &longer.run(2).unwrap()[output];
-                assert!(
-                    longer.fits(again, exact),
-                    "{subject}\ncounts {:?} for output {output}, whose odds are {:?}",
-                    &again.bins[..again.bins.len().min(12)],
-                    &exact.pmf[..exact.pmf.len().min(12)],
-                );
-            }
+        // Among thousands of programs one may be unlucky. A wrong kernel is wrong again.
+        if self.misfit(&tallied, &odds).is_some()
+            && let Ok(again) = (Self { trials: 4 * self.trials, ..self }).run(2)
+            && let Some(misfit) = self.misfit(&again, &odds)
+        {
+            panic!("{subject}\n{misfit}");
         }
         Verdict::Agreed
     }
 
+    /// The first thing in a simulation that does not fit the odds.
+    fn misfit(self, tallied: &Tallied, odds: &Odds<f64>) -> Option<String> {
+        let kept = kept(tallied);
+        let shares = [
+            ("kept", kept, tallied.attempts, odds.kept.unwrap_or(1.0)),
+            ("capped", tallied.capped, kept, odds.capped),
+        ];
+        for (what, count, of, chance) in shares {
+            let cells = [(count, chance), (of - count, 1.0 - chance)];
+            let cells = cells.map(|(count, chance)| (count as f64, chance * of as f64));
+            if (count > 0 && chance == 0.0)
+                || p_value(cells.into_iter(), MIN_EXPECTED) <= SIGNIFICANCE
+            {
+                return Some(format!(
+                    "has {count} of {of} trials {what}, with a chance of {chance}"
+                ));
+            }
+        }
+        let mut outputs = tallied.outputs.iter().zip(&odds.outputs).enumerate();
+        let (output, (counts, exact)) =
+            outputs.find(|(_, (counts, exact))| !self.fits(counts, exact, kept))?;
+        Some(format!(
+            "counts {:?} for output {output}, whose odds are {:?}",
+            &counts.bins[..counts.bins.len().min(12)],
+            &exact.pmf[..exact.pmf.len().min(12)],
+        ))
+    }
+
     /// Panics on a value that the odds rule out, since that cannot be bad luck.
-    fn fits(self, counts: &Counts, exact: &Distribution<f64>) -> bool {
-        let (subject, trials) = (self.subject, self.trials as f64);
+    fn fits(self, counts: &Counts, exact: &Distribution<f64>, trials: u64) -> bool {
+        let (subject, trials) = (self.subject, trials as f64);
         let mass: f64 = exact.pmf.iter().map(|(_, chance)| chance).sum();
         assert!((mass - 1.0).abs() < 1e-9, "{subject}\nhas chances that add up to {mass}");
 
@@ -145,6 +185,10 @@ impl Sampler<'_> {
             .into_iter()
             .all(|min_expected| p_value(cells.iter().copied(), min_expected) > SIGNIFICANCE)
     }
+}
+
+fn kept(tallied: &Tallied) -> u64 {
+    tallied.outputs[0].bins.iter().map(|(_, count)| count).sum()
 }
 
 /// Where the odds list a key. Reals that are added in another order may round to a nearby one.

@@ -5,40 +5,63 @@
 
 use std::collections::BTreeMap;
 
-use dicevm_vm::{FaceSource, Faces, Fault, Kind, Machine, Program};
+use dicevm_vm::{FaceSource, Faces, Fault, Machine, Output, Program};
 
 const MAX_SEQUENCES: usize = 8000;
 
-/// The odds of a program's first output, which must not be a list.
+/// All are chances of a whole attempt, whether or not it is kept.
 #[derive(Debug, Default)]
 pub struct Enumerated {
-    /// By [key](Kind::key).
-    pub pmf: BTreeMap<i128, f64>,
-    /// The chance that a trial fails.
+    /// For each output, by [key](dicevm_vm::Kind::key). A list has its first entry.
+    pub pmfs: Vec<BTreeMap<i128, f64>>,
+    /// That it passes every `given`.
+    pub kept: f64,
+    /// That it is kept, and a `while` stops at its cap in it.
+    pub capped: f64,
+    /// That a `while` does so in any attempt.
+    pub reaches_cap: bool,
     pub failure: f64,
+    /// Whether it can pass a limit that the odds know nothing of.
+    pub passes_limit: bool,
 }
 
 /// `None` if there are too many sequences.
 pub fn enumerate(program: &Program) -> Option<Enumerated> {
     let (mut machine, mut odometer) = (Machine::<()>::new(program), Odometer::default());
-    let mut odds = Enumerated::default();
+    let pmfs = vec![BTreeMap::new(); program.outputs().len()];
+    let mut odds = Enumerated { pmfs, ..Enumerated::default() };
     for _ in 0..MAX_SEQUENCES {
-        if machine.run(&mut odometer).is_ok() {
-            let total = machine.total(0);
-            let key = match program.outputs()[0].kind {
-                Kind::Real => (total.as_f64().unwrap() * 100.0).round() as i128,
-                Kind::Integer | Kind::Boolean => total.as_i64().unwrap().into(),
-                Kind::Text => machine.word(0).unwrap().into(),
-            };
-            *odds.pmf.entry(key).or_default() += odometer.chance();
-        } else {
-            odds.failure += odometer.chance();
+        let (attempt, outputs) = (machine.attempt(&mut odometer), program.outputs().iter());
+        let chance = odometer.chance();
+        let key = |(at, output): (usize, &Output)| Some(output.kind.key(machine.word(at)?));
+        odds.reaches_cap |= machine.loop_capped();
+        match attempt {
+            Ok(false) => {}
+            Ok(true) => match outputs.enumerate().map(key).collect::<Option<Vec<_>>>() {
+                Some(keys) => {
+                    odds.kept += chance;
+                    odds.capped += if machine.loop_capped() { chance } else { 0.0 };
+                    for (pmf, key) in odds.pmfs.iter_mut().zip(keys) {
+                        *pmf.entry(key).or_default() += chance;
+                    }
+                }
+                None => odds.failure += chance,
+            },
+            Err(error) => {
+                odds.failure += chance;
+                odds.passes_limit |= is_unknown_to_odds(error.fault);
+            }
         }
         if !odometer.advance() {
             return Some(odds);
         }
     }
     None
+}
+
+/// The odds know nothing of the limits, nor of overflow in a value that is never used.
+pub fn is_unknown_to_odds(fault: Fault) -> bool {
+    matches!(fault, Fault::TooMuchWork { .. } | Fault::TooManyDice { .. } | Fault::Overflow)
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use dicevm_compiler::Options;
 use dicevm_harness::Verdict::*;
 use dicevm_harness::agreement::*;
-use dicevm_harness::distributions::assert_simd_levels_agree;
+use dicevm_harness::distributions::*;
 use dicevm_harness::games::{batch_fits_scalar, batch_matches_scalar_trial_for_trial};
 use dicevm_harness::generate::{Generator, Size};
 use dicevm_harness::targets::{cap, editor, programs, text, tight_limits};
@@ -68,6 +68,28 @@ fn the_batch_vm_fits_the_scalar_vm_at_each_simd_level() {
         batch_fits_scalar(subject)
     };
     survey(200, |generator| generator.game(), check).assert_at_least(80, &[Agreed]);
+}
+
+#[test]
+fn the_odds_match_every_sequence_of_faces() {
+    Survey::run(2500, |choices| {
+        let mut generator = Generator::new(choices, Size::Tiny);
+        let mut options = Options::default();
+        options.limits.iterations = [1, 2, 3][generator.below(3)];
+        Subject::generated(&generator.game(), options)
+            .as_ref()
+            .map_or(DidNotCompile, odds_match_brute_force)
+    })
+    .assert_at_least(30, &[Agreed]);
+}
+
+#[test]
+fn simulations_fit_the_odds() {
+    let check = |subject: &Subject| match batch_fits_odds(subject, CHEAP_ODDS) {
+        NotVectorised => scalar_fits_odds(subject, CHEAP_ODDS, 2000),
+        verdict => verdict,
+    };
+    survey(400, |generator| generator.game(), check).assert_at_least(30, &[Agreed]);
 }
 
 #[test]

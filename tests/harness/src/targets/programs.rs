@@ -4,9 +4,7 @@ use dicevm::Program;
 use dicevm_compiler::Options;
 
 use crate::agreement::*;
-use crate::distributions::{
-    assert_simd_levels_agree, batch_fits_odds, odds_lack_a_method, scalar_fits_odds,
-};
+use crate::distributions::{assert_simd_levels_agree, batch_fits_odds, scalar_fits_odds};
 use crate::games::{batch_fits_scalar, batch_matches_scalar_trial_for_trial};
 use crate::generate::{Generator, Size};
 use crate::{Subject, Verdict};
@@ -44,15 +42,13 @@ pub fn check(input: &[u8]) {
     }
 }
 
-/// Compares a simulation with the odds: a long one on the batch VM, or else a short one. What the
-/// odds have no method for is compared with the scalar VM.
+/// Compares a simulation with the odds: a long one on the batch VM, or else a short one. A program
+/// whose odds cost too much is compared with the scalar VM.
 pub fn check_simulation(subject: &Subject) -> Verdict {
     assert_simd_levels_agree(subject);
-    if odds_lack_a_method(subject) {
-        return batch_fits_scalar(subject);
-    }
     match batch_fits_odds(subject, ODDS_BUDGET) {
         Verdict::NotVectorised => scalar_fits_odds(subject, ODDS_BUDGET, 20),
+        Verdict::OddsTooCostly => batch_fits_scalar(subject),
         verdict => verdict,
     }
 }
