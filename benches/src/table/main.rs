@@ -5,6 +5,7 @@
 
 mod compiling;
 mod editor;
+mod game_odds;
 mod markdown;
 mod odds;
 mod simulation;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 type Table = fn(&mut Run);
 
-const TABLES: [(&str, Table); 13] = [
+const TABLES: [(&str, Table); 15] = [
     ("sim", simulation::ten),
     ("more", simulation::more),
     ("cliffs", simulation::cliffs),
@@ -26,6 +27,8 @@ const TABLES: [(&str, Table); 13] = [
     ("dicec", |run| compiling::loading(run)),
     ("threads", |_| simulation::threads()),
     ("odds", |_| odds::odds()),
+    ("game-odds", |run| game_odds::games(run)),
+    ("hard-odds", |run| game_odds::hard_rolls(run)),
     ("editor", |_| editor::diagnostics()),
     ("load", |_| editor::server_under_load()),
 ];
