@@ -1,9 +1,13 @@
 //! Gives each pool and each tuple of numbers a word, so that every value is one word.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use dicevm_compiler::ir::Word;
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use crate::budget::Memory;
 use crate::context::{Context, Result};
@@ -14,7 +18,8 @@ use crate::table::Rows;
 pub(crate) struct Interner {
     /// By their lengths.
     tuples: HashMap<usize, Rows>,
-    words: HashMap<Rc<Bag>, Word>,
+    words: HashTable<Word>,
+    hasher: RandomState,
     /// By their words.
     bags: Vec<Rc<Bag>>,
     memory: Memory,
@@ -43,13 +48,15 @@ impl Interner {
     }
 
     pub fn of_bag(&mut self, bag: Bag) -> Word {
-        if let Some(&word) = self.words.get(&bag) {
-            return word;
-        }
+        let (bags, hasher) = (&self.bags, &self.hasher);
+        let hash = |word: &Word| hasher.hash_one(&*bags[*word as usize]);
+        let is_equal = |word: &Word| *bags[*word as usize] == bag;
+        let word = match self.words.entry(hasher.hash_one(&bag), is_equal, hash) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(place) => *place.insert(bags.len() as Word).get(),
+        };
         self.memory = self.memory + Memory::words(20 + 2 * bag.len());
-        let (bag, word) = (Rc::new(bag), self.bags.len() as Word);
-        self.bags.push(bag.clone());
-        self.words.insert(bag, word);
+        self.bags.push(Rc::new(bag));
         word
     }
 

@@ -11,12 +11,29 @@ use smallvec::SmallVec;
 use crate::Weight;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
+use crate::dist::Dist;
 
 /// One row, while it is being made.
 pub(crate) type Row = SmallVec<[Word; 8]>;
 
 /// A table with more rows than this has outgrown the cache.
 const MAX_CACHED_ROWS: usize = 1 << 16;
+
+/// A table starts with room for this many, since most are small and growing one takes long.
+const FIRST_CAPACITY: usize = 28;
+
+/// Rows are too short for a call of `memcpy` to pay.
+#[inline]
+pub(crate) fn copy_row(to: &mut [Word], from: &[Word]) {
+    match (to.first_chunk_mut::<4>(), from.first_chunk()) {
+        (Some(head), Some(&first)) if from.len() <= 8 => {
+            *head = first;
+            *to.last_chunk_mut::<4>().expect("it has four") =
+                *from.last_chunk().expect("it has four");
+        }
+        _ => to.copy_from_slice(from),
+    }
+}
 
 /// Distinct rows, numbered in the order in which they came.
 #[derive(Debug, Clone)]
@@ -50,6 +67,10 @@ impl Rows {
             row.iter().for_each(|&word| hasher.write_i64(word));
             hasher.finish()
         };
+        if numbers.capacity() == 0 && *width > 0 {
+            *numbers = HashTable::with_capacity(FIRST_CAPACITY);
+            words.reserve(FIRST_CAPACITY * *width);
+        }
         let stored = |number: &u32| &words[*number as usize * *width..][..*width];
         // Rows are too short for a call of `memcmp` to pay.
         let is_equal = |number: &u32| stored(number).iter().zip(row).all(|(a, b)| a == b);
@@ -90,7 +111,7 @@ impl std::ops::Index<usize> for Rows {
 }
 
 /// Distinct rows, each with its chance.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Table<W> {
     rows: Rows,
     weights: Vec<W>,
@@ -99,6 +120,12 @@ pub(crate) struct Table<W> {
 impl<W: Weight> Table<W> {
     pub fn new(width: usize) -> Self {
         Self { rows: Rows::new(width), weights: Vec::new() }
+    }
+
+    pub fn of(rows: &Dist<Row, W>, width: usize) -> Self {
+        let mut table = Self::new(width);
+        rows.items.iter().for_each(|(row, chance)| table.add(row, chance, &W::one()));
+        table
     }
 
     pub fn certain(row: &[Word]) -> Self {
@@ -121,11 +148,6 @@ impl<W: Weight> Table<W> {
 
     pub fn mass(&self) -> W {
         W::sum(&self.weights)
-    }
-
-    pub fn clear(&mut self) {
-        self.rows.clear();
-        self.weights.clear();
     }
 
     /// Adds the product of two chances to a row.

@@ -195,23 +195,23 @@ fn is_level(weights: &[f64]) -> bool {
     weights.len() >= 24 && weights.iter().all(|weight| *weight == weights[0])
 }
 
-/// Adds to each place the sum of the `width` weights that end there.
+/// Adds to each place the sum of the `width` weights that end there. There are at least that many.
 ///
 /// A running sum would have to subtract. Instead the sums of 1, 2, 4 … neighbours are made from
 /// each other, and those that make up the width are added side by side.
 fn add_window_sums(out: &mut [f64], weights: &[f64], width: usize) {
-    let (mut sums, mut covered) = (weights.to_vec(), 0);
+    let (mut sums, mut doubled, mut covered) = (weights.to_vec(), Vec::with_capacity(out.len()), 0);
     for span in (0..=width.ilog2()).map(|bit| 1 << bit) {
         if width & span != 0 {
             out[covered..].iter_mut().zip(&sums).for_each(|(total, sum)| *total += sum);
             covered += span;
         }
         if covered < width {
-            let mut doubled = Vec::with_capacity(sums.len() + span);
-            doubled.extend_from_slice(&sums);
-            doubled.resize(sums.len() + span, 0.0);
-            doubled[span..].iter_mut().zip(&sums).for_each(|(total, sum)| *total += sum);
-            sums = doubled;
+            doubled.clear();
+            doubled.extend_from_slice(&sums[..span]);
+            doubled.extend(sums[span..].iter().zip(&sums).map(|(a, b)| a + b));
+            doubled.extend_from_slice(&sums[sums.len() - span..]);
+            std::mem::swap(&mut sums, &mut doubled);
         }
     }
 }

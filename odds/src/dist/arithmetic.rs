@@ -156,7 +156,7 @@ impl<W: Weight> Dist<Word, W> {
     }
 
     /// The chance of each number from the lowest value to the highest.
-    fn dense(&self) -> Vec<W> {
+    pub fn dense(&self) -> Vec<W> {
         let (low, high) = self.ends().unwrap_or_default();
         let mut dense = vec![W::zero(); high.abs_diff(low) as usize + 1];
         self.items

@@ -1,5 +1,7 @@
 //! One way in which a pool can fall, and what modifiers and queries make of it.
 
+use std::hash::{Hash, Hasher};
+
 use dicevm_compiler::ir::{Binary, Fault, Modifier, Query, Select, Window, Word, encode};
 use smallvec::SmallVec;
 
@@ -10,10 +12,20 @@ type Selects = SmallVec<[Select<Word>; 4]>;
 
 /// A pool whose values are known. They may have been sorted, but equal ones keep the order in which
 /// they were rolled, since ties are decided by that.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Bag {
     pub(super) entries: Vec<Entry>,
     pub(super) valuation: Valuation,
+}
+
+/// Bags that differ in anything else seldom meet.
+impl Hash for Bag {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_usize(self.len());
+        self.entries
+            .iter()
+            .for_each(|entry| hasher.write_i64(entry.value ^ -Word::from(entry.dropped)));
+    }
 }
 
 impl Bag {
@@ -118,14 +130,19 @@ impl Bag {
     }
 
     pub fn query(&self, query: Query<Word>) -> Result<Word, Fault> {
-        let kept = match Form::of(query) {
-            Form::SumOfKept => self.values().collect(),
-            Form::SumOfSlice(_) => self.sorted_values(),
-            Form::Pattern => return walk::of_sorted(query, &self.sorted_values(), self.valuation),
-        };
         let add = self.valuation.addition(query);
-        let counted = &kept[counted_ranks(query, Window::after(kept.len(), []))];
-        counted.iter().try_fold(0, |sum, &value| add.apply(sum, self.valuation.worth(query, value)))
+        let add = |sum, value| add.apply(sum, self.valuation.worth(query, value));
+        match Form::of(query) {
+            Form::SumOfKept => self.values().try_fold(0, add),
+            Form::SumOfSlice(_) => {
+                let kept = self.sorted_values();
+                kept[counted_ranks(query, Window::after(kept.len(), []))]
+                    .iter()
+                    .copied()
+                    .try_fold(0, add)
+            }
+            Form::Pattern => walk::of_sorted(query, &self.sorted_values(), self.valuation),
+        }
     }
 
     /// Forgets what nothing can ask of a pool on a shelf, so that more outcomes merge.

@@ -16,7 +16,7 @@ use dicevm_compiler::ir::{Binary, Explode, Modifier, Redraw, Word, encode};
 
 use super::loops::{Turn, redrawn};
 use super::phase::Phase;
-use super::{Entry, sums};
+use super::{Entry, series};
 use crate::Weight;
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
@@ -272,5 +272,5 @@ fn accumulate<W: Weight>(
     cap: u32,
 ) -> Result<Dist<Word, W>> {
     let first = Turn { ends: Dist::empty(), goes_on: dice.map(|die| die.value) };
-    sums::of_series(cx, first, op, faces, cap)
+    series::sum(cx, first, op, faces, cap)
 }

@@ -28,6 +28,9 @@ use crate::tree::Wanted;
 /// The walk may have a state for each subset of the kinds of die, so with more it is tried second.
 const MAX_KINDS_TO_WALK: usize = 10;
 
+/// A summary meets each set of answers once for each face, and so with more it is tried second.
+const MAX_SUMMED_QUERIES: usize = 3;
+
 /// What is left to do to a pool once each of its dice has been through its own modifiers.
 pub(super) struct Ending<'a, W> {
     valuation: Valuation,
@@ -193,7 +196,7 @@ impl<'a, W: Weight> Ending<'a, W> {
         };
         let passes = 1 + self.modifiers.chunk_by(is_one_run).count();
         cx.spend(lists.items.iter().map(|(list, _)| Steps(list.len() * passes / 2)).sum())?;
-        answer_each(cx, lists, |list| self.answer(list))
+        answer_each(cx, lists.items, |list| self.answer(list))
     }
 
     fn answer(&self, entries: Vec<Entry>) -> Result<Answer, Fault> {
@@ -216,7 +219,10 @@ fn summary_is_quicker<W: Weight>(
     let explodes = dice.iter().any(|(die, _)| die.explodes());
     let kinds = dice.chunk_by(|a, b| a.0.first.ends.items == b.0.first.ends.items).count();
     kinds > MAX_KINDS_TO_WALK
-        || (shape == Shape::Everything && !explodes && queries.iter().all(is_shallow))
+        || (shape == Shape::Everything
+            && !explodes
+            && queries.len() <= MAX_SUMMED_QUERIES
+            && queries.iter().all(is_shallow))
 }
 
 /// Whether anything can tell a list from the same entries in another order. Only ties are decided
@@ -258,6 +264,10 @@ fn by_ranks<W: Weight>(
     else {
         return Ok(None);
     };
-    let ranks = |len| counted_ranks(query, Window::after(len, selects.iter().copied()));
-    ranked::sum(cx, cascade, *count, &ranks, &|value| valuation.worth(query, value))
+    if cascade.explodes() {
+        return Ok(None);
+    }
+    let ranks = counted_ranks(query, Window::after(*count, selects.iter().copied()));
+    let die = cascade.first.ends.map(|die| die.value);
+    ranked::sum(cx, &die, *count, ranks, &|value| valuation.worth(query, value))
 }

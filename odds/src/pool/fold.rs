@@ -19,7 +19,7 @@ use super::die::{self, Cascade, Faces};
 use super::loops::{self, Turn, redrawn};
 use super::phase::Phase;
 use super::query::Valuation;
-use super::{Deck, Entry, Lists, sums};
+use super::{Deck, Entry, Lists, series, sums};
 use crate::Weight;
 use crate::budget::Memory;
 use crate::context::{Context, Result};
@@ -135,7 +135,7 @@ impl<W: Weight> Fold<W> for Summing {
         let worths = |turn: &Turn<Entry, W>| turn.map(|die| worth(self.valuation, self.query, die));
         cx.spend(cascade.parts().iter().map(|part| part.cost()).sum())?;
         let (first, extra) = (worths(&cascade.first), worths(&cascade.extra));
-        let one = sums::of_series(cx, first, add, &extra, cascade.cap)?;
+        let one = series::sum(cx, first, add, &extra, cascade.cap)?;
         let all = sums::of_many(cx, &one, add, count)?;
         sums::of_two(cx, &sums, add, &all)
     }

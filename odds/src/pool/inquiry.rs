@@ -15,7 +15,7 @@ use crate::tree::Wanted;
 pub(crate) type Words = SmallVec<[Word; 3]>;
 
 /// What one outcome of a pool gives.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone)]
 pub(crate) enum Answer {
     /// One for each query.
     Numbers(Words),
@@ -35,7 +35,8 @@ impl Answer {
 pub(crate) enum AnswerOdds<W> {
     /// The usual case of one number, which is cheaper as a bare word.
     Number(Dist<Word, W>),
-    General(Dist<Answer, W>),
+    /// In any order, and they may repeat. Interning them merges them more cheaply than a sort would.
+    General { answers: Vec<(Answer, W)>, failed: f64 },
 }
 
 impl<W: Weight> AnswerOdds<W> {
@@ -43,18 +44,12 @@ impl<W: Weight> AnswerOdds<W> {
     pub fn failing(self, failed: f64) -> Self {
         match self {
             Self::Number(numbers) => Self::Number(Dist { failed, ..numbers }),
-            Self::General(answers) => Self::General(Dist { failed, ..answers }),
+            Self::General { answers, .. } => Self::General { answers, failed },
         }
     }
 
-    /// The pools, where whole ones were wanted.
-    pub fn into_bags(self) -> Dist<Bag, W> {
-        let Self::General(answers) = self else { return Dist::empty() };
-        let bags = answers.items.into_iter().filter_map(|(answer, chance)| match answer {
-            Answer::Pool(bag) => Some((bag, chance)),
-            Answer::Numbers(_) => None,
-        });
-        Dist { items: bags.collect(), failed: answers.failed }
+    pub(super) fn general(answers: Vec<(Answer, W)>) -> Self {
+        Self::General { answers, failed: 0.0 }
     }
 }
 
@@ -107,7 +102,7 @@ impl Inquiry {
             return Ok(AnswerOdds::Number(Dist::new(entries.collect())));
         }
         let answer = self.read(bag).map_err(|fault| cx.refuse(fault))?;
-        Ok(AnswerOdds::General(Dist::certain(answer)))
+        Ok(AnswerOdds::general(vec![(answer, W::one())]))
     }
 
     /// What the modifiers make of one entry of a list.
@@ -144,11 +139,11 @@ impl Inquiry {
 
 pub(super) fn answer_each<S, W: Weight>(
     cx: &mut Context<'_>,
-    states: Dist<S, W>,
+    states: Vec<(S, W)>,
     answer: impl Fn(S) -> Result<Answer, Fault>,
 ) -> Result<AnswerOdds<W>> {
-    cx.spend(Steps(8) * states.items.len())?;
-    let answers = states.items.into_iter().map(|(state, weight)| Ok((answer(state)?, weight)));
+    cx.spend(Steps(8) * states.len())?;
+    let answers = states.into_iter().map(|(state, weight)| Ok((answer(state)?, weight)));
     let answers = answers.collect::<Result<_, Fault>>().map_err(|fault| cx.refuse(fault))?;
-    Ok(AnswerOdds::General(Dist::new(answers)))
+    Ok(AnswerOdds::general(answers))
 }

@@ -4,6 +4,7 @@
 //! [`Inquiry`] needs. [`roll`] turns a term into dice, and a [`Part`] puts pools together. The
 //! [`walk`] over faces answers any question about them. [`ending`] says where something else serves.
 
+mod array;
 mod bag;
 mod deck;
 mod die;
@@ -19,6 +20,7 @@ mod ranked;
 mod roll;
 mod rounds;
 mod selection;
+mod series;
 mod sides;
 mod summary;
 mod sums;

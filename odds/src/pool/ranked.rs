@@ -1,6 +1,7 @@
-//! Sums over a range of ranks, for dice that are alike, without listing any pool.
+//! The [walk over faces](super::walk) in its commonest case, a sum over some ranks of dice that are
+//! alike. Its states are then so regular that they need no table, even for a million dice.
 //!
-//! The *walk* goes over faces and not dice. From the nearer end of the ranking, it decides how many
+//! From the nearer end of the ranking, it decides how many
 //! of the remaining dice show each face, which *places* them. All that it remembers is how many
 //! are placed and what they add up to, and a case is done once the ranks that count are placed.
 //! Here is `3d3kh2` from the top, as sums with their chances in 27ths:
@@ -17,140 +18,17 @@ use std::ops::Range;
 
 use dicevm_compiler::ir::{Binary, Word};
 
-use super::die::Cascade;
-use super::loops::Turn;
 use super::sums;
 use crate::Weight;
 use crate::budget::Steps;
 use crate::context::{Context, Result};
-use crate::dist::{Dist, Mixture};
-
-/// With more exploding dice than this, the number of ways to share out their extra dice soon
-/// passes [`MAX_WAYS`].
-const MAX_EXPLODING_DICE: usize = 200;
-
-/// A number of ways is multiplied by chances that are as tiny as it is large. Past this, they could
-/// underflow.
-const MAX_WAYS: f64 = 1e200;
-
-/// The ranks that count in a pool of some size, from 0 at its lowest die.
-type Ranks<'a> = &'a dyn Fn(usize) -> Range<usize>;
+use crate::dist::Dist;
 
 /// What a value adds to the sum.
 type Worth<'a> = &'a dyn Fn(Word) -> Word;
 
-/// The sum for `count` such dice and their extra dice. `None` if this method does not apply.
-pub(super) fn sum<W: Weight>(
-    cx: &mut Context<'_>,
-    cascade: &Cascade<W>,
-    count: usize,
-    ranks: Ranks<'_>,
-    worth: Worth<'_>,
-) -> Result<Option<Dist<Word, W>>> {
-    if !cascade.explodes() || count == 0 {
-        return walk(cx, &cascade.first.ends.map(|die| die.value), count, ranks(count), worth);
-    }
-    match Exploding::new(cx, cascade, count) {
-        Some(dice) => dice.sum(cx, ranks, worth),
-        None => Ok(None),
-    }
-}
-
-/// Exploding dice, as two independent pools.
-///
-/// In `4d6!`, exactly four dice do not explode, and they show 1 to 5. The others are all 6s, so
-/// they rank above those four. Given how many others there are, each kind can be walked alone.
-struct Exploding<W> {
-    die: Turn<Word, W>,
-    count: usize,
-    /// Whether the dice that go on rank above those that end. If not, they rank below.
-    goes_on_above: bool,
-}
-
-impl<W: Weight> Exploding<W> {
-    /// `None` unless the two kinds rank apart, an extra die is like a first one, and the cap is too
-    /// far off to matter. That last makes it a method for floats only.
-    fn new(cx: &mut Context<'_>, cascade: &Cascade<W>, count: usize) -> Option<Self> {
-        if W::EXACT || count > MAX_EXPLODING_DICE {
-            return None;
-        }
-        let [die, extra] = [&cascade.first, &cascade.extra].map(|turn| turn.map(|die| die.value));
-        let (lowest_end, highest_end) = die.ends.ends()?;
-        let (lowest_going_on, highest_going_on) = die.goes_on.ends()?;
-        let goes_on_above = lowest_going_on >= highest_end;
-        let reaches_cap = die.goes_on.mass().to_f64().powi(cascade.cap as i32) * count as f64;
-        let applies = (goes_on_above || highest_going_on <= lowest_end)
-            && have_same_odds(&die.ends, &extra.ends)
-            && have_same_odds(&die.goes_on, &extra.goes_on)
-            && cx.cut_if_negligible::<W>(reaches_cap);
-        applies.then_some(Self { die, count, goes_on_above })
-    }
-
-    /// Mixes the sums for 0, 1, 2 … extra dice, until more are negligible.
-    fn sum(
-        &self,
-        cx: &mut Context<'_>,
-        ranks: Ranks<'_>,
-        worth: Worth<'_>,
-    ) -> Result<Option<Dist<Word, W>>> {
-        let (Turn { ends, goes_on }, count) = (&self.die, self.count);
-        let explosion_chance = goes_on.mass().to_f64();
-        // The ways to share this many extra dice among the first ones, and the chance of this many.
-        let (mut ways, mut chance) = (W::one(), ends.mass().to_f64().powi(count as i32));
-        // The ranks of the dice that end seldom change from one number of extra dice to the next.
-        let (mut walked_ranks, mut ending_sum) = (None, Dist::empty());
-        let mut mixture = Mixture::new();
-        for extra in 0.. {
-            let (ending_ranks, going_on_ranks) = self.split_ranks(ranks(count + extra), extra);
-            if walked_ranks.as_ref() != Some(&ending_ranks) {
-                let Some(sum) = walk(cx, ends, count, ending_ranks.clone(), worth)? else {
-                    return Ok(None);
-                };
-                (walked_ranks, ending_sum) = (Some(ending_ranks), sum);
-            }
-            let Some(going_on_sum) = walk(cx, goes_on, extra, going_on_ranks, worth)? else {
-                return Ok(None);
-            };
-            if ways.to_f64() >= MAX_WAYS {
-                return Ok(None);
-            }
-            let both = sums::of_two(cx, &ending_sum, Binary::Add, &going_on_sum)?;
-            mixture.add_all(cx, &both, &ways)?;
-
-            // The number of extra dice is negative binomial. The ratio of each chance to the one
-            // before never grows, so a geometric series bounds all that are still to come.
-            let growth = (count + extra) as f64 / (extra + 1) as f64;
-            ways = ways.times(&W::ratio((count + extra) as u64, extra as u64 + 1));
-            chance = chance * growth * explosion_chance;
-            let ratio = growth * explosion_chance;
-            if ratio < 1.0 && cx.cut_if_negligible::<W>(chance / (1.0 - ratio)) {
-                break;
-            }
-        }
-        Ok(Some(mixture.finish()))
-    }
-
-    /// Ranks in the whole pool, as ranks among the dice that end and among those that go on.
-    fn split_ranks(&self, ranks: Range<usize>, extra: usize) -> (Range<usize>, Range<usize>) {
-        let within = |first: usize, len: usize| {
-            let own_rank = |rank: usize| rank.clamp(first, first + len) - first;
-            own_rank(ranks.start)..own_rank(ranks.end)
-        };
-        if self.goes_on_above {
-            (within(0, self.count), within(self.count, extra))
-        } else {
-            (within(extra, self.count), within(0, extra))
-        }
-    }
-}
-
-fn have_same_odds<W: Weight>(a: &Dist<Word, W>, b: &Dist<Word, W>) -> bool {
-    let as_float = |(value, chance): &(Word, W)| (*value, chance.to_f64());
-    a.items.iter().map(as_float).eq(b.items.iter().map(as_float))
-}
-
 /// The sum over some ranks of `count` dice. `None` if the sums are too far apart for arrays.
-fn walk<W: Weight>(
+pub(super) fn sum<W: Weight>(
     cx: &mut Context<'_>,
     die: &Dist<Word, W>,
     count: usize,

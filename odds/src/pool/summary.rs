@@ -37,7 +37,7 @@ pub(super) fn of_all<W: Weight>(
         }
     }
     let summaries = dice.feed(cx, &fold)?;
-    answer_each(cx, summaries, |Summary { sums, best }| {
+    answer_each(cx, summaries.items, |Summary { sums, best }| {
         let mut sums = sums.into_iter();
         let number = |&query: &Query<Word>| match Form::of(query) {
             Form::SumOfSlice(slice) => {
@@ -63,7 +63,7 @@ pub(super) fn of_all_but<W: Weight>(
     let mut fold = Summarising { queries: queries.into(), ..Summarising::new(valuation) };
     fold.depths[end] = count;
     let summaries = dice.feed(cx, &fold)?;
-    answer_each(cx, summaries, |Summary { mut sums, best }| {
+    answer_each(cx, summaries.items, |Summary { mut sums, best }| {
         for (sum, &query) in sums.iter_mut().zip(queries) {
             for &dropped in &best[end] {
                 *sum = Binary::Subtract.apply(*sum, valuation.worth(query, dropped))?;
@@ -84,7 +84,7 @@ pub(super) fn of_best<W: Weight>(
     let mut fold = Summarising::new(valuation);
     fold.depths[end] = depth;
     let summaries = dice.feed(cx, &fold)?;
-    answer_each(cx, summaries, |summary| answer(entries(&summary.best[end])))
+    answer_each(cx, summaries.items, |summary| answer(entries(&summary.best[end])))
 }
 
 fn entries(values: &[Word]) -> Vec<Entry> {

@@ -2,9 +2,7 @@
 
 use dicevm_compiler::ir::{Binary, Fault, Word};
 
-use super::loops::Turn;
 use crate::Weight;
-use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::Dist;
 
@@ -17,78 +15,6 @@ pub(super) fn of_two<W: Weight>(
 ) -> Result<Dist<Word, W>> {
     let sum = left.combine(cx, op, right)?;
     if sum.failed > 0.0 { Err(cx.refuse(Fault::Overflow)) } else { Ok(sum) }
-}
-
-/// What a first value comes to, if for as long as it goes on, up to `cap` more are added to it or
-/// subtracted from it.
-///
-/// Every sum that goes on meets the same odds of ending, so those are applied once, to them all.
-pub(super) fn of_series<W: Weight>(
-    cx: &mut Context<'_>,
-    first: Turn<Word, W>,
-    op: Binary,
-    extra: &Turn<Word, W>,
-    cap: u32,
-) -> Result<Dist<Word, W>> {
-    if first.goes_on.is_empty() {
-        return Ok(first.ends);
-    }
-    cx.forbid_endless::<W>(extra.goes_on.mass().to_f64(), cap)?;
-    let may_cut = cap >= cx.ir.limits.iterations && !extra.ends.is_empty();
-    let (mut open, mut all_open) = (first.goes_on, Accumulator::new());
-    for _ in 0..cap {
-        if may_cut {
-            cut_both_tails(cx, &mut open);
-        }
-        if open.is_empty() {
-            break;
-        }
-        if !extra.ends.is_empty() {
-            all_open.add(cx, &open)?;
-        }
-        open = of_two(cx, &open, op, &extra.goes_on)?;
-    }
-    Ok(of_two(cx, &all_open.finish(), op, &extra.ends)?.plus(first.ends).plus(open))
-}
-
-fn cut_both_tails<W: Weight>(cx: &mut Context<'_>, sums: &mut Dist<Word, W>) {
-    let high = cut_tail(cx, sums.items.iter().rev());
-    sums.items.truncate(sums.len() - high);
-    let low = cut_tail(cx, sums.items.iter());
-    sums.items.drain(..low);
-}
-
-/// Adds up distributions whose values mostly overlap, by merging each into the sorted rest.
-struct Accumulator<W>(Vec<(Word, W)>);
-
-impl<W: Weight> Accumulator<W> {
-    fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    fn add(&mut self, cx: &mut Context<'_>, more: &Dist<Word, W>) -> Result<()> {
-        let (Self(items), Some((lowest, _))) = (self, more.ends()) else { return Ok(()) };
-        let (known, first) = (items.len(), items.partition_point(|(value, _)| *value < lowest));
-        let mut at = first;
-        for (value, chance) in &more.items {
-            while at < known && items[at].0 < *value {
-                at += 1;
-            }
-            match items[..known].get_mut(at) {
-                Some((held, sum)) if held == value => sum.add(chance),
-                Some(_) | None => items.push((*value, chance.clone())),
-            }
-        }
-        if items.len() > known {
-            items[first..].sort_by_key(|(value, _)| *value);
-        }
-        cx.check_memory((Memory::WORD + more.weight_memory()) * items.len() * 2)?;
-        cx.spend(Steps((items.len() - first) / 16) + W::loop_cost(more.len(), more.weight_memory()))
-    }
-
-    fn finish(self) -> Dist<Word, W> {
-        Dist { items: self.0, failed: 0.0 }
-    }
 }
 
 /// The sum of `count` values with the same odds, by doubling: five are the sums of 1, 2, 4 and 5.
@@ -113,11 +39,11 @@ pub(super) fn of_many<W: Weight>(
             sum = of_two(cx, &sum, add, one)?;
         }
         if cuts_high {
-            let cut = cut_tail(cx, sum.items.iter().rev());
+            let cut = cut_tail(cx, sum.items.iter().rev().map(|(_, chance)| chance));
             sum.items.truncate(sum.len() - cut);
         }
         if cuts_low {
-            let cut = cut_tail(cx, sum.items.iter());
+            let cut = cut_tail(cx, sum.items.iter().map(|(_, chance)| chance));
             sum.items.drain(..cut);
         }
     }
@@ -125,15 +51,15 @@ pub(super) fn of_many<W: Weight>(
 }
 
 /// How many of these outcomes are negligible together. Their chance is counted as truncated.
-fn cut_tail<'a, W: Weight + 'a>(
+pub(super) fn cut_tail<'a, W: Weight + 'a>(
     cx: &mut Context<'_>,
-    tail: impl Iterator<Item = &'a (Word, W)>,
+    tail: impl Iterator<Item = &'a W>,
 ) -> usize {
     if W::EXACT {
         return 0;
     }
     let (mut len, mut mass) = (0, 0.0);
-    for chance in tail.map(|(_, weight)| weight.to_f64()) {
+    for chance in tail.map(W::to_f64) {
         if mass + chance >= cx.negligible {
             break;
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use dicevm_compiler::ir::{Fault, Local, Select, Word, encode};
+use dicevm_compiler::ir::{Fault, Local, Query, Select, Word, encode};
 use dicevm_compiler::recurse;
 
 use super::{Solver, row_of};
@@ -126,9 +126,10 @@ impl<W: Weight> Solver<'_, W> {
         self.unpaid_nodes += 6 + bag.len();
         if let Wanted::Queries(queries) = wanted {
             self.unpaid_nodes += queries.len() * bag.len() / 2;
-            let answer = |query: &dicevm_compiler::ir::Query| {
-                bag.query(query.resolve(limits, |arg| self.word(arg))?)
-            };
+            let answer = |query: &Query| bag.query(query.resolve(limits, |arg| self.word(arg))?);
+            if let [only] = &queries[..] {
+                return checked(cx, node, answer(only));
+            }
             let answers =
                 checked(cx, node, queries.iter().map(answer).collect::<Result<Row, _>>())?;
             return Ok(self.interner.of_tuple(&answers));

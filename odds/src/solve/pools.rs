@@ -35,15 +35,15 @@ impl<W: Weight> Solver<'_, W> {
     }
 
     fn intern(&mut self, cx: &mut Context<'_>, odds: AnswerOdds<W>) -> Result<Dist<Word, W>> {
-        let answers = match odds {
+        let (answers, failed) = match odds {
             AnswerOdds::Number(numbers) => return Ok(numbers),
-            AnswerOdds::General(answers) => answers,
+            AnswerOdds::General { answers, failed } => (answers, failed),
         };
-        cx.spend(answers.cost() * 4)?;
+        let weight = answers.first().map_or(Memory::WORD, |(_, chance)| chance.memory());
+        cx.spend(Steps(3) * answers.len() + W::loop_cost(answers.len(), weight))?;
         self.interner.check_memory(cx)?;
-        let words =
-            answers.items.into_iter().map(|(one, chance)| (self.interner.of_answer(one), chance));
-        Ok(Dist { failed: answers.failed, ..Dist::new(words.collect()) })
+        let words = answers.into_iter().map(|(one, chance)| (self.interner.of_answer(one), chance));
+        Ok(Dist { failed, ..Dist::new(words.collect()) })
     }
 
     fn answers(&mut self, cx: &mut Context<'_>, id: Id, wanted: &Wanted) -> Result<AnswerOdds<W>> {
@@ -89,11 +89,15 @@ impl<W: Weight> Solver<'_, W> {
         real: bool,
         inquiry: Inquiry,
     ) -> Result<AnswerOdds<W>> {
+        let is_only = matches!(&parts[..], [(_, chance)] if *chance == W::one());
         let mut mixture = Mixture::new();
         for (part, chance) in parts {
             cx.spend(PART_STEPS)?;
             let odds = part.solve(cx, real, &inquiry)?;
             let odds = self.intern(cx, odds)?;
+            if is_only && !cx.has_failures() {
+                return Ok(AnswerOdds::Number(odds));
+            }
             mixture.add_all(cx, &odds, &chance)?;
         }
         let mut answers = mixture.finish();

@@ -47,20 +47,31 @@ impl<W: Weight> Kinds<W> {
     }
 
     pub fn count(&self, cx: &mut Context<'_>, dice: &[(Cascade<W>, usize)]) -> Result<Table<W>> {
-        let mut counts = Table::certain(&Row::from_elem(0, self.0.len()));
-        for (die, count) in dice.iter().filter(|(_, count)| *count > 0) {
+        let rolled = || dice.iter().filter(|(_, count)| *count > 0);
+        let is_plain = |die: &Cascade<W>| !die.explodes() && !die.has_drops();
+        let (mut plain, mut chance) = (Row::from_elem(0, self.0.len()), W::one());
+        let mut counts = Table::new(self.0.len());
+        for (die, count) in rolled().filter(|(die, _)| is_plain(die)) {
+            let faces = kept_values(&die.first.ends);
+            // A die has no kind if its every face fails.
+            let Some(kind) = self.find(&faces) else { return Ok(counts) };
+            plain[kind] += *count as Word;
+            chance = chance.times(&W::walk_start(&faces.mass(), *count));
+        }
+        counts.add(&plain, &chance, &W::one());
+        for (die, count) in rolled().filter(|(die, _)| !is_plain(die)) {
             let truncated_before = cx.truncated;
             let one = self.push_cascade(cx, &Fold::<W>::start(self), die)?;
-            if let [(kinds, chance)] = &one.items[..] {
-                let all = kinds.iter().map(|dice| dice * *count as Word).collect();
-                cx.spend(W::loop_cost(1, chance.memory() * *count))?;
-                counts = sums(cx, &counts, &Dist::new(vec![(all, chance.power(*count))]), false)?;
-                continue;
+            let (one, may_cut) = (Table::of(&one, self.0.len()), cx.truncated > truncated_before);
+            // Each bit of the count doubles the dice, and a set bit adds one more.
+            let mut all = one.clone();
+            for bit in (0..count.ilog2()).rev() {
+                all = sums(cx, &all, &all, may_cut)?;
+                if count >> bit & 1 == 1 {
+                    all = sums(cx, &all, &one, may_cut)?;
+                }
             }
-            let was_cut = cx.truncated > truncated_before;
-            for _ in 0..*count {
-                counts = sums(cx, &counts, &one, was_cut)?;
-            }
+            counts = sums(cx, &counts, &all, may_cut)?;
         }
         Ok(counts)
     }
@@ -114,16 +125,17 @@ impl<W: Weight> Fold<W> for Kinds<W> {
 fn sums<W: Weight>(
     cx: &mut Context<'_>,
     counts: &Table<W>,
-    more: &Dist<Row, W>,
+    more: &Table<W>,
     may_cut: bool,
 ) -> Result<Table<W>> {
-    let mut sums = Table::new(counts.width());
+    let (mut sums, mut sum) = (Table::new(counts.width()), vec![0; counts.width()]);
     for (own, a) in counts.iter() {
-        sums.pay(cx, more.len(), a.memory() + more.weight_memory())?;
-        for (others, b) in &more.items {
+        sums.pay(cx, more.len(), a.memory() * 2)?;
+        for (others, b) in more.iter() {
             let chance = if may_cut { a.to_f64() * b.to_f64() } else { 1.0 };
             if !(chance < cx.negligible * RARER_THAN_CUT && cx.cut_if_negligible::<W>(chance)) {
-                sums.add(&own.iter().zip(others).map(|(a, b)| a + b).collect::<Row>(), a, b);
+                sum.iter_mut().zip(own.iter().zip(others)).for_each(|(sum, (a, b))| *sum = a + b);
+                sums.add(&sum, a, b);
             }
         }
     }

@@ -17,6 +17,7 @@
 
 mod census;
 mod question;
+mod states;
 mod stock;
 mod stream;
 
@@ -24,17 +25,19 @@ use dicevm_compiler::ir::{End, Query, Word};
 use smallvec::SmallVec;
 
 use self::question::{Answers, Face};
+use self::states::{Load, Single, States};
 use self::stock::Stock;
 use self::stream::Stream;
-use super::inquiry::{Answer, AnswerOdds};
+use super::array::{Array, suits_array};
+use super::inquiry::{Answer, AnswerOdds, answer_each};
 use super::part::Recipe;
 use super::query::{Form, Valuation};
-use crate::Weight;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::Dist;
-use crate::table::{Row, Table};
+use crate::table::{Row, Table, copy_row};
 use crate::tree::Wanted;
+use crate::{Refusal, Weight};
 
 pub(super) use self::question::of_sorted;
 
@@ -70,13 +73,13 @@ pub(super) fn answers<W: Weight>(
     let slice_end = ends.next();
     if pool.is_sized() {
         let start = pool.kept_end().or(slice_end).unwrap_or(End::Highest);
-        return Walk::run(cx, pool, start, valuation, wanted);
+        return walk(cx, pool, start, valuation, wanted);
     }
     // Ranks can be counted from the far end only if the size is known.
     if ends.any(|end| Some(end) != slice_end) {
         return by_listing(cx, pool, valuation, queries);
     }
-    Walk::run(cx, pool, slice_end.unwrap_or(End::Highest), valuation, wanted)
+    walk(cx, pool, slice_end.unwrap_or(End::Highest), valuation, wanted)
 }
 
 fn by_listing<W: Weight>(
@@ -85,48 +88,70 @@ fn by_listing<W: Weight>(
     valuation: Valuation,
     queries: &[Query<Word>],
 ) -> Result<AnswerOdds<W>> {
-    let bags = answers(cx, pool, valuation, &Wanted::Kept)?.into_bags();
-    cx.spend(Steps(4) * bags.len() * queries.len())?;
-    let answers = bags.try_map(|bag| bag.answer(queries)).map_err(|fault| cx.refuse(fault))?;
-    Ok(AnswerOdds::General(answers))
+    let AnswerOdds::General { answers: pools, .. } = answers(cx, pool, valuation, &Wanted::Kept)?
+    else {
+        return Err(Refusal::Invalid);
+    };
+    cx.spend(Steps(2) * pools.len() * queries.len())?;
+    answer_each(cx, pools, |pool| match pool {
+        Answer::Pool(bag) => bag.answer(queries),
+        numbers @ Answer::Numbers(_) => Ok(numbers),
+    })
 }
 
-struct Walk<'a, W> {
+fn walk<W: Weight>(
+    cx: &mut Context<'_>,
+    pool: &Recipe<W>,
+    start: End,
+    valuation: Valuation,
+    wanted: &Wanted<Word>,
+) -> Result<AnswerOdds<W>> {
+    let (mut layout, mut stocks, mut censuses) = (Layout::default(), Vec::new(), Vec::new());
+    let stream = Stream::new(cx, pool, start, &mut layout, &mut stocks, &mut censuses)?;
+    let answers = Answers::new(wanted, valuation, start, &mut layout);
+    let starts = census::together(cx, &censuses, layout.width)?;
+    let faces = faces(cx, &stream, &stocks, start, valuation)?;
+    match answers.worths(&faces).is_some_and(suits_array) {
+        true => Walk::<Array<W>>::new(stream, answers, &starts).run(cx, &faces, &mut stocks),
+        false => Walk::<Single<W>>::new(stream, answers, &starts).run(cx, &faces, &mut stocks),
+    }
+}
+
+struct Walk<'a, L> {
     stream: Stream<'a>,
     answers: Answers,
-    states: Table<W>,
+    states: States<L>,
     /// The table that the next pass fills.
-    spare: Table<W>,
+    spare: States<L>,
     /// The states that no later face can change.
-    finished: Table<W>,
+    finished: States<L>,
 }
 
-impl<'a, W: Weight> Walk<'a, W> {
-    fn run(
-        cx: &mut Context<'_>,
-        pool: &'a Recipe<W>,
-        start: End,
-        valuation: Valuation,
-        wanted: &Wanted<Word>,
-    ) -> Result<AnswerOdds<W>> {
-        let (mut layout, mut stocks, mut censuses) = (Layout::default(), Vec::new(), Vec::new());
-        let stream = Stream::new(cx, pool, start, &mut layout, &mut stocks, &mut censuses)?;
-        let answers = Answers::new(wanted, valuation, start, &mut layout);
-        let [states, spare, finished] = [(); 3].map(|()| Table::new(layout.width));
-        let mut walk = Self { stream, answers, states, spare, finished };
-        for (state, chance) in census::together(cx, &censuses, layout.width)?.iter() {
+impl<'a, W: Weight, L: Load<Weight = W>> Walk<'a, L> {
+    fn new(stream: Stream<'a>, answers: Answers, starts: &Table<W>) -> Self {
+        let [mut states, spare, finished] = [(); 3].map(|()| States::new(starts.width()));
+        let certain = L::start(W::one());
+        for (state, chance) in starts.iter() {
             let mut state = Row::from_slice(state);
-            let size = walk.stream.start(&mut state);
-            walk.answers.start(&mut state, size);
-            walk.states.add(&state, chance, &W::one());
+            let size = stream.start(&mut state);
+            answers.start(&mut state, size);
+            states.add(&state, &certain, 0, chance);
         }
-        for face in faces(cx, &walk.stream, &stocks, start, valuation)? {
-            if walk.states.len() == 0 {
-                break;
+        Self { stream, answers, states, spare, finished }
+    }
+
+    fn run(
+        mut self,
+        cx: &mut Context<'_>,
+        faces: &[Face],
+        stocks: &mut [Stock<W>],
+    ) -> Result<AnswerOdds<W>> {
+        for &face in faces {
+            if !self.states.is_empty() {
+                self.visit(cx, face, stocks)?;
             }
-            walk.visit(cx, face, &mut stocks)?;
         }
-        walk.finish(cx)
+        self.finish(cx)
     }
 
     /// Takes a pass for each stock that has the face. The last pass also reads what they show.
@@ -152,37 +177,39 @@ impl<'a, W: Weight> Walk<'a, W> {
         stocks: &mut [Stock<W>],
     ) -> Result<()> {
         let Self { stream, answers, states, spare, finished } = self;
-        let (nothing_drawn, mut next) = ([(0, W::one())], Row::new());
-        for (state, chance) in states.iter() {
+        let (nothing_drawn, mut next) = ([(0, W::one())], vec![0; states.width()]);
+        let sum = answers.only_number().filter(|_| L::HAS_SUMS);
+        for (state, load) in states.iter() {
             if let Some(at) = drawn {
                 stocks[at].prepare(cx, state)?;
             }
             let stock = drawn.map(|at| &stocks[at]);
             let outcomes = stock.map_or(&nothing_drawn[..], |stock| stock.outcomes(state));
-            let weight = chance.memory() + outcomes[0].1.memory();
-            spare.pay(cx, outcomes.len(), weight)?;
-            cx.spend(Steps(outcomes.len() * state.len() / 16))?;
+            let weight = load.weight_memory()
+                + if W::EXACT { outcomes[0].1.memory() } else { Memory::default() };
+            cx.spend(spare.cost(outcomes.len(), load, weight))?;
             for (count, factor) in outcomes {
-                next.clear();
-                next.extend_from_slice(state);
+                copy_row(&mut next, state);
                 if let Some(stock) = stock {
                     stock.show(&mut next, *count);
                 }
                 let Some(face) = read else {
-                    spare.add(&next, chance, factor);
+                    spare.add(&next, load, 0, factor);
                     continue;
                 };
                 let count = stream.count(&mut next, face.value);
                 answers.read(&mut next, face, count).map_err(|fault| cx.refuse(fault))?;
+                let shift = sum.map_or(0, |sum| std::mem::take(&mut next[sum]));
                 if stream.is_spent(&next) || answers.are_final(&next) {
                     let mut factor = factor.clone();
                     stocks.iter().for_each(|stock| stock.discard(&mut next, &mut factor));
-                    finished.pay(cx, 0, weight)?;
-                    finished.add(&next, chance, &factor);
+                    finished.add(&next, load, shift, &factor);
                 } else {
-                    spare.add(&next, chance, factor);
+                    spare.add(&next, load, shift, factor);
                 }
             }
+            spare.settle(cx, weight)?;
+            finished.settle(cx, weight)?;
         }
         cx.check_memory(answers.memory())?;
         std::mem::swap(states, spare);
@@ -191,21 +218,28 @@ impl<'a, W: Weight> Walk<'a, W> {
     }
 
     fn finish(self, cx: &mut Context<'_>) -> Result<AnswerOdds<W>> {
-        let states = self.finished.iter().chain(self.states.iter());
-        cx.spend(Steps(1 + self.finished.len() + self.states.len()))?;
-        if let Some(register) = self.answers.only_number() {
-            let numbers = states.map(|(state, chance)| (state[register], chance.clone()));
-            return Ok(AnswerOdds::Number(Dist::new(numbers.collect())));
+        let Self { answers, states, finished, .. } = self;
+        let (mut numbers, mut others, mut entries) = (Vec::new(), Vec::new(), 0);
+        for mut states in [finished, states] {
+            states.drain(|state, load| {
+                cx.spend(Steps(load.len()))?;
+                if let Some(register) = answers.only_number() {
+                    numbers.extend(
+                        load.into_items().map(|(sum, chance)| (state[register] + sum, chance)),
+                    );
+                    return Ok(());
+                }
+                let answer = answers.answer(state);
+                entries += 4 + 2 * answer.len();
+                cx.spend(Steps(2 + answer.len() / 4))?;
+                others.extend(load.into_items().next().map(|(_, chance)| (answer, chance)));
+                cx.check_memory(Memory::WORD * entries / 2)
+            })?;
         }
-        let (mut answers, mut entries): (Vec<(Answer, W)>, _) = (Vec::new(), 0);
-        for (state, chance) in states {
-            let answer = self.answers.answer(state);
-            entries += answer.len();
-            cx.spend(Steps(4 + answer.len() / 4))?;
-            cx.check_memory(Memory::WORD * entries)?;
-            answers.push((answer, chance.clone()));
-        }
-        Ok(AnswerOdds::General(Dist::new(answers)))
+        Ok(match answers.only_number() {
+            Some(_) => AnswerOdds::Number(Dist::new(numbers)),
+            None => AnswerOdds::general(others),
+        })
     }
 }
 

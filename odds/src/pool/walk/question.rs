@@ -208,6 +208,14 @@ impl Answers {
         if let [only] = &self.questions[..] { Some(only.answer) } else { None }
     }
 
+    /// What each face adds to the answer, if that is one sum of integers.
+    pub fn worths(&self, faces: &[Face]) -> Option<impl ExactSizeIterator<Item = Word>> {
+        let [Question { query, .. }] = self.questions[..] else { return None };
+        let is_sum =
+            Form::of(query) != Form::Pattern && self.valuation.addition(query) == Binary::Add;
+        is_sum.then(|| faces.iter().map(move |face| self.valuation.worth(query, face.value)))
+    }
+
     pub fn answer(&self, state: &[Word]) -> Answer {
         let Some(Entries { list, lists }) = &self.entries else {
             return Answer::Numbers(self.questions.iter().map(|one| state[one.answer]).collect());

@@ -12,7 +12,7 @@ use crate::context::Result;
 use crate::tree::{Expr, Id, Locals, Source, Wanted};
 
 /// The answers to more queries than this tell about as much as the pool's entries do.
-const MAX_QUERIES: usize = 8;
+const MAX_QUERIES: usize = 12;
 
 /// What has to run before a node that has been built.
 #[derive(Clone, Copy)]

@@ -1,6 +1,8 @@
 //! Pools, and the questions that are put to them.
 
-use dicevm_compiler::ir::{self, Arg, Kind, Local, Modifier, NodeId, NodeKind, Shelf, Test};
+use dicevm_compiler::ir::{
+    self, Arg, Binary, End, Kind, Local, Modifier, NodeId, NodeKind, Query, Select, Shelf, Test,
+};
 use dicevm_compiler::{Span, recurse};
 
 use super::{Builder, Pending};
@@ -29,7 +31,50 @@ impl<'a> Builder<'_, 'a> {
             return self.load_all(answers, span);
         }
         let pool = self.pool(id, pending)?;
+        if let Some(arithmetic) = self.as_arithmetic(pool, wanted)? {
+            return Ok(arithmetic);
+        }
         self.ask_built(pool, wanted.clone(), span)
+    }
+
+    /// A sum, a count or an extreme of a group whose members read names, as operators on one member
+    /// at a time. Each name can then be dropped as soon as its member has been taken in.
+    fn as_arithmetic(&mut self, pool: Id, wanted: &Wanted) -> Result<Option<Id>> {
+        let node = &self.tree[pool];
+        let (Expr::Pool { source: Source::Members, steps, real }, Wanted::Queries(queries)) =
+            (&node.expr, wanted)
+        else {
+            return Ok(None);
+        };
+        let add = if *real { Binary::AddReal } else { Binary::Add };
+        let extreme = |end| if end == End::Highest { Binary::Max } else { Binary::Min };
+        let (op, test) = match (&steps[..], &queries[..]) {
+            _ if node.free.len() < 2 => return Ok(None),
+            ([], [Query::Total | Query::Sum]) => (add, None),
+            ([], &[Query::CountWhere(test)]) => (Binary::Add, Some(test)),
+            ([], &[Query::Best(end, Arg::Integer(1))])
+            | (
+                &[Modifier::Select(Select { keep: true, end, count: Arg::Integer(1), .. })],
+                [Query::Total],
+            ) => (extreme(end), None),
+            _ => return Ok(None),
+        };
+        let (span, mut so_far) = (node.span, None);
+        for mut member in node.children.clone() {
+            if let Some(Test { compare, against }) = test {
+                let against = match against {
+                    Arg::Integer(word) | Arg::Real(word) => self.constant(word, span)?,
+                    Arg::Local(local) => self.load(local, span)?,
+                };
+                member =
+                    self.add(Expr::Binary(Binary::Compare(compare)), &[member, against], span)?;
+            }
+            so_far =
+                Some(so_far.map_or(Ok(member), |left| {
+                    self.add(Expr::Binary(op), &[left, member], span)
+                })?);
+        }
+        Ok(so_far)
     }
 
     pub(super) fn ask_built(&mut self, pool: Id, wanted: Wanted, span: Span) -> Result<Id> {

@@ -53,8 +53,8 @@ impl Scheduler<'_, '_> {
                 && !matches!(node.expr, Expr::Load(_) | Expr::Tuple(_) | Expr::Pool { .. })
                 && (always_runs || self.may_run_early(child))
                 && node.free.iter().all(is_outer)
-                && (self.tree[id].is_random || node.free.len() < free);
-            recurse(|| self.split_inside(child, outer, always_runs, steps))?;
+                && (self.tree[id].is_random || node.free.len() < free || !always_runs);
+            recurse(|| self.split_inside(child, outer, always_runs || is_split_off, steps))?;
             if is_split_off {
                 let (local, span) = (self.tree.new_local(), self.tree[child].span);
                 steps.push(Step { target: Target::Bind(smallvec![local]), value: child });
