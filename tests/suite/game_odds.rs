@@ -184,6 +184,11 @@ fn fractions_are_for_loops_that_cannot_reach_the_cap() {
         ("var @hp = 3; var @n = 0; while @hp > 0 do @hp -= d2; @n += 1 end; @n", "2:3/4 3:1/4"),
         ("var @n = 0; for @i in 1..d2 do @n += @i end; @n", "1:1/2 3:1/2"),
         ("var @n = 0; while @n < 1000 do @n += 1 end; @n", "1000:1/1"),
+        (
+            "var @n = 5; for @_ in 1..1 do for @_k in 1..1 do @n := d2 end; @n += 1 end; @n",
+            "2:1/2 3:1/2",
+        ),
+        ("count(deal(1, d2), >= d2 / 2 + 1)", "0:1/2 1:1/2"),
         ("let @a = 2d4; given @a > 5; @a", "6:1/2 7:1/3 8:1/6"),
         ("table(d6, 6: \"hit\", else: \"miss\")", "hit:1/6 miss:5/6"),
         ("set_size(deal(2, d{1..2:2}))", "1:2/3 2:1/3"),

@@ -82,6 +82,12 @@ impl Inquiry {
         Ok(Self { modifiers, wanted })
     }
 
+    /// The same, for a pool whose entries have been made reals.
+    pub fn already_widened(mut self) -> Self {
+        self.modifiers.retain(|modifier| *modifier != Modifier::Widen);
+        self
+    }
+
     pub fn wants_first(&self) -> bool {
         self.wanted == Wanted::First
     }

@@ -75,9 +75,9 @@ impl<W: Weight> Solver<'_, W> {
             | Source::Filter(_)
             | Source::Without
             | Source::Combine => {
-                let parts = self.unmodified_parts(cx, id)?;
+                let parts = self.widened_parts(cx, id, node.ends_real())?;
                 cx.span = node.span;
-                self.of_parts(cx, parts, real, inquiry)
+                self.of_parts(cx, parts, node.ends_real(), inquiry.already_widened())
             }
         }
     }
@@ -139,32 +139,35 @@ impl<W: Weight> Solver<'_, W> {
     /// A pool inside another, whose entries are reals if `real` is set.
     fn parts(&mut self, cx: &mut Context<'_>, id: Id, real: bool) -> Result<Parts<W>> {
         let node = &self.tree[id];
-        let Expr::Pool { ref steps, real: is_real, .. } = node.expr else {
-            return Err(Refusal::Invalid);
+        let Expr::Pool { ref steps, .. } = node.expr else { return Err(Refusal::Invalid) };
+        let leaves_entries = |step: &Modifier| {
+            matches!(step, Modifier::Widen | Modifier::Target(_) | Modifier::Sort(_))
         };
         let parts = if !node.is_random {
             self.certain_bag(cx, id)?.map(|bag| (Part::known(&bag), W::one())).into_iter().collect()
-        } else if steps.iter().all(|step| matches!(step, Modifier::Target(_) | Modifier::Sort(_))) {
-            recurse(|| self.unmodified_parts(cx, id))?
+        } else if steps.iter().all(leaves_entries) {
+            return self.widened_parts(cx, id, real);
         } else {
-            self.listed(cx, id)?
+            let pools = self.answers(cx, id, &Wanted::Kept)?;
+            self.listed(cx, pools, &W::one())?
         };
-        let widen = |(part, chance): (Part<W>, W)| (part.widened(), chance);
-        Ok(if real && !is_real { parts.into_iter().map(widen).collect() } else { parts })
+        Ok(widened_if(real && !node.ends_real(), parts))
     }
 
-    /// Each way in which a pool can fall.
-    fn listed(&mut self, cx: &mut Context<'_>, id: Id) -> Result<Parts<W>> {
-        let words = self.ask(cx, id, &Wanted::Kept)?;
-        self.known_parts(cx, words, &W::one())
+    /// A pool before its steps, but in reals if `real` is set.
+    fn widened_parts(&mut self, cx: &mut Context<'_>, id: Id, real: bool) -> Result<Parts<W>> {
+        let starts_real = matches!(self.tree[id].expr, Expr::Pool { real: true, .. });
+        Ok(widened_if(real && !starts_real, recurse(|| self.unmodified_parts(cx, id))?))
     }
 
-    fn known_parts(
-        &self,
+    /// A part for each way in which a pool can fall, where `chance` is that of getting this far.
+    fn listed(
+        &mut self,
         cx: &mut Context<'_>,
-        words: Dist<Word, W>,
+        pools: AnswerOdds<W>,
         chance: &W,
     ) -> Result<Parts<W>> {
+        let words = self.intern(cx, pools)?;
         cx.spend(PART_STEPS * words.len())?;
         let part =
             |(word, own): (Word, W)| (Part::known(self.interner.bag(word)), own.times(chance));
@@ -184,9 +187,13 @@ impl<W: Weight> Solver<'_, W> {
             }
             Source::Drawn(drawn) if let NodeKind::Dice(term) = &ir[drawn].kind => {
                 match Roll::new(term, &ir.limits, &word) {
-                    Ok(roll) => {
-                        Ok(roll.part(cx)?.map(only).map_or_else(|| self.listed(cx, id), Ok)?)
-                    }
+                    Ok(roll) => Ok(match roll.part(cx)? {
+                        Some(part) => only(part),
+                        None => {
+                            let odds = roll.solve(cx, &Inquiry::KEPT)?;
+                            self.listed(cx, odds, &W::one())?
+                        }
+                    }),
                     Err(fault) => Err(fault),
                 }
             }
@@ -240,7 +247,7 @@ impl<W: Weight> Solver<'_, W> {
         else {
             return Err(Refusal::Invalid);
         };
-        let Expr::Pool { real, .. } = self.tree[pool].expr else { return Err(Refusal::Invalid) };
+        let real = self.tree[pool].ends_real();
         let (mut unmapped, mut mapped) = (self.parts(cx, pool, real)?, Vec::new());
         let mut memory = Memory::default();
         while let Some((part, chance)) = unmapped.pop() {
@@ -256,8 +263,7 @@ impl<W: Weight> Solver<'_, W> {
                 mapped.push((part, chance));
             } else {
                 let odds = part.solve(cx, real, &Inquiry::KEPT)?;
-                let words = self.intern(cx, odds)?;
-                unmapped.extend(self.known_parts(cx, words, &chance)?);
+                unmapped.extend(self.listed(cx, odds, &chance)?);
             }
         }
         Ok(mapped)
@@ -268,6 +274,11 @@ impl<W: Weight> Solver<'_, W> {
 fn fail<W: Weight>(cx: &mut Context<'_>, fault: Fault) -> AnswerOdds<W> {
     cx.note_fault(fault);
     AnswerOdds::Number(Dist::failing(1.0))
+}
+
+fn widened_if<W: Weight>(widens: bool, parts: Parts<W>) -> Parts<W> {
+    let widen = |(part, chance): (Part<W>, W)| (part.widened(), chance);
+    if widens { parts.into_iter().map(widen).collect() } else { parts }
 }
 
 fn borrowed<W>(entries: &[(Shared<W>, usize)]) -> Vec<(&Dist<Word, W>, usize)> {

@@ -45,8 +45,9 @@ impl Sums<'_> {
     fn carry(&mut self, repetition: &Loop, at: usize) -> bool {
         self.locals.insert(repetition.carried[at].local);
         self.follow(&repetition.body);
-        self.reads += 1;
-        self.locals.contains(&repetition.body.results[at])
+        let comes_back = self.locals.contains(&repetition.body.results[at]);
+        self.reads += usize::from(comes_back);
+        comes_back
     }
 
     fn follow(&mut self, path: &Path) {

@@ -30,6 +30,11 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// Whether it is a pool whose entries are reals once its steps have run.
+    pub fn ends_real(&self) -> bool {
+        matches!(&self.expr, Expr::Pool { real, steps, .. } if *real || steps.contains(&Modifier::Widen))
+    }
+
     pub(super) fn depends_on(&self, local: Local) -> bool {
         self.free.binary_search(&local).is_ok()
     }
@@ -64,6 +69,7 @@ pub(crate) enum Expr {
     Pool {
         source: Source,
         steps: Vec<Modifier>,
+        /// Whether its entries are reals before the steps.
         real: bool,
     },
     /// Keeps and drops across some pools. It gives a tuple of what is left of them.

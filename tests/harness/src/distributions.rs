@@ -145,7 +145,7 @@ impl Sampler<'_> {
             ("kept", kept, tallied.attempts, odds.kept.unwrap_or(1.0)),
             ("capped", tallied.capped, kept, odds.capped),
         ];
-        for (what, count, of, chance) in shares {
+        for (what, count, of, chance) in shares.into_iter().filter(|&(_, _, of, _)| of > 0) {
             let cells = [(count, chance), (of - count, 1.0 - chance)];
             let cells = cells.map(|(count, chance)| (count as f64, chance * of as f64));
             if (count > 0 && chance == 0.0)
@@ -156,7 +156,8 @@ impl Sampler<'_> {
                 ));
             }
         }
-        let mut outputs = tallied.outputs.iter().zip(&odds.outputs).enumerate();
+        let mut outputs =
+            tallied.outputs.iter().zip(&odds.outputs).enumerate().filter(|_| kept > 0);
         let (output, (counts, exact)) =
             outputs.find(|(_, (counts, exact))| !self.fits(counts, exact, kept))?;
         Some(format!(
