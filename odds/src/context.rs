@@ -86,11 +86,11 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// Does some work eagerly. An overflow may then be in something that no trial reaches, so only
-    /// a second try that is not eager can report one.
+    /// Does some work eagerly. What overflows or fails early may be something that no trial reaches,
+    /// so only a second try that is not eager can report it.
     pub fn eagerly<R>(&mut self, work: impl Fn(&mut Self) -> Result<R>) -> Result<R> {
         match work(self) {
-            Err(Refusal::Fails { fault: Fault::Overflow, .. }) => {
+            Err(Refusal::Fails { fault: Fault::Overflow, .. } | Refusal::TooEager) => {
                 (self.fault, self.is_eager) = (None, false);
                 work(self)
             }

@@ -29,6 +29,9 @@ pub enum Refusal {
         what: &'static str,
         span: Span,
     },
+    /// Something failed that was worked out before it was known to be needed. This never leaves the
+    /// crate, since the work is then done again in order.
+    TooEager,
     Cancelled,
     /// The IR has an error in it.
     Invalid,
@@ -92,7 +95,9 @@ impl Refusal {
                     .hint(simulate)
                     .remedy(Remedy::Simulate)
             }
-            Self::Invalid => Diagnostic::new(Code::WrongType, None, "this has no odds of its own"),
+            Self::TooEager | Self::Invalid => {
+                Diagnostic::new(Code::WrongType, None, "this has no odds of its own")
+            }
         }
     }
 }

@@ -82,10 +82,17 @@ fn large_pools_have_the_odds_that_counting_gives() {
             ways.iter().map(|&(ways, others)| ways * 3f64.powi(others)).sum::<f64>() / 6f64.powi(12)
         }),
         (format!("let @p = 10d10; max({counts})"), 1, 3_628_800e-10),
-        ("let @a = 12d6; let @b = 12d6; highest(without(@a, @b))".into(), 7, 0.0),
+        ("let @a = 12d6; let @b = 12d6; sum(without(@a, @b))".into(), 72, (5.0f64 / 36.0).powi(12)),
         ("sum(map(200d6, @x => table(@x, 6: d2, else: 0)))".into(), 400, 12f64.powi(-200)),
         ("count(filter(300d6, >= 6))".into(), 300, 6f64.powi(-300)),
         ("set_size(deal(13, d{1..13:4}))".into(), 1, 4f64.powi(13) / 635_013_559_600.0),
+        ("let @p = 20d10; sum(filter(@p, >= 8)) - count(@p, == 1)".into(), -20, 1e-20),
+        (
+            "let @p = 12d12; map(@p, @x => @x % 2) + map(@p, @x => @x > 10)".into(),
+            24,
+            12f64.powi(-12),
+        ),
+        ("let @p = 20d10; let @t = d2 + 8; count(@p, >= @t) - count(@p, == 1)".into(), -20, 1e-20),
         ("straight(20d20)".into(), 20, 2_432_902_008_176_640_000.0 / 20f64.powi(20)),
     ];
     for (source, value, chance) in cases {

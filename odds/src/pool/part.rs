@@ -6,7 +6,7 @@ use super::die::Cascade;
 use super::ending::Ending;
 use super::inquiry::{AnswerOdds, Inquiry};
 use super::query::Valuation;
-use super::{Bag, Deck, Entry, walk};
+use super::{Bag, Deck, Entry, View, walk};
 use crate::budget::Memory;
 use crate::context::{Context, Result};
 use crate::dist::Dist;
@@ -116,6 +116,21 @@ impl<W: Weight> Part<W> {
         }
     }
 
+    /// Every value that an entry can have, and perhaps more, in ascending order.
+    pub fn values(&self) -> Vec<Word> {
+        self.0.values()
+    }
+
+    /// The answer for each view, which has been shown all the [values](Self::values).
+    pub fn solve_views(
+        &self,
+        cx: &mut Context<'_>,
+        real: bool,
+        views: Vec<View>,
+    ) -> Result<AnswerOdds<W>> {
+        walk::through_views(cx, &self.0, real, views)
+    }
+
     pub fn memory(&self) -> Memory {
         self.0.memory()
     }
@@ -143,6 +158,31 @@ impl<W: Weight> Part<W> {
 }
 
 impl<W: Weight> Recipe<W> {
+    pub fn values(&self) -> Vec<Word> {
+        let mut values = Vec::new();
+        self.add_values(&mut values);
+        values.sort();
+        values.dedup();
+        values
+    }
+
+    fn add_values(&self, values: &mut Vec<Word>) {
+        match self {
+            Self::Dice(dice) => {
+                let entries =
+                    dice.iter().flat_map(|(die, _)| die.parts()).flat_map(|part| &part.items);
+                values.extend(entries.filter(|(die, _)| !die.dropped).map(|(die, _)| die.value));
+            }
+            Self::Known(own) => values.extend_from_slice(own),
+            Self::Hand(deck) => values.extend(deck.cards.iter().map(|(value, _)| value)),
+            Self::Selected(pool, _) | Self::Filtered(pool, _) => pool.add_values(values),
+            Self::Without(pool, others) => {
+                [pool, others].iter().for_each(|part| part.add_values(values))
+            }
+            Self::Combined(parts) => parts.iter().for_each(|part| part.add_values(values)),
+        }
+    }
+
     fn memory(&self) -> Memory {
         let of_die = |(die, _): &(Cascade<W>, usize)| {
             let faces =

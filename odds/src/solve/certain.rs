@@ -41,6 +41,7 @@ impl<W: Weight> Solver<'_, W> {
     #[inline]
     pub(super) fn value(&mut self, cx: &mut Context<'_>, id: Id) -> Result<Option<Word>> {
         let value = self.evaluate(cx, id);
+        self.unpaid_nodes += 1;
         if self.unpaid_nodes >= 256 * NODES_A_STEP {
             cx.spend(Steps(std::mem::take(&mut self.unpaid_nodes) / NODES_A_STEP))?;
             self.interner.check_memory(cx)?;
@@ -115,9 +116,11 @@ impl<W: Weight> Solver<'_, W> {
             }
             Expr::Ask(wanted) => self.answer(cx, node, wanted),
             Expr::Across { pools, rules } => self.select_across(cx, node, pools, rules),
-            Expr::Constant(_) | Expr::Load(_) | Expr::Loop(_) | Expr::Pool { .. } => {
-                Err(Refusal::Invalid.into())
-            }
+            Expr::Constant(_)
+            | Expr::Load(_)
+            | Expr::Loop(_)
+            | Expr::AskViews { .. }
+            | Expr::Pool { .. } => Err(Refusal::Invalid.into()),
         }
     }
 

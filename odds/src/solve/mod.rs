@@ -184,6 +184,9 @@ impl<'a, W: Weight> Solver<'a, W> {
                 self.run_loop(cx, id, repetition, &[], &Table::certain(&[])).map(Rc::new)
             }
             Expr::Ask(wanted) => self.ask(cx, node.children[0], wanted).map(Rc::new),
+            Expr::AskViews { held, queries } => {
+                self.ask_views(cx, node, *held, queries).map(Rc::new)
+            }
             Expr::Constant(_)
             | Expr::Load(_)
             | Expr::Tuple(_)

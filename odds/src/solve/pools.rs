@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use dicevm_compiler::ir::{Band, Fault, Modifier, NodeKind, Test, Word};
+use dicevm_compiler::ir::{Band, Fault, Local, Modifier, NodeKind, Query, Test, Word};
 use dicevm_compiler::recurse;
 
 use super::{Shared, Solver};
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
-use crate::pool::{self, AnswerOdds, Deck, Inquiry, Part, Roll};
+use crate::pool::{self, AnswerOdds, Bag, Deck, Inquiry, Part, Roll, View};
 use crate::tree::{Expr, Id, Node, Source, Wanted};
 use crate::{Refusal, Weight};
 
@@ -77,26 +77,60 @@ impl<W: Weight> Solver<'_, W> {
             | Source::Combine => {
                 let parts = self.widened_parts(cx, id, node.ends_real())?;
                 cx.span = node.span;
-                self.of_parts(cx, parts, node.ends_real(), inquiry.already_widened())
+                let inquiry = inquiry.already_widened();
+                self.mix_parts(cx, parts, |_, cx, part| part.solve(cx, node.ends_real(), &inquiry))
+                    .map(AnswerOdds::Number)
             }
         }
     }
 
-    fn of_parts(
+    /// A fault in a view may be in a face or a question that no trial reaches, so it ends the
+    /// [eager](Context::eagerly) try.
+    pub(super) fn ask_views(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: &Node,
+        held: Local,
+        queries: &[Query],
+    ) -> Result<Dist<Word, W>> {
+        let real = self.tree[node.children[0]].ends_real();
+        let parts = self.parts(cx, node.children[0], real)?;
+        self.mix_parts(cx, parts, |this, cx, part| {
+            let mut views = Vec::new();
+            for (&query, &view) in queries.iter().zip(&node.children[1..]) {
+                let query = query
+                    .resolve(&cx.ir.limits, |arg| this.word(arg))
+                    .map_err(|_| Refusal::TooEager)?;
+                views.push(View::new(query, this.tree[view].ends_real()));
+            }
+            for face in part.values() {
+                cx.spend(Steps(4) * views.len())?;
+                let alone = this.interner.of_bag(Bag::new(vec![face], real));
+                for (view, &id) in views.iter_mut().zip(&node.children[1..]) {
+                    this.set(held, alone);
+                    let seen = this.certain_bag(cx, id)?.ok_or(Refusal::TooEager)?;
+                    view.sees(face, seen.values().next());
+                }
+            }
+            cx.span = node.span;
+            part.solve_views(cx, real, views)
+        })
+    }
+
+    fn mix_parts(
         &mut self,
         cx: &mut Context<'_>,
         parts: Parts<W>,
-        real: bool,
-        inquiry: Inquiry,
-    ) -> Result<AnswerOdds<W>> {
+        mut solve: impl FnMut(&mut Self, &mut Context<'_>, Part<W>) -> Result<AnswerOdds<W>>,
+    ) -> Result<Dist<Word, W>> {
         let is_only = matches!(&parts[..], [(_, chance)] if *chance == W::one());
         let mut mixture = Mixture::new();
         for (part, chance) in parts {
             cx.spend(PART_STEPS)?;
-            let odds = part.solve(cx, real, &inquiry)?;
+            let odds = solve(self, cx, part)?;
             let odds = self.intern(cx, odds)?;
             if is_only && !cx.has_failures() {
-                return Ok(AnswerOdds::Number(odds));
+                return Ok(odds);
             }
             mixture.add_all(cx, &odds, &chance)?;
         }
@@ -106,7 +140,7 @@ impl<W: Weight> Solver<'_, W> {
             answers.failed =
                 Some(1.0 - answers.mass().to_f64()).filter(|&it| it > ROUNDING).unwrap_or(0.0);
         }
-        Ok(AnswerOdds::Number(answers))
+        Ok(answers)
     }
 
     /// How many entries of a group or list have each distribution. `None` if the count is a fault.

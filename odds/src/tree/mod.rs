@@ -109,7 +109,9 @@ impl Tree {
         match expr {
             Expr::Block(block) => block.targets.iter().flat_map(Target::locals).copied().collect(),
             Expr::Loop(repetition) => repetition.state.clone(),
-            Expr::Pool { source: Source::Map(entry), .. } => Locals::from_elem(*entry, 1),
+            Expr::Pool { source: Source::Map(local), .. } | Expr::AskViews { held: local, .. } => {
+                Locals::from_elem(*local, 1)
+            }
             Expr::Constant(_)
             | Expr::Load(_)
             | Expr::Tuple(_)
@@ -129,7 +131,7 @@ impl Tree {
             // A list that is held has been sorted, so any of its entries may have been the first.
             Expr::Ask(wanted) => *wanted == Wanted::First,
             Expr::Pool { source, .. } => matches!(source, Source::Drawn(_) | Source::Repeat(_)),
-            Expr::Loop(_) => true,
+            Expr::Loop(_) | Expr::AskViews { .. } => true,
             Expr::Constant(_)
             | Expr::Load(_)
             | Expr::Tuple(_)
@@ -151,7 +153,7 @@ impl Tree {
             Expr::Switch { rows, .. } => rows.last() != Some(&Keys::Any),
             Expr::Loop(repetition) => matches!(repetition.turns, Turns::While { .. }),
             // The builder knows which arguments of a pool may be out of range.
-            Expr::Ask(_) | Expr::Pool { .. } | Expr::Across { .. } => false,
+            Expr::Ask(_) | Expr::AskViews { .. } | Expr::Pool { .. } | Expr::Across { .. } => false,
             Expr::Constant(_) | Expr::Load(_) | Expr::Tuple(_) | Expr::Block(_) => false,
         }
     }
@@ -159,7 +161,9 @@ impl Tree {
     /// Whether a child runs exactly once whenever its parent does.
     fn always_runs(&self, id: Id, child: usize) -> bool {
         match self[id].expr {
-            Expr::Switch { .. } | Expr::Pool { source: Source::Map(_), .. } => child == 0,
+            Expr::Switch { .. }
+            | Expr::AskViews { .. }
+            | Expr::Pool { source: Source::Map(_), .. } => child == 0,
             Expr::Loop(_) | Expr::Pool { source: Source::Repeat(_), .. } => false,
             Expr::Constant(_)
             | Expr::Load(_)

@@ -65,6 +65,12 @@ pub(crate) enum Expr {
     Loop(Box<Loop>),
     /// What is wanted of its child, which is a pool. Several answers come as a tuple.
     Ask(Wanted),
+    /// One query for each of some views of a pool. Its children are the pool and then the views,
+    /// which are pools that read `held`. The answers come as a tuple.
+    AskViews {
+        held: Local,
+        queries: Vec<Query>,
+    },
     /// A pool, after some steps that draw nothing. It has no odds of its own.
     Pool {
         source: Source,

@@ -39,6 +39,7 @@ use crate::table::{Row, Table, copy_row};
 use crate::tree::Wanted;
 use crate::{Refusal, Weight};
 
+pub(crate) use self::question::View;
 pub(super) use self::question::of_sorted;
 
 /// A place in the state.
@@ -64,22 +65,34 @@ pub(super) fn answers<W: Weight>(
     valuation: Valuation,
     wanted: &Wanted<Word>,
 ) -> Result<AnswerOdds<W>> {
-    let queries = if let Wanted::Queries(queries) = wanted { &queries[..] } else { &[] };
-    let mut ends = queries.iter().filter_map(|&query| match Form::of(query) {
-        Form::SumOfSlice(slice) => Some(slice.end),
-        Form::SumOfKept | Form::Pattern => None,
-    });
+    let Wanted::Queries(queries) = wanted else {
+        return walk(cx, pool, pool.kept_end(), valuation, None);
+    };
     // A walk that starts where the entries count can leave off once it has passed them.
-    let slice_end = ends.next();
-    if pool.is_sized() {
-        let start = pool.kept_end().or(slice_end).unwrap_or(End::Highest);
-        return walk(cx, pool, start, valuation, wanted);
-    }
+    let mut ends = queries.iter().filter_map(|&query| slice_end(query));
+    let first_end = ends.next();
     // Ranks can be counted from the far end only if the size is known.
-    if ends.any(|end| Some(end) != slice_end) {
+    if !pool.is_sized() && ends.any(|end| Some(end) != first_end) {
         return by_listing(cx, pool, valuation, queries);
     }
-    walk(cx, pool, slice_end.unwrap_or(End::Highest), valuation, wanted)
+    let start = if pool.is_sized() { pool.kept_end().or(first_end) } else { first_end };
+    let views = queries.iter().map(|&query| View::of_all(query, valuation)).collect();
+    walk(cx, pool, start, valuation, Some(views))
+}
+
+/// Any of them that counts ranks does so from the same end.
+pub(super) fn through_views<W: Weight>(
+    cx: &mut Context<'_>,
+    pool: &Recipe<W>,
+    real: bool,
+    views: Vec<View>,
+) -> Result<AnswerOdds<W>> {
+    let start = views.iter().find_map(|view| slice_end(view.query)).or(pool.kept_end());
+    walk(cx, pool, start, Valuation { real, scoring: None }, Some(views))
+}
+
+fn slice_end(query: Query<Word>) -> Option<End> {
+    if let Form::SumOfSlice(slice) = Form::of(query) { Some(slice.end) } else { None }
 }
 
 fn by_listing<W: Weight>(
@@ -99,18 +112,24 @@ fn by_listing<W: Weight>(
     })
 }
 
+/// With no views, it gives the kept entries.
 fn walk<W: Weight>(
     cx: &mut Context<'_>,
     pool: &Recipe<W>,
-    start: End,
+    start: Option<End>,
     valuation: Valuation,
-    wanted: &Wanted<Word>,
+    views: Option<Vec<View>>,
 ) -> Result<AnswerOdds<W>> {
+    let (start, mut values) = (start.unwrap_or(End::Highest), pool.values());
+    cx.spend(Steps(values.len()))?;
+    if start == End::Highest {
+        values.reverse();
+    }
+    let faces: Vec<_> = Face::series(values.into_iter(), valuation.real).collect();
     let (mut layout, mut stocks, mut censuses) = (Layout::default(), Vec::new(), Vec::new());
     let stream = Stream::new(cx, pool, start, &mut layout, &mut stocks, &mut censuses)?;
-    let answers = Answers::new(wanted, valuation, start, &mut layout);
+    let answers = Answers::new(views, valuation, start, &mut layout);
     let starts = census::together(cx, &censuses, layout.width)?;
-    let faces = faces(cx, &stream, &stocks, start, valuation)?;
     match answers.worths(&faces).is_some_and(suits_array) {
         true => Walk::<Array<W>>::new(stream, answers, &starts).run(cx, &faces, &mut stocks),
         false => Walk::<Single<W>>::new(stream, answers, &starts).run(cx, &faces, &mut stocks),
@@ -162,6 +181,7 @@ impl<'a, W: Weight, L: Load<Weight = W>> Walk<'a, L> {
         for &at in &showing {
             stocks[at].advance();
         }
+        self.answers.turn_to(face);
         let (last, earlier) = showing.split_last().unzip();
         for &at in earlier.unwrap_or_default() {
             self.pass(cx, Some(at), None, stocks)?;
@@ -241,23 +261,4 @@ impl<'a, W: Weight, L: Load<Weight = W>> Walk<'a, L> {
             None => AnswerOdds::general(others),
         })
     }
-}
-
-/// Every value that an entry can have, in the order of the walk.
-fn faces<W: Weight>(
-    cx: &mut Context<'_>,
-    stream: &Stream<'_>,
-    stocks: &[Stock<W>],
-    start: End,
-    valuation: Valuation,
-) -> Result<Vec<Face>> {
-    let mut values: Vec<Word> = stocks.iter().flat_map(Stock::values).collect();
-    stream.add_known_values(&mut values);
-    cx.spend(Steps(values.len()))?;
-    values.sort();
-    values.dedup();
-    if start == End::Highest {
-        values.reverse();
-    }
-    Ok(Face::series(values.into_iter(), valuation.real).collect())
 }

@@ -1,6 +1,7 @@
 //! What each query remembers as the faces go by.
 
 use dicevm_compiler::ir::{Binary, End, Fault, Query, Window, Word, to_real};
+use foldhash::HashMap;
 
 use super::stream::Ranks;
 use super::{Layout, Register};
@@ -9,7 +10,6 @@ use crate::pool::Bag;
 use crate::pool::inquiry::Answer;
 use crate::pool::query::{Form, Valuation, counted_ranks};
 use crate::table::Rows;
-use crate::tree::Wanted;
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
@@ -45,9 +45,43 @@ impl Face {
     }
 }
 
+/// A query, and the pool as that query sees it.
+pub(crate) struct View {
+    pub(super) query: Query<Word>,
+    valuation: Valuation,
+    /// What each face becomes, unless it is left out. `None` for the pool as it is.
+    faces: Option<HashMap<Word, Word>>,
+}
+
+impl View {
+    /// One that has no face yet. `real` says what the faces become.
+    pub fn new(query: Query<Word>, real: bool) -> Self {
+        Self {
+            query,
+            valuation: Valuation { real, scoring: None },
+            faces: Some(HashMap::default()),
+        }
+    }
+
+    pub(super) fn of_all(query: Query<Word>, valuation: Valuation) -> Self {
+        Self { query, valuation, faces: None }
+    }
+
+    /// Notes what a face becomes, if anything.
+    pub fn sees(&mut self, face: Word, seen: Option<Word>) {
+        self.faces.get_or_insert_default().extend(seen.map(|seen| (face, seen)));
+    }
+
+    fn value_of(&self, face: Face) -> Option<Word> {
+        self.faces.as_ref().map_or(Some(face.value), |faces| faces.get(&face.value).copied())
+    }
+}
+
 /// One query, and where it keeps its answer so far.
 struct Question {
-    query: Query<Word>,
+    view: View,
+    /// What it makes of the current face.
+    seen: Option<Word>,
     answer: Register,
     notes: Notes,
 }
@@ -69,8 +103,8 @@ enum Notes {
 }
 
 impl Question {
-    fn new(query: Query<Word>, start: End, layout: &mut Layout) -> Self {
-        let notes = match query {
+    fn new(view: View, start: End, layout: &mut Layout) -> Self {
+        let notes = match view.query {
             Query::Total | Query::Sum | Query::Count | Query::CountWhere(_) => Notes::None,
             Query::Best(..) | Query::Nth(_) => Notes::Ranks(Ranks::new(start, layout)),
             Query::SetSize => Notes::Largest,
@@ -78,22 +112,17 @@ impl Question {
             Query::Sets(size) => Notes::SetsOf(size),
             Query::Straight => Notes::Run(layout.register()),
         };
-        Self { query, answer: layout.register(), notes }
+        Self { view, seen: None, answer: layout.register(), notes }
     }
 
     /// Takes in `count` entries that show a face.
     #[inline]
-    fn read(
-        &self,
-        state: &mut [Word],
-        face: Face,
-        count: Word,
-        valuation: Valuation,
-    ) -> Result<(), Fault> {
+    fn read(&self, state: &mut [Word], face: Face, count: Word) -> Result<(), Fault> {
+        let (face, count) = self.seen.map_or((face, 0), |value| (Face { value, ..face }, count));
         let so_far = state[self.answer];
         state[self.answer] = match self.notes {
-            Notes::None => self.add(so_far, face, count, valuation)?,
-            Notes::Ranks(ranks) => self.add(so_far, face, ranks.take(state, count), valuation)?,
+            Notes::None => self.add(so_far, face, count)?,
+            Notes::Ranks(ranks) => self.add(so_far, face, ranks.take(state, count))?,
             Notes::Largest => so_far.max(count),
             Notes::SetsOf(size) => so_far + Word::from(count >= size),
             Notes::SetSize(size) if count > 0 && (count, face.value) > (state[size], so_far) => {
@@ -115,9 +144,10 @@ impl Question {
     }
 
     #[inline]
-    fn add(&self, sum: Word, face: Face, count: Word, valuation: Valuation) -> Result<Word, Fault> {
-        let worth = valuation.worth(self.query, face.value);
-        if valuation.addition(self.query) == Binary::AddReal {
+    fn add(&self, sum: Word, face: Face, count: Word) -> Result<Word, Fault> {
+        let View { query, valuation, .. } = self.view;
+        let worth = valuation.worth(query, face.value);
+        if valuation.addition(query) == Binary::AddReal {
             return (0..count).try_fold(sum, |sum, _| Binary::AddReal.apply(sum, worth));
         }
         let sum = i128::from(sum) + i128::from(worth) * i128::from(count);
@@ -132,10 +162,13 @@ pub(in crate::pool) fn of_sorted(
     valuation: Valuation,
 ) -> Result<Word, Fault> {
     debug_assert!(Form::of(query) == Form::Pattern);
-    let (question, mut state) = (Question::new(query, End::Lowest, &mut Layout::default()), [0; 2]);
+    let view = View::of_all(query, valuation);
+    let (mut question, mut state) =
+        (Question::new(view, End::Lowest, &mut Layout::default()), [0; 2]);
     let sets = || ascending.chunk_by(Word::eq);
     for (face, set) in Face::series(sets().map(|set| set[0]), valuation.real).zip(sets()) {
-        question.read(&mut state, face, set.len() as Word, valuation)?;
+        question.seen = Some(face.value);
+        question.read(&mut state, face, set.len() as Word)?;
     }
     Ok(state[question.answer])
 }
@@ -155,28 +188,32 @@ struct Entries {
 }
 
 impl Answers {
+    /// With no views, it gathers the entries.
     pub fn new(
-        wanted: &Wanted<Word>,
+        views: Option<Vec<View>>,
         valuation: Valuation,
         start: End,
         layout: &mut Layout,
     ) -> Self {
-        let (mut questions, mut entries) = (Vec::new(), None);
-        match wanted {
-            Wanted::Queries(queries) => {
-                questions.extend(queries.iter().map(|&query| Question::new(query, start, layout)));
-            }
-            Wanted::First | Wanted::Kept | Wanted::Whole => {
-                entries = Some(Entries { list: layout.register(), lists: Rows::new(3) });
-            }
-        }
-        Self { questions, entries, valuation }
+        let entries =
+            views.is_none().then(|| Entries { list: layout.register(), lists: Rows::new(3) });
+        let questions = views.into_iter().flatten().map(|view| Question::new(view, start, layout));
+        Self { questions: questions.collect(), entries, valuation }
+    }
+
+    /// Makes a face the current one.
+    pub fn turn_to(&mut self, face: Face) {
+        self.questions.iter_mut().for_each(|one| one.seen = one.view.value_of(face));
     }
 
     pub fn start(&self, state: &mut [Word], size: usize) {
         for question in &self.questions {
             if let Notes::Ranks(ranks) = question.notes {
-                ranks.start(state, counted_ranks(question.query, Window::after(size, [])), size);
+                ranks.start(
+                    state,
+                    counted_ranks(question.view.query, Window::after(size, [])),
+                    size,
+                );
             }
         }
     }
@@ -184,7 +221,7 @@ impl Answers {
     #[inline]
     pub fn read(&mut self, state: &mut [Word], face: Face, count: Word) -> Result<(), Fault> {
         for question in &self.questions {
-            question.read(state, face, count, self.valuation)?;
+            question.read(state, face, count)?;
         }
         if let Some(Entries { list, lists }) = self.entries.as_mut().filter(|_| count > 0) {
             state[*list] = 1 + lists.number(&[state[*list], face.value, count]) as Word;
@@ -208,12 +245,17 @@ impl Answers {
         if let [only] = &self.questions[..] { Some(only.answer) } else { None }
     }
 
-    /// What each face adds to the answer, if that is one sum of integers.
+    /// What an entry of each face can add to the answer, if that is one sum of integers.
     pub fn worths(&self, faces: &[Face]) -> Option<impl ExactSizeIterator<Item = Word>> {
-        let [Question { query, .. }] = self.questions[..] else { return None };
-        let is_sum =
-            Form::of(query) != Form::Pattern && self.valuation.addition(query) == Binary::Add;
-        is_sum.then(|| faces.iter().map(move |face| self.valuation.worth(query, face.value)))
+        let [Question { view, notes, .. }] = &self.questions[..] else { return None };
+        let counts_sets = matches!(notes, Notes::SetsOf(_));
+        let is_sum = counts_sets || Form::of(view.query) != Form::Pattern;
+        let worth = move |&face: &Face| match view.value_of(face) {
+            Some(value) if !counts_sets => view.valuation.worth(view.query, value),
+            Some(_) | None => 1,
+        };
+        (is_sum && view.valuation.addition(view.query) == Binary::Add)
+            .then(|| faces.iter().map(worth))
     }
 
     pub fn answer(&self, state: &[Word]) -> Answer {

@@ -53,10 +53,6 @@ impl<W: Weight> Stock<W> {
         Self { remaining, shown, faces, current: None, outcomes, outcomes_memory }
     }
 
-    pub fn values(&self) -> impl Iterator<Item = Word> {
-        self.faces.iter().map(|(value, _)| *value)
-    }
-
     pub fn is_next(&self, face: Word) -> bool {
         self.faces.last().is_some_and(|(value, _)| *value == face)
     }

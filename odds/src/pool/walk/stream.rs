@@ -68,18 +68,6 @@ impl<'a> Stream<'a> {
         })
     }
 
-    pub fn add_known_values(&self, values: &mut Vec<Word>) {
-        match self {
-            Self::Drawn { .. } => {}
-            Self::Known(own) => values.extend_from_slice(own),
-            Self::Selected(pool, ..) | Self::Filtered(pool, _) => pool.add_known_values(values),
-            Self::Without(pool, others) => {
-                [pool, others].iter().for_each(|part| part.add_known_values(values));
-            }
-            Self::Combined(parts) => parts.iter().for_each(|part| part.add_known_values(values)),
-        }
-    }
-
     /// Sets up its registers in a state that has its census. Returns its size, or the most that
     /// this can be if it is not [settled](Recipe::is_sized).
     pub fn start(&self, state: &mut [Word]) -> usize {

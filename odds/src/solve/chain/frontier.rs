@@ -1,4 +1,4 @@
-//! The chance of each state of a loop at one moment, for each *tally*: what its counters hold.
+//! The chance of each state of a loop at one moment, for each [tally](super::tallies).
 //!
 //! It is an array with a row for each state and a column for each tally, so that following an edge
 //! needs no lookup. A counter of turns has just one tally at a time.
@@ -6,9 +6,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use dicevm_compiler::ir::{Binary, Word};
-
-use super::graph::{Edge, Edges};
+use super::graph::Edges;
+use super::tallies::{Move, Tallies};
 use crate::Weight;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
@@ -21,20 +20,20 @@ pub(super) struct Frontier<W> {
     /// The states that it has rows for. States are numbered as they are met, so those that can
     /// occur together tend to be close.
     states: Range<usize>,
-    tallies: Rc<Rows>,
+    tallies: Rc<Tallies>,
     chances: Vec<W>,
 }
 
 impl<W: Weight> Frontier<W> {
     pub fn new(counters: usize) -> Self {
-        Self { states: 0..0, tallies: Rc::new(Rows::new(counters)), chances: Vec::new() }
+        Self { states: 0..0, tallies: Rc::new(Tallies::zero(counters)), chances: Vec::new() }
     }
 
     /// One in which nothing has a chance yet, though it will have weights of this size.
     fn zeros(
         cx: &mut Context<'_>,
         states: Range<usize>,
-        tallies: Rc<Rows>,
+        tallies: Rc<Tallies>,
         weight: Memory,
     ) -> Result<Self> {
         let len = states.len().saturating_mul(tallies.len());
@@ -46,7 +45,7 @@ impl<W: Weight> Frontier<W> {
     /// The rows of the states that have any chance.
     #[inline]
     fn rows(&self) -> impl Iterator<Item = (usize, &[W])> {
-        let rows = self.states.clone().zip(self.chances.chunks_exact(self.tallies.len().max(1)));
+        let rows = self.states.clone().zip(self.chances.chunks_exact(self.tallies.len()));
         rows.filter(|(_, row)| !row.iter().all(W::is_zero))
     }
 
@@ -62,10 +61,10 @@ impl<W: Weight> Frontier<W> {
     }
 
     /// Each state and tally that has a chance.
-    pub fn cases(&self) -> impl Iterator<Item = (usize, &[Word], &W)> {
+    pub fn cases(&self) -> impl Iterator<Item = (usize, Row, &W)> {
         self.rows().flat_map(move |(state, row)| {
             let possible = row.iter().enumerate().filter(|(_, chance)| !chance.is_zero());
-            possible.map(move |(tally, chance)| (state, &self.tallies[tally], chance))
+            possible.map(move |(tally, chance)| (state, self.tallies.get(tally), chance))
         })
     }
 
@@ -91,12 +90,11 @@ impl<W: Weight> Frontier<W> {
     {
         let states = || starts.clone().map(|(state, _)| state).chain(self.states());
         let states = states().min().unwrap_or(0)..states().max().map_or(0, |last| last + 1);
-        let mut tallies = Rows::clone(&self.tallies);
-        let zero = tallies.number(&Row::from_elem(0, tallies.width()));
+        let (tallies, moved, zero) = self.tallies.with_zero();
         let mut all = Self::zeros(cx, states, Rc::new(tallies), self.weight_memory())?;
-        for (state, row) in self.rows() {
-            all.row_mut(state)[..row.len()].clone_from_slice(row);
-        }
+        self.rows().for_each(|(state, row)| {
+            all.add_columns(state, row, held_columns(row), &W::one(), &moved)
+        });
         starts.for_each(|(state, chance)| all.row_mut(state)[zero].add(chance));
         *self = all;
         Ok(())
@@ -105,13 +103,15 @@ impl<W: Weight> Frontier<W> {
     /// Where some edges take it, and the chance of a fault on the way.
     pub fn follow(&self, cx: &mut Context<'_>, edges: &Edges<'_, W>) -> Result<(Self, f64)> {
         let (width, weight) = (self.tallies.len(), self.weight_memory());
-        let (tallies, columns) = match edges.additions {
+        let (tallies, moves) = match edges.additions.filter(|_| edges.count > 0) {
             Some(additions) => self.next_tallies(cx, edges, additions)?,
             None => (self.tallies.clone(), Vec::new()),
         };
-        let scattered = if columns.is_empty() { edges.count } else { edges.count * width };
-        let additions = W::loop_cost(edges.count.saturating_mul(width), weight);
-        cx.spend(Steps((scattered + 4 * self.states.len()) / SCATTERED_A_STEP) + additions)?;
+        let products = edges.count.saturating_mul(width);
+        let is_scattered = moves.iter().any(|moved| matches!(moved, Move::Each(_)));
+        let scattered = if is_scattered { products } else { edges.count * width.min(4) };
+        let visits = Steps(scattered.saturating_add(4 * self.states.len())) / SCATTERED_A_STEP;
+        cx.spend(visits + W::loop_cost(products, weight))?;
 
         let mut next = Self::zeros(cx, edges.reach.clone(), tallies, weight)?;
         let (mut failed, is_one_column) = (0.0, width == 1 && next.tallies.len() == 1);
@@ -123,40 +123,55 @@ impl<W: Weight> Frontier<W> {
             if is_one_column {
                 let (chances, first, own) =
                     (&mut next.chances[..], next.states.start, row[0].clone());
-                edges.iter().for_each(|edge| {
-                    chances[edge.to as usize - first].add_product(&own, &edge.chance)
-                });
-            } else {
-                edges.iter().for_each(|edge| next.add_row(row, edge, &columns));
+                for edge in edges {
+                    chances[edge.to as usize - first].add_product(&own, &edge.chance);
+                }
+                continue;
+            }
+            // A tally often goes with only a few states, which leaves most of a row empty.
+            let held = held_columns(row);
+            for edge in edges {
+                let moved = moves.get(edge.added as usize).unwrap_or(&Move::NONE);
+                next.add_columns(edge.to as usize, row, held.clone(), &edge.chance, moved);
             }
         }
         Ok((next, failed))
     }
 
-    /// `columns` is empty if the edge leaves the counters alone.
+    /// Adds the `held` columns of another frontier's row to the row of a state.
     #[inline]
-    fn add_row(&mut self, row: &[W], edge: &Edge<W>, columns: &[Vec<u32>]) {
-        let target = self.row_mut(edge.to as usize);
-        let Some(columns) = columns.get(edge.added as usize) else {
-            for (sum, chance) in
-                target.iter_mut().zip(row).filter(|(_, chance)| !W::EXACT || !chance.is_zero())
-            {
-                sum.add_product(chance, &edge.chance);
+    fn add_columns(
+        &mut self,
+        state: usize,
+        row: &[W],
+        held: Range<usize>,
+        factor: &W,
+        moved: &Move,
+    ) {
+        let (target, chances) = (self.row_mut(state), &row[held.clone()]);
+        match moved {
+            Move::Shift { from, to } => {
+                let pairs = target[held.start - from + to..].iter_mut().zip(chances);
+                for (sum, chance) in pairs.filter(|(_, chance)| !W::EXACT || !chance.is_zero()) {
+                    sum.add_product(chance, factor);
+                }
             }
-            return;
-        };
-        for (&column, chance) in columns.iter().zip(row).filter(|(_, chance)| !chance.is_zero()) {
-            target[column as usize].add_product(chance, &edge.chance);
+            Move::Each(columns) => {
+                let pairs = columns[held].iter().zip(chances);
+                for (&column, chance) in pairs.filter(|(_, chance)| !chance.is_zero()) {
+                    target[column as usize].add_product(chance, factor);
+                }
+            }
         }
     }
 
-    /// The tallies after some edges, and for each addition, the column to which it moves each one.
+    /// The tallies after some edges, and how each addition moves the columns.
     fn next_tallies(
         &self,
         cx: &mut Context<'_>,
         edges: &Edges<'_, W>,
         additions: &Rows,
-    ) -> Result<(Rc<Rows>, Vec<Vec<u32>>)> {
+    ) -> Result<(Rc<Tallies>, Vec<Move>)> {
         let mut is_held = vec![self.tallies.len() == 1; self.tallies.len()];
         let mut is_added = vec![additions.len() == 1; additions.len()];
         if is_held.len() > 1 || is_added.len() > 1 {
@@ -165,22 +180,14 @@ impl<W: Weight> Frontier<W> {
                 edges.from(state).0.iter().for_each(|edge| is_added[edge.added as usize] = true);
             }
         }
-        cx.spend(Steps(4 + additions.len() / 4))?;
-        let (mut tallies, mut columns) =
-            (Rows::new(additions.width()), vec![Vec::new(); additions.len()]);
-        let mut memory = Memory::default();
-        for added in (0..additions.len()).filter(|&added| is_added[added]) {
-            memory = memory + Memory::WORD * is_held.len() / 2;
-            cx.check_memory(memory + tallies.memory())?;
-            cx.spend(tallies.lookup_cost(is_held.len()))?;
-            columns[added] = vec![0; is_held.len()];
-            for tally in (0..is_held.len()).filter(|&tally| is_held[tally]) {
-                let pairs = self.tallies[tally].iter().zip(&additions[added]);
-                let sums = pairs.map(|(&held, &more)| Binary::Add.apply(held, more));
-                let sums = sums.collect::<Result<Row, _>>().map_err(|fault| cx.refuse(fault))?;
-                columns[added][tally] = tallies.number(&sums) as u32;
-            }
-        }
-        Ok((Rc::new(tallies), columns))
+        let (tallies, moves) = self.tallies.after(cx, &is_held, additions, &is_added)?;
+        Ok((Rc::new(tallies), moves))
     }
+}
+
+/// From the first column that has a chance to the last.
+fn held_columns<W: Weight>(row: &[W]) -> Range<usize> {
+    let has_chance = |chance: &W| !chance.is_zero();
+    row.iter().position(has_chance).unwrap_or(0)
+        ..row.iter().rposition(has_chance).map_or(0, |last| last + 1)
 }

@@ -276,7 +276,7 @@ impl<'r, 'a, W: Weight> Explorer<'r, 'a, W> {
         let (states, edges) = (&mut states[next], &mut hops[Hop::Stage(at).index()].edges);
         let columns = if next == 0 { self.result } else { &stage.live };
         cx.check_memory(Memory::words(columns.len()) * rolls.len())?;
-        cx.spend(Steps(2) + states.lookup_cost(rolls.len()) + rolls.cost())?;
+        cx.spend(Steps(4) + states.lookup_cost(2 * rolls.len() + 2) + rolls.cost())?;
         let (first, size_before) = (edges.len(), states.memory());
         let add = |row: &[Word], chance: &W| {
             let (state, added) = row.split_at(states.width());

@@ -17,6 +17,7 @@
 
 mod frontier;
 mod graph;
+mod tallies;
 
 use dicevm_compiler::ir::{Local, Word};
 
@@ -162,7 +163,7 @@ impl<W: Weight> Run<'_, '_, W> {
         for (exit, tally, chance) in leaving.cases() {
             row.clear();
             row.extend_from_slice(self.explorer.exit(exit));
-            row.extend_from_slice(tally);
+            row.extend_from_slice(&tally);
             self.ends.pay(cx, 1, chance.memory())?;
             self.ends.add(&row, chance, &W::one());
         }

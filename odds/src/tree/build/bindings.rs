@@ -12,7 +12,7 @@ use crate::context::Result;
 use crate::tree::{Expr, Id, Locals, Source, Wanted};
 
 /// The answers to more queries than this tell about as much as the pool's entries do.
-const MAX_QUERIES: usize = 12;
+pub(super) const MAX_QUERIES: usize = 12;
 
 /// What has to run before a node that has been built.
 #[derive(Clone, Copy)]
@@ -203,6 +203,7 @@ impl<'a> Builder<'_, 'a> {
                 | Expr::Block(_)
                 | Expr::Loop(_)
                 | Expr::Ask(_)
+                | Expr::AskViews { .. }
                 | Expr::Pool { .. }
                 | Expr::Across { .. } => return false,
             };

@@ -5,6 +5,7 @@ mod bindings;
 mod flow;
 mod pools;
 mod push_down;
+mod views;
 
 use dicevm_compiler::ir::{
     self, Action, Arg, Compare, Item, Keys, Kind, Link, Local, NodeId, NodeKind, Query, Shelf,
@@ -84,12 +85,14 @@ struct Builder<'b, 'a> {
     tree: Tree,
     /// What has been asked of each shelf that is not yet bound, and the local for the answer.
     asked: HashMap<Shelf, Vec<(Wanted, Local)>>,
+    /// The shelf of each local that is to hold the entries of one.
+    listed: HashMap<Local, Shelf>,
 }
 
 impl<'b, 'a> Builder<'b, 'a> {
     fn new(cx: &'b mut Context<'a>, scope: &'b Scope<'a>) -> Self {
         let tree = Tree { locals: cx.ir.locals, ..Tree::default() };
-        Self { cx, scope, tree, asked: HashMap::default() }
+        Self { cx, scope, tree, asked: HashMap::default(), listed: HashMap::default() }
     }
 
     /// Puts the statements before some results. `held` has the outputs that run where they stand.

@@ -1,7 +1,8 @@
 //! Pools, and the questions that are put to them.
 
 use dicevm_compiler::ir::{
-    self, Arg, Binary, End, Kind, Local, Modifier, NodeId, NodeKind, Query, Select, Shelf, Test,
+    self, Arg, ArgRole, Binary, End, Kind, Local, Modifier, NodeId, NodeKind, Query, Select, Shelf,
+    Test,
 };
 use dicevm_compiler::{Span, recurse};
 
@@ -78,8 +79,14 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn ask_built(&mut self, pool: Id, wanted: Wanted, span: Span) -> Result<Id> {
-        let args = args_of_wanted(&wanted);
-        self.add_checked(Expr::Ask(wanted), &[pool], args, span)
+        let (args, mut may_fail) = (args_of_wanted(&wanted), false);
+        for_each_arg(&wanted, |arg, role| {
+            may_fail |=
+                arg.constant().is_none() && !matches!(role, ArgRole::Threshold | ArgRole::Rank);
+        });
+        let id = self.add_with_args(Expr::Ask(wanted), &[pool], args, span)?;
+        self.tree.nodes[id].may_fail |= may_fail;
+        Ok(id)
     }
 
     fn is_constant(&mut self, arg: Arg) -> bool {
@@ -107,6 +114,7 @@ impl<'a> Builder<'_, 'a> {
             return local;
         }
         let local = self.tree.new_local();
+        self.listed.extend((wanted == Wanted::Kept).then_some((local, shelf)));
         asked.push((wanted, local));
         local
     }
@@ -200,11 +208,15 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
+fn for_each_arg(wanted: &Wanted, mut visit: impl FnMut(Arg, ArgRole)) {
+    if let Wanted::Queries(queries) = wanted {
+        queries.iter().for_each(|query| query.for_each_arg(&mut visit));
+    }
+}
+
 fn args_of_wanted(wanted: &Wanted) -> Vec<Arg> {
     let mut args = Vec::new();
-    if let Wanted::Queries(queries) = wanted {
-        queries.iter().for_each(|query| query.for_each_arg(|arg, _| args.push(arg)));
-    }
+    for_each_arg(wanted, |arg, _| args.push(arg));
     args
 }
 

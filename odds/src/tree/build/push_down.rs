@@ -4,6 +4,7 @@ use dicevm_compiler::ir::Local;
 use dicevm_compiler::recurse;
 
 use super::Builder;
+use super::views::Answers;
 use crate::budget::Steps;
 use crate::context::Result;
 use crate::tree::{Block, Expr, Id, Locals, Source, Target, Wanted};
@@ -22,7 +23,9 @@ impl Builder<'_, '_> {
         if let Some(placed) = recurse(|| self.place_inside(locals, value, body))? {
             return Ok(placed);
         }
-        let block = Block { targets: vec![Target::Bind(locals.into())], stages: Vec::new() };
+        let answers = self.ask_views(locals, value, body, &[])?;
+        let (bound, value) = answers.map_or((locals.into(), value), |it| (it.locals, it.value));
+        let block = Block { targets: vec![Target::Bind(bound)], stages: Vec::new() };
         self.add(Expr::Block(block), &[value, body], self.tree[body].span)
     }
 
@@ -45,23 +48,41 @@ impl Builder<'_, '_> {
                 return Ok(Some(id));
             }
         }
-        if !matches!(self.tree[id].expr, Expr::Block(_)) {
-            return Ok(None);
+        let node = &self.tree[id];
+        let Expr::Block(block) = &node.expr else { return Ok(None) };
+        // Questions about a pool may use what the steps before its first reader bind.
+        let may_pass = |(target, child): &(&Target, &Id)| {
+            !self.tree[**child].depends_on_any(locals) && matches!(target, Target::Bind(_))
+        };
+        let is_listing = matches!(self.tree[value].expr, Expr::Ask(Wanted::Kept));
+        let steps = block.targets.iter().zip(&node.children);
+        let place = if is_listing { steps.take_while(may_pass).count() } else { 0 };
+        let inner: Locals =
+            block.targets[..place].iter().flat_map(Target::locals).copied().collect();
+        match self.ask_views(locals, value, id, &inner)? {
+            Some(Answers { locals, value }) => {
+                self.insert(place, Target::Bind(locals), value, id);
+                self.tree.update(self.cx, id)?;
+            }
+            None => self.prepend(Target::Bind(locals.into()), value, id)?,
         }
-        self.prepend(Target::Bind(locals.into()), value, id)?;
         Ok(Some(id))
     }
 
     /// Makes a step the first of a block.
     pub(super) fn prepend(&mut self, target: Target, value: Id, block: Id) -> Result<()> {
         self.absorb(block, target.locals(), value)?;
+        self.insert(0, target, value, block);
+        Ok(())
+    }
+
+    fn insert(&mut self, place: usize, target: Target, value: Id, block: Id) {
         let node = &mut self.tree.nodes[block];
         node.is_random |= matches!(target, Target::Given);
-        node.children.insert(0, value);
+        node.children.insert(place, value);
         if let Expr::Block(block) = &mut node.expr {
-            block.targets.insert(0, target);
+            block.targets.insert(place, target);
         }
-        Ok(())
     }
 
     /// Notes that a node now holds a step.
@@ -109,6 +130,9 @@ impl Builder<'_, '_> {
         let mut users = (0..node.children.len()).filter(uses_them);
         let at = users.next()?;
         if users.next().is_some() || locals.iter().any(|local| node.reads.contains(local)) {
+            return None;
+        }
+        if self.parts_questions(id, at) {
             return None;
         }
         // An arm that does not run would hide a fault, and so would a `given` that came first.
