@@ -30,7 +30,10 @@ fn reword(remedy: &str, hint: &str) -> Option<String> {
         "calculate-odds" => "a roll gives one result; `dice odds 2d6` gives its mean, its spread \
                              and every chance"
             .into(),
-        "use-floats" => "leave out `--exact`, or limit the extra faces, as in `e6,3`".into(),
+        "use-floats" => {
+            "leave out `--exact`, or limit a loop's turns or a die's extra faces, as in `e6,3`"
+                .into()
+        }
         _ => return None,
     })
 }

@@ -49,6 +49,7 @@ fn hover() {
         "let @a = d$4; given @a > 2; @a",
         "let @a = d4; giv$en @a > 3; @a",
         "let @a = d4; given @a > 4; o$ut: @a",
+        "let @a = 20d100uo; while @a > 1200 do end; given @a > 900; cos$tly: @a > 1000",
     ];
     let fight: Vec<_> = in_the_fight.map(in_fight).into();
     let fixtures: Vec<_> = fight.iter().map(String::as_str).chain(others).collect();
@@ -64,6 +65,14 @@ fn hover() {
         .iter()
         .fold(hovers, |text, part| text.replace(&in_fight(part), &format!("… {part} …")));
     insta::assert_snapshot!(short);
+}
+
+#[test]
+fn the_hints_of_a_fight_are_exact() {
+    let text = include_str!("../../examples/duel.dice");
+    let hints = features::hints(&document(text), Span::new(0, text.len()), &GOING);
+    let hints: Vec<_> = hints.into_iter().map(|(_, hint)| hint).collect();
+    assert_eq!(hints[..2], ["55.36% \"knight\", 44.64% \"troll\"", "mean 5.21, 2 and up"]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl<'a> Context<'a> {
     pub fn eagerly<R>(&mut self, work: impl Fn(&mut Self) -> Result<R>) -> Result<R> {
         match work(self) {
             Err(Refusal::Fails { fault: Fault::Overflow, .. } | Refusal::TooEager) => {
-                (self.fault, self.is_eager) = (None, false);
+                (self.fault, self.is_eager, self.cap_is_fault) = (None, false, false);
                 work(self)
             }
             result => result,
@@ -127,6 +127,11 @@ impl<'a> Context<'a> {
 
     pub fn note_fault(&mut self, fault: Fault) {
         self.fault.get_or_insert((fault, self.span));
+    }
+
+    /// Notes the fault of a result, if it has one.
+    pub fn unless_fault<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
+        result.map_err(|fault| self.note_fault(fault)).ok()
     }
 
     /// Whether some chance may have gone to trials that fail.

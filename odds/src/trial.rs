@@ -12,6 +12,7 @@ use crate::context::{Context, Result};
 use crate::solve::solve;
 use crate::tails::{self, Marginals};
 use crate::tree::{Scope, Selection, Tree};
+use crate::weight::complement;
 use crate::{Distribution, Refusal, Weight};
 
 /// What an answer takes, besides its rows.
@@ -23,9 +24,6 @@ const MAX_GROUPS_TRIED: usize = 16;
 
 /// What is negligible beside any chance of reaching the cap that is reported.
 const CUT_FOR_CAP: f64 = 1e-45;
-
-/// With a `given`, a lower chance of reaching the cap cannot be told from rounding.
-const ROUNDING: f64 = 1e-13;
 
 /// The odds of a program, or of one node as if it were the only output.
 #[derive(Debug, Clone, PartialEq)]
@@ -51,6 +49,7 @@ pub(crate) fn of_program<'a, W: Weight>(
     match trial.solve_outputs(cx, &outputs) {
         // A trial fails if any part of it does.
         Err(Refusal::Fails { fault, span, chance: Some(_) }) if outputs.len() > 1 => {
+            cx.is_eager = false;
             let all = everything(cx).and_then(|all| Tree::of_faults(cx, scope, &all, true));
             let solution = all.and_then(|tree| solve::<f64>(cx, &tree));
             let chance = solution.ok().map(|solution| solution.results[0].failed);
@@ -104,22 +103,19 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
             if !others.is_empty() {
                 selection = with_others(cx, &outputs)?;
             }
-            let marginals = match outputs[..] {
-                [_] => self.solve(cx, &selection)?,
-                _ => cx.either(
-                    |cx| self.solve(cx, &selection),
-                    |cx| {
-                        let mut all = Marginals { results: Vec::new(), kept: None };
-                        for &output in &outputs {
-                            let selection = with_others(cx, &[output])?;
-                            let Marginals { results, kept } = self.solve(cx, &selection)?;
-                            all.results.extend(results);
-                            all.kept = kept;
-                        }
-                        Ok(all)
-                    },
-                )?,
+            let apart = |cx: &mut Context<'a>| {
+                let mut all = Marginals { results: Vec::new(), kept: None };
+                for &output in &outputs {
+                    let selection = with_others(cx, &[output])?;
+                    let Marginals { results, kept } = self.solve(cx, &selection)?;
+                    all.results.extend(results);
+                    all.kept = kept;
+                }
+                Ok(all)
             };
+            let together = |cx: &mut Context<'a>| self.solve(cx, &selection);
+            let marginals =
+                if outputs.len() > 1 { cx.either(together, apart)? } else { together(cx)? };
             self.record(cx, &outputs, marginals)?;
         }
         Ok(())
@@ -127,10 +123,11 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
 
     /// Outputs that read different counters stay apart, since every pair of counts would be a case.
     fn groups(&self, cx: &mut Context<'a>, outputs: &[usize]) -> Result<Vec<Group<'a>>> {
-        let mut groups: Vec<Group<'a>> = Vec::new();
+        let (mut groups, mut memory) = (Vec::<Group<'a>>::new(), Memory::default());
         for &output in outputs {
             let selection = self.scope.select(cx, [output])?;
-            cx.check_memory(Memory::words(8) * selection.items.len() * (groups.len() / 16))?;
+            memory = memory + Memory::words(2) * selection.items.len();
+            cx.check_memory(memory)?;
             let may_share = |group: &&mut Group<'a>| {
                 let (own, other) = (&selection.counters, &group.selection.counters);
                 group.selection.loops == selection.loops
@@ -197,8 +194,11 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
         let (tree, kept) = (Tree::of_faults(cx, self.scope, everything, false)?, self.kept);
         (cx.cap_is_fault, cx.negligible) = (true, CUT_FOR_CAP * kept.unwrap_or(1.0));
         let uncapped = solve::<f64>(cx, &tree)?;
+        if cx.is_eager && cx.fault.is_some() {
+            return Err(Refusal::TooEager);
+        }
         let Some(kept) = kept else { return Ok(uncapped.results[0].failed.min(1.0)) };
         // A trial that has failed meets no later `given`, so what is left has to be subtracted.
-        Ok(Some(1.0 - uncapped.kept / kept).filter(|&capped| capped > ROUNDING).unwrap_or(0.0))
+        Ok(complement(uncapped.kept / kept))
     }
 }

@@ -1,4 +1,4 @@
-//! Chances, as floats or as fractions. No algorithm subtracts floats, so a far tail keeps its
+//! Chances, as floats or as fractions. No listed chance comes of subtracting floats, so a far tail keeps its
 //! relative accuracy.
 
 use std::fmt::Debug;
@@ -184,6 +184,13 @@ impl Weight for f64 {
         let total = few.iter().sum::<f64>() + many;
         (few.into_iter().map(|weight| weight / total).collect(), many / total)
     }
+}
+
+/// What is left of 1, or 0 if that may be only rounding. Unlike any other chance, a small one
+/// has lost digits.
+pub(crate) fn complement(chance: f64) -> f64 {
+    const ROUNDING: f64 = 1e-13;
+    if 1.0 - chance > ROUNDING { 1.0 - chance } else { 0.0 }
 }
 
 fn shorter_first<'a>(a: &'a [f64], b: &'a [f64]) -> (&'a [f64], &'a [f64]) {

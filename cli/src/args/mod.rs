@@ -224,7 +224,7 @@ pub struct Sim {
 
 #[derive(Args)]
 pub struct Odds {
-    /// Give fractions, for a roll with no endless tail
+    /// Give fractions, for a roll with no endless tail or loop
     #[arg(long)]
     pub exact: bool,
     #[command(flatten)]

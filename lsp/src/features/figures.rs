@@ -66,7 +66,8 @@ fn range(summary: &Summary) -> Option<String> {
     Some(match (pmf.first().is_some_and(is_endless), pmf.last().is_some_and(is_endless)) {
         (false, true) => format!("{min} and up"),
         (true, false) => format!("{max} and down"),
-        _ => format!("{min} to {max} and beyond"),
+        (true, true) => format!("{min} to {max} and beyond"),
+        (false, false) => format!("{min} to {max}"),
     })
 }
 

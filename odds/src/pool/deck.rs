@@ -1,10 +1,9 @@
 //! Cards that are dealt without replacement.
 
-use dicevm_compiler::ir::{Arg, Deal, Fault, Word, encode};
+use dicevm_compiler::ir::{Word, encode};
 
-use super::sides::Sides;
 use crate::Weight;
-use crate::context::{Context, Result};
+use crate::context::Result;
 use crate::dist::Dist;
 
 #[derive(Debug, Clone)]
@@ -16,24 +15,8 @@ pub(crate) struct Deck {
 }
 
 impl Deck {
-    pub fn of_deal(
-        cx: &mut Context<'_>,
-        deal: &Deal,
-        word: &impl Fn(Arg) -> Word,
-    ) -> Result<Result<Self, Fault>> {
-        let limits = &cx.ir.limits;
-        let dealt = Sides::new(&deal.die, limits, word)
-            .and_then(|sides| Ok((limits.check_hand(word(deal.count), sides.len())?, sides)));
-        match dealt {
-            Ok((hand, sides)) => {
-                Ok(Ok(Self::new(sides.faces(cx)?.into_iter().map(|face| (face, 1)), hand)))
-            }
-            Err(fault) => Ok(Err(fault)),
-        }
-    }
-
     /// From values in any order, which may repeat.
-    pub(super) fn new(cards: impl IntoIterator<Item = (Word, usize)>, hand: usize) -> Self {
+    pub fn new(cards: impl IntoIterator<Item = (Word, usize)>, hand: usize) -> Self {
         let mut cards: Vec<_> = cards.into_iter().collect();
         cards.sort_unstable();
         cards.dedup_by(|(value, copies), (kept_value, kept_copies)| {

@@ -35,6 +35,7 @@ pub(crate) use self::inquiry::{Answer, AnswerOdds, Inquiry};
 pub(crate) use self::part::Part;
 use self::query::Valuation;
 pub(crate) use self::roll::Roll;
+pub(crate) use self::sides::Sides;
 pub(crate) use self::walk::View;
 use crate::Weight;
 use crate::context::{Context, Result};

@@ -10,7 +10,7 @@ use crate::dist::Dist;
 /// What a face takes by the time that it is part of a die with its modifiers.
 const FACE_MEMORY: Memory = Memory::words(4);
 
-pub(super) enum Sides {
+pub(crate) enum Sides {
     Numbered(u32),
     Listed(Vec<i64>),
     Ranged(Box<FaceRuns>),

@@ -216,7 +216,9 @@ impl<W: Weight> Solver<'_, W> {
                 let parts = (0..node.children.len()).map(|at| part(at, real));
                 Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
             }
-            Source::Drawn(_) | Source::Held(_) | Source::Repeat(_) => Err(Refusal::Invalid.into()),
+            Source::Term(_) | Source::Deal(_) | Source::Held(_) | Source::Repeat(_) => {
+                Err(Refusal::Invalid.into())
+            }
         }
     }
 

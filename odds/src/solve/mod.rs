@@ -1,7 +1,7 @@
 //! Works out the odds of a [tree](crate::tree).
 //!
 //! Given a value for each local that a node reads, its children are independent, so the odds of an
-//! operator follow from those of its operands. A [block](block) goes through the values of its
+//! operator follow from those of its operands. A [`block`] goes through the values of its
 //! locals, and mixes the results by their chances. For `let @a = d2; @a * @a + 2d2`:
 //!
 //! ```text
@@ -15,6 +15,7 @@
 mod block;
 mod certain;
 mod chain;
+mod parts;
 mod pools;
 
 use std::rc::Rc;

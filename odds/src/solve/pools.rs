@@ -1,27 +1,17 @@
 //! Puts questions to pools.
 
-use std::rc::Rc;
-
-use dicevm_compiler::ir::{Band, Fault, Local, Modifier, NodeKind, Query, Test, Word};
-use dicevm_compiler::recurse;
+use dicevm_compiler::ir::{Band, Fault, Local, NodeId, NodeKind, Query, Test, Word};
 
 use super::{Shared, Solver};
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
-use crate::dist::{Dist, Mixture};
-use crate::pool::{self, AnswerOdds, Bag, Deck, Inquiry, Part, Roll, View};
+use crate::dist::Dist;
+use crate::pool::{self, AnswerOdds, Bag, Inquiry, Roll, View};
 use crate::tree::{Expr, Id, Node, Source, Wanted};
 use crate::{Refusal, Weight};
 
-/// What it takes to set up the odds of one part.
-const PART_STEPS: Steps = Steps(40);
-
-/// A difference of chances that is smaller than this may be only rounding.
-const ROUNDING: f64 = 1e-13;
-
-/// The ways in which a pool can be made up, with their chances. There is just one, unless
-/// something in it has had to be listed. There is none if it is certain to fail.
-type Parts<W> = Vec<(Part<W>, W)>;
+/// So many independent entries from each distribution.
+type Entries<W> = Vec<(Shared<W>, usize)>;
 
 impl<W: Weight> Solver<'_, W> {
     pub(super) fn ask(
@@ -34,7 +24,11 @@ impl<W: Weight> Solver<'_, W> {
         self.intern(cx, odds)
     }
 
-    fn intern(&mut self, cx: &mut Context<'_>, odds: AnswerOdds<W>) -> Result<Dist<Word, W>> {
+    pub(super) fn intern(
+        &mut self,
+        cx: &mut Context<'_>,
+        odds: AnswerOdds<W>,
+    ) -> Result<Dist<Word, W>> {
         let (answers, failed) = match odds {
             AnswerOdds::Number(numbers) => return Ok(numbers),
             AnswerOdds::General { answers, failed } => (answers, failed),
@@ -46,31 +40,32 @@ impl<W: Weight> Solver<'_, W> {
         Ok(Dist { failed, ..Dist::new(words.collect()) })
     }
 
-    fn answers(&mut self, cx: &mut Context<'_>, id: Id, wanted: &Wanted) -> Result<AnswerOdds<W>> {
-        let (node, ir) = (&self.tree[id], cx.ir);
+    pub(super) fn answers(
+        &mut self,
+        cx: &mut Context<'_>,
+        id: Id,
+        wanted: &Wanted,
+    ) -> Result<AnswerOdds<W>> {
+        let node = &self.tree[id];
         let Expr::Pool { source, ref steps, real } = node.expr else {
             return Err(Refusal::Invalid);
         };
-        let word = |arg| self.word(arg);
-        let inquiry = match Inquiry::new(steps, wanted, &ir.limits, &word) {
+        let inquiry = match Inquiry::new(steps, wanted, &cx.ir.limits, &|arg| self.word(arg)) {
             Ok(inquiry) => inquiry,
             Err(fault) => return Ok(fail(cx, fault)),
         };
         cx.span = node.span;
         match source {
-            Source::Drawn(id) if let NodeKind::Dice(term) = &ir[id].kind => {
-                cx.spend(Steps(term.steps.len() / 16))?;
-                match Roll::new(term, &ir.limits, &word) {
-                    Ok(roll) => roll.solve(cx, &inquiry),
-                    Err(fault) => Ok(fail(cx, fault)),
-                }
-            }
+            Source::Term(term) => Ok(match self.roll(cx, term)? {
+                Some(roll) => roll.solve(cx, &inquiry)?,
+                None => AnswerOdds::Number(Dist::failing(1.0)),
+            }),
             Source::Held(local) => inquiry.of_bag(cx, self.interner.bag(self.get(local))),
             Source::Members | Source::Repeat(_) => match self.entry_odds(cx, node, source)? {
                 Some(entries) => of_entries(cx, &entries, real, &inquiry),
                 None => Ok(AnswerOdds::Number(Dist::failing(1.0))),
             },
-            Source::Drawn(_)
+            Source::Deal(_)
             | Source::Map(_)
             | Source::Filter(_)
             | Source::Without
@@ -117,190 +112,35 @@ impl<W: Weight> Solver<'_, W> {
         })
     }
 
-    fn mix_parts(
-        &mut self,
-        cx: &mut Context<'_>,
-        parts: Parts<W>,
-        mut solve: impl FnMut(&mut Self, &mut Context<'_>, Part<W>) -> Result<AnswerOdds<W>>,
-    ) -> Result<Dist<Word, W>> {
-        let is_only = matches!(&parts[..], [(_, chance)] if *chance == W::one());
-        let mut mixture = Mixture::new();
-        for (part, chance) in parts {
-            cx.spend(PART_STEPS)?;
-            let odds = solve(self, cx, part)?;
-            let odds = self.intern(cx, odds)?;
-            if is_only && !cx.has_failures() {
-                return Ok(odds);
-            }
-            mixture.add_all(cx, &odds, &chance)?;
-        }
-        let mut answers = mixture.finish();
-        // Each part leaves out the trials in which it fails, so those are what is missing.
-        if cx.has_failures() {
-            answers.failed =
-                Some(1.0 - answers.mass().to_f64()).filter(|&it| it > ROUNDING).unwrap_or(0.0);
-        }
-        Ok(answers)
+    /// `None` if one of the term's numbers is a fault.
+    pub(super) fn roll(&self, cx: &mut Context<'_>, id: NodeId) -> Result<Option<Roll>> {
+        let NodeKind::Dice(term) = &cx.ir[id].kind else { return Err(Refusal::Invalid) };
+        cx.spend(Steps(term.steps.len() / 16))?;
+        Ok(cx.unless_fault(Roll::new(term, &cx.ir.limits, &|arg| self.word(arg))))
     }
 
-    /// How many entries of a group or list have each distribution. `None` if the count is a fault.
-    fn entry_odds(
+    /// The entries of a group or a list. `None` if the count is a fault.
+    pub(super) fn entry_odds(
         &mut self,
         cx: &mut Context<'_>,
         node: &Node,
         source: Source,
-    ) -> Result<Option<Vec<(Shared<W>, usize)>>> {
+    ) -> Result<Option<Entries<W>>> {
         let Source::Repeat(count) = source else {
             let members = (0..node.children.len()).map(|at| Ok((self.child(cx, node, at)?, 1)));
             return members.collect::<Result<_>>().map(Some);
         };
         // The body is remembered for every count, so what it cuts has to allow for the largest.
         let most = count.constant().map_or(cx.ir.limits.dice, |count| count as usize);
-        Ok(match cx.ir.limits.check_count(self.word(count)) {
-            Ok(0) => Some(Vec::new()),
-            Ok(count) => Some(vec![(cx.repeating(most, |cx| self.child(cx, node, 0))?, count)]),
-            Err(fault) => {
-                cx.note_fault(fault);
-                None
-            }
+        Ok(match cx.unless_fault(cx.ir.limits.check_count(self.word(count))) {
+            Some(0) => Some(Vec::new()),
+            Some(count) => Some(vec![(cx.repeating(most, |cx| self.child(cx, node, 0))?, count)]),
+            None => None,
         })
     }
 
     pub(super) fn band(&self, test: Test) -> Band {
         Band::new(test.compare, self.word(test.against))
-    }
-
-    /// A pool inside another, whose entries are reals if `real` is set.
-    fn parts(&mut self, cx: &mut Context<'_>, id: Id, real: bool) -> Result<Parts<W>> {
-        let node = &self.tree[id];
-        let Expr::Pool { ref steps, .. } = node.expr else { return Err(Refusal::Invalid) };
-        let leaves_entries = |step: &Modifier| {
-            matches!(step, Modifier::Widen | Modifier::Target(_) | Modifier::Sort(_))
-        };
-        let parts = if !node.is_random {
-            self.certain_bag(cx, id)?.map(|bag| (Part::known(&bag), W::one())).into_iter().collect()
-        } else if steps.iter().all(leaves_entries) {
-            return self.widened_parts(cx, id, real);
-        } else {
-            let pools = self.answers(cx, id, &Wanted::Kept)?;
-            self.listed(cx, pools, &W::one())?
-        };
-        Ok(widened_if(real && !node.ends_real(), parts))
-    }
-
-    /// A pool before its steps, but in reals if `real` is set.
-    fn widened_parts(&mut self, cx: &mut Context<'_>, id: Id, real: bool) -> Result<Parts<W>> {
-        let starts_real = matches!(self.tree[id].expr, Expr::Pool { real: true, .. });
-        Ok(widened_if(real && !starts_real, recurse(|| self.unmodified_parts(cx, id))?))
-    }
-
-    /// A part for each way in which a pool can fall, where `chance` is that of getting this far.
-    fn listed(
-        &mut self,
-        cx: &mut Context<'_>,
-        pools: AnswerOdds<W>,
-        chance: &W,
-    ) -> Result<Parts<W>> {
-        let words = self.intern(cx, pools)?;
-        cx.spend(PART_STEPS * words.len())?;
-        let part =
-            |(word, own): (Word, W)| (Part::known(self.interner.bag(word)), own.times(chance));
-        Ok(words.items.into_iter().map(part).collect())
-    }
-
-    /// A pool before its steps.
-    fn unmodified_parts(&mut self, cx: &mut Context<'_>, id: Id) -> Result<Parts<W>> {
-        let (node, ir) = (&self.tree[id], cx.ir);
-        let Expr::Pool { source, real, .. } = node.expr else { return Err(Refusal::Invalid) };
-        let only = |part| vec![(part, W::one())];
-        let word = |arg| self.word(arg);
-        cx.span = node.span;
-        let parts = match source {
-            Source::Drawn(drawn) if let NodeKind::Deal(deal) = &ir[drawn].kind => {
-                Deck::of_deal(cx, deal, &word)?.map(|deck| only(Part::hand(deck)))
-            }
-            Source::Drawn(drawn) if let NodeKind::Dice(term) = &ir[drawn].kind => {
-                match Roll::new(term, &ir.limits, &word) {
-                    Ok(roll) => Ok(match roll.part(cx)? {
-                        Some(part) => only(part),
-                        None => {
-                            let odds = roll.solve(cx, &Inquiry::KEPT)?;
-                            self.listed(cx, odds, &W::one())?
-                        }
-                    }),
-                    Err(fault) => Err(fault),
-                }
-            }
-            Source::Drawn(_) | Source::Held(_) => return Err(Refusal::Invalid),
-            Source::Members | Source::Repeat(_) => {
-                let entries = self.entry_odds(cx, node, source)?;
-                Ok(entries
-                    .map(|entries| only(Part::of_entries(&borrowed(&entries))))
-                    .unwrap_or_default())
-            }
-            Source::Filter(test) => {
-                let (parts, band) = (self.parts(cx, node.children[0], real)?, self.band(test));
-                Ok(parts.into_iter().map(|(part, chance)| (part.filtered(band), chance)).collect())
-            }
-            Source::Without => Ok(self.joined(cx, node, real, Part::without)?),
-            Source::Combine => Ok(self.joined(cx, node, real, Part::combined)?),
-            Source::Map(_) => Ok(self.mapped(cx, node)?),
-        };
-        Ok(parts.unwrap_or_else(|fault| {
-            cx.note_fault(fault);
-            Vec::new()
-        }))
-    }
-
-    /// Joins each way to make up one child with each way for the next.
-    fn joined(
-        &mut self,
-        cx: &mut Context<'_>,
-        node: &Node,
-        real: bool,
-        join: fn(Part<W>, Part<W>) -> Part<W>,
-    ) -> Result<Parts<W>> {
-        let mut all = self.parts(cx, node.children[0], real)?;
-        for (at, &child) in node.children.iter().enumerate().skip(1) {
-            let more = self.parts(cx, child, real)?;
-            cx.span = node.span;
-            let size =
-                |parts: &Parts<W>| parts.iter().map(|(part, _)| part.memory()).sum::<Memory>();
-            let memory = size(&all) * more.len() + size(&more) * all.len();
-            cx.check_memory(memory)?;
-            cx.spend(Steps(at + memory.in_words() / 16))?;
-            let pairs = all.iter().flat_map(|first| more.iter().map(move |second| (first, second)));
-            all = pairs.map(|((a, p), (b, q))| (join(a.clone(), b.clone()), p.times(q))).collect();
-        }
-        Ok(all)
-    }
-
-    fn mapped(&mut self, cx: &mut Context<'_>, node: &Node) -> Result<Parts<W>> {
-        let (Expr::Pool { source: Source::Map(entry), .. }, &[pool, body]) =
-            (&node.expr, &node.children[..])
-        else {
-            return Err(Refusal::Invalid);
-        };
-        let real = self.tree[pool].ends_real();
-        let (mut unmapped, mut mapped) = (self.parts(cx, pool, real)?, Vec::new());
-        let mut memory = Memory::default();
-        while let Some((part, chance)) = unmapped.pop() {
-            let result = part.mapped(cx, |cx, value| {
-                self.set(*entry, value);
-                let odds = cx.repeating(cx.ir.limits.dice, |cx| self.remembered(cx, body))?;
-                cx.span = node.span;
-                cx.spend(odds.cost()).map(|()| Rc::unwrap_or_clone(odds))
-            })?;
-            if let Some(part) = result {
-                memory = memory + part.memory();
-                cx.check_memory(memory)?;
-                mapped.push((part, chance));
-            } else {
-                let odds = part.solve(cx, real, &Inquiry::KEPT)?;
-                unmapped.extend(self.listed(cx, odds, &chance)?);
-            }
-        }
-        Ok(mapped)
     }
 }
 
@@ -310,12 +150,7 @@ fn fail<W: Weight>(cx: &mut Context<'_>, fault: Fault) -> AnswerOdds<W> {
     AnswerOdds::Number(Dist::failing(1.0))
 }
 
-fn widened_if<W: Weight>(widens: bool, parts: Parts<W>) -> Parts<W> {
-    let widen = |(part, chance): (Part<W>, W)| (part.widened(), chance);
-    if widens { parts.into_iter().map(widen).collect() } else { parts }
-}
-
-fn borrowed<W>(entries: &[(Shared<W>, usize)]) -> Vec<(&Dist<Word, W>, usize)> {
+pub(super) fn borrowed<W>(entries: &[(Shared<W>, usize)]) -> Vec<(&Dist<Word, W>, usize)> {
     entries.iter().map(|(odds, count)| (&**odds, *count)).collect()
 }
 

@@ -130,7 +130,9 @@ impl Tree {
             Expr::Block(block) => block.targets.iter().any(|one| matches!(one, Target::Given)),
             // A list that is held has been sorted, so any of its entries may have been the first.
             Expr::Ask(wanted) => *wanted == Wanted::First,
-            Expr::Pool { source, .. } => matches!(source, Source::Drawn(_) | Source::Repeat(_)),
+            Expr::Pool { source, .. } => {
+                matches!(source, Source::Term(_) | Source::Deal(_) | Source::Repeat(_))
+            }
             Expr::Loop(_) | Expr::AskViews { .. } => true,
             Expr::Constant(_)
             | Expr::Load(_)

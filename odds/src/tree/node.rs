@@ -88,8 +88,10 @@ pub(crate) enum Expr {
 /// Where the entries of a pool come from.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Source {
-    /// The term or the `deal` that is this node of the IR.
-    Drawn(NodeId),
+    /// The term that is this node of the IR.
+    Term(NodeId),
+    /// The same for a `deal`.
+    Deal(NodeId),
     /// A pool that a local holds.
     Held(Local),
     /// Its children are the members.

@@ -59,13 +59,14 @@ impl<'a> Scope<'a> {
             (HashMap::default(), HashMap::default(), Vec::new());
         for (at, item) in ir.items.iter().enumerate() {
             match item {
-                Item::Bind(Binding::Number(local, value), _)
-                    if let NodeKind::Input(index) = ir[*value].kind =>
-                {
-                    inputs.insert(*local, index);
-                }
                 Item::Bind(binding, _) => {
-                    items.extend(slots_set_by(binding).into_iter().map(|slot| (slot, at)));
+                    if let Binding::Number(local, value) = *binding
+                        && let NodeKind::Input(index) = ir[value].kind
+                    {
+                        inputs.insert(local, index);
+                    } else {
+                        items.extend(slots_set_by(binding).into_iter().map(|slot| (slot, at)));
+                    }
                 }
                 Item::Given { .. } => givens.push(at),
                 Item::Output(_) => {}

@@ -148,9 +148,7 @@ impl Sampler<'_> {
         for (what, count, of, chance) in shares.into_iter().filter(|&(_, _, of, _)| of > 0) {
             let cells = [(count, chance), (of - count, 1.0 - chance)];
             let cells = cells.map(|(count, chance)| (count as f64, chance * of as f64));
-            if (count > 0 && chance == 0.0)
-                || p_value(cells.into_iter(), MIN_EXPECTED) <= SIGNIFICANCE
-            {
+            if (count > 0 && chance == 0.0) || p_value(cells, MIN_EXPECTED) <= SIGNIFICANCE {
                 return Some(format!(
                     "has {count} of {of} trials {what}, with a chance of {chance}"
                 ));

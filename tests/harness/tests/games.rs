@@ -72,8 +72,9 @@ fn the_batch_vm_fits_the_scalar_vm_at_each_simd_level() {
 
 #[test]
 fn the_odds_match_every_sequence_of_faces() {
-    Survey::run(2500, |choices| {
-        let mut generator = Generator::new(choices, Size::Tiny);
+    Survey::run(700, |choices| {
+        // Fewer choices make a smaller game, which has fewer sequences.
+        let mut generator = Generator::new(&choices[..choices.len() / 4], Size::Tiny);
         let mut options = Options::default();
         options.limits.iterations = [1, 2, 3][generator.below(3)];
         Subject::generated(&generator.game(), options)

@@ -15,15 +15,17 @@
 //! 3          0:1/2  -1:1/2         all
 //! ```
 
+mod explorer;
 mod frontier;
 mod graph;
 mod tallies;
 
 use dicevm_compiler::ir::{Local, Word};
 
+use self::explorer::Explorer;
 use self::frontier::Frontier;
 pub(super) use self::graph::Graph;
-use self::graph::{Explorer, Hop};
+use self::graph::Hop;
 use super::Solver;
 use crate::Weight;
 use crate::budget::Steps;

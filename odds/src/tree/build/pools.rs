@@ -133,7 +133,8 @@ impl<'a> Builder<'_, 'a> {
         let ir::Node { ref kind, span, ty, .. } = self.cx.ir[id];
         let real = ty.kind() == Kind::Real;
         let (source, children, args) = match *kind {
-            NodeKind::Dice(_) | NodeKind::Deal(_) => (Source::Drawn(id), Vec::new(), args_of(kind)),
+            NodeKind::Dice(_) => (Source::Term(id), Vec::new(), args_of(kind)),
+            NodeKind::Deal(_) => (Source::Deal(id), Vec::new(), args_of(kind)),
             NodeKind::Members(ref members) => {
                 let members = members.iter().map(|&member| self.value(member));
                 (Source::Members, members.collect::<Result<_>>()?, Vec::new())
@@ -195,7 +196,7 @@ impl<'a> Builder<'_, 'a> {
         };
         let modifiers = more.iter().map(|step| step.modifier);
         let steps: Vec<_> = steps.iter().copied().chain(modifiers).collect();
-        check_supported(source, &steps, span)?;
+        check_supported(source, &steps, node.span)?;
         let (children, reads, may_fail) =
             (node.children.clone(), node.reads.clone(), node.may_fail);
         let expr = Expr::Pool { source, steps, real };
@@ -227,7 +228,7 @@ fn check_supported(source: Source, steps: &[Modifier], span: Span) -> Result<()>
         return refuse("a redraw outside its term");
     }
     // A pool that is held is sorted and has lost its dropped entries, and a keep can need both.
-    let is_fresh = matches!(source, Source::Drawn(_) | Source::Members | Source::Repeat(_));
+    let is_fresh = matches!(source, Source::Term(_) | Source::Members | Source::Repeat(_));
     if !is_fresh && steps.iter().any(|step| matches!(step, Modifier::Select(_))) {
         return refuse("a keep or drop on a named pool");
     }

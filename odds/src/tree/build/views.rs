@@ -138,7 +138,8 @@ impl Builder<'_, '_> {
                 Source::Filter(_) => {}
                 Source::Map(_) if !self.tree[node.children[1]].depends_on(held) => has_map = true,
                 Source::Map(_)
-                | Source::Drawn(_)
+                | Source::Term(_)
+                | Source::Deal(_)
                 | Source::Members
                 | Source::Repeat(_)
                 | Source::Without
@@ -178,6 +179,6 @@ impl Builder<'_, '_> {
         let Expr::Pool { source, ref steps, .. } = self.tree[pool].expr else { return true };
         steps.iter().any(|step| matches!(step, Modifier::Target(_)))
             || matches!(source, Source::Held(_))
-            || matches!(source, Source::Drawn(term) if !matches!(self.cx.ir[term].ty, Type::Pool(_, Scored::No)))
+            || matches!(source, Source::Term(term) if !matches!(self.cx.ir[term].ty, Type::Pool(_, Scored::No)))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A block is solved forwards, with a case for each way in which its live locals can fall. Six
 //! `let`s that are all read at the end would have 16^6 cases. So the arithmetic on them is
-//! [split](split) into steps, and each step [runs](order) as soon as it can:
+//! [`split`] into steps, and each step [runs](order) as soon as it can:
 //!
 //! ```text
 //! let @a = 4d6kh3          a = 4d6kh3                            live: a
