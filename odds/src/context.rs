@@ -35,7 +35,7 @@ pub(crate) struct Context<'a> {
     pub is_eager: bool,
     /// Whether a `while` has been found that can stop at its cap.
     pub reaches_cap: bool,
-    /// Whether such a trial counts as one that fails, which is how its chance is found.
+    /// Whether such a trial counts as one that fails, unless the loop can tell of its cap.
     pub cap_is_fault: bool,
 }
 
@@ -76,7 +76,14 @@ impl<'a> Context<'a> {
     /// Tries work that the answer can do without. It may spend half of what is left, and if it
     /// fails, that is the only trace of it.
     pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
-        let allowance = self.steps_left / 2;
+        self.attempt_within(self.steps_left / 2, work)
+    }
+
+    fn attempt_within<R>(
+        &mut self,
+        allowance: u64,
+        work: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
         let mut own = Self { steps_left: allowance, ..*self };
         let result = work(&mut own);
         self.steps_left -= allowance - own.steps_left;
@@ -107,16 +114,16 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// Does some work by one method, or by another if that costs too much.
+    /// Does some work by one of two methods. Each gets a short try, so that a wrong guess costs
+    /// little if the other is quick, and then the likelier gets all that is left.
     pub fn either<R>(
         &mut self,
-        first: impl FnOnce(&mut Self) -> Result<R>,
-        second: impl FnOnce(&mut Self) -> Result<R>,
+        likelier: impl Fn(&mut Self) -> Result<R>,
+        other: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<R> {
-        match self.attempt(first) {
-            Err(Refusal::TooCostly(_)) => second(self),
-            result => result,
-        }
+        let result = self.attempt_within(self.steps_left / 8, &likelier);
+        let result = or_if_too_costly(result, || self.attempt_within(self.steps_left / 8, other));
+        or_if_too_costly(result, || likelier(self))
     }
 
     /// Refuses a table that would be too large, before it is made.
@@ -163,4 +170,11 @@ impl<'a> Context<'a> {
             && chance < 1.0 - 1e-12;
         if endless { Err(Refusal::Endless(self.span)) } else { Ok(()) }
     }
+}
+
+pub(crate) fn or_if_too_costly<R>(
+    result: Result<R>,
+    other: impl FnOnce() -> Result<R>,
+) -> Result<R> {
+    if matches!(result, Err(Refusal::TooCostly(_))) { other() } else { result }
 }

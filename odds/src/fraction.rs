@@ -98,6 +98,12 @@ impl Weight for Fraction {
         self.numerator.is_zero()
     }
 
+    fn is_impossible(&self) -> bool {
+        self.is_zero()
+    }
+
+    fn keep_possible(&mut self) {}
+
     fn add(&mut self, other: &Self) {
         if self.denominator == other.denominator {
             self.numerator += &other.numerator;

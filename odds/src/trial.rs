@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use dicevm_compiler::ir::{Item, NodeId};
 
 use crate::budget::Memory;
-use crate::context::{Context, Result};
+use crate::context::{Context, Result, or_if_too_costly};
 use crate::solve::solve;
 use crate::tails::{self, Marginals};
 use crate::tree::{Scope, Selection, Tree};
@@ -114,8 +114,10 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
                 Ok(all)
             };
             let together = |cx: &mut Context<'a>| self.solve(cx, &selection);
-            let marginals =
-                if outputs.len() > 1 { cx.either(together, apart)? } else { together(cx)? };
+            let marginals = match outputs.len() {
+                1 => together(cx)?,
+                _ => or_if_too_costly(cx.attempt(together), || apart(cx))?,
+            };
             self.record(cx, &outputs, marginals)?;
         }
         Ok(())
@@ -189,16 +191,23 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
         Ok(Odds { outputs, kept: self.kept, capped })
     }
 
-    /// Runs the trial again, with reaching the cap as its only fault.
+    /// Runs the trial again. A loop of the top level tells whether it was capped, and any other
+    /// counts that as a fault, since it has no way to tell.
     fn capped(&self, cx: &mut Context<'a>, everything: &Selection<'a>) -> Result<f64> {
         let (tree, kept) = (Tree::of_faults(cx, self.scope, everything, false)?, self.kept);
         (cx.cap_is_fault, cx.negligible) = (true, CUT_FOR_CAP * kept.unwrap_or(1.0));
-        let uncapped = solve::<f64>(cx, &tree)?;
+        let solution = solve::<f64>(cx, &tree)?;
         if cx.is_eager && cx.fault.is_some() {
             return Err(Refusal::TooEager);
         }
-        let Some(kept) = kept else { return Ok(uncapped.results[0].failed.min(1.0)) };
-        // A trial that has failed meets no later `given`, so what is left has to be subtracted.
-        Ok(complement(uncapped.kept / kept))
+        let flags = &solution.results[0];
+        let (told, failed) = (flags.get(&1).copied().unwrap_or(0.0), flags.failed);
+        let capped = match kept {
+            // A trial that has failed meets no later `given`, so what is left has to be subtracted.
+            Some(kept) if failed > 0.0 => told / kept + complement(solution.kept / kept),
+            Some(kept) => told / kept,
+            None => told + failed,
+        };
+        Ok(capped.min(1.0))
     }
 }

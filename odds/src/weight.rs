@@ -12,6 +12,10 @@ pub trait Weight: Clone + Debug + PartialEq {
     fn zero() -> Self;
     fn ratio(numerator: u64, denominator: u64) -> Self;
     fn is_zero(&self) -> bool;
+    /// Unlike [`Weight::is_zero`], this is false of a float that is merely too small to use.
+    fn is_impossible(&self) -> bool;
+    /// Raises a float that is about to underflow, though not so far that it would be listed.
+    fn keep_possible(&mut self);
     fn add(&mut self, other: &Self);
     fn times(&self, other: &Self) -> Self;
     fn power(&self, exponent: usize) -> Self;
@@ -84,6 +88,16 @@ impl Weight for f64 {
     #[inline]
     fn is_zero(&self) -> bool {
         *self < 1e-305
+    }
+
+    #[inline]
+    fn is_impossible(&self) -> bool {
+        *self == 0.0
+    }
+
+    #[inline]
+    fn keep_possible(&mut self) {
+        *self = if *self > 0.0 { self.max(1e-298) } else { 0.0 };
     }
 
     #[inline]

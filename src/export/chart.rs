@@ -69,6 +69,9 @@ impl Chart {
             writeln!(out, "\n{bold}{}{bold:#}", text::title(&output.title))?;
             if !output.summary.is_text() {
                 write_statistics(&output.summary, &mut out)?;
+            }
+            write_truncated(&output.summary, &mut out)?;
+            if !output.summary.is_text() {
                 writeln!(out)?;
             }
             self.write_bars(output, &mut out)?;
@@ -143,6 +146,10 @@ fn write_statistics(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
             "  over a million distinct values, so they are counted in bins {width} wide"
         )?;
     }
+    Ok(())
+}
+
+fn write_truncated(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     if summary.truncated() > 0.0 {
         writeln!(out, "  a tail with a chance of {:.1e} is left out", summary.truncated())?;
     }

@@ -93,6 +93,7 @@ fn large_pools_have_the_odds_that_counting_gives() {
             12f64.powi(-12),
         ),
         ("let @p = 20d10; let @t = d2 + 8; count(@p, >= @t) - count(@p, == 1)".into(), -20, 1e-20),
+        ("sum(map(pool(4d6kh3, 8d20), @x => @x >= 20))".into(), 8, 20f64.powi(-8)),
         ("straight(20d20)".into(), 20, 2_432_902_008_176_640_000.0 / 20f64.powi(20)),
     ];
     for (source, value, chance) in cases {
@@ -170,6 +171,8 @@ fn a_loop_is_capped_whether_or_not_an_output_reads_it() {
         ("let @a = d4; while @a == 1 do end; given @a < 3; @a", 0.5),
         ("let @a = d4; while @a == 1 do end; given @a > 1; @a", 0.0),
         ("while d100 > 4 do end; 1", 0.96f64.powi(1001)),
+        ("while d100 > 3 do end; given d6 > 1; 1", 0.97f64.powi(1001)),
+        ("let @a = d4; if @a == 1 do while true do end end; given @a < 3; @a", 0.5),
         ("while d2 > 1 do end; 1", 0.0),
     ];
     for (source, capped) in cases {
@@ -183,6 +186,24 @@ fn a_loop_is_capped_whether_or_not_an_output_reads_it() {
 fn a_loop_that_is_sure_to_end_is_followed_to_its_end() {
     let odds = odds("var @sum = 0; var @n = 0; while @sum < 100 do @sum += d6; @n += 1 end; @n");
     assert!(close(chance_of(&odds, 100), 6f64.powi(-99)) && odds.outputs()[0].truncated() == 0.0);
+}
+
+#[test]
+fn a_loop_keeps_the_extremes_and_the_faults_of_trials_too_rare_for_floats() {
+    let sum = "var @t = 0; for @_ in 1..500 do @t += d6 end";
+    let total = odds(&format!("{sum}; @t"));
+    let total = &total.outputs()[0];
+    assert_eq!((total.min().as_i64(), total.max().as_i64()), (Some(500), Some(3000)));
+    assert_eq!(refusal(&format!("{sum}; 1 / (@t - 500)"), false).0, "division-by-zero");
+}
+
+#[test]
+fn a_var_that_is_only_added_to_overflows_when_it_would_in_a_roll() {
+    let huge = "9000000000000000000";
+    let crosses = format!("var @x = -{huge}; for @_ in 1..2 do @x += {huge} end; @x");
+    assert_eq!(fractions(&crosses), format!("{huge}:1/1"));
+    let comes_back = "var @x = 9223372036854775800; for @i in 1..2 do @x += 30 - 20 * @i end; @x";
+    assert_eq!(refusal(comes_back, false).0, "overflow");
 }
 
 #[test]

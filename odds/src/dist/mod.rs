@@ -117,6 +117,13 @@ pub(crate) trait Measured: Key {
     fn memory(&self) -> Memory;
 }
 
+impl<K: Measured, W> Dist<K, W> {
+    /// The size of the largest outcome.
+    pub fn key_memory(&self) -> Memory {
+        self.items.iter().map(|(key, _)| key.memory()).fold(Memory::WORD, Memory::max)
+    }
+}
+
 impl Measured for Word {
     fn memory(&self) -> Memory {
         Memory::WORD
@@ -144,8 +151,7 @@ impl<K: Measured, W: Weight> Mixture<K, W> {
     }
 
     fn make_room_for(&mut self, dist: &Dist<K, W>) {
-        let sizes = dist.items.iter().map(|(key, _)| key.memory());
-        self.key_memory = sizes.fold(self.key_memory, Memory::max);
+        self.key_memory = self.key_memory.max(dist.key_memory());
     }
 
     fn add(&mut self, key: K, a: &W, b: &W) {

@@ -90,6 +90,13 @@ impl<W: Weight> Cascade<W> {
         [&self.first.ends, &self.first.goes_on, &self.extra.ends, &self.extra.goes_on]
     }
 
+    /// Whether it brings extra dice whose values have other odds than its own.
+    pub fn has_unlike_extra(&self) -> bool {
+        let [first, extra] = [&self.first, &self.extra].map(|turn| turn.map(|die| die.value));
+        self.explodes()
+            && (first.ends.items != extra.ends.items || first.goes_on.items != extra.goes_on.items)
+    }
+
     pub fn has_drops(&self) -> bool {
         self.parts().iter().any(|part| part.items.iter().any(|(die, _)| die.dropped))
     }

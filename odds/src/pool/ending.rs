@@ -25,10 +25,16 @@ use crate::context::{Context, Result};
 use crate::dist::Dist;
 use crate::tree::Wanted;
 
-/// The walk may have a state for each subset of the kinds of die, so with more it is tried second.
+/// The walk may have a state for each subset of the kinds of die, so with more a summary serves.
 const MAX_KINDS_TO_WALK: usize = 10;
 
-/// A summary meets each set of answers once for each face, and so with more it is tried second.
+/// The same for dice whose extra dice are not like them, as when they penetrate.
+const MAX_UNLIKE_DICE: usize = 16;
+
+/// A summary has a state for each set of best dice, so with more the walk serves.
+const MAX_BEST_DICE: usize = 4;
+
+/// A summary meets each set of answers once for each face, so with more the walk serves.
 const MAX_SUMMED_QUERIES: usize = 3;
 
 /// What is left to do to a pool once each of its dice has been through its own modifiers.
@@ -114,9 +120,7 @@ impl<'a, W: Weight> Ending<'a, W> {
         };
         let by_walk = |cx: &mut Context<'_>| walk::answers(cx, &pool, valuation, wanted);
         match (are_sums, dice.independent()) {
-            (true, Some(dice)) if summary_is_quicker(dice, queries, shape) => {
-                cx.either(die_by_die, by_walk)
-            }
+            (true, Some(dice)) if summary_is_quicker(dice, queries, shape) => die_by_die(cx),
             (true, _) => cx.either(by_walk, die_by_die),
             (false, _) => by_walk(cx),
         }
@@ -206,7 +210,7 @@ impl<'a, W: Weight> Ending<'a, W> {
     }
 }
 
-/// A guess, which decides only what is tried first.
+/// A guess, for answers that are all sums.
 fn summary_is_quicker<W: Weight>(
     dice: &[(Cascade<W>, usize)],
     queries: &[Query<Word>],
@@ -218,11 +222,18 @@ fn summary_is_quicker<W: Weight>(
     };
     let explodes = dice.iter().any(|(die, _)| die.explodes());
     let kinds = dice.chunk_by(|a, b| a.0.first.ends.items == b.0.first.ends.items).count();
-    kinds > MAX_KINDS_TO_WALK
-        || (shape == Shape::Everything
-            && !explodes
-            && queries.len() <= MAX_SUMMED_QUERIES
-            && queries.iter().all(is_shallow))
+    // The walk starts with a state for each number of first dice and of extra dice that go on.
+    let has_many_unlike =
+        dice.iter().any(|(die, count)| *count > MAX_UNLIKE_DICE && die.has_unlike_extra());
+    match shape {
+        Shape::Everything => {
+            let are_few = queries.len() <= MAX_SUMMED_QUERIES && queries.iter().all(is_shallow);
+            has_many_unlike || kinds > MAX_KINDS_TO_WALK || (are_few && !explodes)
+        }
+        Shape::AllBut(..) => has_many_unlike || kinds > MAX_KINDS_TO_WALK,
+        Shape::Near(_, depth) => has_many_unlike && depth <= MAX_BEST_DICE,
+        Shape::Window | Shape::DependsOnTies => false,
+    }
 }
 
 /// Whether anything can tell a list from the same entries in another order. Only ties are decided

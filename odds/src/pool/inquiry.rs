@@ -1,11 +1,11 @@
 //! What is asked of a pool, and the forms that the answer can take.
 
-use dicevm_compiler::ir::{Arg, Fault, Limits, Modifier, Word};
+use dicevm_compiler::ir::{Arg, Fault, Limits, Modifier, Query, Word};
 use smallvec::SmallVec;
 
 use super::Entry;
 use super::bag::Bag;
-use super::query::Valuation;
+use super::query::{Form, Valuation};
 use crate::Weight;
 use crate::budget::Steps;
 use crate::context::{Context, Result};
@@ -86,6 +86,12 @@ impl Inquiry {
     pub fn already_widened(mut self) -> Self {
         self.modifiers.retain(|modifier| *modifier != Modifier::Widen);
         self
+    }
+
+    /// The queries, if each is a sum over all the entries.
+    pub fn sums(&self) -> Option<&[Query<Word>]> {
+        let Wanted::Queries(queries) = &self.wanted else { return None };
+        queries.iter().all(|&query| Form::of(query) == Form::SumOfKept).then_some(queries)
     }
 
     pub fn wants_first(&self) -> bool {

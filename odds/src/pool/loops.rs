@@ -5,7 +5,7 @@ use dicevm_compiler::ir::Word;
 use crate::Weight;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
-use crate::dist::{Dist, Key};
+use crate::dist::{Dist, Key, Measured};
 
 /// The outcomes of one turn of a loop. The chances of both halves together add up to the turn's.
 #[derive(Debug, Clone)]
@@ -38,28 +38,29 @@ impl<K: Key, W: Weight> Turn<K, W> {
 }
 
 /// Follows what goes on after a first turn, for up to `cap` more turns or until it is negligible.
-pub(super) fn run<K: Key, W: Weight>(
+pub(super) fn run<K: Measured, W: Weight>(
     cx: &mut Context<'_>,
     first: Turn<K, W>,
     cap: u32,
     mut turn: impl FnMut(&mut Context<'_>, &Dist<K, W>) -> Result<Turn<K, W>>,
 ) -> Result<Dist<K, W>> {
     let (mut ended, mut open) = (first.ends.items, first.goes_on);
-    let mut distinct = ended.len();
+    let (mut distinct, mut largest) = (ended.len(), Memory::WORD);
     let has_own_limit = cap < cx.ir.limits.iterations;
     for _ in 0..cap {
         if open.is_empty() || (!has_own_limit && cx.cut_if_negligible::<W>(open.mass().to_f64())) {
             return Ok(Dist::new(ended));
         }
         let Turn { ends, goes_on } = turn(cx, &open)?;
+        largest = largest.max(ends.key_memory());
+        cx.check_memory((largest + ends.weight_memory()) * (ended.len() + ends.len()) / 2)?;
         ended.extend(ends.items);
         open = goes_on;
         // Equal outcomes are merged only now and then, since that takes a sort.
         if ended.len() > 4 * distinct + 4096 {
-            cx.spend(Steps(ended.len()))?;
+            cx.spend(Steps(1 + largest.in_words() / 8) * ended.len())?;
             ended = Dist::new(ended).items;
             distinct = ended.len();
-            cx.check_memory((Memory::of::<K>() + open.weight_memory()) * distinct * 4)?;
         }
     }
     ended.extend(open.items);

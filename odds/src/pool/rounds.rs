@@ -113,7 +113,7 @@ impl<W: Weight> Round<'_, W> {
         for _ in 1..count {
             mixed = fold.push_cascade(cx, &mixed, any_face)?;
             for (equal, given) in all_equal.iter_mut().zip(by_face) {
-                cx.spend(mixed.cost())?;
+                cx.spend(mixed.cost() * (1 + mixed.key_memory().in_words() / 4))?;
                 mixed = mixed.plus(fold.push_cascade(cx, equal, &given.another_face)?);
                 *equal = fold.push_cascade(cx, equal, &given.that_face)?;
             }

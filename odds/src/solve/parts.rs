@@ -33,7 +33,7 @@ impl<W: Weight> Solver<'_, W> {
         let is_only = matches!(&parts[..], [(_, chance)] if *chance == W::one());
         let mut mixture = Mixture::new();
         for (part, chance) in parts {
-            cx.spend(PART_STEPS)?;
+            cx.spend(PART_STEPS + Steps(part.memory().in_words()))?;
             let odds = solve(self, cx, part)?;
             let odds = self.intern(cx, odds)?;
             if is_only && !cx.has_failures() {
@@ -86,7 +86,10 @@ impl<W: Weight> Solver<'_, W> {
         chance: &W,
     ) -> Result<Parts<W>> {
         let words = self.intern(cx, pools)?;
-        cx.spend(PART_STEPS * words.len())?;
+        let entries: usize =
+            words.items.iter().map(|&(word, _)| self.interner.bag(word).len()).sum();
+        cx.check_memory(Memory::of::<(Part<W>, W)>() * words.len() + Memory::WORD * entries)?;
+        cx.spend(PART_STEPS * words.len() + Steps(entries))?;
         let part =
             |(word, own): (Word, W)| (Part::known(self.interner.bag(word)), own.times(chance));
         Ok(words.items.into_iter().map(part).collect())
@@ -178,6 +181,7 @@ impl<W: Weight> Solver<'_, W> {
             })?;
             if let Some(part) = result {
                 memory = memory + part.memory();
+                cx.spend(Steps(part.memory().in_words() / 4))?;
                 cx.check_memory(memory)?;
                 mapped.push((part, chance));
             } else {

@@ -65,6 +65,9 @@ impl<W: Weight> Solver<'_, W> {
                 Some(entries) => of_entries(cx, &entries, real, &inquiry),
                 None => Ok(AnswerOdds::Number(Dist::failing(1.0))),
             },
+            Source::Map(entry) if steps.is_empty() && self.is_sum_of_map(cx, node, &inquiry) => {
+                self.sum_map(cx, node, entry, &inquiry).map(AnswerOdds::Number)
+            }
             Source::Deal(_)
             | Source::Map(_)
             | Source::Filter(_)
@@ -77,6 +80,45 @@ impl<W: Weight> Solver<'_, W> {
                     .map(AnswerOdds::Number)
             }
         }
+    }
+
+    fn is_sum_of_map(&self, cx: &Context<'_>, map: &Node, inquiry: &Inquiry) -> bool {
+        cx.is_eager
+            && !self.tree[map.children[1]].is_random
+            && !map.ends_real()
+            && inquiry.sums().is_some()
+    }
+
+    /// Sums over a `map` that leaves nothing to chance. Where the entries depend on each other, it
+    /// is a view of their pool, which spares listing that.
+    fn sum_map(
+        &mut self,
+        cx: &mut Context<'_>,
+        node: &Node,
+        entry: Local,
+        inquiry: &Inquiry,
+    ) -> Result<Dist<Word, W>> {
+        let (pool, body) = (node.children[0], node.children[1]);
+        let real = self.tree[pool].ends_real();
+        let parts = self.parts(cx, pool, real)?;
+        self.mix_parts(cx, parts, |this, cx, part| {
+            let mut mapped = |cx: &mut Context<'_>, face| {
+                this.set(entry, face);
+                cx.spend(Steps(2))?;
+                this.value(cx, body)?.ok_or(Refusal::TooEager)
+            };
+            cx.span = node.span;
+            if let Some(part) = part.mapped(cx, |cx, face| mapped(cx, face).map(Dist::certain))? {
+                return part.solve(cx, false, inquiry);
+            }
+            let queries = inquiry.sums().unwrap_or_default();
+            let mut views: Vec<_> = queries.iter().map(|&query| View::new(query, false)).collect();
+            for face in part.values() {
+                let seen = mapped(cx, face)?;
+                views.iter_mut().for_each(|view| view.sees(face, Some(seen)));
+            }
+            part.solve_views(cx, real, views)
+        })
     }
 
     /// A fault in a view may be in a face or a question that no trial reaches, so it ends the

@@ -1,7 +1,8 @@
 //! Finds the *counters* of a loop: the integer `var`s that it only adds to.
 //!
 //! No turn depends on a counter, so it stays out of the loop's state. Each turn starts it at 0, and
-//! so ends with what that turn has added.
+//! so ends with what that turn has added. That can overflow where the `var` would not, so only an
+//! [eager](Context::eagerly) try has counters.
 
 use dicevm_compiler::ir::{
     Action, Binary, Binding, Ir, Kind, Local, Loop, NodeId, NodeKind, Path, Turns,
@@ -24,7 +25,8 @@ pub(super) fn counters(cx: &mut Context<'_>, repetition: &Loop) -> Result<Vec<bo
     let is_counter = |at: usize| {
         let mut sums = Sums { ir: cx.ir, locals: HashSet::default(), reads: 0 };
         let is_sum = |slot: &&Slot, sums: &Sums<'_>| matches!(slot, Slot::Number(local) if sums.locals.contains(local));
-        repetition.carried[at].kind == Kind::Integer
+        cx.is_eager
+            && repetition.carried[at].kind == Kind::Integer
             && sums.carry(repetition, at)
             && reads.slots.iter().filter(|slot| is_sum(slot, &sums)).count() == sums.reads
     };

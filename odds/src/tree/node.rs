@@ -162,6 +162,8 @@ pub(crate) struct Loop {
     /// The part of the state that it gives. What it has added to each counter follows.
     pub results: Locals,
     pub counters: usize,
+    /// Whether it gives one more word, last: 1 if it stopped at its cap, and otherwise 0.
+    pub tells_cap: bool,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -46,7 +46,7 @@ impl<W: Weight> Frontier<W> {
     #[inline]
     fn rows(&self) -> impl Iterator<Item = (usize, &[W])> {
         let rows = self.states.clone().zip(self.chances.chunks_exact(self.tallies.len()));
-        rows.filter(|(_, row)| !row.iter().all(W::is_zero))
+        rows.filter(|(_, row)| !row.iter().all(W::is_impossible))
     }
 
     #[inline]
@@ -63,7 +63,7 @@ impl<W: Weight> Frontier<W> {
     /// Each state and tally that has a chance.
     pub fn cases(&self) -> impl Iterator<Item = (usize, Row, &W)> {
         self.rows().flat_map(move |(state, row)| {
-            let possible = row.iter().enumerate().filter(|(_, chance)| !chance.is_zero());
+            let possible = row.iter().enumerate().filter(|(_, chance)| !chance.is_impossible());
             possible.map(move |(tally, chance)| (state, self.tallies.get(tally), chance))
         })
     }
@@ -72,6 +72,11 @@ impl<W: Weight> Frontier<W> {
     pub fn size(&self) -> (usize, f64) {
         let chance = |row: &[W]| if W::EXACT { 1.0 } else { W::sum(row).to_f64() };
         self.rows().fold((0, 0.0), |(states, sum), (_, row)| (states + 1, sum + chance(row)))
+    }
+
+    /// So that the extremes and the faults of the unlikeliest trials are still found.
+    pub fn keep_possible(&mut self) {
+        self.chances.iter_mut().for_each(W::keep_possible);
     }
 
     fn weight_memory(&self) -> Memory {
@@ -152,13 +157,15 @@ impl<W: Weight> Frontier<W> {
         match moved {
             Move::Shift { from, to } => {
                 let pairs = target[held.start - from + to..].iter_mut().zip(chances);
-                for (sum, chance) in pairs.filter(|(_, chance)| !W::EXACT || !chance.is_zero()) {
+                for (sum, chance) in
+                    pairs.filter(|(_, chance)| !W::EXACT || !chance.is_impossible())
+                {
                     sum.add_product(chance, factor);
                 }
             }
             Move::Each(columns) => {
                 let pairs = columns[held].iter().zip(chances);
-                for (&column, chance) in pairs.filter(|(_, chance)| !chance.is_zero()) {
+                for (&column, chance) in pairs.filter(|(_, chance)| !chance.is_impossible()) {
                     target[column as usize].add_product(chance, factor);
                 }
             }
@@ -176,7 +183,10 @@ impl<W: Weight> Frontier<W> {
         let mut is_added = vec![additions.len() == 1; additions.len()];
         if is_held.len() > 1 || is_added.len() > 1 {
             for (state, row) in self.rows() {
-                is_held.iter_mut().zip(row).for_each(|(held, chance)| *held |= !chance.is_zero());
+                is_held
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(held, chance)| *held |= !chance.is_impossible());
                 edges.from(state).0.iter().for_each(|edge| is_added[edge.added as usize] = true);
             }
         }
@@ -187,7 +197,7 @@ impl<W: Weight> Frontier<W> {
 
 /// From the first column that has a chance to the last.
 fn held_columns<W: Weight>(row: &[W]) -> Range<usize> {
-    let has_chance = |chance: &W| !chance.is_zero();
+    let has_chance = |chance: &W| !chance.is_impossible();
     row.iter().position(has_chance).unwrap_or(0)
         ..row.iter().rposition(has_chance).map_or(0, |last| last + 1)
 }

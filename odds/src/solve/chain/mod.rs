@@ -70,7 +70,10 @@ impl<'a, W: Weight> Solver<'a, W> {
         let mut run = Run {
             explorer: Explorer::new(self, &mut graph, node, repetition)?,
             frontier: Frontier::new(repetition.counters),
-            ends: Table::new(repetition.results.len() + repetition.counters),
+            ends: Table::new(
+                repetition.results.len() + repetition.counters + usize::from(repetition.tells_cap),
+            ),
+            tells_cap: repetition.tells_cap,
             failed: 0.0,
         };
         match repetition.turns {
@@ -93,6 +96,7 @@ struct Run<'r, 'a, W> {
     frontier: Frontier<W>,
     /// Those that have left, by their results and their counters.
     ends: Table<W>,
+    tells_cap: bool,
     failed: f64,
 }
 
@@ -117,11 +121,11 @@ impl<W: Weight> Run<'_, '_, W> {
         let capped = self.hop(cx, Hop::Cap)?;
         let (states, chance) = capped.size();
         cx.reaches_cap |= states > 0;
-        if cx.cap_is_fault {
+        if cx.cap_is_fault && !self.tells_cap {
             self.failed += chance;
             return Ok(());
         }
-        self.record(cx, &capped)
+        self.record(cx, &capped, Hop::Cap)
     }
 
     /// Those with fewer turns join later, so that all end together.
@@ -142,6 +146,7 @@ impl<W: Weight> Run<'_, '_, W> {
     }
 
     fn turn(&mut self, cx: &mut Context<'_>) -> Result<()> {
+        self.frontier.keep_possible();
         for stage in 0..self.explorer.stages() {
             self.frontier = self.hop(cx, Hop::Stage(stage))?;
         }
@@ -157,15 +162,16 @@ impl<W: Weight> Run<'_, '_, W> {
 
     fn leave(&mut self, cx: &mut Context<'_>, hop: Hop) -> Result<()> {
         let leaving = self.hop(cx, hop)?;
-        self.record(cx, &leaving)
+        self.record(cx, &leaving, hop)
     }
 
-    fn record(&mut self, cx: &mut Context<'_>, leaving: &Frontier<W>) -> Result<()> {
+    fn record(&mut self, cx: &mut Context<'_>, leaving: &Frontier<W>, hop: Hop) -> Result<()> {
         let mut row = Row::new();
         for (exit, tally, chance) in leaving.cases() {
             row.clear();
             row.extend_from_slice(self.explorer.exit(exit));
             row.extend_from_slice(&tally);
+            row.extend(self.tells_cap.then_some(Word::from(hop == Hop::Cap)));
             self.ends.pay(cx, 1, chance.memory())?;
             self.ends.add(&row, chance, &W::one());
         }

@@ -1,7 +1,8 @@
 //! The *tallies* that a loop can have at one moment: what its counters hold.
 
-use dicevm_compiler::ir::{Binary, Word};
+use dicevm_compiler::ir::Word;
 
+use crate::Refusal;
 use crate::budget::{Memory, Steps};
 use crate::context::{Context, Result};
 use crate::table::{Row, Rows};
@@ -97,11 +98,7 @@ impl Tallies {
             let (least, most) = (amounts().min().unwrap_or(0), amounts().max().unwrap_or(0));
             if most.abs_diff(least) <= MAX_SPARSENESS * added().count() as u64 {
                 let (from, last) = (held().next().unwrap_or(0), held().next_back().unwrap_or(0));
-                let sum = |column, amount| {
-                    Binary::Add
-                        .apply(low + column as Word, amount)
-                        .map_err(|fault| cx.refuse(fault))
-                };
+                let sum = |column, amount| add(low + column as Word, amount);
                 let (low, high) = (sum(from, least)?, sum(last, most)?);
                 for at in added() {
                     moves[at] = Move::Shift { from, to: (additions[at][0] - least) as usize };
@@ -118,7 +115,7 @@ impl Tallies {
             for column in held() {
                 let mut tally = self.get(column);
                 for (count, &more) in tally.iter_mut().zip(&additions[at]) {
-                    *count = Binary::Add.apply(*count, more).map_err(|fault| cx.refuse(fault))?;
+                    *count = add(*count, more)?;
                 }
                 columns[column] = tallies.number(&tally) as u32;
             }
@@ -126,4 +123,9 @@ impl Tallies {
         }
         Ok((Self::Listed(tallies), moves))
     }
+}
+
+/// A count that is large enough to overflow once its start is added ends the eager try.
+fn add(count: Word, more: Word) -> Result<Word> {
+    count.checked_add(more).filter(|sum| sum.unsigned_abs() < 1 << 62).ok_or(Refusal::TooEager)
 }

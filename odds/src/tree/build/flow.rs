@@ -1,13 +1,13 @@
 //! Loops and branches, which are built for only the `var`s that are needed of them.
 
 use dicevm_compiler::Span;
-use dicevm_compiler::ir::{self, Arg, Binary, Branch, Local, NodeId, Path, Word};
+use dicevm_compiler::ir::{self, Arg, Binary, Binding, Branch, Item, Local, NodeId, Path, Word};
 use smallvec::smallvec;
 
 use super::{Builder, Pending};
 use crate::context::Result;
 use crate::tree::counters::counters;
-use crate::tree::{Block, Expr, Id, Locals, Loop, Turns};
+use crate::tree::{Block, Expr, Id, Locals, Loop, Selection, Turns};
 
 /// A local that a loop carries from turn to turn.
 #[derive(Clone, Copy)]
@@ -41,6 +41,23 @@ impl<'a> Builder<'_, 'a> {
         self.bind(needed.iter().map(|&at| branch.merged[at].local).collect(), value, body)
     }
 
+    /// Whether any `while` among some items is capped. Those loops are then built to tell.
+    pub(super) fn any_cap(&mut self, selection: &Selection<'a>) -> Result<Id> {
+        let ir = self.cx.ir;
+        let mut any = self.constant(0, self.cx.span)?;
+        for &at in &selection.items {
+            if let Item::Bind(Binding::Loop(repetition), _) = &ir.items[at]
+                && matches!(repetition.turns, ir::Turns::While { .. })
+            {
+                let flag = self.tree.new_local();
+                self.cap_flags.push((repetition, flag));
+                let flags = [any, self.load(flag, repetition.span)?];
+                any = self.add(Expr::Binary(Binary::Max), &flags, repetition.span)?;
+            }
+        }
+        Ok(any)
+    }
+
     pub(super) fn bind_loop(&mut self, repetition: &'a ir::Loop, mut body: Id) -> Result<Id> {
         let span = repetition.span;
         let (mut carried, mut all_counters) = (Vec::new(), Vec::new());
@@ -56,11 +73,14 @@ impl<'a> Builder<'_, 'a> {
         let mut targets = results.clone();
         for counter in &counted {
             let added = self.tree.new_local();
-            let terms = [self.load(counter.initial, span)?, self.load(added, span)?];
-            let sum = self.add(Expr::Binary(Binary::Add), &terms, span)?;
+            let sum = self.counted(counter.initial, added, span)?;
             body = self.bind(smallvec![counter.local], sum, body)?;
             targets.push(added);
         }
+
+        let cap_flag = self.cap_flags.iter().find(|(own, _)| std::ptr::eq(*own, repetition));
+        targets.extend(cap_flag.map(|&(_, flag)| flag));
+        let tells_cap = cap_flag.is_some();
 
         let mut pending = Vec::new();
         let (turns, condition, index) = match repetition.turns {
@@ -104,13 +124,32 @@ impl<'a> Builder<'_, 'a> {
             reads.push(Arg::Local(count));
         }
         let state = state.iter().map(|var| var.local).collect();
-        let expr =
-            Expr::Loop(Box::new(Loop { turns, state, start, results, counters: counted.len() }));
+        let expr = Expr::Loop(Box::new(Loop {
+            turns,
+            state,
+            start,
+            results,
+            counters: counted.len(),
+            tells_cap,
+        }));
         let children: Vec<_> = [turn].into_iter().chain(condition).collect();
         let value = self.add_with_args(expr, &children, reads, span)?;
         self.tree.has_loop = true;
         let body = self.bind(targets, value, body)?;
         self.bind_all(pending, body)
+    }
+
+    /// A counter after its loop. It is worked out as `2 × initial + added - initial`, which overflows
+    /// for a start so large that the turns might have. The loop is then solved without counters.
+    fn counted(&mut self, initial: Local, added: Local, span: Span) -> Result<Id> {
+        let mut sum = self.load(initial, span)?;
+        for (op, local) in
+            [(Binary::Add, initial), (Binary::Add, added), (Binary::Subtract, initial)]
+        {
+            let term = self.load(local, span)?;
+            sum = self.add(Expr::Binary(op), &[sum, term], span)?;
+        }
+        Ok(sum)
     }
 
     /// The turns of a `for`, and the local that holds its first bound.

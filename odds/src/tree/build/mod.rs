@@ -53,6 +53,7 @@ impl Tree {
     }
 
     /// A tree that runs a selection only for its faults. An output is safe if it can only overflow.
+    /// Its result is whether a `while` of the top level stopped at its cap.
     pub fn of_faults<'a>(
         cx: &mut Context<'a>,
         scope: &Scope<'a>,
@@ -70,11 +71,14 @@ impl Tree {
                 }
             }
         }
-        // The value of an inner node is no item, so it runs as the result.
-        let result = match (&selection.values[..], has_output) {
-            (&[node], false) => builder.value(node)?,
-            _ => builder.constant(0, builder.cx.span)?,
-        };
+        // The value of an inner node is no item, so it runs before the result.
+        if let (&[node], false) = (&selection.values[..], has_output) {
+            let value = builder.value(node)?;
+            let never = builder.constant(0, ir[node].span)?;
+            let result = builder.bind(Locals::new(), value, never)?;
+            return builder.finish(selection, &[result], held);
+        }
+        let result = builder.any_cap(selection)?;
         builder.finish(selection, &[result], held)
     }
 }
@@ -87,12 +91,21 @@ struct Builder<'b, 'a> {
     asked: HashMap<Shelf, Vec<(Wanted, Local)>>,
     /// The shelf of each local that is to hold the entries of one.
     listed: HashMap<Local, Shelf>,
+    /// Loops that have to tell whether they were capped, and the local for that.
+    cap_flags: Vec<(&'a ir::Loop, Local)>,
 }
 
 impl<'b, 'a> Builder<'b, 'a> {
     fn new(cx: &'b mut Context<'a>, scope: &'b Scope<'a>) -> Self {
         let tree = Tree { locals: cx.ir.locals, ..Tree::default() };
-        Self { cx, scope, tree, asked: HashMap::default(), listed: HashMap::default() }
+        Self {
+            cx,
+            scope,
+            tree,
+            asked: HashMap::default(),
+            listed: HashMap::default(),
+            cap_flags: Vec::new(),
+        }
     }
 
     /// Puts the statements before some results. `held` has the outputs that run where they stand.
