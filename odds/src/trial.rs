@@ -204,7 +204,7 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
         let (told, failed) = (flags.get(&1).copied().unwrap_or(0.0), flags.failed);
         let capped = match kept {
             // A trial that has failed meets no later `given`, so what is left has to be subtracted.
-            Some(kept) if failed > 0.0 => told / kept + complement(solution.kept / kept),
+            Some(kept) if failed > 0.0 => told / kept + complement(flags.mass() / kept),
             Some(kept) => told / kept,
             None => told + failed,
         };

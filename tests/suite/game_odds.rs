@@ -173,6 +173,7 @@ fn a_loop_is_capped_whether_or_not_an_output_reads_it() {
         ("while d100 > 4 do end; 1", 0.96f64.powi(1001)),
         ("while d100 > 3 do end; given d6 > 1; 1", 0.97f64.powi(1001)),
         ("let @a = d4; if @a == 1 do while true do end end; given @a < 3; @a", 0.5),
+        ("given d6 > 1; var @a = d4; while @a < 3 do while @a == 1 do end; @a := 3 end; @a", 0.25),
         ("while d2 > 1 do end; 1", 0.0),
     ];
     for (source, capped) in cases {
