@@ -228,6 +228,7 @@ fn fractions_are_for_loops_that_cannot_reach_the_cap() {
     }
     for source in [
         "while d6 > 1 do end; 1",
+        "var @n = 1000; while true do let @_a = 1 / @n; @n -= 1 end; 1",
         "var @n = 0; while @n < 1001 do @n += 1 end; @n",
         "var @x = 0; var @y = 0; while @x != @y + 99 do @x += d20; @y += d20 end; @x",
     ] {

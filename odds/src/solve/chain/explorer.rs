@@ -201,13 +201,20 @@ impl<'r, 'a, W: Weight> Explorer<'r, 'a, W> {
         if let Some(&height) = self.graph.heights.get(&(stage, state)) {
             return if height <= turns_left { Ok(height) } else { Err(endless) };
         }
+        if stage == 0 && turns_left == 0 {
+            return if self.fan(cx, Hop::Cap, state)?.edges.is_empty() {
+                Ok(0)
+            } else {
+                Err(endless)
+            };
+        }
         cx.check_memory(LEVEL_MEMORY * depth)?;
         let next = (stage + 1) % self.stages();
         let (turns, mut height) = (u32::from(next == 0), 0);
         for edge in self.fan(cx, Hop::Stage(stage), state)?.edges {
             cx.spend(Steps(1))?;
             let to = self.graph.hops[Hop::Stage(stage).index()].edges[edge as usize].to as usize;
-            let turns_left = turns_left.checked_sub(turns).ok_or(endless)?;
+            let turns_left = turns_left - turns;
             height =
                 height.max(turns + recurse(|| self.height(cx, next, to, turns_left, depth + 1))?);
         }
