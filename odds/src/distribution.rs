@@ -75,9 +75,18 @@ fn moments<W>(kind: Kind, pmf: &[(i128, W)], chances: &[f64]) -> (f64, f64) {
     // Measured from the likeliest value, so that a large offset costs no digits.
     let likeliest = pmf.iter().zip(chances).max_by(|a, b| a.1.total_cmp(b.1));
     let mode = likeliest.map_or(0, |((key, _), _)| *key);
-    let offsets = || pmf.iter().map(|(key, _)| (key - mode) as f64).zip(chances);
+    // Converting 128 bits takes many times as long as converting 64.
+    let as_float =
+        |offset: i128| i64::try_from(offset).map_or_else(|_| wide(offset), |it| it as f64);
+    let offsets = || pmf.iter().map(|(key, _)| as_float(key - mode)).zip(chances);
     let shift: f64 = offsets().map(|(offset, chance)| offset * chance).sum();
     let variance: f64 = offsets().map(|(offset, chance)| (offset - shift).powi(2) * chance).sum();
     let unit = f64::from(kind.keys_per_unit());
-    ((mode as f64 + shift) / unit, variance / (unit * unit))
+    ((as_float(mode) + shift) / unit, variance / (unit * unit))
+}
+
+#[cold]
+#[inline(never)]
+fn wide(number: i128) -> f64 {
+    number as f64
 }

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use crate::Weight;
 use crate::budget::{Memory, Steps};
+use crate::weight::Factors;
 
 /// With this few weights on one side, a convolution is quicker term by term.
 const MAX_TERM_BY_TERM: usize = 2;
@@ -206,11 +207,11 @@ impl Weight for Fraction {
         mass.power(dice)
     }
 
-    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
+    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Factors<Self>, Self) {
         let over = Self::common_denominator([face, rest]);
         let [face, rest] = [face, rest].map(|weight| Self::new(weight.over(&over), over.clone()));
         let mut many = Self::new(&face.numerator + &rest.numerator, over).power(dice);
-        let (mut few, mut next) = (Vec::with_capacity(enough), Self::one());
+        let (mut few, mut next) = (Factors::with_capacity(enough), Self::one());
         // Horner's rule, for the ways in which too few show the face.
         let mut short = UBig::ZERO;
         for count in 0..enough {

@@ -42,7 +42,6 @@ pub(crate) fn of_program<'a, W: Weight>(
     scope: &Scope<'a>,
 ) -> Result<Odds<W>> {
     let ir = cx.ir;
-    let everything = |cx: &mut Context<'_>| scope.select(cx, 0..ir.items.len());
     let outputs = (0..ir.items.len()).filter(|&at| matches!(ir.items[at], Item::Output(_)));
     let outputs: Vec<_> = outputs.collect();
     let mut trial = Trial { scope, answers: Vec::new(), kept: None, memory: Memory::default() };
@@ -50,13 +49,13 @@ pub(crate) fn of_program<'a, W: Weight>(
         // A trial fails if any part of it does.
         Err(Refusal::Fails { fault, span, chance: Some(_) }) if outputs.len() > 1 => {
             cx.is_eager = false;
-            let all = everything(cx).and_then(|all| Tree::of_faults(cx, scope, &all, true));
+            let all = Tree::of_faults(cx, scope, &scope.whole_program(), true);
             let solution = all.and_then(|tree| solve::<f64>(cx, &tree));
             let chance = solution.ok().map(|solution| solution.results[0].failed);
             Err(Refusal::Fails { fault, span, chance })
         }
         Err(refusal) => Err(refusal),
-        Ok(()) => trial.finish(cx, everything),
+        Ok(()) => trial.finish(cx, || scope.whole_program()),
     }
 }
 
@@ -70,7 +69,7 @@ pub(crate) fn of_node<'a, W: Weight>(
     let mut trial = Trial { scope, answers: Vec::new(), kept: None, memory: Memory::default() };
     let marginals = trial.solve(cx, &selection)?;
     trial.record(cx, &[0], marginals)?;
-    trial.finish(cx, |_| Ok(selection))
+    trial.finish(cx, || selection)
 }
 
 struct Trial<'s, 'a, W> {
@@ -89,6 +88,11 @@ struct Group<'a> {
 
 impl<'a, W: Weight> Trial<'_, 'a, W> {
     fn solve_outputs(&mut self, cx: &mut Context<'a>, outputs: &[usize]) -> Result<()> {
+        if let [only] = *outputs {
+            // It is solved with every statement, so there is nothing to select.
+            let marginals = self.solve(cx, &self.scope.whole_program())?;
+            return self.record(cx, &[only], marginals);
+        }
         let groups = self.groups(cx, outputs)?;
         // Statements that no output needs can still fail, or reach the cap. Once is enough for them.
         let needed: BTreeSet<_> = groups.iter().flat_map(|one| &one.selection.items).collect();
@@ -176,12 +180,11 @@ impl<'a, W: Weight> Trial<'_, 'a, W> {
     fn finish(
         mut self,
         cx: &mut Context<'a>,
-        everything: impl FnOnce(&mut Context<'_>) -> Result<Selection<'a>>,
+        everything: impl FnOnce() -> Selection<'a>,
     ) -> Result<Odds<W>> {
         let mut capped = 0.0;
         if cx.reaches_cap {
-            let everything = everything(cx)?;
-            capped = self.capped(cx, &everything)?;
+            capped = self.capped(cx, &everything())?;
         }
         self.answers.sort_by_key(|(item, _)| *item);
         let outputs: Vec<_> = self.answers.into_iter().map(|(_, answer)| answer).collect();

@@ -3,7 +3,12 @@
 
 use std::fmt::Debug;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::budget::{Memory, Steps};
+
+/// One for each number of dice that show a face.
+pub type Factors<W> = SmallVec<[W; 4]>;
 
 pub trait Weight: Clone + Debug + PartialEq {
     /// Whether it is a fraction, of which nothing is ever rounded or cut off.
@@ -43,7 +48,7 @@ pub trait Weight: Clone + Debug + PartialEq {
     ///
     /// A float factor is a chance given the faces that remain, so it cannot overflow. A fraction
     /// leaves out the dice that show the rest until the walk ends, so it needs no division.
-    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self);
+    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Factors<Self>, Self);
 
     /// The factor that ends a walk, in which `dice` dice are left to show faces that weigh `mass`.
     fn walk_end(mass: &Self, dice: usize) -> Self;
@@ -149,11 +154,20 @@ impl Weight for f64 {
             return out;
         }
         let used = significant(long);
-        for (at, &scale) in short.iter().enumerate().filter(|(_, scale)| !scale.is_zero()) {
-            out[at + used.start..]
-                .iter_mut()
-                .zip(&long[used.clone()])
-                .for_each(|(sum, weight)| *sum += scale * weight);
+        let (first, long) = (used.start, &long[used]);
+        // Four rows at a time load and store each sum a quarter as often.
+        let (fours, rest) = short.as_chunks::<4>();
+        let fours = if long.len() >= MIN_BLOCKED_LEN { fours } else { &[] };
+        let rest = if fours.is_empty() { short } else { rest };
+        for (at, scales) in (first..).step_by(4).zip(fours) {
+            add_four_rows(
+                &mut out[at..],
+                scales.map(|it| if it.is_zero() { 0.0 } else { it }),
+                long,
+            );
+        }
+        for (at, &scale) in (first + 4 * fours.len()..).zip(rest).filter(|(_, it)| !it.is_zero()) {
+            out[at..].iter_mut().zip(long).for_each(|(sum, weight)| *sum += scale * weight);
         }
         out
     }
@@ -166,16 +180,16 @@ impl Weight for f64 {
         1.0
     }
 
-    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Vec<Self>, Self) {
+    fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Factors<Self>, Self) {
         // Where all the chances that remain have underflowed, they have no ratio. Any outcome will
         // do, since the walk gets this far with no chance either.
         if face + rest == 0.0 {
-            return (vec![0.0; enough], 1.0);
+            return (smallvec![0.0; enough], 1.0);
         }
         // These are binomial chances. They are found outwards from the likeliest count, so that
         // only what is negligible underflows, and are scaled to add up to 1 afterwards.
         let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
-        let (mut few, mut many) = (vec![0.0; enough], 0.0);
+        let (mut few, mut many): (Factors<f64>, _) = (smallvec![0.0; enough], 0.0);
         let mut record =
             |count: usize, weight: f64| *few.get_mut(count).unwrap_or(&mut many) += weight;
         record(mode, 1.0);
@@ -196,7 +210,8 @@ impl Weight for f64 {
             }
         }
         let total = few.iter().sum::<f64>() + many;
-        (few.into_iter().map(|weight| weight / total).collect(), many / total)
+        few.iter_mut().for_each(|weight| *weight /= total);
+        (few, many / total)
     }
 }
 
@@ -205,6 +220,26 @@ impl Weight for f64 {
 pub(crate) fn complement(chance: f64) -> f64 {
     const ROUNDING: f64 = 1e-13;
     if 1.0 - chance > ROUNDING { 1.0 - chance } else { 0.0 }
+}
+
+/// With fewer weights than this, the ends of four rows cost more than their middle saves.
+const MIN_BLOCKED_LEN: usize = 16;
+
+/// Adds some weights four times, each time by its own scale and one place further on.
+fn add_four_rows(out: &mut [f64], scales: [f64; 4], weights: &[f64]) {
+    if scales == [0.0; 4] {
+        return;
+    }
+    let ([a, b, c, d], len) = (scales, weights.len());
+    let rows = weights[3..].iter().zip(&weights[2..]).zip(&weights[1..]).zip(weights);
+    for (sum, (((w, x), y), z)) in out[3..].iter_mut().zip(rows) {
+        *sum += (a * w + b * x) + (c * y + d * z);
+    }
+    for (row, scale) in scales.into_iter().enumerate() {
+        for at in (0..3 - row).chain(len - row..len) {
+            out[row + at] += scale * weights[at];
+        }
+    }
 }
 
 fn shorter_first<'a>(a: &'a [f64], b: &'a [f64]) -> (&'a [f64], &'a [f64]) {

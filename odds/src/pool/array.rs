@@ -1,9 +1,11 @@
 //! The chances of whole numbers that lie close together, in an array.
 
-use dicevm_compiler::ir::Word;
+use dicevm_compiler::ir::{End, Word};
 
+use super::sums::negligible_len;
 use crate::Weight;
 use crate::budget::Memory;
+use crate::context::{Context, Result};
 use crate::dist::Dist;
 
 /// An array is used if it has at most this many places for each value.
@@ -38,6 +40,32 @@ impl<W: Weight> Array<W> {
     /// The size of a typical weight.
     pub fn weight_memory(&self) -> Memory {
         self.chances.last().map_or(Memory::WORD, W::memory)
+    }
+
+    /// The sum of two independent numbers.
+    pub fn plus(&self, cx: &mut Context<'_>, other: &Self) -> Result<Self> {
+        if self.chances.is_empty() || other.chances.is_empty() {
+            return Ok(Self { low: 0, chances: Vec::new() });
+        }
+        let weight = Memory::WORD + self.weight_memory() + other.weight_memory();
+        cx.check_memory(weight * (self.chances.len() + other.chances.len()))?;
+        cx.spend(W::convolve_cost(&self.chances, &other.chances))?;
+        Ok(Self { low: self.low + other.low, chances: W::convolve(&self.chances, &other.chances) })
+    }
+
+    /// Leaves out what is negligible at one end.
+    pub fn cut_tail(&mut self, cx: &mut Context<'_>, end: End) {
+        match end {
+            End::Highest => {
+                let len = negligible_len(cx, self.chances.iter().rev());
+                self.chances.truncate(self.chances.len() - len);
+            }
+            End::Lowest => {
+                let len = negligible_len(cx, self.chances.iter());
+                self.chances.drain(..len);
+                self.low += len as Word;
+            }
+        }
     }
 
     /// Each number `shift` higher, and `factor` times as likely.

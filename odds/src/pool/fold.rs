@@ -137,7 +137,8 @@ impl<W: Weight> Fold<W> for Summing {
         let (first, extra) = (worths(&cascade.first), worths(&cascade.extra));
         let one = series::sum(cx, first, add, &extra, cascade.cap)?;
         let all = sums::of_many(cx, &one, add, count)?;
-        sums::of_two(cx, &sums, add, &all)
+        let is_first = matches!(&sums.items[..], [(0, chance)] if *chance == W::one());
+        if is_first { Ok(all) } else { sums::of_two(cx, &sums, add, &all) }
     }
 }
 

@@ -3,7 +3,7 @@
 //! Every sum that goes on meets the same odds of ending. So all that are ever open are gathered in
 //! one array, and the faces that end are added to that just once.
 
-use dicevm_compiler::ir::{Binary, Word};
+use dicevm_compiler::ir::{Binary, End, Word};
 
 use super::array::{Array, suits_array};
 use super::loops::{self, Turn};
@@ -44,11 +44,10 @@ pub(super) fn sum<W: Weight>(
     let mut open = Array::of(&first.goes_on);
     let mut ever_open = open.clone();
     for turn in 1..=cap {
-        cx.spend(W::convolve_cost(&open.chances, &step.chances))?;
-        open =
-            Array { low: open.low + step.low, chances: W::convolve(&open.chances, &step.chances) };
+        open = open.plus(cx, &step)?;
         if cap >= cx.ir.limits.iterations {
-            cut_tails(cx, &mut open);
+            open.cut_tail(cx, End::Highest);
+            open.cut_tail(cx, End::Lowest);
         }
         if open.chances.is_empty() {
             break;
@@ -63,12 +62,4 @@ pub(super) fn sum<W: Weight>(
     }
     let ended = sums::of_two(cx, &ever_open.into_dist(), op, &extra.ends)?;
     Ok(ended.plus(first.ends).plus(open.into_dist()))
-}
-
-fn cut_tails<W: Weight>(cx: &mut Context<'_>, sums: &mut Array<W>) {
-    let high = sums::cut_tail(cx, sums.chances.iter().rev());
-    sums.chances.truncate(sums.chances.len() - high);
-    let low = sums::cut_tail(cx, sums.chances.iter());
-    sums.chances.drain(..low);
-    sums.low += low as Word;
 }

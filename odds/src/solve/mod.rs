@@ -50,6 +50,11 @@ pub(crate) fn solve<W: Weight>(cx: &mut Context<'_>, tree: &Tree) -> Result<Solu
     cx.spend(Steps(solver.values.len() / 256))?;
     let root = &tree[tree.root];
     let Expr::Block(block) = &root.expr else { return Err(Refusal::Invalid) };
+    if let (&[only], true) = (&root.children[..], block.targets.is_empty()) {
+        // Most rolls are one expression, which needs no cases.
+        let odds = solver.odds(cx, only)?;
+        return Ok(Solution { results: vec![Rc::unwrap_or_clone(odds)], kept: W::one() });
+    }
     let cases = solver.cases(cx, root, block)?;
     let results = root.children[block.targets.len()..].iter();
     let results = results.map(|&result| solver.mix_cases(cx, &cases, result));

@@ -75,6 +75,13 @@ impl<'a> Scope<'a> {
         Self { ir, items, inputs, givens, in_blocks: OnceCell::new() }
     }
 
+    pub fn whole_program(&self) -> Selection<'a> {
+        let mut selection = Selection::default();
+        selection.items.extend(0..self.ir.items.len());
+        selection.values.extend(self.ir.outputs().map(|output| output.value));
+        selection
+    }
+
     /// Some items, every `given`, and all the items that those need.
     pub fn select(
         &self,

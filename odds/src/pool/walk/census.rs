@@ -14,6 +14,7 @@ use crate::dist::{Dist, Measured, Mixture};
 use crate::pool::Entry;
 use crate::pool::die::Cascade;
 use crate::pool::fold::Fold;
+use crate::pool::sums::by_doubling;
 use crate::table::{Row, Table};
 
 /// A count that is this much less likely than a cut tail is cut with it.
@@ -63,14 +64,7 @@ impl<W: Weight> Kinds<W> {
             let truncated_before = cx.truncated;
             let one = self.push_cascade(cx, &Fold::<W>::start(self), die)?;
             let (one, may_cut) = (Table::of(&one, self.0.len()), cx.truncated > truncated_before);
-            // Each bit of the count doubles the dice, and a set bit adds one more.
-            let mut all = one.clone();
-            for bit in (0..count.ilog2()).rev() {
-                all = sums(cx, &all, &all, may_cut)?;
-                if count >> bit & 1 == 1 {
-                    all = sums(cx, &all, &one, may_cut)?;
-                }
-            }
+            let all = by_doubling(cx, &one, *count, |cx, a, b| sums(cx, a, b, may_cut), |_, _| {})?;
             counts = sums(cx, &counts, &all, may_cut)?;
         }
         Ok(counts)

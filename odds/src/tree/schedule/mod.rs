@@ -68,6 +68,9 @@ impl Scheduler<'_, '_> {
     }
 
     fn arrange(&mut self, id: Id, targets: Vec<Target>, cases: Cases) -> Result<()> {
+        if targets.is_empty() && cases == Cases::OwnLocals {
+            return Ok(());
+        }
         let children = self.tree[id].children.clone();
         let (values, results) = children.split_at(targets.len());
         let mut steps: Vec<_> = targets
