@@ -64,7 +64,7 @@ fn keystrokes(program: &Path) {
 
 fn cancelled_hovers(program: &Path) {
     heading(&["240 heavy hovers", "ms until free", "peak MiB", "threads"].map(String::from));
-    let text: String = (0..240).map(|line| format!("{}d100u\n", 20 + line % 60)).collect();
+    let text: String = (0..240).map(|line| format!("{}d100uo\n", 20 + line % 60)).collect();
     for pause in [0, 1000] {
         let mut server = Server::start(program, &format!("{text}d6\n"));
         let free = server.hover_and_cancel(240, Duration::from_millis(pause));

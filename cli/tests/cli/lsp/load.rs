@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn heavy_odds_delay_nothing_and_are_dropped_by_an_edit() {
     let mut editor = Editor::plain();
-    editor.open(&format!("d2\n{}", "90d100u\n".repeat(300)));
+    editor.open(&format!("d2\n{}", "100d100u\n".repeat(300)));
     let range =
         json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 999, "character": 0 } });
     (10..20).for_each(|id| {
@@ -94,7 +94,7 @@ fn a_request_on_a_small_text_is_answered_for_that_text() {
 fn any_number_of_heavy_requests_can_be_cancelled() {
     const HOVERS: u32 = 1000;
     let mut editor = Editor::plain();
-    editor.open("90d100u\nd2");
+    editor.open("100d100u\nd2");
     (0..HOVERS).for_each(|id| editor.request(id, "textDocument/hover", at(0, 1)));
     editor.request(HOVERS, "textDocument/documentSymbol", at(0, 0));
     let mut replies = Vec::new();
