@@ -81,7 +81,7 @@ fn the_odds_match_every_sequence_of_faces() {
             .as_ref()
             .map_or(DidNotCompile, odds_match_brute_force)
     })
-    .assert_at_least(30, &[Agreed]);
+    .assert_at_least(60, &[Agreed]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn simulations_fit_the_odds() {
         NotVectorised => scalar_fits_odds(subject, CHEAP_ODDS, 2000),
         verdict => verdict,
     };
-    survey(400, |generator| generator.game(), check).assert_at_least(30, &[Agreed]);
+    survey(400, |generator| generator.game(), check).assert_at_least(75, &[Agreed]);
 }
 
 #[test]
