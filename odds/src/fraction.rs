@@ -15,8 +15,16 @@ use crate::weight::Factors;
 const MAX_TERM_BY_TERM: usize = 2;
 
 /// Primes in ascending order, each with its exponent.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 struct Powers(SmallVec<[(u32, u32); 2]>);
+
+impl Clone for Powers {
+    /// Every product copies these, and a `SmallVec` would clone them one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Powers {
     fn of(mut number: u64) -> Self {
@@ -35,8 +43,8 @@ impl Powers {
         Self(powers)
     }
 
-    fn merged(&self, other: &Self, merge: fn(u32, u32) -> u32) -> Self {
-        let mut powers = self.0.clone();
+    fn merged(&self, other: &Self, merge: impl Fn(u32, u32) -> u32) -> Self {
+        let Self(mut powers) = self.clone();
         for &(prime, exponent) in &other.0 {
             match powers.binary_search_by_key(&prime, |&(prime, _)| prime) {
                 Ok(at) => powers[at].1 = merge(powers[at].1, exponent),
