@@ -3,7 +3,7 @@
 
 use std::fmt::Debug;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::budget::{Memory, Steps};
 
@@ -44,7 +44,7 @@ pub trait Weight: Clone + Debug + PartialEq {
 
     /// One step of that walk, where each of `dice` dice shows either this face or one of the
     /// `rest`. It gives a factor for each of 0 to `enough - 1` dice showing the face, and one for
-    /// `enough` or more, which ends the walk.
+    /// `enough` or more, which ends the walk. There are at least `enough` dice.
     ///
     /// A float factor is a chance given the faces that remain, so it cannot overflow. A fraction
     /// leaves out the dice that show the rest until the walk ends, so it needs no division.
@@ -180,22 +180,29 @@ impl Weight for f64 {
         1.0
     }
 
+    #[inline]
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Factors<Self>, Self) {
-        // Where all the chances that remain have underflowed, they have no ratio. Any outcome will
-        // do, since the walk gets this far with no chance either.
-        if face + rest == 0.0 {
-            return (smallvec![0.0; enough], 1.0);
+        // Every die shows the last face. Where all the chances that remain have underflowed, any
+        // outcome will do, since the walk gets this far with no chance either.
+        if *rest == 0.0 {
+            return (Factors::from_elem(0.0, enough), 1.0);
         }
         // These are binomial chances. They are found outwards from the likeliest count, so that
         // only what is negligible underflows, and are scaled to add up to 1 afterwards.
         let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
-        let (mut few, mut many): (Factors<f64>, _) = (smallvec![0.0; enough], 0.0);
-        let mut record =
-            |count: usize, weight: f64| *few.get_mut(count).unwrap_or(&mut many) += weight;
+        let (mut few, mut many, mut total) = (Factors::from_elem(0.0, enough), 0.0, 0.0);
+        let slots = few.as_mut_slice();
+        let mut record = |count: usize, weight: f64| {
+            match slots.get_mut(count) {
+                Some(slot) => *slot = weight,
+                None => many += weight,
+            }
+            total += weight;
+        };
         record(mode, 1.0);
         let mut weight = 1.0;
         for count in mode + 1..=dice {
-            weight = weight * (dice - count + 1) as f64 / count as f64 * (face / rest);
+            weight *= (dice - count + 1) as f64 / count as f64 * (face / rest);
             record(count, weight);
             if weight.is_zero() {
                 break;
@@ -203,13 +210,12 @@ impl Weight for f64 {
         }
         let mut weight = 1.0;
         for count in (0..mode).rev() {
-            weight = weight * (count + 1) as f64 / (dice - count) as f64 * (rest / face);
+            weight *= (count + 1) as f64 / (dice - count) as f64 * (rest / face);
             record(count, weight);
             if weight.is_zero() {
                 break;
             }
         }
-        let total = few.iter().sum::<f64>() + many;
         few.iter_mut().for_each(|weight| *weight /= total);
         (few, many / total)
     }

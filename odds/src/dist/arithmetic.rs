@@ -168,11 +168,12 @@ impl<W: Weight> Dist<Word, W> {
     /// From the chances of `low` and the numbers after it. The first and the last must be possible,
     /// and are kept even if their chances have underflowed.
     pub fn from_dense(low: Word, weights: Vec<W>) -> Self {
-        let last = weights.len() - 1;
+        let (mut items, last) = (Vec::with_capacity(weights.len()), weights.len() - 1);
         let kept = weights
             .into_iter()
             .enumerate()
             .filter(|(at, weight)| !weight.is_zero() || *at == 0 || *at == last);
-        Self { items: kept.map(|(at, weight)| (low + at as Word, weight)).collect(), failed: 0.0 }
+        items.extend(kept.map(|(at, weight)| (low + at as Word, weight)));
+        Self { items, failed: 0.0 }
     }
 }

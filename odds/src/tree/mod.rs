@@ -26,6 +26,7 @@ mod scope;
 use dicevm_compiler::Span;
 use dicevm_compiler::ir::{Binary, Keys, Local, Unary, Word};
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 pub(crate) use self::node::*;
 pub(crate) use self::scope::{Scope, Selection};
@@ -76,7 +77,7 @@ impl Tree {
         let id = self.nodes.len();
         cx.spend(NODE_STEPS)?;
         cx.check_memory(NODE_MEMORY * id)?;
-        let (children, free) = (children.into(), Locals::new());
+        let (children, free) = (SmallVec::from_slice(children), Locals::new());
         let (is_random, may_fail) = (false, false);
         self.nodes.push(Node { expr, children, span, reads, free, is_random, may_fail });
         self.nodes[id].may_fail = self.may_fail_itself(id);
@@ -88,20 +89,25 @@ impl Tree {
     fn update(&mut self, cx: &mut Context<'_>, id: Id) -> Result<()> {
         let node = &self[id];
         let children = || node.children.iter().map(|&child| &self[child]);
-        let mut free = Locals::new();
-        children().for_each(|child| free.extend_from_slice(&child.free));
-        cx.spend(Steps(4 + free.len() + node.children.len()))?;
-        let mut bound = Self::bound_by(&node.expr);
-        bound.sort_unstable();
-        free.retain(|local| bound.binary_search(local).is_err());
-        free.extend_from_slice(&node.reads);
-        free.sort_unstable();
-        free.dedup();
+        let uses: usize = children().map(|child| child.free.len()).sum();
+        cx.spend(Steps(4 + uses + node.children.len()))?;
+        let free = if uses + node.reads.len() == 0 { Locals::new() } else { self.free_in(node) };
         let is_random = self.is_random_itself(node) || children().any(|child| child.is_random);
         let may_fail = node.may_fail || children().any(|child| child.may_fail);
         let node = &mut self.nodes[id];
         (node.free, node.is_random, node.may_fail) = (free, is_random, may_fail);
         Ok(())
+    }
+
+    fn free_in(&self, node: &Node) -> Locals {
+        let mut bound = Self::bound_by(&node.expr);
+        bound.sort_unstable();
+        let uses = node.children.iter().flat_map(|&child| &self[child].free);
+        let unbound = uses.filter(|local| bound.binary_search(local).is_err());
+        let mut free: Locals = unbound.chain(&node.reads).copied().collect();
+        free.sort_unstable();
+        free.dedup();
+        free
     }
 
     /// The locals that a node binds for its children.

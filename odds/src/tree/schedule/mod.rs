@@ -60,7 +60,8 @@ impl Scheduler<'_, '_> {
             self.arrange(id, targets, cases)?;
         }
         let is_loop = matches!(self.tree[id].expr, Expr::Loop(_));
-        for (at, child) in self.tree[id].children.clone().into_iter().enumerate() {
+        for at in 0..self.tree[id].children.len() {
+            let child = self.tree[id].children[at];
             let cases = if is_loop && at == 0 { Cases::AllLocals } else { Cases::OwnLocals };
             recurse(|| self.visit(child, cases))?;
         }
