@@ -44,7 +44,7 @@ pub(crate) fn of_program<'a, W: Weight>(
     let ir = cx.ir;
     let outputs = (0..ir.items.len()).filter(|&at| matches!(ir.items[at], Item::Output(_)));
     let outputs: Vec<_> = outputs.collect();
-    let mut trial = Trial { scope, answers: Vec::new(), kept: None, memory: Memory::default() };
+    let mut trial = Trial::new(scope, outputs.len());
     match trial.solve_outputs(cx, &outputs) {
         // A trial fails if any part of it does.
         Err(Refusal::Fails { fault, span, chance: Some(_) }) if outputs.len() > 1 => {
@@ -66,7 +66,7 @@ pub(crate) fn of_node<'a, W: Weight>(
 ) -> Result<Odds<W>> {
     cx.span = cx.ir[node].span;
     let selection = scope.select_node(cx, node)?;
-    let mut trial = Trial { scope, answers: Vec::new(), kept: None, memory: Memory::default() };
+    let mut trial = Trial::new(scope, 1);
     let marginals = trial.solve(cx, &selection)?;
     trial.record(cx, &[0], marginals)?;
     trial.finish(cx, || selection)
@@ -86,7 +86,11 @@ struct Group<'a> {
     selection: Selection<'a>,
 }
 
-impl<'a, W: Weight> Trial<'_, 'a, W> {
+impl<'s, 'a, W: Weight> Trial<'s, 'a, W> {
+    fn new(scope: &'s Scope<'a>, outputs: usize) -> Self {
+        Self { scope, answers: Vec::with_capacity(outputs), kept: None, memory: Memory::default() }
+    }
+
     fn solve_outputs(&mut self, cx: &mut Context<'a>, outputs: &[usize]) -> Result<()> {
         if let [only] = *outputs {
             // It is solved with every statement, so there is nothing to select.

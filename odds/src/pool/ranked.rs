@@ -155,7 +155,10 @@ struct Sums<W> {
 
 impl<W: Weight> Sums<W> {
     fn new(len: usize) -> Self {
-        Self { chances: vec![W::zero(); len], used: 0..0 }
+        // For a few floats, `vec!` asks for zeroed memory, which is slower than filling it.
+        let mut chances = Vec::new();
+        chances.resize(len, W::zero());
+        Self { chances, used: 0..0 }
     }
 
     fn scale(&mut self, factor: &W) {
