@@ -182,8 +182,8 @@ impl Weight for f64 {
 
     #[inline]
     fn walk_step(dice: usize, face: &Self, rest: &Self, enough: usize) -> (Factors<Self>, Self) {
-        // Every die shows the last face. Where all the chances that remain have underflowed, any
-        // outcome will do, since the walk gets this far with no chance either.
+        // With no other face left, every die shows this one. If its chance has underflowed too,
+        // any outcome will do, since the walk then gets this far with no chance.
         if *rest == 0.0 {
             return (Factors::from_elem(0.0, enough), 1.0);
         }

@@ -168,7 +168,8 @@ impl<W: Weight> Dist<Word, W> {
     /// From the chances of `low` and the numbers after it. The first and the last must be possible,
     /// and are kept even if their chances have underflowed.
     pub fn from_dense(low: Word, weights: Vec<W>) -> Self {
-        let (mut items, last) = (Vec::with_capacity(weights.len()), weights.len() - 1);
+        let last = weights.len() - 1;
+        let mut items = Vec::with_capacity(weights.len());
         let kept = weights
             .into_iter()
             .enumerate()

@@ -146,7 +146,8 @@ fn chances_from_each<W: Weight>(faces: &[Face<'_, W>]) -> Vec<W> {
     chances
 }
 
-/// The chance of each sum, in an array.
+/// The chance of each sum. It has its full size from the start, which makes this walk quicker than
+/// with an [`Array`](super::array::Array), which grows.
 struct Sums<W> {
     chances: Vec<W>,
     /// All the others are 0.

@@ -89,9 +89,11 @@ impl Tree {
     fn update(&mut self, cx: &mut Context<'_>, id: Id) -> Result<()> {
         let node = &self[id];
         let children = || node.children.iter().map(|&child| &self[child]);
-        let uses: usize = children().map(|child| child.free.len()).sum();
-        cx.spend(Steps(4 + uses + node.children.len()))?;
-        let free = if uses + node.reads.len() == 0 { Locals::new() } else { self.free_in(node) };
+        let free_in_children: usize = children().map(|child| child.free.len()).sum();
+        cx.spend(Steps(4 + free_in_children + node.children.len()))?;
+        // Most nodes of a small roll read no local, and it is quicker not to look.
+        let reads_nothing = free_in_children == 0 && node.reads.is_empty();
+        let free = if reads_nothing { Locals::new() } else { self.free_locals(node) };
         let is_random = self.is_random_itself(node) || children().any(|child| child.is_random);
         let may_fail = node.may_fail || children().any(|child| child.may_fail);
         let node = &mut self.nodes[id];
@@ -99,7 +101,8 @@ impl Tree {
         Ok(())
     }
 
-    fn free_in(&self, node: &Node) -> Locals {
+    /// What a node reads itself, and what its children read that it does not bind.
+    fn free_locals(&self, node: &Node) -> Locals {
         let mut bound = Self::bound_by(&node.expr);
         bound.sort_unstable();
         let uses = node.children.iter().flat_map(|&child| &self[child].free);
