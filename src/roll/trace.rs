@@ -1,6 +1,6 @@
 //! Draws each step of a roll as a line in plain words.
 
-use dicevm_compiler::ir::{Arg, Binary, Modifier, Query, Unary};
+use dicevm_compiler::ir::{Act, Arg, Binary, Modifier, Query, Unary};
 use dicevm_compiler::outline::DieStyle;
 use dicevm_compiler::text::{one_line, quoted, shortened, title};
 use dicevm_vm::{Op, Value};
@@ -113,7 +113,10 @@ fn row_line(row: &RowTest, branch: &Executed<'_>, source: &str) -> String {
 /// What a modifier does, unless that would mean nothing to a reader.
 fn action(modifier: &Modifier, written: &str) -> Option<String> {
     match modifier {
-        Modifier::Widen => None,
+        Modifier::Widen | Modifier::Pick(_) => None,
+        Modifier::Act(act) => Some(format!("{} {written}", verb(*act))),
+        Modifier::Quota(rule) if rule.adds_dice => Some(format!("explode {written}")),
+        Modifier::Quota(_) => Some(format!("reroll {written}")),
         Modifier::Sort(_) => Some("sort".into()),
         Modifier::Adjust(..) => Some("change each entry".into()),
         Modifier::Min(_)
@@ -128,6 +131,14 @@ fn action(modifier: &Modifier, written: &str) -> Option<String> {
     }
 }
 
+fn verb(act: Act) -> &'static str {
+    match act {
+        Act::Keep | Act::Drop => "select",
+        Act::Reroll(_) => "reroll",
+        Act::Explode(_) | Act::AddOne => "explode",
+    }
+}
+
 fn operation(op: Binary, a: &str, b: &str) -> String {
     let symbol = match op {
         Binary::Add | Binary::AddReal => "+",
@@ -135,9 +146,10 @@ fn operation(op: Binary, a: &str, b: &str) -> String {
         Binary::Multiply | Binary::MultiplyReal => "*",
         Binary::Divide | Binary::DivideReal => "/",
         Binary::Remainder | Binary::RemainderReal => "%",
+        Binary::TruncRemainder | Binary::TruncRemainderReal | Binary::ModuloReal => "%",
         Binary::Power | Binary::PowerReal => "^",
         Binary::Compare(compare) => return format!("({a} {} {b})", compare.symbol()),
-        Binary::FloorDivide => return format!("floor({a} / {b})"),
+        Binary::FloorDivide | Binary::FloorDivideReal => return format!("floor({a} / {b})"),
         Binary::CeilDivide => return format!("ceil({a} / {b})"),
         Binary::Min => return format!("min({a}, {b})"),
         Binary::Max => return format!("max({a}, {b})"),

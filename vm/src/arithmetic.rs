@@ -23,6 +23,11 @@ pub enum Unary {
     Sin,
     Cos,
     Tan,
+    /// Rounds towards zero.
+    Trunc,
+    Cbrt,
+    Log2,
+    Log10,
 }
 
 /// An operator on two words. Those that end in `Real` take and give reals.
@@ -47,6 +52,14 @@ pub enum Binary {
     Min,
     Max,
     Compare(Compare),
+    /// Takes the dividend's sign.
+    TruncRemainder,
+    /// The same, as C's `fmod` gives it.
+    TruncRemainderReal,
+    /// Python's `%`, which is exact in binary: `1 % 0.1` is nearly 0.1.
+    ModuloReal,
+    /// Python's `//`, which agrees with its `%`: `1 // 0.1` is 9.
+    FloorDivideReal,
 }
 
 /// A relation between two words of one kind.
@@ -67,6 +80,7 @@ impl Unary {
         match self {
             Negate | Abs | Sign | Not | ToReal => false,
             ToWhole | Floor | Ceil | Round | Sqrt | Exp | Log | Sin | Cos | Tan => true,
+            Trunc | Cbrt | Log2 | Log10 => true,
         }
     }
 
@@ -86,11 +100,15 @@ impl Unary {
             Self::Round => whole(real.round()),
             Self::Sqrt => checked_real(real.sqrt()),
             Self::Exp => checked_real(libm::exp(real)),
-            Self::Log if real == 0.0 => Err(Fault::NotReal),
+            Self::Log | Self::Log2 | Self::Log10 if real == 0.0 => Err(Fault::NotReal),
             Self::Log => checked_real(libm::log(real)),
             Self::Sin => checked_real(libm::sin(real)),
             Self::Cos => checked_real(libm::cos(real)),
             Self::Tan => checked_real(libm::tan(real)),
+            Self::Trunc => whole(real.trunc()),
+            Self::Cbrt => checked_real(libm::cbrt(real)),
+            Self::Log2 => checked_real(libm::log2(real)),
+            Self::Log10 => checked_real(libm::log10(real)),
         }
     }
 }
@@ -101,8 +119,9 @@ impl Binary {
         use Binary::*;
         match self {
             AddReal | SubtractReal | MultiplyReal | DivideReal | RemainderReal | PowerReal => true,
+            TruncRemainderReal | ModuloReal | FloorDivideReal => true,
             Add | Subtract | Multiply | Divide | FloorDivide | CeilDivide | Remainder | Power
-            | Min | Max | Compare(_) => false,
+            | Min | Max | Compare(_) | TruncRemainder => false,
         }
     }
 
@@ -111,6 +130,7 @@ impl Binary {
     pub fn divides(self) -> bool {
         use Binary::*;
         matches!(self, Divide | FloorDivide | CeilDivide | Remainder | DivideReal | RemainderReal)
+            || matches!(self, TruncRemainder | TruncRemainderReal | ModuloReal | FloorDivideReal)
     }
 
     #[inline]
@@ -143,6 +163,11 @@ impl Binary {
             Self::Min => Ok(a.min(b)),
             Self::Max => Ok(a.max(b)),
             Self::Compare(compare) => Ok(compare.holds(a, b).into()),
+            Self::TruncRemainder => Ok(a.wrapping_rem(b)),
+            Self::TruncRemainderReal => real(libm::fmod),
+            Self::ModuloReal => real(modulo),
+            // The quotient is whole but for a rounding error.
+            Self::FloorDivideReal => real(|x, y| ((x - modulo(x, y)) / y).round()),
         }
     }
 }
@@ -210,6 +235,12 @@ pub fn checked_real(real: f64) -> Result<Word, Fault> {
 /// A real with no fraction as an integer, if it is in range.
 fn whole(real: f64) -> Result<Word, Fault> {
     checked_real(real).map(|_| real as i64)
+}
+
+/// The exact remainder that has the divisor's sign.
+fn modulo(dividend: f64, divisor: f64) -> f64 {
+    let rest = libm::fmod(dividend, divisor);
+    if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
 }
 
 fn power(base: i64, exponent: i64) -> Result<Word, Fault> {

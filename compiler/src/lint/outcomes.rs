@@ -315,6 +315,9 @@ impl Walk<'_, '_> {
                 | Modifier::Implode(_)
                 | Modifier::Reroll(_)
                 | Modifier::Unique(_)
+                | Modifier::Pick(_)
+                | Modifier::Act(_)
+                | Modifier::Quota(_)
                 | Modifier::Widen
                 | Modifier::Adjust(..) => return None,
             }

@@ -107,6 +107,7 @@ impl Linter<'_> {
             | Modifier::Reroll(_)
             | Modifier::Target(_)
             | Modifier::Sort(_) => known.values.clone(),
+            Modifier::Pick(_) | Modifier::Act(_) | Modifier::Quota(_) => return None,
             Modifier::Widen | Modifier::Adjust(..) => return None,
         })
     }

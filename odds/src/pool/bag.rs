@@ -6,7 +6,7 @@ use dicevm_compiler::ir::{Binary, Fault, Modifier, Query, Select, Window, Word, 
 use smallvec::SmallVec;
 
 use super::query::{Form, Valuation, counted_ranks};
-use super::{Answer, Entry, selection, walk};
+use super::{Answer, Entry, joint, selection, walk};
 
 type Selects = SmallVec<[Select<Word>; 4]>;
 
@@ -62,7 +62,7 @@ impl Bag {
     /// Runs modifiers that draw nothing.
     pub fn modify(&mut self, modifiers: &[Modifier<Word>]) -> Result<(), Fault> {
         // Keeps and drops wait for the next change of values, since a run is settled as a whole.
-        let mut waiting = Selects::new();
+        let (mut waiting, mut picks) = (Selects::new(), Vec::new());
         for &modifier in modifiers {
             match modifier {
                 Modifier::Select(select) => waiting.push(select),
@@ -74,7 +74,15 @@ impl Bag {
                     self.settled(&mut waiting).adjust(Binary::Min, ceiling)?
                 }
                 Modifier::Adjust(op, by) => self.settled(&mut waiting).adjust(op, by)?,
+                Modifier::Pick(selector) => picks.push(selector),
+                Modifier::Act(act) => {
+                    let entries = &mut self.settled(&mut waiting).entries;
+                    for at in joint::chosen(entries, &std::mem::take(&mut picks), act) {
+                        entries[at].dropped = true;
+                    }
+                }
                 Modifier::Explode(_)
+                | Modifier::Quota(_)
                 | Modifier::Implode(_)
                 | Modifier::Reroll(_)
                 | Modifier::Unique(_) => unreachable!("the tree lets only a term draw"),

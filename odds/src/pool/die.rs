@@ -12,12 +12,13 @@
 //! max3   1:1 2:5 3:5     3:5              1:1 2:1 3:1     3:1
 //! ```
 
-use dicevm_compiler::ir::{Binary, Explode, Modifier, Redraw, Word, encode};
+use dicevm_compiler::ir::{Act, Band, Binary, Cap, Explode, Modifier, Redraw, Test, Word, encode};
 
 use super::loops::{Turn, redrawn};
 use super::phase::Phase;
 use super::{Entry, series};
 use crate::Weight;
+use crate::budget::Steps;
 use crate::context::{Context, Result};
 use crate::dist::{Dist, Mixture};
 
@@ -44,6 +45,7 @@ impl<W: Weight> Cascade<W> {
     ) -> Result<Self> {
         let mut cascade = Self::single(die);
         let mut faces = Faces { integers: faces, real: phase.starts_real };
+        let mut picks = Vec::new();
         for &modifier in &phase.each_die {
             match modifier {
                 Modifier::Widen if faces.real => {}
@@ -72,7 +74,10 @@ impl<W: Weight> Cascade<W> {
                 Modifier::Reroll(rule) => {
                     cascade.change(cx, &faces, |cx, dice| faces.reroll(cx, dice, rule))?
                 }
+                Modifier::Pick(selector) => picks.extend(selector.test().map(Test::band)),
+                Modifier::Act(act) => cascade.act(cx, &faces, act, &std::mem::take(&mut picks))?,
                 Modifier::Unique(_)
+                | Modifier::Quota(_)
                 | Modifier::Select(_)
                 | Modifier::Target(_)
                 | Modifier::Critical(..)
@@ -135,13 +140,46 @@ impl<W: Weight> Cascade<W> {
         faces: &Faces<'_, W>,
         rule: Explode<Word>,
     ) -> Result<()> {
+        let (extra, (_, cap)) = (faces.of_explosion(cx, rule)?, rule.redraw.band_and_cap());
+        self.add_extra(|die| draws_again(rule.redraw, die), &extra, cap);
+        Ok(())
+    }
+
+    fn add_extra(&mut self, explodes: impl Fn(&Entry) -> bool, extra: &Turn<Word, W>, cap: u32) {
         assert!(!self.explodes(), "a phase has one explosion that adds dice");
         let exploded = |&value: &Word| Entry { exploded: true, ..Entry::new(value) };
-        let (exploding, ends) = self.first.ends.partition(|die| draws_again(rule.redraw, die));
+        let (exploding, ends) = self.first.ends.partition(explodes);
         self.first = Turn { ends, goes_on: exploding.map(|die| exploded(&die.value)) };
-        self.extra = faces.of_explosion(cx, rule)?.map(exploded);
-        (_, self.cap) = rule.redraw.band_and_cap();
-        Ok(())
+        (self.extra, self.cap) = (extra.map(exploded), cap);
+    }
+
+    /// An act on the dice whose values are in any of these bands.
+    fn act(
+        &mut self,
+        cx: &mut Context<'_>,
+        faces: &Faces<'_, W>,
+        act: Act,
+        bands: &[Band],
+    ) -> Result<()> {
+        let sizes = self.parts().map(Dist::cost).into_iter().chain([faces.integers.cost()]);
+        cx.spend(sizes.sum::<Steps>() * bands.len())?;
+        let passes = |value: Word| bands.iter().any(|band| band.contains(value));
+        let is_picked = |die: &Entry| !die.dropped && passes(die.value);
+        match act {
+            Act::Reroll(Cap(0)) | Act::Explode(Cap(0)) => Ok(()),
+            Act::Keep | Act::Drop => self.change(cx, faces, |_, dice| {
+                let goes = |die: &Entry| die.dropped || passes(die.value) != (act == Act::Keep);
+                Ok(dice.map(|die| Entry { dropped: goes(die), ..*die }))
+            }),
+            Act::Reroll(Cap(cap)) => self.change(cx, faces, |cx, dice| {
+                replace(cx, dice, is_picked, |cx| redrawn(cx, &faces.values(), passes, cap))
+            }),
+            Act::Explode(Cap(cap)) => {
+                self.add_extra(is_picked, &Turn::split(&faces.values(), |&face| passes(face)), cap);
+                Ok(())
+            }
+            Act::AddOne => unreachable!("it does not act on each die alone"),
+        }
     }
 
     /// Runs a modifier that adds no dice on every part.

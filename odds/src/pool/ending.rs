@@ -73,7 +73,7 @@ impl<'a, W: Weight> Ending<'a, W> {
     pub fn of_term(phases: &Phases, faces: &Dist<Word, W>, inquiry: &'a Inquiry) -> Self {
         let mut ending = Self::new(phases.valuation, &phases.last.selects, inquiry);
         ending.unique = Unique::of(&phases.last, faces);
-        if phases.last.starts_with_drops {
+        if phases.last.has_dropped_dice() {
             ending.starts_with_drops = true;
             ending.keeps_order = order_shows(&ending.modifiers, &inquiry.wanted, true);
         }
@@ -156,6 +156,9 @@ impl<'a, W: Weight> Ending<'a, W> {
                 | Modifier::Explode(_)
                 | Modifier::Implode(_)
                 | Modifier::Reroll(_)
+                | Modifier::Pick(_)
+                | Modifier::Act(_)
+                | Modifier::Quota(_)
                 | Modifier::Unique(_) => return None,
             }
         }
@@ -245,6 +248,8 @@ fn order_shows(modifiers: &[Modifier<Word>], wanted: &Wanted<Word>, has_drops: b
             Modifier::Select(_) if equals_differ => return true,
             Modifier::Select(_) => has_drops = true,
             Modifier::Widen | Modifier::Target(_) | Modifier::Critical(..) | Modifier::Sort(_) => {}
+            Modifier::Pick(_) => {}
+            Modifier::Act(_) | Modifier::Quota(_) => (equals_differ, has_drops) = (true, true),
             // These can make a dropped entry equal to one that is kept.
             Modifier::Min(_)
             | Modifier::Max(_)

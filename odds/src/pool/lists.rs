@@ -5,7 +5,7 @@ use std::collections::hash_map;
 use dicevm_compiler::ir::Word;
 use foldhash::HashMap;
 
-use super::die::Cascade;
+use super::die::{Cascade, Faces};
 use super::fold::{Feed, Fold, Listing, States, Unique};
 use super::phase::Phase;
 use super::{Lists, selection};
@@ -26,14 +26,17 @@ pub(super) fn finish_phase<W: Weight>(
     let lists = dice.feed(cx, &Listing { keeps_order, unique: unique.as_ref() })?;
     let passes = selection::runs(&phase.selects).count().max(1);
     cx.spend(lists.cost() * 8 * passes)?;
-    Ok(lists.map(|list| {
+    let lists = lists.map(|list| {
         let mut list = list.clone();
         selection::apply(&phase.selects, &mut list);
         if !keeps_order {
             list.sort_unstable();
         }
         list
-    }))
+    });
+    let Some(joint) = &phase.joint else { return Ok(lists) };
+    let values = Faces { integers: faces, real: phase.ends_real() }.values();
+    joint.apply(cx, &lists, &values, keeps_order)
 }
 
 /// The dice of some lists, each of which goes through a phase's modifiers for each die.

@@ -11,6 +11,7 @@ mod die;
 mod ending;
 mod fold;
 mod inquiry;
+mod joint;
 mod lists;
 mod loops;
 mod part;

@@ -12,8 +12,9 @@
 //!
 //! The target is in none of them, since it scores the values as they finally stand.
 
-use dicevm_compiler::ir::{Modifier, Redraw, Select, Ties, Word};
+use dicevm_compiler::ir::{Act, Modifier, Redraw, Select, Selector, Ties, Word};
 
+use super::joint::Joint;
 use super::query::Valuation;
 
 #[derive(Debug, Default)]
@@ -26,8 +27,10 @@ pub(super) struct Phase {
     pub each_die: Vec<Modifier<Word>>,
     /// Runs after those.
     pub unique: Option<Redraw<Word>>,
-    /// These run last.
+    /// These run next.
     pub selects: Vec<Select<Word>>,
+    /// Runs last, and never in a term's last phase.
+    pub joint: Option<Joint>,
 }
 
 impl Phase {
@@ -37,7 +40,14 @@ impl Phase {
 
     /// Whether what happens to a die depends on no other die.
     pub fn is_independent(&self) -> bool {
-        self.unique.is_none() && self.selects.is_empty()
+        self.unique.is_none() && self.selects.is_empty() && self.joint.is_none()
+    }
+
+    /// Whether some dice may have been dropped before its own keeps and drops.
+    pub fn has_dropped_dice(&self) -> bool {
+        let drops =
+            |modifier: &Modifier<Word>| matches!(modifier, Modifier::Act(Act::Keep | Act::Drop));
+        self.starts_with_drops || self.each_die.iter().any(drops)
     }
 
     fn implodes(&self) -> bool {
@@ -55,6 +65,8 @@ pub(super) struct Phases {
     /// Whether an implosion can follow an explosion, and so treat equal dice differently.
     implodes_after_explosion: bool,
     has_exploded: bool,
+    /// The selectors that wait for their act.
+    picks: Vec<Selector<Word>>,
 }
 
 impl Phases {
@@ -102,7 +114,26 @@ impl Phases {
             Modifier::Select(select) => self.last.selects.push(select),
             Modifier::Target(target) => self.valuation.scoring = Some(target.scoring()),
             Modifier::Critical(..) | Modifier::Sort(_) => {}
+            Modifier::Pick(selector) => self.picks.push(selector),
+            Modifier::Act(act) => self.push_act(act),
+            Modifier::Quota(rule) => self.push_joint(Joint::Quota(rule)),
         }
+    }
+
+    fn push_act(&mut self, act: Act) {
+        let picks = std::mem::take(&mut self.picks);
+        if act == Act::AddOne || picks.iter().any(|selector| selector.test().is_none()) {
+            return self.push_joint(Joint::Act(picks, act));
+        }
+        // The act goes in first, since it may start a phase, and its picks belong in the same one.
+        self.push_for_each_die(Modifier::Act(act));
+        let before_act = self.last.each_die.len() - 1;
+        self.last.each_die.splice(before_act..before_act, picks.into_iter().map(Modifier::Pick));
+    }
+
+    fn push_joint(&mut self, joint: Joint) {
+        self.last.joint = Some(joint);
+        self.start_phase();
     }
 
     /// Keeps a later keep or drop out of the run so far.
@@ -131,7 +162,9 @@ impl Phases {
     fn next_phase(&self) -> Phase {
         Phase {
             starts_real: self.valuation.real,
-            starts_with_drops: self.last.starts_with_drops || !self.last.selects.is_empty(),
+            starts_with_drops: self.last.has_dropped_dice()
+                || !self.last.selects.is_empty()
+                || matches!(self.last.joint, Some(Joint::Act(_, Act::Keep | Act::Drop))),
             ..Phase::default()
         }
     }
@@ -146,8 +179,10 @@ impl Phases {
         let mut keeps_order = vec![false; self.earlier.len()];
         for (phase, keeps_order) in self.earlier.iter().zip(&mut keeps_order).rev() {
             let equals_differ =
-                phase.starts_with_drops || (implodes_later && self.implodes_after_explosion);
-            *keeps_order = order_is_needed || (equals_differ && !phase.selects.is_empty());
+                phase.has_dropped_dice() || (implodes_later && self.implodes_after_explosion);
+            *keeps_order = order_is_needed
+                || (equals_differ && !phase.selects.is_empty())
+                || phase.joint.as_ref().is_some_and(Joint::needs_order);
             order_is_needed = *keeps_order || phase.unique.is_some();
             implodes_later |= phase.implodes();
         }

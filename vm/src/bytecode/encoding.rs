@@ -256,6 +256,7 @@ records! {
     Explode { redraw, compound, penetrate, reroll };
     Select { keep, end, count, ranking };
     Target { success, failure };
+    Quota { redraw, adds_dice, draws };
     Input { name, default };
     Output { name, kind, list };
     Annotations { titles, has_warnings };
@@ -306,8 +307,11 @@ variants! {
     Modifier {
         0x40 Widen, 0x41 Min(floor), 0x42 Max(ceiling), 0x43 Explode(rule), 0x44 Implode(rule),
         0x45 Reroll(rule), 0x46 Unique(rule), 0x47 Select(rule), 0x48 Target(rule),
-        0x49 Critical(end, test), 0x4a Sort(first), 0x4b Adjust(op, by)
+        0x49 Critical(end, test), 0x4a Sort(first), 0x4b Adjust(op, by), 0x4c Pick(selector),
+        0x4d Act(act), 0x4e Quota(rule)
     }
+    Selector { 0 Value(test), 1 Rank(end, count) }
+    Act { 0 Keep, 1 Drop, 2 Reroll(cap), 3 Explode(cap), 4 AddOne }
     Query {
         0 Total, 1 Sum, 2 Count, 3 CountWhere(test), 4 Best(end, count), 5 Nth(rank), 6 SetSize,
         7 SetValue, 8 Sets(size), 9 Straight
@@ -315,11 +319,12 @@ variants! {
     Compare { 0 Equal, 1 NotEqual, 2 Less, 3 AtMost, 4 Greater, 5 AtLeast }
     Unary {
         0 Negate, 1 Abs, 2 Sign, 3 Not, 4 ToReal, 5 ToWhole, 6 Floor, 7 Ceil, 8 Round, 9 Sqrt,
-        10 Exp, 11 Log, 12 Sin, 13 Cos, 14 Tan
+        10 Exp, 11 Log, 12 Sin, 13 Cos, 14 Tan, 15 Trunc, 16 Cbrt, 17 Log2, 18 Log10
     }
     Binary {
         0 Add, 1 Subtract, 2 Multiply, 3 Divide, 4 FloorDivide, 5 CeilDivide, 6 Remainder, 7 Power,
         8 AddReal, 9 SubtractReal, 10 MultiplyReal, 11 DivideReal, 12 RemainderReal, 13 PowerReal,
-        14 Min, 15 Max, 16 Compare(compare)
+        14 Min, 15 Max, 16 Compare(compare), 17 TruncRemainder, 18 TruncRemainderReal,
+        19 ModuloReal, 20 FloorDivideReal
     }
 }

@@ -18,7 +18,7 @@ pub const FORMAT_VERSION: u32 = 2;
 ///
 /// Raise it with any change to the instructions or their meaning, or to the code that the compiler
 /// emits for a source. Otherwise files that were stored before the change would count as damaged.
-pub const CODE_VERSION: u32 = 3;
+pub const CODE_VERSION: u32 = 4;
 
 const HEADER: usize = MAGIC.len() + 4 + 4;
 const CHECKSUM: usize = 4;

@@ -72,6 +72,21 @@ listed! {
         if select.ranking.ties == Ties::EarlierStays { " spare_earlier" } else { "" },
     );
     Target => |target| target.success.listed() + &suffix(" failure ", target.failure);
+    Selector => |selector| match selector {
+        Selector::Value(test) => test.listed(),
+        Selector::Rank(end, count) => format!("{} {}", end.listed(), count.listed()),
+    };
+    Act => |act| match act {
+        Act::Reroll(cap) => format!("reroll {}", cap.listed()),
+        Act::Explode(cap) => format!("explode {}", cap.listed()),
+        Act::Keep | Act::Drop | Act::AddOne => snake_case(act),
+    };
+    Quota => |quota| format!(
+        "{} {} {}",
+        quota.draws.listed(),
+        if quota.adds_dice { "explode" } else { "reroll" },
+        quota.redraw.listed(),
+    );
     Query => |query| match query {
         Query::CountWhere(test) => format!("count {}", test.listed()),
         Query::Best(end, count) => format!("{} {}", end.listed(), count.listed()),
@@ -91,6 +106,9 @@ listed! {
             Modifier::Critical(end, test) => format!("{} {}", end.listed(), test.listed()),
             Modifier::Sort(first) => first.listed(),
             Modifier::Adjust(op, by) => format!("{} {}", op.listed(), by.listed()),
+            Modifier::Pick(selector) => selector.listed(),
+            Modifier::Act(act) => act.listed(),
+            Modifier::Quota(rule) => rule.listed(),
         };
         format!("{} {operands}", modifier.mnemonic())
     };
@@ -111,6 +129,9 @@ impl Modifier {
             Self::Critical(..) => "critical",
             Self::Sort(_) => "sort",
             Self::Adjust(..) => "adjust",
+            Self::Pick(_) => "pick",
+            Self::Act(_) => "act",
+            Self::Quota(_) => "quota",
         }
     }
 }

@@ -19,7 +19,7 @@ use smallvec::{SmallVec, smallvec};
 use super::encoding::{Operand, Visitor};
 use super::op::TrayEffect;
 use super::{Op, Output};
-use crate::rules::{Arg, Die, Local, Shelf};
+use crate::rules::{Arg, Die, Local, Modifier, Shelf};
 use crate::{Kind, Limits};
 
 /// What is wrong with a program.
@@ -193,6 +193,10 @@ impl Verifier<'_> {
         self.check_tray(op)?;
         if self.innermost(|opener| matches!(opener, Op::Rounds(_))) {
             require(matches!(op, Op::Modify(_) | Op::EndRounds), Flaw::Blocks)?;
+        }
+        if is_modifier(Some(op), |modifier| matches!(modifier, Modifier::Pick(_))) {
+            let uses_pick = |next: &Modifier| matches!(next, Modifier::Pick(_) | Modifier::Act(_));
+            require(is_modifier(self.ops.get(at + 1), uses_pick), Flaw::Blocks)?;
         }
         match *op {
             Op::Input(index) => require((index as usize) < self.inputs, Flaw::Slot),
@@ -406,6 +410,10 @@ impl Visitor for Verifier<'_> {
             self.operand_flaw = Some(Flaw::Cap(self.limits.iterations));
         }
     }
+}
+
+fn is_modifier(op: Option<&Op>, wanted: impl Fn(&Modifier) -> bool) -> bool {
+    matches!(op, Some(Op::Modify(modifier)) if wanted(modifier))
 }
 
 fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {

@@ -14,6 +14,7 @@ mod compare;
 mod die;
 mod face_runs;
 mod modifier;
+mod pick;
 mod query;
 mod window;
 
@@ -21,6 +22,7 @@ pub use argument::{Arg, ArgRole, Cap, Entries, Local, Shelf, Sides};
 pub use compare::{Band, Scoring, Target, Test};
 pub use die::{Die, Weights};
 pub use face_runs::{FaceRun, FaceRuns};
-pub use modifier::{Explode, Modifier, Redraw};
+pub use modifier::{Explode, Modifier, Quota, Redraw};
+pub use pick::{Act, Candidate, Selector};
 pub use query::Query;
 pub use window::{Among, Cut, End, Numbers, RankArithmetic, Ranking, Select, Slice, Ties, Window};

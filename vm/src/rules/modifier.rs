@@ -6,7 +6,7 @@
 
 use std::convert::Infallible;
 
-use super::{Arg, ArgRole, Band, End, Select, Target, Test};
+use super::{Act, Arg, ArgRole, Band, End, Select, Selector, Target, Test};
 use crate::arithmetic::Binary;
 use crate::word::Word;
 use crate::{Fault, Limits};
@@ -44,6 +44,21 @@ pub enum Modifier<A = Arg> {
     Sort(End),
     /// Applies an operator to every value, with the argument on its right.
     Adjust(Binary, A),
+    /// Picks entries for an [`Act`]. Another pick or that act comes next.
+    Pick(Selector<A>),
+    /// Works on the entries that any of the picks just before it has chosen.
+    Act(Act),
+    /// A reroll or an explosion whose dice share a number of draws.
+    Quota(Quota<A>),
+}
+
+/// Draws again for each die in turn, until the whole pool has had `draws` faces.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Quota<A = Arg> {
+    pub redraw: Redraw<A>,
+    /// Each face joins the list after its die, and does not replace it.
+    pub adds_dice: bool,
+    pub draws: A,
 }
 
 /// Draws again while a die passes `test`, at most `cap` times for that die.
@@ -70,7 +85,10 @@ impl<A> Modifier<A> {
     pub fn draws(&self) -> bool {
         match self {
             Self::Explode(_) | Self::Implode(_) | Self::Reroll(_) | Self::Unique(_) => true,
+            Self::Quota(_) => true,
+            Self::Act(act) => act.draws(),
             Self::Widen
+            | Self::Pick(_)
             | Self::Min(_)
             | Self::Max(_)
             | Self::Select(_)
@@ -85,7 +103,10 @@ impl<A> Modifier<A> {
     pub fn adds_dice(&self) -> bool {
         match self {
             Self::Explode(rule) => !rule.compound,
+            Self::Quota(rule) => rule.adds_dice,
+            Self::Act(act) => act.adds_dice(),
             Self::Widen
+            | Self::Pick(_)
             | Self::Min(_)
             | Self::Max(_)
             | Self::Implode(_)
@@ -119,6 +140,9 @@ impl<A> Modifier<A> {
             Self::Critical(end, test) => Modifier::Critical(end, test.try_map(convert)?),
             Self::Sort(first) => Modifier::Sort(first),
             Self::Adjust(op, by) => Modifier::Adjust(op, convert(by, ArgRole::Value)?),
+            Self::Pick(selector) => Modifier::Pick(selector.try_map(convert)?),
+            Self::Act(act) => Modifier::Act(act),
+            Self::Quota(rule) => Modifier::Quota(rule.try_map(convert)?),
         })
     }
 
@@ -141,8 +165,11 @@ impl<A> Modifier<A> {
                 (&mut redraw.test, None)
             }
             Self::Target(Target { success, failure }) => (success, failure.as_mut()),
-            Self::Critical(_, test) => (test, None),
+            Self::Quota(rule) => (&mut rule.redraw.test, None),
+            Self::Critical(_, test) | Self::Pick(Selector::Value(test)) => (test, None),
             Self::Widen
+            | Self::Pick(Selector::Rank(..))
+            | Self::Act(_)
             | Self::Min(_)
             | Self::Max(_)
             | Self::Select(_)
@@ -175,6 +202,16 @@ impl<A> Explode<A> {
         let redraw = redraw.try_map(&mut convert)?;
         let reroll = reroll.map(|reroll| reroll.try_map(convert)).transpose()?;
         Ok(Explode { redraw, compound, penetrate, reroll })
+    }
+}
+
+impl<A> Quota<A> {
+    pub fn try_map<B, E>(
+        self,
+        mut convert: impl FnMut(A, ArgRole) -> Result<B, E>,
+    ) -> Result<Quota<B>, E> {
+        let redraw = self.redraw.try_map(&mut convert)?;
+        Ok(Quota { redraw, adds_dice: self.adds_dice, draws: convert(self.draws, ArgRole::Count)? })
     }
 }
 

@@ -15,6 +15,7 @@ mod machine;
 mod marks;
 mod modifiers;
 mod note;
+mod picks;
 mod pool;
 mod prepared;
 mod ranking;

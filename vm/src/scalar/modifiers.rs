@@ -8,6 +8,7 @@ use std::mem;
 use foldhash::HashSet;
 
 use super::marks::Marks;
+use super::picks::Picks;
 use super::trial::Trial;
 use super::{Entry, Flag, Note, Pool, ranking};
 use crate::Fault;
@@ -21,6 +22,7 @@ use crate::word::{Word, encode};
 pub(super) struct Tray<N> {
     pub pool: Pool<N>,
     pub scratch: ranking::Scratch,
+    pub picks: Picks,
     /// The values to the left of the current die, for `unique` on a large pool.
     seen: HashSet<Word>,
 }
@@ -60,6 +62,11 @@ impl<N: Note> Tray<N> {
                 self.flag_criticals(end, test.try_map(trial.resolver())?.band())
             }
             Modifier::Sort(first) => self.sort(first),
+            Modifier::Pick(selector) => {
+                self.picks.selectors.push(selector.try_map(trial.resolver())?)
+            }
+            Modifier::Act(act) => self.settled().act(act, trial)?,
+            Modifier::Quota(ref rule) => self.settled().quota(rule, trial)?,
         }
         if N::DETAILED {
             self.flag_scores();
@@ -178,7 +185,7 @@ impl<N: Note> Tray<N> {
         trial: &mut Trial<'_, impl FaceSource>,
     ) -> Result<(), Fault> {
         let (band, cap) = rule.try_map(trial.resolver())?.band_and_cap();
-        let flag = if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled };
+        let flag = Flag::of_reroll(cap);
         let real = self.pool.real;
         for die in
             self.pool.entries.iter_mut().filter(|die| band.contains(die.value) && !die.dropped)
@@ -293,7 +300,7 @@ fn extra_face<N: Note>(
         let mut drawn = 0;
         while band.contains(encode(face, real)) && trial.may_iterate(drawn, cap) {
             drawn += 1;
-            note.flag(if cap == 1 { Flag::RerolledOnce } else { Flag::Rerolled });
+            note.flag(Flag::of_reroll(cap));
             face = trial.draw_one(note)?;
         }
     }

@@ -44,6 +44,12 @@ pub enum Flag {
 impl Flag {
     pub(super) const COUNT: usize = Self::CriticalFailure as usize + 1;
 
+    /// The flag of a reroll with this cap.
+    #[inline(always)]
+    pub(super) fn of_reroll(cap: u32) -> Self {
+        if cap == 1 { Self::RerolledOnce } else { Self::Rerolled }
+    }
+
     /// How the flag is written after a die's value.
     #[inline]
     pub fn symbol(self) -> &'static str {
@@ -77,6 +83,8 @@ pub trait Note: Clone + Default {
     fn first(face: i64) -> Self;
     /// The note of the `generation`-th extra die that one die's explosions have added.
     fn extra(generation: u32) -> Self;
+    /// What was given to [`Note::extra`], or else 0.
+    fn generation(&self) -> u32;
     /// Adds a face that was drawn for the die.
     fn drew(&mut self, face: i64);
     /// Adds a flag, unless the die has it already.
@@ -90,6 +98,9 @@ impl Note for () {
 
     fn first(_: i64) {}
     fn extra(_: u32) {}
+    fn generation(&self) -> u32 {
+        0
+    }
     fn drew(&mut self, _: i64) {}
     fn flag(&mut self, _: Flag) {}
     fn unflag(&mut self, _: Flag) {}
@@ -129,6 +140,11 @@ impl Note for History {
     #[inline]
     fn extra(generation: u32) -> Self {
         Self { generation, ..Self::default() }
+    }
+
+    #[inline]
+    fn generation(&self) -> u32 {
+        self.generation
     }
 
     #[inline]

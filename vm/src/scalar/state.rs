@@ -233,11 +233,12 @@ impl<N: Note> State<N> {
         Ok(true)
     }
 
-    /// Forgets the loops that a failed trial left open.
+    /// Forgets the loops and the picks that a failed trial left open.
     #[cold]
     pub fn abandon_trial(&mut self) {
         self.loops.abandon();
         self.rounds.earlier.clear();
+        self.tray.picks.selectors.clear();
         self.release_excess_room();
     }
 

@@ -418,8 +418,8 @@ fn kind_after_unary(op: Unary, operand: Kind) -> Kind {
     match op {
         Not => Kind::Boolean,
         Negate | Abs if operand == Kind::Real => Kind::Real,
-        ToReal | Sqrt | Exp | Log | Sin | Cos | Tan => Kind::Real,
-        Negate | Abs | Sign | Floor | Ceil | Round | ToWhole => Kind::Integer,
+        ToReal | Sqrt | Exp | Log | Sin | Cos | Tan | Cbrt | Log2 | Log10 => Kind::Real,
+        Negate | Abs | Sign | Floor | Ceil | Round | Trunc | ToWhole => Kind::Integer,
     }
 }
 

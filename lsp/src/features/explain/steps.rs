@@ -79,6 +79,9 @@ fn combines_faces(modifier: &Modifier<Argument>) -> bool {
         | Modifier::Select(_)
         | Modifier::Target(_)
         | Modifier::Critical(..)
+        | Modifier::Pick(_)
+        | Modifier::Act(_)
+        | Modifier::Quota(_)
         | Modifier::Sort(_) => false,
     }
 }
@@ -112,6 +115,7 @@ impl Pool<'_> {
 
     fn does(&self, modifier: Modifier<Argument>) -> String {
         match modifier {
+            Modifier::Pick(_) | Modifier::Act(_) | Modifier::Quota(_) => "picks some dice".into(),
             Modifier::Widen => "lets the values have fractions".into(),
             Modifier::Min(floor) => format!("raises values below {0} to {0}", self.number(floor)),
             Modifier::Max(ceiling) => {

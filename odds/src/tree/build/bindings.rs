@@ -218,7 +218,10 @@ impl<'a> Builder<'_, 'a> {
             term = body;
         }
         let NodeKind::Dice(term) = &ir[term].kind else { return false };
-        let drops = term.steps.iter().any(|step| matches!(step.modifier, Modifier::Select(_)));
+        let drops = term
+            .steps
+            .iter()
+            .any(|step| matches!(step.modifier, Modifier::Select(_) | Modifier::Act(_)));
         let ties_show = rules.iter().any(|rule| rule.ranking.ties != Ties::EarlierIsLower)
             && rules.windows(2).any(|pair| !pair[1].ranking.continues_run(pair[0].ranking));
         is_plain_sum

@@ -127,6 +127,10 @@ impl Builder {
         if let Some(Ok(word)) = a.known().zip(b.known()).map(|(a, b)| op.apply(a, b)) {
             return Bounded::constant_like(word, Form::of_binary(op, a, b));
         }
+        // The two remainders differ only below zero, and this one has kernels.
+        if op == Binary::TruncRemainder && a.range.low >= 0 && b.range.low >= 0 {
+            return self.binary(Binary::Remainder, a, b);
+        }
         match a.range.binary(op, b.range) {
             Some(range) => self.emit_binary(op, a, b, range, None),
             None => {

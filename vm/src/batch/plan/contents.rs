@@ -29,6 +29,9 @@ impl Change {
             | Modifier::Select(_)
             | Modifier::Target(_)
             | Modifier::Critical(..)
+            | Modifier::Pick(_)
+            | Modifier::Act(_)
+            | Modifier::Quota(_)
             | Modifier::Sort(_) => None,
         }
     }

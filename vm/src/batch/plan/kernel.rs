@@ -91,9 +91,12 @@ impl KernelSpec {
             _ if may_fail => Self::LANE_BY_LANE,
             Negate | Abs => Self::uniform(Bounded::common_lane_type(&[a, result])),
             ToReal => Self::pass(integers(&[a]), F64),
-            Floor | Ceil | Round if integers(&[result]) <= I32 => Self::pass(F64, I32).costing(12),
+            Floor | Ceil | Round | Trunc if integers(&[result]) <= I32 => {
+                Self::pass(F64, I32).costing(12)
+            }
             Floor => Self::CHECKED,
             Ceil | Round | Sign | Not | ToWhole | Exp | Log | Sin | Cos | Tan => Self::LANE_BY_LANE,
+            Trunc | Cbrt | Log2 | Log10 => Self::LANE_BY_LANE,
         }
     }
 
@@ -113,6 +116,9 @@ impl KernelSpec {
             Min | Max => Self::uniform(Bounded::common_lane_type(&[a, b])),
             Compare(_) => Self::pass(Bounded::common_lane_type(&[a, b]), I8),
             Divide | FloorDivide | CeilDivide | Remainder | Power | RemainderReal | PowerReal => {
+                Self::LANE_BY_LANE
+            }
+            TruncRemainder | TruncRemainderReal | ModuloReal | FloorDivideReal => {
                 Self::LANE_BY_LANE
             }
         }

@@ -29,15 +29,16 @@ impl TermPlan {
     /// Whether one die may well be drawn again many times.
     pub(super) fn may_redraw_long(&self) -> bool {
         let of_stage = |stage: &Stage| match *stage {
-            Stage::Change(_) => [None, None],
+            Stage::Change(_) | Stage::Filter { .. } => [None, None],
+            Stage::Picked(Picked { bound, .. }) => [Some(bound), None],
             Stage::Reroll(Reroll { again, .. })
             | Stage::Unique(again)
-            | Stage::Implode { extra: again, .. } => [Some(again), None],
+            | Stage::Implode { extra: again, .. } => [Some(again.bound), None],
             Stage::Explode(Explosion { extra, ref reroll, .. }) => {
-                [Some(extra), reroll.as_ref().map(|reroll| reroll.again)]
+                [Some(extra.bound), reroll.as_ref().map(|reroll| reroll.again.bound)]
             }
         };
-        let bounds = self.stages.iter().flat_map(of_stage).flatten().map(|redraws| redraws.bound);
+        let bounds = self.stages.iter().flat_map(of_stage).flatten();
         bounds.chain(self.roll_over).any(LoopBound::is_long)
     }
 }
@@ -63,6 +64,24 @@ pub(super) enum Stage {
         values: Range,
     },
     Explode(Explosion),
+    /// Keeps the dice that pass any of the tests, or drops them.
+    Filter {
+        tests: Vec<Test<Bounded>>,
+        keep: bool,
+    },
+    Picked(Picked),
+}
+
+/// A reroll or an explosion that has several tests, or a quota.
+#[derive(Debug, Clone)]
+pub(super) struct Picked {
+    /// A die draws again while it passes any of these.
+    pub tests: Vec<Test<Bounded>>,
+    /// On the draws for one die.
+    pub bound: LoopBound,
+    /// On the draws for the whole term.
+    pub quota: Option<Bounded>,
+    pub adds_dice: bool,
 }
 
 /// Draws for as long as a value passes the test.

@@ -71,9 +71,9 @@ impl Form {
         use Unary::*;
         match op {
             Negate | Abs => a.form,
-            Sign | Not | ToWhole | Floor | Ceil | Round => Self::Integer,
+            Sign | Not | ToWhole | Floor | Ceil | Round | Trunc => Self::Integer,
             ToReal => Self::WHOLE_REAL,
-            Sqrt | Exp | Log | Sin | Cos | Tan => Self::ANY_REAL,
+            Sqrt | Exp | Log | Sin | Cos | Tan | Cbrt | Log2 | Log10 => Self::ANY_REAL,
         }
     }
 
@@ -84,7 +84,7 @@ impl Form {
         }
         match op {
             Add | Subtract | Multiply | FloorDivide | CeilDivide | Remainder | Power
-            | Compare(_) => Self::Integer,
+            | TruncRemainder | Compare(_) => Self::Integer,
             Min | Max => Self::of_either(a, b),
             AddReal | SubtractReal => Self::of_real_sum(a, b),
             MultiplyReal => {
@@ -92,6 +92,7 @@ impl Form {
                 Self::Real { fraction_bits: fraction_bits.min(MAX_FRACTION_BITS) }
             }
             Divide | DivideReal | RemainderReal | PowerReal => Self::ANY_REAL,
+            TruncRemainderReal | ModuloReal | FloorDivideReal => Self::ANY_REAL,
         }
     }
 }

@@ -199,6 +199,8 @@ impl Linker<'_> {
             (Floor, F64) => self.map(self.column(a), |a: f64| low_bits(a.floor())),
             (Ceil, F64) => self.map(self.column(a), |a: f64| low_bits(a.ceil())),
             (Round, F64) => self.map(self.column(a), |a: f64| low_bits(a.round())),
+            (Trunc, F64) => self.map(self.column(a), |a: f64| low_bits(a.trunc())),
+            (Trunc | Cbrt | Log2 | Log10, _) => return None,
             (Sqrt, _) => self.map(self.column(a), f64::sqrt),
             (Floor | Ceil | Round | Sign | Not | ToWhole | Exp | Log | Sin | Cos | Tan, _) => {
                 return None;
@@ -227,6 +229,7 @@ impl Linker<'_> {
             (FloorDivide | CeilDivide | Remainder, _) if lanes == I32 => {
                 self.divide::<i32>(op, a, b)
             }
+            (TruncRemainder | TruncRemainderReal | ModuloReal | FloorDivideReal, _) => return None,
             (
                 Divide | FloorDivide | CeilDivide | Remainder | Power | RemainderReal | PowerReal,
                 _,

@@ -125,6 +125,7 @@ impl<'a> Builder<'a> {
             Modifier::Widen | Modifier::Implode(_) | Modifier::Unique(_) | Modifier::Adjust(..) => {
                 return None;
             }
+            Modifier::Pick(_) | Modifier::Act(_) | Modifier::Quota(_) => return None,
         };
         // The buffer marks no drops, and has its extra dice at the end and not in their places.
         if !self.keeps.is_empty() || (action.depends_on_order() && self.adds_dice()) {

@@ -142,6 +142,9 @@ impl Monitor<'_> {
                 redraw
             }
             Modifier::Widen
+            | Modifier::Pick(_)
+            | Modifier::Act(_)
+            | Modifier::Quota(_)
             | Modifier::Min(_)
             | Modifier::Max(_)
             | Modifier::Select(_)

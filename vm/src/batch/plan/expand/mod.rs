@@ -12,6 +12,7 @@
 //! A few dice are written out one after another, and many go round a loop.
 
 mod draw;
+mod picks;
 mod sinks;
 mod stages;
 mod term;

@@ -30,6 +30,14 @@ impl TermWriter<'_> {
                     }
                     change.apply(self.builder, die.value)
                 }
+                Stage::Filter { ref tests, keep } => {
+                    die.exists = self.filter(tests, keep, die);
+                    die.value
+                }
+                Stage::Picked(ref stage) => {
+                    die = self.picked(index, stage, die);
+                    die.value
+                }
                 Stage::Reroll(ref reroll) => self.reroll(reroll, die),
                 Stage::Unique(again) => self.unique(index, again, die),
                 Stage::Implode { extra, values } => self.implode(extra, values, die),
@@ -47,8 +55,16 @@ impl TermWriter<'_> {
     }
 
     /// A face as a value of dice that have this form.
-    fn as_value(&mut self, face: Bounded, form: Form) -> Bounded {
+    pub fn as_value(&mut self, face: Bounded, form: Form) -> Bounded {
         if form.is_real() { self.builder.unary(Unary::ToReal, face) } else { face }
+    }
+
+    /// The range of some faces, as values of dice that have this form.
+    pub fn range_of(&self, faces: &FaceValues, form: Form) -> Range {
+        match form {
+            Form::Integer => faces.range(),
+            Form::Real { .. } => faces.range().unary(Unary::ToReal).unwrap_or(Range::REALS),
+        }
     }
 
     /// Replaces a die with a draw for as long as `is_rejected` gives 1 for it.
@@ -68,11 +84,7 @@ impl TermWriter<'_> {
             let face = draw(self);
             return self.builder.choose(rejected, face, die.value);
         }
-        let range = match die.form {
-            Form::Integer => faces.range(),
-            Form::Real { .. } => faces.range().unary(Unary::ToReal).unwrap_or(Range::REALS),
-        };
-        let value = self.variable_for(die, range);
+        let value = self.variable_for(die, self.range_of(faces, die.form));
         let rejected = self.builder.only_where(die.exists, rejected);
         let open = self.builder.begin_while(rejected, bound);
         let face = draw(self);
@@ -84,7 +96,7 @@ impl TermWriter<'_> {
     }
 
     /// A variable that starts as the die, and may take any value in `range` too.
-    fn variable_for(&mut self, die: PassingDie, range: Range) -> Bounded {
+    pub fn variable_for(&mut self, die: PassingDie, range: Range) -> Bounded {
         let form = match die.form {
             Form::Integer => Form::Integer,
             Form::Real { .. } => Form::Real { fraction_bits: die.value.fraction_bits() },

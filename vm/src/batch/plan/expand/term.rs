@@ -25,7 +25,7 @@ use crate::batch::plan::faces::FaceValues;
 use crate::batch::plan::kept::Entry;
 use crate::batch::plan::loop_bound::LoopBound;
 use crate::batch::plan::range::Range;
-use crate::batch::plan::term_plan::{Dice, Explosion, Stage, TermPlan};
+use crate::batch::plan::term_plan::{Dice, Explosion, Picked, Stage, TermPlan};
 use crate::batch::plan::value::{Bounded, Form};
 
 /// A term's dice are written out one by one while that takes no more than about this many steps.
@@ -61,6 +61,8 @@ pub(super) struct TermWriter<'a> {
     pub debts: Vec<Option<Debt>>,
     /// For each `unique` stage, the dice that have passed it.
     pub earlier: Vec<Vec<Bounded>>,
+    /// For each stage that has a quota, a variable with what is left of it.
+    pub quotas: Vec<Option<Bounded>>,
     /// The sides, if they are rolled.
     sides: Option<Bounded>,
     /// Whether the faces of the current round of a roll-over are all equal so far.
@@ -130,7 +132,12 @@ impl<'a> TermWriter<'a> {
             | FaceValues::Runs(_) => None,
         };
         let earlier = vec![Vec::new(); term.stages.len()];
-        Self { builder, pools, pool, term, debts, earlier, sides, all_equal: None }
+        let quota = |stage: &Stage| {
+            let Stage::Picked(Picked { quota: Some(quota), .. }) = *stage else { return None };
+            Some(builder.variable(quota, Range::only(0), Form::Integer))
+        };
+        let quotas = term.stages.iter().map(quota).collect();
+        Self { builder, pools, pool, term, debts, earlier, quotas, sides, all_equal: None }
     }
 
     pub fn draw(&mut self, die: &FaceValues) -> Bounded {

@@ -120,6 +120,9 @@ impl Lifter<'_> {
             | Modifier::Explode(_)
             | Modifier::Implode(_)
             | Modifier::Reroll(_)
+            | Modifier::Pick(_)
+            | Modifier::Act(_)
+            | Modifier::Quota(_)
             | Modifier::Unique(_) => return self.change_values(modifier, at),
         }
         Ok(at + 1)

@@ -102,10 +102,15 @@ impl Range {
         let at_ends = || Some(at(self.low)?.union(at(self.high)?));
         match op {
             Unary::ToWhole | Unary::Tan => None,
-            // These two are not rounded exactly, so a result may lie just beyond those at the ends.
-            Unary::Exp | Unary::Log => at_ends().map(|ends| {
-                Self::new(from_real(to_real(ends.low) - 1.0), from_real(to_real(ends.high) + 1.0))
-            }),
+            // These are not rounded exactly, so a result may lie just beyond those at the ends.
+            Unary::Exp | Unary::Log | Unary::Cbrt | Unary::Log2 | Unary::Log10 => {
+                at_ends().map(|ends| {
+                    Self::new(
+                        from_real(to_real(ends.low) - 1.0),
+                        from_real(to_real(ends.high) + 1.0),
+                    )
+                })
+            }
             Unary::Sin | Unary::Cos => Some(Self::new(from_real(-1.0), from_real(1.0))),
             // These two turn round at zero.
             Unary::Abs | Unary::Not if self.contains(0) => Some(at_ends()?.union(at(0)?)),
@@ -117,6 +122,7 @@ impl Range {
             | Unary::Floor
             | Unary::Ceil
             | Unary::Round
+            | Unary::Trunc
             | Unary::Sqrt => at_ends(),
         }
     }
@@ -127,8 +133,8 @@ impl Range {
         match op {
             ToWhole => self.unary(Floor).unwrap_or(Self::ANY),
             Sqrt if self.high >= 0 => Self::new(0, self.high).unary(Sqrt).unwrap_or(Self::REALS),
-            Sqrt | Exp | Log | Sin | Cos | Tan => Self::REALS,
-            Negate | Abs | Sign | Not | ToReal | Floor | Ceil | Round => Self::ANY,
+            Sqrt | Exp | Log | Sin | Cos | Tan | Cbrt | Log2 | Log10 => Self::REALS,
+            Negate | Abs | Sign | Not | ToReal | Floor | Ceil | Round | Trunc => Self::ANY,
         }
     }
 
@@ -147,7 +153,9 @@ impl Range {
             Binary::Power if other.single().is_none() => None,
             // An even power turns round at zero.
             Binary::Power if self.contains(0) => Some(at_corners()?.union(with_left(0)?)),
+            Binary::TruncRemainder => Some(self.towards_zero()),
             Binary::RemainderReal | Binary::PowerReal => None,
+            Binary::TruncRemainderReal | Binary::ModuloReal | Binary::FloorDivideReal => None,
             Binary::Compare(Compare::Equal | Compare::NotEqual) if self.overlaps(other) => {
                 Some(Self::BOOLEAN)
             }
@@ -184,6 +192,8 @@ impl Range {
             Subtract => saturating(Word::saturating_sub),
             Multiply => saturating(Word::saturating_mul),
             Remainder => Self::remainder_by(other),
+            TruncRemainder => self.towards_zero(),
+            TruncRemainderReal | ModuloReal | FloorDivideReal => Self::REALS,
             FloorDivide | CeilDivide => quotients,
             Divide => quotients.unary(Unary::ToReal).unwrap_or(Self::REALS),
             AddReal | SubtractReal | MultiplyReal | DivideReal | RemainderReal | PowerReal => {
@@ -191,6 +201,11 @@ impl Range {
             }
             Power | Min | Max | Compare(_) => Self::ANY,
         }
+    }
+
+    /// With all that lies between it and zero.
+    fn towards_zero(self) -> Self {
+        self.union(Self::only(0))
     }
 
     fn remainder_by(divisor: Self) -> Self {

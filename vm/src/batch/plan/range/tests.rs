@@ -31,8 +31,8 @@ fn within(word: impl Strategy<Value = Word>) -> impl Strategy<Value = (Range, Wo
 
 fn unary_case() -> impl Strategy<Value = (Unary, (Range, Word))> {
     use Unary::*;
-    let on_reals =
-        vec![Negate, Abs, Sign, ToWhole, Floor, Ceil, Round, Sqrt, Exp, Log, Sin, Cos, Tan];
+    let exact = [Negate, Abs, Sign, ToWhole, Floor, Ceil, Round, Trunc];
+    let on_reals = [&exact[..], &[Sqrt, Cbrt, Exp, Log, Log2, Log10, Sin, Cos, Tan]].concat();
     prop_oneof![
         (select(vec![Negate, Abs, Sign, Not, ToReal]), within(integer())),
         (select(on_reals), within(real())),
@@ -49,6 +49,7 @@ fn binary_case() -> impl Strategy<Value = (Binary, (Range, Word), (Range, Word))
     prop_oneof![
         (with(&on_integers), within(integer()), within(integer())),
         (with(&on_reals), within(real()), within(real())),
+        (Just(TruncRemainder), within(integer()), within(integer())),
     ]
 }
 

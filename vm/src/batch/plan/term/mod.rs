@@ -19,6 +19,8 @@
 //! Stages may repeat and come in any order, except that `unique` needs the dice in their true order.
 //! So it is refused after extra dice, which are drawn last, and on kept entries, which are sorted.
 
+mod picks;
+
 use super::builder::Builder;
 use super::contents::{Change, Contents};
 use super::faces::{FaceValues, fixed_band};
@@ -26,7 +28,7 @@ use super::kept::Entry;
 use super::loop_bound::LoopBound;
 use super::pool::PoolSize;
 use super::range::Range;
-use super::term_plan::{Dice, Explosion, Redraws, Reroll, Stage, TermPlan};
+use super::term_plan::{Dice, Explosion, Picked, Redraws, Reroll, Stage, TermPlan};
 use super::value::{Bounded, Form};
 use super::work::Work;
 use super::{Planned, Unsupported};
@@ -50,6 +52,8 @@ pub(super) struct TermBuilder {
     pub contents: Contents,
     pub size: PoolSize,
     pub work: Work,
+    /// The tests of the picks that wait for their act.
+    picks: Vec<Test<Bounded>>,
 }
 
 /// A [`Redraw`] whose cap is a number.
@@ -98,7 +102,7 @@ impl TermBuilder {
             operands.push(sides);
         }
         let plan = TermPlan { dice, die, stages: Vec::new(), roll_over: None, live, at, operands };
-        Self { plan, contents, size: PoolSize::Given(size), work: Work::ZERO }
+        Self { plan, contents, size: PoolSize::Given(size), work: Work::ZERO, picks: Vec::new() }
     }
 
     /// Takes in the next modifier. Returns `false` if it does not act on one die at a time.
@@ -124,6 +128,14 @@ impl TermBuilder {
             Modifier::Implode(rule) => self.implode(capped(rule)?)?,
             Modifier::Explode(rule) => {
                 self.explode(rule, capped(rule.redraw)?, rule.reroll.map(capped).transpose()?)?
+            }
+            // A pick by rank needs the whole pool, and no sink says which dice it has.
+            Modifier::Pick(selector) => {
+                self.picks.push(selector.test().ok_or(Unsupported::Combination)?)
+            }
+            Modifier::Act(act) => self.act(act)?,
+            Modifier::Quota(rule) => {
+                self.quota(capped(rule.redraw)?, rule.draws, rule.adds_dice)?
             }
             Modifier::Sort(_) => self.contents.sort(),
             // It changes only how a roll is shown.
@@ -250,16 +262,21 @@ impl TermBuilder {
         Ok(())
     }
 
+    fn allow_explosion(&self) -> Planned {
+        let explodes = |stage: &&Stage| {
+            matches!(stage, Stage::Explode(_) | Stage::Picked(Picked { adds_dice: true, .. }))
+        };
+        let explosions = self.plan.stages.iter().filter(explodes).count();
+        if explosions < MAX_EXPLOSIONS { Ok(()) } else { Err(Unsupported::TooLarge) }
+    }
+
     fn explode(
         &mut self,
         Explode { compound, penetrate, .. }: Explode<Bounded>,
         rule: CappedRedraw,
         reroll: Option<CappedRedraw>,
     ) -> Planned {
-        let explosions = self.plan.stages.iter().filter(|stage| matches!(stage, Stage::Explode(_)));
-        if explosions.count() == MAX_EXPLOSIONS {
-            return Err(Unsupported::TooLarge);
-        }
+        self.allow_explosion()?;
         let (max_dice, chance) = (self.max_dice(), self.chance_after_reroll(rule.test, reroll));
         let extra = Redraws { test: rule.test, bound: LoopBound::new(chance, rule.cap) };
         let term_bound = extra.bound.together(chance, max_dice);
