@@ -24,7 +24,10 @@ pub enum Builtin {
     Rounding(Unary),
     /// From a real to a real.
     Real(Unary),
+    RoundHalfUp,
     Pow,
+    Hypot,
+    Clamp,
     Extreme(End),
     Sum,
     Count,
@@ -105,6 +108,19 @@ pub static FUNCTIONS: &[Function] = functions! {
     "sets" ("pool", "k") Sets, "How many different values appear at least k times.", "sets(5d6, 2)";
     "straight" ("pool") Straight, "The length of the longest run of consecutive whole values.", "straight(5d6)";
     "deal" ("k", "die") Deal, "k cards, without replacement, from a deck with a card for each face of the die.", "deal(5, d{1..13:4})";
+};
+
+/// The functions that only chat tools have, or that they define in another way.
+pub static FORMULA_FUNCTIONS: &[Function] = functions! {
+    "round" ("x") RoundHalfUp, "Rounds to the nearest whole number, halves up.", "round(1d20/3)";
+    "trunc" ("x") Rounding(Unary::Trunc), "Rounds towards zero.", "trunc((1d20-10)/2)";
+    "min" ("a", "…") Extreme(End::Lowest), "The smallest argument.", "min(2d6, 10)";
+    "max" ("a", "…") Extreme(End::Highest), "The largest argument.", "max(1, 1d6-2)";
+    "clamp" ("x", "low", "high") Clamp, "x, raised to low and then lowered to high.", "clamp(3d6, 6, 15)";
+    "hypot" ("a", "…") Hypot, "The square root of the sum of the squares.", "hypot(1d6, 1d6)";
+    "cbrt" ("x") Real(Unary::Cbrt), "The cube root.", "cbrt(1d100)";
+    "log2" ("x") Real(Unary::Log2), "The logarithm to base 2.", "log2(1d100)";
+    "log10" ("x") Real(Unary::Log10), "The logarithm to base 10.", "log10(1d100)";
 };
 
 pub static MODIFIERS: &[Doc] = &[

@@ -26,7 +26,10 @@ pub mod text;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Remedy, Severity};
-pub use dialect::{DIALECT_DOCS, Dialect, DialectRules, Division, Sequence};
+pub use dialect::{
+    DIALECT_DOCS, Dialect, DialectRules, Division, LoneMember, Remainder, Sequence, ZeroSides,
+    formulas,
+};
 pub use emit::{Arm, Compiled, Cue, Event, Mark, Role, Site, emit, outline};
 pub use lines::{Lines, Position, Unit};
 pub use options::Options;

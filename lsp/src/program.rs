@@ -88,6 +88,14 @@ impl Program {
         around.max_by_key(|one| one.span.start)
     }
 
+    /// How a symbol is written. An attribute or a prompt has braces that its name lacks.
+    pub fn spelling_of<'a>(&'a self, symbol: &'a Symbol) -> &'a str {
+        match (symbol.definition, symbol.uses.first()) {
+            (None, Some(first)) => first.text(self.source()),
+            _ => &symbol.name,
+        }
+    }
+
     /// The statement that defines a symbol, on one short line.
     pub fn definition_text(&self, symbol: &Symbol) -> String {
         let Some(name) = symbol.definition else { return symbol.name.to_string() };

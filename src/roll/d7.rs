@@ -150,7 +150,12 @@ impl Args {
         args.dice_size = match dice.sides {
             Sides::Implied(sides) => sides.into(),
             Sides::Written(sides) => literal(tree, sides)?,
-            Sides::Fudge(_) | Sides::Listed(_) | Sides::Digits | Sides::WithCheckDigit => {
+            Sides::Fudge(_)
+            | Sides::Listed(_)
+            | Sides::Digits
+            | Sides::WithCheckDigit
+            | Sides::Coin
+            | Sides::Tens => {
                 return Err(dice.head);
             }
         };
@@ -192,6 +197,9 @@ impl Args {
                 self.reroll_value = Some(against(point, 1)?);
             }
             Rule::Max(_)
+            | Rule::Redraw { .. }
+            | Rule::Pick { .. }
+            | Rule::Score(_)
             | Rule::Explode { .. }
             | Rule::Threshold { .. }
             | Rule::Implode { .. }

@@ -13,7 +13,10 @@ pub struct Assignment {
 
 /// A name, `=`, and a list of numbers and ranges, such as `ac=10..15,20`.
 pub fn assignment(text: &str) -> Result<Assignment, String> {
-    let (name, list) = text.split_once('=').ok_or("expected NAME=VALUE, such as ac=15")?;
+    // The name of a prompt may hold a `=` too, and so may a range.
+    let at = text.match_indices('=').map(|(at, _)| at).rfind(|&at| !text[..at].ends_with(".."));
+    let at = at.ok_or("expected NAME=VALUE, such as ac=15")?;
+    let (name, list) = (&text[..at], &text[at + "=".len()..]);
     let mut values = Vec::new();
     for part in list.split(',') {
         // Whoever writes `1,000` means a thousand, and not a sweep of 1 and 0.

@@ -84,7 +84,28 @@ impl Checker<'_> {
                 evaluated.numbers.push((id, number));
             }
         }
+        // A failure belongs to its target, and may be written after other modifiers.
+        evaluated.numbers.sort_unstable_by_key(|&(id, _)| id);
         evaluated
+    }
+
+    /// A node that reads one of the numbers.
+    pub(super) fn argument(
+        &mut self,
+        argument: Argument,
+        evaluated: &Evaluated,
+        span: Span,
+    ) -> NodeId {
+        let Number { arg, real, .. } = evaluated.number(argument, span);
+        self.read(arg, real, span)
+    }
+
+    pub(super) fn read(&mut self, arg: Arg, real: bool, span: Span) -> NodeId {
+        let kind = match arg {
+            Arg::Integer(word) | Arg::Real(word) => NodeKind::Constant(word),
+            Arg::Local(local) => NodeKind::Load(local),
+        };
+        self.ir.add(kind, if real { Type::REAL } else { Type::INTEGER }, span)
     }
 
     /// A whole number of a term, which `fault` says is out of bounds or not.
@@ -94,13 +115,24 @@ impl Checker<'_> {
         fault: impl Fn(i64) -> Option<Fault>,
         bindings: &mut Vec<Binding>,
     ) -> Arg {
+        self.bounded_with(id, Self::whole, fault, bindings)
+    }
+
+    /// The same, where `lower` makes the number.
+    pub(super) fn bounded_with(
+        &mut self,
+        id: ExprId,
+        lower: impl FnOnce(&mut Self, ExprId) -> NodeId,
+        fault: impl Fn(i64) -> Option<Fault>,
+        bindings: &mut Vec<Binding>,
+    ) -> Arg {
         let expr = &self.tree[id];
         // A bad literal is a mistake in the text, even where it might not be reached.
         let is_literal = matches!(expr.kind, ExprKind::Integer(_) | ExprKind::Real(_));
         let context =
             Context { always_runs: self.context.always_runs || is_literal, ..self.context };
         let (number, fault) = self.within(context, |this| {
-            let number = this.whole(id);
+            let number = lower(this, id);
             let fault = this.ir.constant(number).and_then(fault);
             if let Some(fault) = fault {
                 this.report_certain_fault(fault, expr.span);

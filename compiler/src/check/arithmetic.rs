@@ -4,7 +4,7 @@ use super::Checker;
 use super::chain::{Forms, Partial};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix};
-use crate::{Code, Diagnostic, DialectRules, Division, Span};
+use crate::{Code, Diagnostic, DialectRules, Division, Remainder, Span};
 
 impl Checker<'_> {
     /// Lowers an expression that has to be a number.
@@ -129,7 +129,21 @@ impl Checker<'_> {
             Operator::Subtract | Operator::SubtractFromEach => Forms::SUBTRACT,
             Operator::Multiply => Forms::MULTIPLY,
             Operator::Divide => Forms::DIVIDE,
-            Operator::Remainder => Forms::new(Binary::Remainder, Binary::RemainderReal),
+            Operator::DivideDown if self.needs_binary_form(right) => {
+                let forms = Forms::new(Binary::FloorDivide, Binary::FloorDivideReal);
+                let quotient = self.apply(forms, left, right, span);
+                return self.link(quotient, Action::Unary(Unary::Floor), Type::INTEGER, span);
+            }
+            Operator::DivideDown => return self.rounded_quotient(Unary::Floor, left, right, span),
+            Operator::Remainder => match self.tree.rules.remainder {
+                Remainder::FlooredInBinary if self.needs_binary_form(right) => {
+                    Forms::new(Binary::Remainder, Binary::ModuloReal)
+                }
+                Remainder::Floored | Remainder::FlooredInBinary => Forms::REMAINDER,
+                Remainder::Truncated => {
+                    Forms::new(Binary::TruncRemainder, Binary::TruncRemainderReal)
+                }
+            },
             Operator::Or
             | Operator::And
             | Operator::Compare(_)
@@ -141,13 +155,20 @@ impl Checker<'_> {
         self.apply(forms, left, right, span)
     }
 
+    /// Whether it matters that a division by this is exact in binary. For a divisor whose multiples
+    /// are all exact, the usual operators give the same, and have kernels.
+    fn needs_binary_form(&self, divisor: NodeId) -> bool {
+        self.is_real(divisor)
+            && !self.ir.constant(divisor).is_some_and(|word| has_exact_multiples(to_real(word)))
+    }
+
     /// An integer only for an integer base and a literal exponent, which has no sign.
     pub(super) fn power(&mut self, base: ExprId, exponent: ExprId, span: Span) -> NodeId {
         let literal =
             matches!(self.tree[self.tree.unbracketed(exponent)].kind, ExprKind::Integer(_));
         let (base, exponent) = (self.operand(base), self.operand(exponent));
         let base = if literal { base } else { self.real(base) };
-        self.apply(Forms::new(Binary::Power, Binary::PowerReal), base.into(), exponent, span).node
+        self.apply(Forms::POWER, base.into(), exponent, span).node
     }
 
     pub(super) fn prefix(&mut self, prefix: Prefix, operand: ExprId, span: Span) -> NodeId {
@@ -179,7 +200,7 @@ impl Checker<'_> {
         if let ExprKind::Chain(first, links) = &chain.kind
             && let [before @ .., last] = &links[..]
             && last.operator == Operator::Divide
-            && rounding != Unary::Round
+            && matches!(rounding, Unary::Floor | Unary::Ceil)
             && self.tree.rules.division == Division::Exact
         {
             let (left, right) = (self.arithmetic(*first, before), self.operand(last.operand));
@@ -193,6 +214,16 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn rounded_half_up(&mut self, id: ExprId, span: Span) -> NodeId {
+        let number = self.number(id);
+        if !self.is_real(number) {
+            return self.boolean_as_integer(number, span);
+        }
+        let half = self.ir.add(NodeKind::Constant(from_real(0.5)), Type::REAL, span);
+        let raised = self.apply(Forms::ADD, number.into(), half, span);
+        self.link(raised, Action::Unary(Unary::Floor), Type::INTEGER, span).node
+    }
+
     /// Operators of one rank.
     pub(super) fn chain(&mut self, id: ExprId, first: ExprId, links: &[syntax::Link]) -> NodeId {
         let span = self.tree[id].span;
@@ -202,9 +233,11 @@ impl Checker<'_> {
             Operator::Power => self.power(first, link.operand, span),
             Operator::Tally(compare) => self.tally(first, compare, link.operand, span),
             Operator::Compare(compare) => self.comparison(first, compare, link, span),
-            Operator::Multiply | Operator::Divide | Operator::DivideUp | Operator::Remainder => {
-                self.arithmetic(first, links)
-            }
+            Operator::Multiply
+            | Operator::Divide
+            | Operator::DivideUp
+            | Operator::DivideDown
+            | Operator::Remainder => self.arithmetic(first, links),
             Operator::Add
             | Operator::Subtract
             | Operator::AddToEach
@@ -265,7 +298,7 @@ impl Checker<'_> {
         let (terms_before, first_hoisted) = (self.dice_terms, self.hoisted_terms());
         let mut value = Partial::from(self.operand(first));
         for link in links {
-            if self.dice_terms > terms_before {
+            if self.dice_terms > terms_before && self.tree.rules.formulas.is_none() {
                 self.warn_of_double_sign(link);
             }
             let right = self.right_operand(link, first_hoisted);
@@ -294,4 +327,9 @@ impl Checker<'_> {
             );
         }
     }
+}
+
+/// Whether a number has so few binary digits that its everyday multiples need no rounding.
+pub(crate) fn has_exact_multiples(divisor: f64) -> bool {
+    (divisor * 1024.0).fract() == 0.0
 }

@@ -34,6 +34,8 @@ impl Forms {
     pub const SUBTRACT: Self = Self::new(Binary::Subtract, Binary::SubtractReal);
     pub const MULTIPLY: Self = Self::new(Binary::Multiply, Binary::MultiplyReal);
     pub const DIVIDE: Self = Self::new(Binary::Divide, Binary::DivideReal);
+    pub const REMAINDER: Self = Self::new(Binary::Remainder, Binary::RemainderReal);
+    pub const POWER: Self = Self::new(Binary::Power, Binary::PowerReal);
 
     pub const fn new(on_integers: Binary, on_reals: Binary) -> Self {
         Self { on_integers, on_reals }

@@ -26,6 +26,13 @@ impl Checker<'_> {
                 let real = self.real(number);
                 self.unary(real, op, Type::REAL, span)
             }
+            Builtin::RoundHalfUp => self.rounded_half_up(first, span),
+            Builtin::Hypot => self.hypot(arguments, span),
+            Builtin::Clamp => {
+                let [value, low, high] = [0, 1, 2].map(|at| self.number(arguments[at]));
+                let raised = self.apply(Forms::by_order(Binary::Max), value.into(), low, span);
+                self.apply(Forms::by_order(Binary::Min), raised, high, span).node
+            }
             Builtin::Pow => self.power(first, arguments[1], span),
             Builtin::Extreme(end) => {
                 let op = if end == End::Highest { Binary::Max } else { Binary::Min };
@@ -74,6 +81,17 @@ impl Checker<'_> {
                 unreachable!("the parser gives these calls kinds of their own")
             }
         }
+    }
+
+    fn hypot(&mut self, arguments: &[ExprId], span: Span) -> NodeId {
+        let mut sum = Partial::from(self.integer(0, span));
+        for &argument in arguments {
+            let (side, two) = (self.number(argument), self.integer(2, span));
+            let square = self.apply(Forms::POWER, side.into(), two, span);
+            sum = self.apply(Forms::ADD, sum, square.node, span);
+        }
+        let sum = self.real(sum.node);
+        self.unary(sum, Unary::Sqrt, Type::REAL, span)
     }
 
     /// The argument of `user`, which has to be a pool or a list.

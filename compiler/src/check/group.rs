@@ -1,12 +1,20 @@
 //! Groups. Their sort changes no value, so it is left to the text.
 
-use super::hoist::Hoist;
+use super::arguments::Evaluated;
+use super::hoist::{Hoist, HoistedTerm};
 use super::{Checker, INVALID};
-use crate::desugar::Steps;
+use crate::desugar::{Argument, Scores, Steps};
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{self, ExprId, Rule};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, LoneMember, Span};
+
+/// The steps of a group with one member that have yet to be lowered, and their numbers.
+pub(super) struct LoneSteps<'a> {
+    pub written: &'a mut Vec<Step<Argument>>,
+    pub evaluated: &'a Evaluated,
+    pub bindings: &'a mut Vec<Binding>,
+}
 
 impl Checker<'_> {
     pub(super) fn group(
@@ -19,24 +27,18 @@ impl Checker<'_> {
         let mut bindings = Vec::new();
         let evaluated = self.evaluate(modifiers, &mut bindings);
         let sound = self.check_group_modifiers(modifiers) && self.check_together(modifiers);
-        let mut written =
-            Steps::of_group(if sound { modifiers } else { &[] }, self.tree, self.options).list;
+        let Steps { list: mut written, mut scores, .. } =
+            Steps::of_group(if sound { modifiers } else { &[] }, self.tree, self.options);
         written.retain(|step| !step.is_sort());
 
-        // The keeps and drops of a group with one member rank the dice inside it.
-        let selections = written.iter().take_while(|step| !step.is_target()).count();
         let mut values = match *members {
-            [only] if selections > 0 => {
-                let at = written[0].span;
-                let mut rules = Vec::new();
-                for step in written.drain(..selections) {
-                    if let Modifier::Select(rule) =
-                        self.step(step, &evaluated, false, &mut bindings).modifier
-                    {
-                        rules.push(rule);
-                    }
-                }
-                vec![self.select_across(only, rules, at)]
+            [only] if !written.is_empty() && self.tree.reaches_dice(members) => {
+                let mut steps = LoneSteps {
+                    written: &mut written,
+                    evaluated: &evaluated,
+                    bindings: &mut bindings,
+                };
+                vec![self.lone_member(only, &mut steps, &mut scores)]
             }
             _ => members.iter().map(|&member| self.number(member)).collect(),
         };
@@ -62,12 +64,43 @@ impl Checker<'_> {
             node = self.ir.add(NodeKind::Modify(node, steps), ty, span);
         }
         self.showing(node, id);
-        self.block(bindings, node, span)
+        let value =
+            scores.map_or(node, |scores| self.scored_total(node, &scores, &evaluated, span));
+        self.block(bindings, value, span)
+    }
+
+    /// The value of a group's only member. It takes the steps that work on the dice inside.
+    fn lone_member(
+        &mut self,
+        member: ExprId,
+        steps: &mut LoneSteps<'_>,
+        scores: &mut Option<Box<Scores>>,
+    ) -> NodeId {
+        let at = steps.written[0].span;
+        let selections = steps.written.iter().take_while(|step| !step.is_target()).count();
+        let mut rules = Vec::new();
+        for step in steps.written.drain(..selections) {
+            if let Modifier::Select(rule) =
+                self.step(step, steps.evaluated, false, steps.bindings).modifier
+            {
+                rules.push(rule);
+            }
+        }
+        if self.tree.rules.lone_member == LoneMember::EachDie && !steps.written.is_empty() {
+            self.test_each_die(member, rules, steps, scores.take())
+        } else if rules.is_empty() {
+            self.number(member)
+        } else {
+            self.select_across(member, rules, at)
+        }
     }
 
     fn check_group_modifiers(&mut self, modifiers: &[syntax::Modifier]) -> bool {
         let allowed = |modifier: &&syntax::Modifier| {
-            matches!(modifier.rule, Rule::Select { .. } | Rule::Target { .. } | Rule::Sort(_))
+            matches!(
+                modifier.rule,
+                Rule::Select { .. } | Rule::Target { .. } | Rule::Sort(_) | Rule::Pick { .. }
+            )
         };
         let Some(wrong) = modifiers.iter().find(|modifier| !allowed(modifier)) else { return true };
         let text = wrong.span.text(self.source);
@@ -102,18 +135,29 @@ impl Checker<'_> {
                     .hint(hint),
             );
         }
+        rolled.push(self.selection(&terms, rules, modifier));
+        rolled.extend(derived);
+        self.block(rolled, value, span)
+    }
+
+    /// Keeps and drops across some hoisted terms.
+    pub(super) fn selection(
+        &mut self,
+        terms: &[HoistedTerm],
+        rules: Vec<Select>,
+        span: Span,
+    ) -> Binding {
         // The terms are shown as they are after the selection, not as they were rolled.
-        for term in &terms {
-            let dice = if let NodeKind::Block(_, dice) = self.ir[term.value].kind {
-                dice
-            } else {
-                term.value
-            };
+        for term in terms {
+            let dice = self.dice_inside(term.value);
             self.ir.node_mut(dice).shows = None;
         }
         let pools = terms.iter().map(|term| (term.shelf, term.expr)).collect();
-        rolled.push(Binding::SelectAcross { pools, rules, span: modifier });
-        rolled.extend(derived);
-        self.block(rolled, value, span)
+        Binding::SelectAcross { pools, rules, span }
+    }
+
+    /// A term without the bindings of its numbers.
+    pub(super) fn dice_inside(&self, term: NodeId) -> NodeId {
+        if let NodeKind::Block(_, dice) = self.ir[term].kind { dice } else { term }
     }
 }

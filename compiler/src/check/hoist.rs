@@ -27,6 +27,8 @@ pub(super) struct Hoist {
     pub terms: Vec<HoistedTerm>,
     /// The modifier, if this is for a keep or drop across the terms.
     pub selecting: Option<Span>,
+    /// A term, if this is for arithmetic on each of its dice, and the local that holds the die.
+    pub each_die: Option<(ExprId, Local)>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +67,9 @@ impl Checker<'_> {
 
     /// Whether a hoist is open, and the expression draws or decides whether something is drawn.
     pub(super) fn must_hoist(&self, id: ExprId) -> bool {
-        if self.hoist.is_none() {
-            return false;
-        }
+        let Some(hoist) = &self.hoist else { return false };
+        // What is left then runs once for each die, so it can hold nothing that a roll's text shows.
+        let is_repeated = hoist.each_die.is_some();
         match &self.tree[id].kind {
             ExprKind::Dice(_)
             | ExprKind::If { .. }
@@ -75,10 +77,11 @@ impl Checker<'_> {
             | ExprKind::Do { .. }
             | ExprKind::Table { .. }
             | ExprKind::Map { .. }
+            | ExprKind::Formula { .. }
             | ExprKind::Repeat { .. } => true,
-            ExprKind::Name { name, .. } => self.is_def(name),
+            ExprKind::Name { name, .. } => is_repeated || self.is_def(name),
             ExprKind::Call { function, .. } => function.builtin == Builtin::Deal,
-            ExprKind::Group { modifiers, .. } => !modifiers.is_empty(),
+            ExprKind::Group { modifiers, .. } => is_repeated || !modifiers.is_empty(),
             ExprKind::Chain(_, links) => links
                 .first()
                 .is_some_and(|link| matches!(link.operator, Operator::And | Operator::Or)),
@@ -89,6 +92,7 @@ impl Checker<'_> {
             | ExprKind::Boolean(_)
             | ExprKind::Text(_)
             | ExprKind::Paren(_)
+            | ExprKind::Inline(_)
             | ExprKind::Prefix(..)
             | ExprKind::Extreme(_)
             | ExprKind::Test(..) => false,
@@ -100,7 +104,9 @@ impl Checker<'_> {
         let (expr, terms_before) = (&self.tree[id], self.dice_terms);
         // It is hoisted as a whole, so its own parts stay where they are.
         let (value, _) = self.with_hoist(None, |this| this.lower_in_place(id));
-        let is_term = matches!(expr.kind, ExprKind::Dice(_));
+        // A term that has scores is only a number.
+        let is_term =
+            matches!(expr.kind, ExprKind::Dice(_)) && !matches!(self.ty(value), Type::Number(_));
         let has_inner_terms = self.dice_terms - terms_before > usize::from(is_term);
         if has_inner_terms && let Some(modifier) = self.open_hoist().selecting {
             self.report(cannot_pool(expr.span, is_term, modifier));
@@ -109,7 +115,10 @@ impl Checker<'_> {
             let (shelf, binding) = self.shelve(value, None);
             self.open_hoist().rolled.push(binding);
             self.open_hoist().terms.push(HoistedTerm { shelf, expr: id, value });
-            Bound::Pool(shelf, self.ty(value))
+            match self.open_hoist().each_die {
+                Some((term, die)) if term == id => Bound::Number(die, self.ty(value).kind()),
+                _ => Bound::Pool(shelf, self.ty(value)),
+            }
         } else {
             let (bound, binding) = self.bind(value);
             self.open_hoist().rolled.extend(binding);

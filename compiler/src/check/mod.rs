@@ -22,12 +22,15 @@ mod budget;
 mod chain;
 mod clash;
 mod control;
+mod each_die;
+mod formula;
 mod functions;
 mod group;
 mod hoist;
 mod names;
 mod per_die;
 mod pools;
+mod scores;
 mod statements;
 mod table;
 mod term;
@@ -88,6 +91,7 @@ pub(crate) fn check(
         guards: 0,
         survey: None,
         assignments: None,
+        inline_rolls: Vec::new(),
     };
     checker.bind_inputs();
     checker.statements();
@@ -119,6 +123,8 @@ struct Checker<'a> {
     survey: Option<Survey<'a>>,
     /// Made for the first block.
     assignments: Option<Assignments>,
+    /// The value of each inline roll of the open formula, in the order of their expressions.
+    inline_rolls: Vec<(ExprId, formula::Rolled)>,
 }
 
 /// Where the expression that is being lowered stands. It changes through [`Checker::within`], and
@@ -192,6 +198,10 @@ impl Checker<'_> {
             ExprKind::Do { ref body, value } => self.do_block(body, value, span),
             ExprKind::Table { key, ref rows } => self.table(id, key, rows),
             ExprKind::Map { pool, ref name, body } => self.map(id, pool, name, body),
+            ExprKind::Formula { value, ref inline_rolls } => {
+                self.formula(value, inline_rolls, span)
+            }
+            ExprKind::Inline(_) => self.inline_roll(id),
             ExprKind::Error(ref parts) => {
                 self.conditionally(|this| parts.iter().for_each(|&part| _ = this.lower(part)));
                 INVALID
@@ -270,7 +280,12 @@ impl Checker<'_> {
 
     fn linter(&mut self) -> Linter<'_> {
         let iteration_cap = self.options.limits.iterations;
-        Linter { source: self.source, iteration_cap, diagnostics: self.diagnostics }
+        Linter {
+            source: self.source,
+            rules: self.tree.rules,
+            iteration_cap,
+            diagnostics: self.diagnostics,
+        }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -223,6 +223,7 @@ impl Checker<'_> {
             // The rest leave nothing but their result.
             Operator::Remainder
             | Operator::DivideUp
+            | Operator::DivideDown
             | Operator::Power
             | Operator::Compare(_)
             | Operator::Tally(_)

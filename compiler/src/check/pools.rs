@@ -55,18 +55,38 @@ impl Checker<'_> {
         if !is_known {
             return INVALID;
         }
-        let node = self.new_pool(NodeKind::Map { pool, entry, body }, &[body], self.tree[id].span);
+        let node = self.mapped(pool, entry, body, self.tree[id].span);
         self.showing(node, id)
+    }
+
+    pub(super) fn mapped(
+        &mut self,
+        pool: NodeId,
+        entry: Local,
+        body: NodeId,
+        span: Span,
+    ) -> NodeId {
+        self.new_pool(NodeKind::Map { pool, entry, body }, &[body], span)
     }
 
     pub(super) fn filter(&mut self, id: ExprId, pool: ExprId, test: ExprId) -> NodeId {
         let (pool, span) = (self.pool(pool, "filter"), self.tree[id].span);
-        let Some(Test { compare, against }) = self.test(test, "filter") else { return INVALID };
-        if self.ty(against) == Type::Unknown {
+        let Some(test) = self.test(test, "filter") else { return INVALID };
+        if self.ty(test.against) == Type::Unknown {
             return INVALID;
         }
+        let node = self.filter_by(pool, test, span);
+        self.showing(node, id)
+    }
+
+    pub(super) fn filter_by(
+        &mut self,
+        pool: NodeId,
+        Test { compare, against }: Test<NodeId>,
+        span: Span,
+    ) -> NodeId {
         // Unlike a count, the result shows the kind of its entries, so integers are never widened.
-        let node = match (self.is_real(pool), self.is_real(against), self.ir.constant(against)) {
+        match (self.is_real(pool), self.is_real(against), self.ir.constant(against)) {
             (true, ..) => {
                 let against = self.real(against);
                 self.filtered(pool, Test { compare, against }, span)
@@ -74,8 +94,7 @@ impl Checker<'_> {
             (false, false, _) => self.filtered(pool, Test { compare, against }, span),
             (false, true, Some(word)) => self.filtered_by_real(pool, compare, to_real(word), span),
             (false, true, None) => self.filtered_by_rounding(pool, compare, against, span),
-        };
-        self.showing(node, id)
+        }
     }
 
     fn filtered(&mut self, pool: NodeId, test: Test<NodeId>, span: Span) -> NodeId {

@@ -1,11 +1,12 @@
 //! Dice terms.
 
 use super::budget::Exprs;
+use super::chain::Forms;
 use super::{Checker, INVALID};
 use crate::desugar::Steps;
 use crate::ir::*;
 use crate::syntax::{self, Dice, ExprId, FaceRange, Rule, Sides};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, Span, ZeroSides};
 
 /// A list of faces up to this long is stored face by face, which is the quickest to draw from.
 const MAX_EXPANDED_FACES: u64 = 256;
@@ -15,10 +16,7 @@ impl Checker<'_> {
         let (span, limits) = (self.tree[id].span, self.options.limits);
         let mut bindings = Vec::new();
         self.dice_terms += 1;
-        let count = dice.count.map_or(Arg::Integer(1), |count| {
-            self.bounded(count, |count| limits.check_count(count).err(), &mut bindings)
-        });
-        let die = self.die(&dice.sides, span, &mut bindings);
+        let (count, die) = self.count_and_die(dice, span, &mut bindings);
         let mut evaluated = self.evaluate(&dice.modifiers, &mut bindings);
         if !self.check_together(&dice.modifiers) || !self.check_die(dice, count) {
             return INVALID;
@@ -28,7 +26,10 @@ impl Checker<'_> {
         }
 
         let real = evaluated.needs_reals;
-        let Steps { list, each_round } = Steps::of_term(dice, self.tree, self.options);
+        let Steps { list, each_round, scores } = Steps::of_term(dice, self.tree, self.options);
+        if !self.check_steps(&list, scores.as_deref()) {
+            return INVALID;
+        }
         let mut steps: Vec<_> =
             list.into_iter().map(|step| self.step(step, &evaluated, real, &mut bindings)).collect();
         if real {
@@ -42,7 +43,64 @@ impl Checker<'_> {
         let ty = Type::Pool(if real { Kind::Real } else { Kind::Integer }, scored(&term));
         let node = self.ir.add(NodeKind::Dice(Box::new(term)), ty, span);
         self.showing(node, id);
-        self.block(bindings, node, span)
+        let value =
+            scores.map_or(node, |scores| self.scored_total(node, &scores, &evaluated, span));
+        self.block(bindings, value, span)
+    }
+
+    fn count_and_die(
+        &mut self,
+        dice: &Dice,
+        span: Span,
+        bindings: &mut Vec<Binding>,
+    ) -> (Arg, Die) {
+        let (limits, zero_sides) = (self.options.limits, self.tree.rules.zero_sides);
+        let count = dice.count.map_or(Arg::Integer(1), |count| {
+            self.bounded_with(count, Self::size, |count| limits.check_count(count).err(), bindings)
+        });
+        let may_have_none = match zero_sides {
+            ZeroSides::Error => false,
+            ZeroSides::ErrorIfRolled => count == Arg::Integer(0),
+            ZeroSides::Nothing => true,
+        };
+        let (&Sides::Written(id), true) = (&dice.sides, may_have_none) else {
+            return (count, self.die(&dice.sides, span, bindings));
+        };
+        let fault = |sides| limits.check_sides(sides).err().filter(|_| sides != 0);
+        match self.bounded_with(id, Self::size, fault, bindings) {
+            Arg::Integer(0) => (Arg::Integer(0), Die::Numbered(Arg::Integer(1))),
+            Arg::Local(sides) => self.unless_no_sides(count, sides, span, bindings),
+            sides @ (Arg::Integer(_) | Arg::Real(_)) => (count, Die::Numbered(sides)),
+        }
+    }
+
+    /// A count and a die that become `0d1` if the sides turn out to be 0.
+    fn unless_no_sides(
+        &mut self,
+        count: Arg,
+        sides: Local,
+        span: Span,
+        bindings: &mut Vec<Binding>,
+    ) -> (Arg, Die) {
+        let mut with_test = |number: Arg, forms: Forms, compare: Compare| {
+            let [number, sides] =
+                [number, Arg::Local(sides)].map(|arg| self.read(arg, false, span));
+            let zero = self.integer(0, span);
+            let test =
+                self.apply(Forms::by_order(Binary::Compare(compare)), sides.into(), zero, span);
+            let changed = self.apply(forms, number.into(), test.node, span);
+            self.arg(changed.node, bindings)
+        };
+        let count = with_test(count, Forms::MULTIPLY, Compare::NotEqual);
+        (count, Die::Numbered(with_test(Arg::Local(sides), Forms::ADD, Compare::Equal)))
+    }
+
+    /// A count or a number of sides.
+    fn size(&mut self, id: ExprId) -> NodeId {
+        match self.tree.rules.rounds_terms {
+            true => self.rounded_half_up(id, self.tree[id].span),
+            false => self.whole(id),
+        }
     }
 
     pub(super) fn die(&mut self, sides: &Sides, span: Span, bindings: &mut Vec<Binding>) -> Die {

@@ -14,10 +14,14 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod order;
+mod picks;
+mod scores;
 
 pub(crate) use self::order::Family;
+pub(crate) use self::picks::is_one_run;
+pub use self::scores::{Margin, Matches, Scores, Worth};
 use crate::Options;
-use crate::ir::{Compare, End, Explode, Modifier, Redraw, Select, Step, Target, Test, Word};
+use crate::ir::{Compare, End, Explode, Modifier, Quota, Redraw, Select, Step, Target, Test, Word};
 use crate::syntax::{self, Dice, ExprId, Point, Rule, Sides, Tree};
 
 /// A number of a step, before it is evaluated.
@@ -30,6 +34,16 @@ pub enum Argument {
     TopFace(ExprId),
 }
 
+impl Argument {
+    /// Its value, if that is known without evaluating anything.
+    pub fn literal(self, tree: &Tree) -> Option<Word> {
+        match self {
+            Self::Written(id) | Self::TopFace(id) => tree.literal(id),
+            Self::Default(word) => Some(word),
+        }
+    }
+}
+
 /// What the modifiers of a term or a group come to.
 #[derive(Debug, Default)]
 pub struct Steps {
@@ -37,6 +51,8 @@ pub struct Steps {
     pub list: Vec<Step<Argument>>,
     /// For a roll-over, how many of the steps each round repeats.
     pub each_round: Option<usize>,
+    /// How the pool that they leave makes a total, unless that is its sum or its target's count.
+    pub scores: Option<Box<Scores>>,
 }
 
 impl Steps {
@@ -81,6 +97,8 @@ impl Steps {
 struct Defaults<'a> {
     bottom_face: Argument,
     top_face: Argument,
+    /// Whether the faces are those of a die, and not of a group.
+    has_faces: bool,
     tree: &'a Tree,
     options: &'a Options,
 }
@@ -94,21 +112,27 @@ impl<'a> Defaults<'a> {
             let (bottom, top) = sides.and_then(Sides::extreme_faces).unwrap_or_default();
             (Argument::Default(bottom), Argument::Default(top))
         };
-        Self { bottom_face, top_face, tree, options }
+        Self { bottom_face, top_face, has_faces: sides.is_some(), tree, options }
     }
 
     fn steps(&self, in_order: &[&syntax::Modifier]) -> Steps {
-        let mut steps = Steps { list: Vec::with_capacity(in_order.len()), each_round: None };
-        for &&syntax::Modifier { rule, span } in in_order {
+        let mut steps = Steps { list: Vec::with_capacity(in_order.len()), ..Steps::default() };
+        for run in in_order.chunk_by(|earlier, later| picks::is_one_run(earlier.rule, later.rule)) {
+            let syntax::Modifier { rule, span } = *run[0];
             if let Rule::RollOver = rule {
                 steps.each_round = Some(steps.list.len());
+            } else if let Rule::Pick { operation, .. } = rule {
+                self.picks(operation, run, &mut steps.list);
             }
             steps.list.extend(self.modifier(rule).map(|modifier| Step { modifier, span }));
+        }
+        if self.tree.rules.formulas.is_some() {
+            self.score(in_order, &mut steps);
         }
         steps
     }
 
-    /// `None` for `ns`, which only stops a default, and for a roll-over, which is not a step.
+    /// `None` for `ns`, which only stops a default, and for the rules that are not a single step.
     fn modifier(&self, rule: Rule) -> Option<Modifier<Argument>> {
         let iterations = self.options.limits.iterations;
         let full_cap = self.cap(iterations);
@@ -135,9 +159,13 @@ impl<'a> Defaults<'a> {
             Rule::Implode { up_to, cap } => {
                 Modifier::Implode(threshold(Compare::AtMost, up_to, Argument::Default(1), cap))
             }
-            Rule::Reroll { once, point } => {
-                let cap = self.cap(if once { 1 } else { self.options.reroll_cap(self.tree.rules) });
-                Modifier::Reroll(Redraw { test: self.test(point, End::Lowest), cap })
+            Rule::Reroll { once, point } => self.redraw(false, once, self.test(point, End::Lowest)),
+            Rule::Redraw { adds_dice, once, quota, point } => {
+                let test = self.test(point, if adds_dice { End::Highest } else { End::Lowest });
+                match quota {
+                    Some(quota) => self.with_quota(adds_dice, once, test, Argument::Written(quota)),
+                    None => self.redraw(adds_dice, once, test),
+                }
             }
             Rule::Unique { once, point } => {
                 let any_value =
@@ -156,8 +184,43 @@ impl<'a> Defaults<'a> {
             Rule::Critical { end, point } => Modifier::Critical(end, self.test(point, end)),
             Rule::Botch => Modifier::Critical(End::Lowest, self.test(None, End::Lowest)),
             Rule::Sort(first) => Modifier::Sort(first?),
-            Rule::RollOver => return None,
+            Rule::RollOver | Rule::Pick { .. } | Rule::Score(_) => return None,
         })
+    }
+
+    /// A reroll, or an explosion that adds plain dice.
+    fn redraw(&self, adds_dice: bool, once: bool, test: Test<Argument>) -> Modifier<Argument> {
+        let redraw = Redraw { test, cap: self.cap(self.draws_each(adds_dice, once)) };
+        match adds_dice {
+            true => Modifier::Explode(Explode {
+                redraw,
+                compound: false,
+                penetrate: false,
+                reroll: None,
+            }),
+            false => Modifier::Reroll(redraw),
+        }
+    }
+
+    fn with_quota(
+        &self,
+        adds_dice: bool,
+        once: bool,
+        test: Test<Argument>,
+        draws: Argument,
+    ) -> Modifier<Argument> {
+        let redraw = Redraw { test, cap: self.cap(self.draws_each(adds_dice, once)) };
+        Modifier::Quota(Quota { redraw, adds_dice, draws })
+    }
+
+    /// How often a reroll or an explosion may draw for one die.
+    fn draws_each(&self, adds_dice: bool, once: bool) -> u32 {
+        let iterations = self.options.limits.iterations;
+        match (once, adds_dice) {
+            (true, _) => iterations.min(1),
+            (false, true) => iterations,
+            (false, false) => iterations.min(self.options.reroll_cap(self.tree.rules)),
+        }
     }
 
     /// The compare point that is written, or else the face at one end of the die.

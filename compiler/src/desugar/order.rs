@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::Sequence;
 use crate::ir::End;
 use crate::order::ModifierKind;
-use crate::syntax::{Modifier, Rule, Tree};
+use crate::syntax::{Modifier, Operation, Rule, Tree};
 
 type InOrder<'a> = SmallVec<[&'a Modifier; 4]>;
 
@@ -26,6 +26,7 @@ pub(crate) enum Family {
     DropLowest,
     DropHighest,
     Target,
+    Score,
     CriticalSuccess,
     CriticalFailure,
     Sort,
@@ -59,6 +60,15 @@ impl Family {
             Rule::Critical { end: End::Highest, .. } => Self::CriticalSuccess,
             Rule::Critical { end: End::Lowest, .. } => Self::CriticalFailure,
             Rule::Sort(_) => Self::Sort,
+            Rule::Redraw { adds_dice: true, .. } => Self::Explode,
+            Rule::Redraw { adds_dice: false, .. } => Self::Reroll,
+            Rule::Pick { operation, .. } => match operation {
+                Operation::Keep => Self::KeepHighest,
+                Operation::Drop => Self::DropLowest,
+                Operation::Reroll | Operation::RerollOnce => Self::Reroll,
+                Operation::Explode | Operation::AddOne => Self::Explode,
+            },
+            Rule::Score(_) => Self::Score,
         }
     }
 
@@ -72,7 +82,11 @@ impl Family {
             Self::Unique => ModifierKind::Unique,
             Self::KeepHighest | Self::KeepLowest => ModifierKind::Keep,
             Self::DropLowest | Self::DropHighest => ModifierKind::Drop,
-            Self::Target | Self::CriticalSuccess | Self::CriticalFailure | Self::Sort => {
+            Self::Target
+            | Self::Score
+            | Self::CriticalSuccess
+            | Self::CriticalFailure
+            | Self::Sort => {
                 return Timing::Last;
             }
         })

@@ -61,8 +61,12 @@ pub fn edits<'a>(
 
 /// What belongs before each token, and after the last.
 fn gaps<'a>(source: &'a str, tree: &'a Tree) -> impl Iterator<Item = Edit> {
-    let mut layout =
-        Layout { source, line_ending: line_ending(source), indenter: Indenter::new(source, tree) };
+    let mut layout = Layout {
+        source,
+        line_ending: line_ending(source),
+        has_formulas: tree.rules.formulas.is_some(),
+        indenter: Indenter::new(source, tree),
+    };
     let tokens = || tree.tokens.iter().copied().map(Some);
     let neighbours = [None].into_iter().chain(tokens()).zip(tokens().chain([None]));
     neighbours.map(move |(before, after)| layout.gap(before, after))
@@ -80,6 +84,7 @@ fn line_ending(source: &str) -> &str {
 struct Layout<'a> {
     source: &'a str,
     line_ending: &'a str,
+    has_formulas: bool,
     indenter: Indenter<'a>,
 }
 
@@ -98,6 +103,8 @@ impl Layout<'_> {
                 self.line_ending.repeat(line_breaks.min(MAX_LINE_BREAKS))
                     + &INDENT.repeat(level.min(MAX_INDENTS))
             }
+            // A formula goes back to its chat tool, which has rules of its own for spaces.
+            _ if self.has_formulas => old.into(),
             (Some(before), Some(after)) => self.within_line(before, old, after).into(),
         };
         Edit { span: Span::new(start, end), text }

@@ -11,10 +11,12 @@ mod values;
 
 pub(crate) use self::outcomes::{Outcomes, Survey};
 pub(crate) use self::tables::Lookup;
+use crate::DialectRules;
 use crate::diagnostic::Diagnostics;
 
 pub(crate) struct Linter<'a> {
     pub source: &'a str,
+    pub rules: &'static DialectRules,
     pub iteration_cap: u32,
     pub diagnostics: &'a mut Diagnostics,
 }

@@ -150,6 +150,8 @@ impl Walk<'_, '_> {
             | ExprKind::Group { .. }
             | ExprKind::Test(..)
             | ExprKind::Repeat { .. }
+            | ExprKind::Formula { .. }
+            | ExprKind::Inline(_)
             | ExprKind::Map { .. } => None,
         }
     }
@@ -224,6 +226,7 @@ impl Walk<'_, '_> {
             Operator::Compare(compare) => self.each_pair(Binary::Compare(compare), left, &right),
             Operator::Divide
             | Operator::DivideUp
+            | Operator::DivideDown
             | Operator::Power
             | Operator::AddToEach
             | Operator::SubtractFromEach
@@ -337,7 +340,7 @@ impl Walk<'_, '_> {
                 self.spend(runs.len())?;
                 Runs::new(runs.iter().map(|run| (run.first, run.last)))
             }
-            Sides::Fudge(_) | Sides::Digits | Sides::WithCheckDigit => {
+            Sides::Fudge(_) | Sides::Digits | Sides::WithCheckDigit | Sides::Coin | Sides::Tens => {
                 Runs::of(sides.fixed_die()?.listed_values()?)
             }
         };
@@ -345,19 +348,11 @@ impl Walk<'_, '_> {
     }
 
     fn argument(&self, argument: Argument) -> Option<Word> {
-        match argument {
-            Argument::Written(id) | Argument::TopFace(id) => self.literal(id),
-            Argument::Default(word) => Some(word),
-        }
+        argument.literal(self.survey.tree)
     }
 
     fn literal(&self, id: ExprId) -> Option<Word> {
-        let tree = self.survey.tree;
-        if let ExprKind::Integer(word) = tree[tree.unbracketed(id)].kind {
-            Some(word)
-        } else {
-            None
-        }
+        self.survey.tree.literal(id)
     }
 }
 

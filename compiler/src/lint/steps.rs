@@ -197,6 +197,9 @@ impl Linter<'_> {
             Diagnostic::new(Code::CountsDice, span, format!("this counts dice, and {which}"));
         let operator = written.modifiers.last().and_then(|last| last.rule.lone_target_operator());
         self.diagnostics.push(match operator {
+            _ if self.rules.formulas.is_some() => {
+                warning.hint("to test the total, make it a member of a group")
+            }
             Some(operator) => warning.fix_around("to compare the total", " ", operator, " "),
             None => warning.hint(
                 "with spaces around it, and after all modifiers, a comparison tests the total",

@@ -102,6 +102,8 @@ pub(crate) fn resolve(
         names: Names::default(),
         visible: HashMap::default(),
         set_inputs: options.inputs.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+        // The first default of a prompt counts.
+        prompts: tree.prompts.iter().rev().map(|(name, value)| (&*name.text, *value)).collect(),
         definitions: None,
         suggestions: 0,
         ended: None,
@@ -139,6 +141,8 @@ struct Resolver<'a> {
     visible: HashMap<&'a str, SymbolId>,
     /// The values that the options give to inputs.
     set_inputs: HashMap<&'a str, i64>,
+    /// The defaults of prompts.
+    prompts: HashMap<&'a str, i64>,
     /// The first statement that defines each name. It is made when a name is first not found.
     definitions: Option<HashMap<&'a str, &'a Statement>>,
     suggestions: usize,
@@ -334,9 +338,10 @@ impl<'a> Resolver<'a> {
 
     /// Notes a use of a name, and gives its symbol.
     fn look_up(&mut self, name: &'a Name) -> Result<SymbolId, Box<Diagnostic>> {
-        // An input that the options set needs no definition.
+        // An input that the options set needs no definition, and nor does a prompt with a default.
         if !self.visible.contains_key(&*name.text)
-            && let Some(default) = self.value_set_for(name)
+            && let Some(default) =
+                self.value_set_for(name).or_else(|| self.prompts.get(&*name.text).copied())
         {
             self.add(name, SymbolKind::Input { default }, None, Span { start: 0, end: u32::MAX });
         }

@@ -2,6 +2,7 @@
 
 use super::Resolver;
 use crate::diagnostic::quote;
+use crate::formulas::References;
 use crate::syntax::{Name, Statement, StatementKind};
 use crate::{Code, Diagnostic, Remedy};
 
@@ -61,6 +62,16 @@ impl<'a> Resolver<'a> {
             name.span,
             format!("undefined name {}", quote(&name.text)),
         );
+        // A character has many attributes with names alike, so the nearest is no good guess.
+        if let Some(tool) =
+            self.tree.rules.formulas.filter(|tool| tool.references != References::Names)
+        {
+            let hint = format!(
+                "it is an input, and needs a whole number; {} pastes text, so if it holds dice such as `3d6`, write those in its place",
+                tool.tool
+            );
+            return unknown.hint(hint).remedy(Remedy::SetInput);
+        }
         self.suggestions += 1;
         if self.suggestions <= MAX_SUGGESTIONS {
             let latest =

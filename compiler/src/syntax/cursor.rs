@@ -58,10 +58,12 @@ pub(super) struct Cursor<'t> {
     pub line_start: u32,
     /// Every token so far, or `None` if the options do not ask for them.
     pub classified: Option<Vec<Classified>>,
+    /// Whether a `#` that touches a word is a stray character, and starts no comment.
+    pub has_macros: bool,
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(narrowed: &'t Narrowed<'t>, classify: bool) -> Self {
+    pub fn new(narrowed: &'t Narrowed<'t>, classify: bool, has_macros: bool) -> Self {
         let span = Span::default();
         // The text starts as it would after a `;`, so a label may come first.
         let next = Lexeme {
@@ -81,6 +83,7 @@ impl<'t> Cursor<'t> {
             previous: span,
             line_start: 0,
             classified: classify.then(Vec::new),
+            has_macros,
         };
         cursor.resume();
         cursor
@@ -183,6 +186,11 @@ impl<'t> Cursor<'t> {
         self.previous
     }
 
+    /// Passes over spaces at the start of [`Cursor::rest`].
+    pub fn skip(&mut self, len: usize) {
+        self.at += len;
+    }
+
     /// Goes back to tokens, after reading directly.
     pub fn resume(&mut self) {
         let starts_statement = self.next.token == Token::Semicolon;
@@ -225,6 +233,9 @@ impl<'t> Cursor<'t> {
         let (mut gap, mut comments) = (Gap::Touching, None);
         loop {
             let (mut token, mut len) = lexer::token(&self.text[at..]);
+            if self.has_macros && lexer::starts_macro(&self.text[at..]) {
+                (token, len) = (Token::Stray, "#".len());
+            }
             match token {
                 Token::Invisible => {}
                 Token::Space => {

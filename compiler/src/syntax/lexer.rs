@@ -190,7 +190,7 @@ pub(super) fn modifier_run(text: &str, rules: &DialectRules) -> Option<usize> {
 }
 
 /// The zero-width joiners are left out, since two names that look alike would differ by them.
-fn continues_name(c: char) -> bool {
+pub(super) fn continues_name(c: char) -> bool {
     unicode_ident::is_xid_continue(c) && !matches!(c, '\u{200c}' | '\u{200d}')
 }
 
@@ -234,6 +234,10 @@ pub(super) fn quoted_length(source: &str) -> (usize, bool) {
         }
     }
     (source.len(), false)
+}
+
+pub(super) fn starts_macro(text: &str) -> bool {
+    text.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphanumeric))
 }
 
 pub(super) fn line_length(text: &str) -> usize {

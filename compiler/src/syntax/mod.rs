@@ -20,7 +20,7 @@ pub(crate) use narrow::narrow;
 pub use operator::{Operator, Prefix, Rank};
 pub(crate) use parser::parse;
 pub use statement::{Assignment, Body, Statement, StatementKind};
-pub use term::{Dice, FaceRange, Modifier, Point, Rule, Sides};
+pub use term::{Dice, FaceRange, Modifier, Operation, Point, Rule, Score, Selector, Sides};
 pub use tree::*;
 
 /// Whether the text is a valid name, with its `@`.

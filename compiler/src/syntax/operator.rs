@@ -24,6 +24,8 @@ pub enum Operator {
     Multiply,
     Divide,
     DivideUp,
+    /// `//`, in a dialect that has it.
+    DivideDown,
     Remainder,
     Power,
 }
@@ -49,7 +51,9 @@ impl Operator {
             Self::Compare(_) => Rank::Compare,
             Self::Tally(_) => Rank::Tally,
             Self::Add | Self::Subtract | Self::AddToEach | Self::SubtractFromEach => Rank::Sum,
-            Self::Multiply | Self::Divide | Self::DivideUp | Self::Remainder => Rank::Product,
+            Self::Multiply | Self::Divide | Self::DivideUp | Self::DivideDown | Self::Remainder => {
+                Rank::Product
+            }
             Self::Power => Rank::Power,
         }
     }
@@ -73,6 +77,7 @@ impl Operator {
             Self::Multiply => "*",
             Self::Divide => "/",
             Self::DivideUp => "/^",
+            Self::DivideDown => "//",
             Self::Remainder => "%",
             Self::Power => "^",
         }

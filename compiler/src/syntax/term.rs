@@ -30,6 +30,10 @@ pub enum Sides {
     Digits,
     /// `d666` in such a dialect: the sum of two dice, and a check digit.
     WithCheckDigit,
+    /// 0 for tails, and 1 for heads.
+    Coin,
+    /// 0, 10 and so on to 90.
+    Tens,
 }
 
 /// An item in a list of faces: `5`, `1..3` or `1..13:4`.
@@ -66,6 +70,8 @@ impl Sides {
             Self::Listed(runs) => Die::Listed(runs.iter().flat_map(|run| run.expanded()).collect()),
             Self::Digits => Die::Weighted(Weights::Digits),
             Self::WithCheckDigit => Die::Weighted(Weights::SumAndCheckDigit),
+            Self::Coin => Die::Listed([0, 1].into()),
+            Self::Tens => Die::Listed((0..100).step_by(10).collect()),
         })
     }
 
@@ -134,6 +140,63 @@ pub enum Rule {
     Botch,
     /// With the end that comes first, or `None` for `ns`.
     Sort(Option<End>),
+    /// A reroll or an explosion that may stop after one face for each die, or at a quota for the
+    /// whole term.
+    Redraw {
+        adds_dice: bool,
+        once: bool,
+        quota: Option<ExprId>,
+        point: Option<Point>,
+    },
+    /// An operation on the entries that a selector picks. A run with the same operation is one
+    /// modifier, which works on all that any of them picks.
+    Pick {
+        operation: Operation,
+        selector: Selector,
+        /// Whether a bracket parts it from the modifier before, so that it starts a run.
+        is_apart: bool,
+    },
+    Score(Score),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Keep,
+    Drop,
+    Reroll,
+    RerollOnce,
+    Explode,
+    AddOne,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Selector {
+    /// `None` stands for the bottom face.
+    Value(Option<Point>),
+    Rank(End, ExprId),
+}
+
+/// A way to make a total, other than to add the values or to count by a target.
+#[derive(Debug, Clone, Copy)]
+pub enum Score {
+    Parity {
+        odd: bool,
+    },
+    /// A match is worth -1. `None` stands for every die that missed the target.
+    Deduct(Option<Point>),
+    /// A match is worth minus its face.
+    SubtractFace(Point),
+    /// The total less the number, or the other way round for a roll that aims under it.
+    Margin {
+        number: ExprId,
+        is_under: bool,
+    },
+    /// Finds the values that `size` dice show. Unless it `counts` them, it changes nothing.
+    Matches {
+        counts: bool,
+        size: Option<ExprId>,
+        point: Option<Point>,
+    },
 }
 
 /// A compare point.
@@ -165,9 +228,32 @@ impl Rule {
             }
             Self::Select { count, .. } => [with_role(count, ArgRole::Count), None],
             Self::Target { success, failure } => [compared(Some(success)), compared(failure)],
+            Self::Redraw { quota, point, .. } => {
+                [with_role(quota, ArgRole::Count), compared(point)]
+            }
+            Self::Pick { selector: Selector::Value(point), .. } => [compared(point), None],
+            Self::Pick { selector: Selector::Rank(_, count), .. } => {
+                [with_role(Some(count), ArgRole::Count), None]
+            }
+            Self::Score(Score::Deduct(point)) => [compared(point), None],
+            Self::Score(Score::SubtractFace(point)) => [compared(Some(point)), None],
+            Self::Score(Score::Margin { number, .. }) => [threshold(Some(number)), None],
+            Self::Score(Score::Matches { size, point, .. }) => {
+                [with_role(size, ArgRole::SetSize), compared(point)]
+            }
+            Self::Score(Score::Parity { .. }) => [None, None],
             Self::RollOver | Self::Botch | Self::Sort(_) => [None, None],
         };
         arguments.into_iter().flatten()
+    }
+
+    /// Whether it makes the total a count.
+    pub fn counts(self) -> bool {
+        matches!(
+            self,
+            Self::Target { .. }
+                | Self::Score(Score::Parity { .. } | Score::Matches { counts: true, .. })
+        )
     }
 
     /// The operator of a target with no failure, if it is written. With spaces around it, it would
@@ -179,9 +265,10 @@ impl Rule {
         (operator.start < operator.end).then_some(operator)
     }
 
-    /// The modifier's word in the [catalog](crate::catalog).
-    pub fn word(self) -> &'static str {
-        match self {
+    /// The modifier's word in the [catalog](crate::catalog). Those of chat tools have none.
+    pub fn word(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Redraw { .. } | Self::Pick { .. } | Self::Score(_) => return None,
             Self::Min(_) => "min",
             Self::Max(_) => "max",
             Self::Explode { compound: false, penetrate: false, .. } => "!",
@@ -205,6 +292,6 @@ impl Rule {
             Self::Sort(Some(End::Lowest)) => "sa",
             Self::Sort(Some(End::Highest)) => "sd",
             Self::Sort(None) => "ns",
-        }
+        })
     }
 }

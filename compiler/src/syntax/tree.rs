@@ -8,7 +8,7 @@ use dicevm_vm::rules::End;
 use super::narrow::narrow;
 use super::{Body, Classified, Dice, ExprId, Modifier, Operator, Prefix, Sides, Statement};
 use crate::catalog::Function;
-use crate::{Dialect, DialectRules, Order, Span};
+use crate::{Dialect, DialectRules, LoneMember, Order, Span};
 
 #[derive(Debug, Default)]
 pub struct Tree {
@@ -21,6 +21,8 @@ pub struct Tree {
     pub exprs: Vec<Expr>,
     /// The distinct texts, without quotes or escapes, in the order of their first appearance.
     pub texts: Vec<Arc<str>>,
+    /// The prompts that have a default, by their names as inputs.
+    pub prompts: Vec<(Name, i64)>,
     /// Every token in order, for an editor.
     pub tokens: Vec<Classified>,
 }
@@ -109,6 +111,14 @@ pub enum ExprKind {
         name: Name,
         body: ExprId,
     },
+    /// A whole roll in a chat tool's grammar, without its command and its comment.
+    Formula {
+        value: ExprId,
+        /// Each [`ExprKind::Inline`] in it. They are rolled first, in this order.
+        inline_rolls: Vec<ExprId>,
+    },
+    /// `[[…]]`, inside a formula.
+    Inline(ExprId),
 }
 
 /// A row of a table.
@@ -155,6 +165,7 @@ impl Expr {
             ExprKind::Paren(only) | ExprKind::Prefix(_, only) | ExprKind::Test(_, only) => {
                 visit(only)
             }
+            ExprKind::Formula { value: only, .. } | ExprKind::Inline(only) => visit(only),
             ExprKind::Chain(first, ref links) => {
                 visit(first);
                 links.iter().for_each(|link| visit(link.operand));
@@ -211,8 +222,9 @@ impl Expr {
 pub(super) fn strip_delimiters(text: &str) -> &str {
     let mut start = text.chars().map(narrow);
     let (opening_chars, closing_chars) = match (start.next(), start.next()) {
-        (Some('['), _) => (1, 1),
-        (Some('#'), _) => (1, 0),
+        (Some('['), _) if text.ends_with([']', '］']) => (1, 1),
+        (Some('{'), _) if text.ends_with(['}', '｝']) => (1, 1),
+        (Some('#' | '\\'), _) => (1, 0),
         (Some('/'), Some('*')) => (2, 2),
         (Some('/'), Some('/')) => (2, 0),
         _ => (0, 0),
@@ -241,6 +253,43 @@ impl Tree {
             pending.extend(statement.bodies().flat_map(|body| &body.statements));
             Some(statement)
         })
+    }
+
+    /// Whether a group with these members has only one, and its modifiers can reach the dice inside.
+    pub fn reaches_dice(&self, members: &[ExprId]) -> bool {
+        let &[only] = members else { return false };
+        match self.rules.lone_member {
+            LoneMember::RanksDice => true,
+            LoneMember::EachDie => !self.own_terms(only).is_empty(),
+            LoneMember::Total => false,
+        }
+    }
+
+    /// The terms whose dice an expression adds up or works with, apart from those in groups and
+    /// inline rolls. A term that counts its dice has none to give, and nor has one with no sides.
+    pub fn own_terms(&self, id: ExprId) -> Vec<ExprId> {
+        let (mut terms, mut pending) = (Vec::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            match &self[id].kind {
+                ExprKind::Dice(dice) => {
+                    let has_no_sides = matches!(dice.sides, Sides::Written(sides) if self.literal(sides) == Some(0));
+                    let counts = dice.modifiers.iter().any(|one| one.rule.counts());
+                    terms.extend((!has_no_sides && !counts).then_some(id));
+                }
+                ExprKind::Group { .. } | ExprKind::Inline(_) | ExprKind::Name { .. } => {}
+                _ => self[id].for_each_child(|child| pending.push(child)),
+            }
+        }
+        terms
+    }
+
+    /// The value of a whole number that is written out, in any number of brackets.
+    pub fn literal(&self, id: ExprId) -> Option<i64> {
+        if let ExprKind::Integer(word) = self[self.unbracketed(id)].kind {
+            Some(word)
+        } else {
+            None
+        }
     }
 
     /// The expression inside any number of brackets.

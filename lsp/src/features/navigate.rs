@@ -35,6 +35,9 @@ pub fn rename(document: &Document, offset: usize, new_name: &str) -> Result<Vec<
     if !is_name(&name) {
         return Err("a name is a letter or `_`, and then letters, digits and `_`".into());
     }
+    if symbol.uses.iter().any(|place| place.text(program.source()).ends_with('}')) {
+        return Err("an attribute or a prompt has the name that the chat tool knows it by".into());
+    }
     let clashes = |other: &Symbol| *other.name == name && other.scope.overlaps(symbol.scope);
     if *symbol.name != name && program.analysis.names.symbols.iter().any(clashes) {
         return Err(format!("`{name}` is already defined"));

@@ -4,7 +4,6 @@
 //! instead. From the end of `max(floor(1), `, it counts one comma, passes the pair of brackets
 //! around `1`, and stops at the open bracket after `max`: the second argument of `max`.
 
-use dicevm_compiler::catalog::Function;
 use dicevm_compiler::syntax::{Class, Classified, Edge, StatementKind};
 use dicevm_compiler::{Span, SymbolKind};
 
@@ -73,7 +72,7 @@ fn class_even_if_skipped(token: Classified, source: &str) -> Class {
 
 /// `None` unless the name is that of a function or a `def`.
 fn parameters_and_docs(program: &Program, callee: Span) -> Option<(Vec<String>, Vec<Block>)> {
-    if let Some(function) = Function::named(callee.text(program.source())) {
+    if let Some(function) = program.analysis.tree.rules.function(callee.text(program.source())) {
         let parameters = function.parameters.iter().map(ToString::to_string).collect();
         return Some((parameters, Block::of_doc(&function.doc)));
     }

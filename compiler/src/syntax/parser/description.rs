@@ -9,6 +9,23 @@ use crate::syntax::tree::strip_delimiters;
 use crate::syntax::{Class, ExprId, ExprKind, Statement, StatementKind};
 use crate::{Code, Diagnostic, Options, Span};
 
+/// For trailing words that look as if they were meant to be rolled.
+pub(super) fn not_rolled(words: Span) -> Diagnostic {
+    Diagnostic::new(Code::NotRolled, words, "these words are a description, and are not rolled")
+        .hint("modifiers touch their dice, other rolls need an operator, and words between them go in `[…]`")
+}
+
+/// Whether trailing words go on with the roll, as those of `1d8 slashing + 2d6 fire` do. A hyphen
+/// or a slash inside a word, as in `level-3` or `1/day`, is not an operator.
+pub(super) fn swallows_term(words: &str) -> bool {
+    words.match_indices(['+', '-', '−', '–', '*', '×', '/']).any(|(at, operator)| {
+        let operand = words[at + operator.len()..].trim_start_matches([' ', '(']);
+        let digits = operand.strip_prefix(['d', 'D']).unwrap_or(operand);
+        let is_apart = operator == "+" || words[..at].ends_with(char::is_whitespace);
+        is_apart && digits.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 impl Parser<'_> {
     /// Takes the descriptions and the comments after an operand, on its line.
     pub(super) fn descriptions(&mut self, operand: ExprId) {
@@ -31,7 +48,7 @@ impl Parser<'_> {
     }
 
     /// Only the first description is kept. It is not part of its operand's span.
-    fn describe(&mut self, operand: ExprId, description: Span) {
+    pub(super) fn describe(&mut self, operand: ExprId, description: Span) {
         self.tree.exprs[operand.0 as usize].description.get_or_insert(description);
     }
 
@@ -97,10 +114,9 @@ impl Parser<'_> {
         self.cursor.resume();
         self.describe(operand, span);
         if looks_like_notation {
-            let message = "these words are a description, and are not rolled";
-            let warning = Diagnostic::new(Code::NotRolled, span, message)
-                .hint("modifiers touch their dice, and other rolls need an operator");
-            self.report(self.offer_brackets(warning, span));
+            self.report(self.offer_brackets(not_rolled(span), span));
+        } else if swallows_term(words) {
+            self.report(not_rolled(span));
         }
     }
 

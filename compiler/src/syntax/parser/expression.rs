@@ -21,6 +21,8 @@ impl Parser<'_> {
         self.expression_start = self.span();
         if self.recovering {
             self.error_node(Vec::new())
+        } else if let Some(formulas) = self.tree.rules.formulas {
+            self.formula(formulas)
         } else if self.at_word("if") {
             self.nested(Self::if_as_value)
         } else if self.at_word("let") {

@@ -22,7 +22,7 @@ fn missing(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::MissingOperand, span, message)
 }
 
-fn stray_character(text: &str, span: Span) -> Diagnostic {
+pub(super) fn stray_character(text: &str, span: Span) -> Diagnostic {
     let code_point = text.chars().next().map_or(0, u32::from);
     let message = format!("stray character {} (U+{code_point:04X})", quote(text));
     let stray = Diagnostic::new(Code::StrayCharacter, span, message);

@@ -15,6 +15,7 @@ mod block_mistakes;
 mod description;
 mod expression;
 mod faces;
+mod formula;
 mod misplaced;
 mod mistakes;
 mod modifier;
@@ -116,14 +117,15 @@ impl<'a> Parser<'a> {
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         let exprs = Vec::with_capacity(8);
+        let rules = options.custom_rules.unwrap_or(DialectRules::of(options.dialect));
         Self {
             source,
-            cursor: Cursor::new(text, options.for_editor),
+            cursor: Cursor::new(text, options.for_editor, rules.has_macros()),
             options,
             diagnostics,
             tree: Tree {
                 dialect: options.dialect,
-                rules: options.custom_rules.unwrap_or(DialectRules::of(options.dialect)),
+                rules,
                 order: options.order.clone(),
                 exprs,
                 ..Tree::default()
@@ -253,9 +255,7 @@ impl<'a> Parser<'a> {
     fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let limit = self.options.limits.nesting;
         if self.nesting >= limit {
-            let message = format!("this is nested deeper than the limit of {limit} levels");
-            let hint = "name the inner parts with `let`";
-            self.fail(|this| Diagnostic::new(Code::Limit, this.span(), message).hint(hint));
+            self.fail(|this| too_deep(limit, this.span()));
             if self.around.in_block {
                 self.give_up();
             }
@@ -267,4 +267,9 @@ impl<'a> Parser<'a> {
         self.nesting -= 1;
         Some(parsed)
     }
+}
+
+fn too_deep(limit: usize, span: Span) -> Diagnostic {
+    let message = format!("this is nested deeper than the limit of {limit} levels");
+    Diagnostic::new(Code::Limit, span, message).hint("name the inner parts with `let`")
 }

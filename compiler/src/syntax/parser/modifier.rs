@@ -14,7 +14,13 @@ struct Broken;
 type Read<T> = Result<T, Broken>;
 
 /// The most modifiers on one term or group.
-const MAX_MODIFIERS: usize = 256;
+pub(super) const MAX_MODIFIERS: usize = 256;
+
+pub(super) fn too_many_modifiers(span: Span) -> Diagnostic {
+    let message = format!("this passes the limit of {MAX_MODIFIERS} modifiers in a row");
+    Diagnostic::new(Code::Limit, span, message)
+        .hint("one compare point can cover several faces, as in `r<=2`")
+}
 
 impl Parser<'_> {
     /// Reads the modifiers of a term with these sides, or of a group. Returns whether all is well.
@@ -34,7 +40,7 @@ impl Parser<'_> {
             let start = self.cursor.span_ahead(0, 0);
             match self.modifier(sides, list.last()) {
                 Ok(Some(_)) if list.len() == MAX_MODIFIERS => {
-                    self.too_many_modifiers(start.to(self.cursor.previous))
+                    self.limit_modifiers(start.to(self.cursor.previous))
                 }
                 Ok(Some(rule)) => {
                     // Most terms have one modifier, and a large source has very many terms.
@@ -50,12 +56,10 @@ impl Parser<'_> {
         false
     }
 
-    fn too_many_modifiers(&mut self, span: Span) {
+    fn limit_modifiers(&mut self, span: Span) {
         // Where a term has one of each, so long a list has a repeat, which is the better error.
         if self.tree.rules.sequence == Sequence::AsWritten {
-            let message = format!("this passes the limit of {MAX_MODIFIERS} modifiers in a row");
-            let hint = "one compare point can cover several faces, as in `r<=2`";
-            self.fail(|_| Diagnostic::new(Code::Limit, span, message).hint(hint));
+            self.fail(|_| too_many_modifiers(span));
         }
     }
 

@@ -267,7 +267,7 @@ fn unknown_function(word: &str, span: Span) -> Diagnostic {
     unknown.hint("a function of your own starts with `@`, as in `def @hit(@bonus) = d20+@bonus`")
 }
 
-fn wrong_argument_count(function: &Function, count: usize, call: Span) -> Diagnostic {
+pub(super) fn wrong_argument_count(function: &Function, count: usize, call: Span) -> Diagnostic {
     let problem = if count < *function.arity().start() { "too few" } else { "too many" };
     let message = format!("{problem} arguments for `{}`", function.signature());
     let hint = match (function.doc.word, count) {

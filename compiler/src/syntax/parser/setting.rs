@@ -20,7 +20,9 @@ impl Parser<'_> {
         self.settings.dialect = self.setting_keyword("dialect", self.settings.dialect);
         if let Some(dialect) = self.choice(DIALECTS, "dialect") {
             (self.tree.dialect, self.tree.rules) = (dialect, DialectRules::of(dialect));
+            self.cursor.has_macros = self.tree.rules.has_macros();
         }
+        self.resume();
     }
 
     pub(super) fn order_setting(&mut self) {
@@ -38,11 +40,13 @@ impl Parser<'_> {
             } else {
                 kinds.push(kind);
             }
+            self.resume();
             if self.token() != Token::Comma {
                 break;
             }
             self.cursor.bump(Class::Comma);
         }
+        self.resume();
         self.tree.order = Some(Order(kinds));
     }
 
@@ -66,7 +70,8 @@ impl Parser<'_> {
         seen
     }
 
-    /// One word from a table.
+    /// Takes one word from a table, and goes on to read directly. The word may change how the next
+    /// token is read.
     fn choice<T: Copy>(&mut self, table: &[(&'static str, T)], what: &str) -> Option<T> {
         if self.token() != Token::Word {
             let (example, _) = table[1];
@@ -78,7 +83,6 @@ impl Parser<'_> {
         let rest = self.cursor.rest();
         let word = &rest[..lexer::name_length(rest)];
         let span = self.cursor.eat(word.len(), Class::Setting);
-        self.cursor.resume();
         match look_up(table, what, word) {
             Ok(value) => Some(value),
             Err(message) => {

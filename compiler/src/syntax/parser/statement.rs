@@ -78,7 +78,9 @@ impl Parser<'_> {
                 self.cursor.bump(Class::Label);
                 Some(StatementKind::Output { label: Some(label), value: self.expression() })
             }
-            Token::Name if self.at_assignment() => self.assignment(),
+            Token::Name if self.tree.rules.formulas.is_none() && self.at_assignment() => {
+                self.assignment()
+            }
             // No keyword is this short, and most rolls start so.
             Token::Word if self.text().len() > 1 => self.statement_from_word(),
             _ => Some(self.unlabelled_output()),
@@ -102,6 +104,8 @@ impl Parser<'_> {
             self.def()
         } else if self.at_word("let") {
             self.let_statement()
+        } else if self.tree.rules.formulas.is_some() {
+            Some(self.unlabelled_output())
         } else if self.at_word("var") {
             self.var()
         } else if self.at_word("while") {

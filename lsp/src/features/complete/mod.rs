@@ -13,6 +13,7 @@ use dicevm_compiler::DIALECT_DOCS;
 use dicevm_compiler::catalog::{
     self, ASSIGNMENTS, COMPARISONS, Doc, FUNCTIONS, KEYWORDS, MODIFIERS, ORDER_DOCS,
 };
+use dicevm_compiler::formulas::Spelling;
 use dicevm_compiler::syntax::{Class, Rank};
 use dicevm_compiler::{Span, Symbol, SymbolKind};
 
@@ -136,7 +137,7 @@ impl Completer<'_> {
             |one: &&Symbol| one.scope.touches(Span::at(start)) && (!only_vars || is_var(one));
         for symbol in symbols.filter(fits).take(MAX_NAMES) {
             let docs = vec![Block::Notation(program.definition_text(symbol))];
-            self.offer(&symbol.name, CompletionKind::Name, typed, docs);
+            self.offer(program.spelling_of(symbol), CompletionKind::Name, typed, docs);
         }
     }
 
@@ -151,10 +152,18 @@ impl Completer<'_> {
 
     /// The standard words, and then the dialect's own. A word that it respells is offered once.
     fn modifiers(&mut self) {
-        let respellings = self.program.analysis.tree.rules.respellings;
+        let rules = self.program.analysis.tree.rules;
+        if let Some(tool) = rules.formulas {
+            for Spelling { meaning, doc } in tool.modifiers {
+                self.modifier(doc.word, meaning.needs_number(), Block::of_doc(doc));
+            }
+            return;
+        }
+        let respellings = rules.respellings;
+        let needs_number = |word| matches!(word, "min" | "max" | "f");
         for doc in MODIFIERS {
             if !respellings.iter().any(|(own, _)| own.eq_ignore_ascii_case(doc.word)) {
-                self.modifier(doc.word, doc.word, Block::of_doc(doc));
+                self.modifier(doc.word, needs_number(doc.word), Block::of_doc(doc));
             }
         }
         for &(own, standard) in respellings {
@@ -162,12 +171,11 @@ impl Completer<'_> {
             docs.extend(
                 catalog::find(MODIFIERS, standard).map(|doc| Block::Docs(doc.summary.into())),
             );
-            self.modifier(own, standard, docs);
+            self.modifier(own, needs_number(standard), docs);
         }
     }
 
-    fn modifier(&mut self, word: &str, standard_word: &str, docs: Vec<Block>) {
-        let needs_number = matches!(standard_word, "min" | "max" | "f");
+    fn modifier(&mut self, word: &str, needs_number: bool, docs: Vec<Block>) {
         let tail = if needs_number { "1" } else { "" };
         let candidate = Candidate { word, tail, fits: |class| class == Class::Modifier };
         if let Some(typed) = self.probe.typed_part(candidate) {
@@ -248,7 +256,11 @@ impl Completer<'_> {
         if self.starts_action {
             return;
         }
-        for function in FUNCTIONS {
+        let functions: Vec<_> = match self.program.analysis.tree.rules.formulas {
+            Some(tool) => tool.functions.iter().filter_map(|word| tool.function(word)).collect(),
+            None => FUNCTIONS.iter().collect(),
+        };
+        for function in functions {
             let word = function.doc.word;
             if self.finishes_word(Candidate { word, tail: "(", fits: |c| c == Class::Function }) {
                 let mut docs = vec![Block::Docs(format!("`{}`", function.signature()))];

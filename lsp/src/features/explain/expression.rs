@@ -2,6 +2,7 @@
 
 use dicevm_compiler::Options;
 use dicevm_compiler::catalog::Builtin;
+use dicevm_compiler::ir::{self, Action, NodeKind, Unary};
 use dicevm_compiler::syntax::{Dice, Expr, ExprId, ExprKind, Prefix, Sides};
 use dicevm_compiler::text::title;
 
@@ -36,6 +37,8 @@ impl Explainer<'_> {
                 format!("the group ({}){}", all(members), self.steps(expr))
             }
             ExprKind::Paren(only) => format!("({})", self.expression(*only, depth)),
+            ExprKind::Inline(only) => format!("({}, rolled first)", self.expression(*only, depth)),
+            ExprKind::Formula { value, .. } => self.formula(id, self.expression(*value, depth)),
             ExprKind::Prefix(Prefix::Minus, only) => format!("minus {}", inner(*only)),
             ExprKind::Prefix(Prefix::Not, only) => format!("not {}", inner(*only)),
             ExprKind::Chain(first, links) => links.iter().fold(inner(*first), |words, link| {
@@ -95,6 +98,18 @@ impl Explainer<'_> {
         }
     }
 
+    fn formula(&self, id: ExprId, words: String) -> String {
+        let ir = &self.program.analysis.ir;
+        let cuts = |link: &ir::Link| link.action == Action::Unary(Unary::Trunc);
+        let is_cut = self.program.node_of(id).is_some_and(
+            |node| matches!(&ir[node].kind, NodeKind::Chain(_, links) if links.last().is_some_and(cuts)),
+        );
+        match is_cut && self.program.analysis.tree.rules.whole_totals {
+            true => words + ", without any fraction",
+            false => words,
+        }
+    }
+
     fn dice(&self, dice: &Dice) -> String {
         let count = dice.count.map_or("1".into(), |count| written(self.program, count));
         let noun = if count == "1" { "die" } else { "dice" };
@@ -114,6 +129,8 @@ impl Explainer<'_> {
                 )
             }
             Sides::Digits => format!("{count} × two six-sided dice read as tens and units"),
+            Sides::Coin => format!("{count} × a coin, worth 1 for heads"),
+            Sides::Tens => format!("{count} {noun} with the faces 0, 10 and so on to 90"),
             Sides::WithCheckDigit => "two six-sided dice and a check digit".into(),
         }
     }

@@ -46,6 +46,7 @@ pub(super) fn operator_words(operator: Operator) -> String {
         Operator::Multiply => "times".into(),
         Operator::Divide => "divided by".into(),
         Operator::DivideUp => "divided, rounding up, by".into(),
+        Operator::DivideDown => "divided, rounding down, by".into(),
         Operator::Remainder => "modulo".into(),
         Operator::Power => "to the power".into(),
     }

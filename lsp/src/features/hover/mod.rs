@@ -4,7 +4,7 @@ mod games;
 
 use std::sync::atomic::AtomicBool;
 
-use dicevm_compiler::catalog::{self, COMPARISONS, Doc, Function, KEYWORDS, MODIFIERS};
+use dicevm_compiler::catalog::{self, COMPARISONS, Doc, KEYWORDS, MODIFIERS};
 use dicevm_compiler::ir::{Kind, Type};
 use dicevm_compiler::syntax::{Class, Expr, ExprId, ExprKind, Modifier};
 use dicevm_compiler::text::{percent, title};
@@ -117,7 +117,7 @@ impl Cursor<'_> {
 
     fn on_function(&self, name: &str) -> Option<Hover> {
         let mut hover = self.on_expression()?;
-        if let Some(function) = Function::named(name) {
+        if let Some(function) = self.program.analysis.tree.rules.function(name) {
             let docs = format!("`{}`: {}", function.signature(), function.doc.summary);
             hover.blocks.insert(0, Block::Docs(docs));
         }
@@ -135,7 +135,10 @@ impl Cursor<'_> {
 
     fn about_modifier(&self, modifier: Modifier, term: &Expr) -> Option<Vec<Block>> {
         let steps = steps_in_words(self.program, self.options, term);
-        let index = steps.iter().position(|step| step.span == modifier.span)?;
+        let index = steps.iter().position(|step| step.span == modifier.span);
+        // A run of selectors is one step, and so are a target and its failure.
+        let index =
+            index.or_else(|| steps.iter().position(|step| step.span.overlaps(modifier.span)))?;
         let when = if steps.len() == 1 {
             "It is the only step, and runs once the dice are rolled.".into()
         } else {
@@ -145,13 +148,18 @@ impl Cursor<'_> {
         };
         let mut blocks =
             vec![Block::Words(format!("Here it {}.", steps[index].does)), Block::Words(when)];
-        let word = modifier.rule.word();
-        if let Some(Doc { word, summary, example }) =
-            catalog::find(MODIFIERS, word).or(catalog::find(COMPARISONS, word))
-        {
+        if let Some(Doc { word, summary, example }) = self.doc_of(modifier) {
             blocks.push(Block::Docs(format!("`{word}`: {summary} For example `{example}`.")));
         }
         Some(blocks)
+    }
+
+    fn doc_of(&self, modifier: Modifier) -> Option<&'static Doc> {
+        if let Some(tool) = self.program.analysis.tree.rules.formulas {
+            return Some(&tool.modifier(modifier.span.text(self.program.source()))?.doc);
+        }
+        let word = modifier.rule.word()?;
+        catalog::find(MODIFIERS, word).or(catalog::find(COMPARISONS, word))
     }
 
     fn about_name(&self, symbol: &Symbol) -> Vec<Block> {

@@ -131,7 +131,8 @@ impl Builder<'_> {
             ExprKind::Text(index) => self.write_text(index),
             ExprKind::Name { ref name, ref arguments } => self.name(id, name, arguments.as_deref()),
             ExprKind::Extreme(_) => self.hole(id, Filling::Value),
-            ExprKind::Paren(inner) => self.bracketed(&[inner]),
+            ExprKind::Paren(inner) | ExprKind::Inline(inner) => self.bracketed(&[inner]),
+            ExprKind::Formula { value, .. } => self.expr(value),
             ExprKind::Prefix(prefix, operand) => {
                 self.write(match prefix {
                     Prefix::Minus => "-",

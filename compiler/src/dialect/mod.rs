@@ -1,10 +1,16 @@
 //! The table of dialects. A dialect is one row of it, and no other file asks which one it has:
 //! the parser, the checker and the editor only read the fields of [`DialectRules`].
 
+mod avrae;
+pub mod formulas;
+mod foundry;
+mod roll20;
+
 use std::fmt;
 use std::str::FromStr;
 
-use crate::catalog::{Doc, look_up};
+use self::formulas::Formulas;
+use crate::catalog::{Doc, Function, look_up};
 use crate::ir::{Among, Compare, End, Ranking, Ties};
 use crate::order::ModifierKind::{self, *};
 
@@ -13,6 +19,9 @@ use crate::order::ModifierKind::{self, *};
 pub struct DialectRules {
     pub name: &'static str,
 
+    /// The grammar of a chat tool, which takes the place of the standard one for every value. The
+    /// next six fields are about the standard one.
+    pub formulas: Option<&'static Formulas>,
     /// Modifier words of its own, each with the standard word that it stands for. The longest word
     /// that fits is read, and of two that are as long, the dialect's own. After dice it wins over any
     /// other reading, so with `x` among them, `3d6x2` is no longer a product.
@@ -31,6 +40,12 @@ pub struct DialectRules {
     pub actions: bool,
 
     pub division: Division,
+    pub remainder: Remainder,
+    /// Whether a roll's total is always an integer: a fraction is cut off, and a truth is 1 or 0.
+    pub whole_totals: bool,
+    /// Whether a fractional count or number of sides is rounded, halves up. If not, it is an error.
+    pub rounds_terms: bool,
+    pub zero_sides: ZeroSides,
     /// Whether a comparison can be added or multiplied, as 0 or 1.
     pub boolean_arithmetic: bool,
     /// Whether every value carries its dice along, for `++` and `--` to change, and for `>>` and
@@ -47,6 +62,11 @@ pub struct DialectRules {
     pub rerolls_extra_faces: bool,
     /// Whether a term may both mark critical successes and keep or drop.
     pub critical_with_keep: bool,
+    /// Whether a term may have several ranges of critical successes, or of failures.
+    pub repeats_criticals: bool,
+    /// Whether a test after `min` or `max` sees the face that was drawn, and not its new value.
+    pub tests_faces: bool,
+    pub lone_member: LoneMember,
 
     /// The end that is shown first, where a term does not say.
     pub default_sort: Option<End>,
@@ -61,6 +81,38 @@ pub struct DialectRules {
 pub enum Division {
     Exact,
     RoundedDown,
+}
+
+/// What `%` gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Remainder {
+    /// It has the divisor's sign.
+    Floored,
+    /// The same, but exact in binary: `1 % 0.1` is nearly 0.1.
+    FlooredInBinary,
+    /// It has the dividend's sign.
+    Truncated,
+}
+
+/// What a die with no sides is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ZeroSides {
+    Error,
+    /// An error, except that `0d0` is 0.
+    ErrorIfRolled,
+    /// It is not rolled, and is worth 0.
+    Nothing,
+}
+
+/// What the modifiers of a group with one member work on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LoneMember {
+    /// Keeps and drops rank its dice, and a target tests its total.
+    RanksDice,
+    /// Keeps and drops rank its dice, and a target tests each, after the member's arithmetic. If
+    /// it has no dice of its own, they work on its total.
+    EachDie,
+    Total,
 }
 
 /// Which modifiers a term may have, and when they run, unless an `order` line says otherwise.
@@ -81,6 +133,7 @@ impl DialectRules {
     /// The rules of `standard`, from which each row lists its differences.
     pub const USUAL: Self = Self {
         name: "standard",
+        formulas: None,
         respellings: &[],
         compare_points: true,
         bare_explosion: None,
@@ -89,6 +142,10 @@ impl DialectRules {
         trailing_words: false,
         actions: true,
         division: Division::Exact,
+        remainder: Remainder::Floored,
+        whole_totals: false,
+        rounds_terms: false,
+        zero_sides: ZeroSides::Error,
         boolean_arithmetic: true,
         per_die_arithmetic: false,
         sequence: Sequence::OneOfEach(Sequence::USUAL_ORDER),
@@ -97,6 +154,9 @@ impl DialectRules {
         reroll_cap: None,
         rerolls_extra_faces: false,
         critical_with_keep: true,
+        repeats_criticals: false,
+        tests_faces: false,
+        lone_member: LoneMember::RanksDice,
         default_sort: None,
         fudge_signs: false,
         d7_format: false,
@@ -162,6 +222,42 @@ dialects! {
         x_repeats: false,
         digit_dice: true,
     }
+
+    Roll20 "roll20", "Roll20: `>` includes its number, `[[…]]` is rolled first, and `@{name}` is an input.", "/r {3d20+5}>21" {
+        formulas: Some(&roll20::FORMULAS),
+        actions: false,
+        remainder: Remainder::Truncated,
+        rounds_terms: true,
+        zero_sides: ZeroSides::Nothing,
+        sequence: Sequence::OneOfEach([Reroll, Explode, Min, Max, Unique, Keep, Drop]),
+        warns_of_order: false,
+        ranking: Ranking { among: Among::Kept, ties: Ties::EarlierIsLower },
+        rerolls_extra_faces: true,
+        repeats_criticals: true,
+        lone_member: LoneMember::EachDie,
+    }
+
+    Foundry "foundry", "Foundry VTT: `x` explodes, `cs` counts, `r` rerolls once, and `@a.path` is an input.", "/r 5d10x10cs>=8" {
+        formulas: Some(&foundry::FORMULAS),
+        actions: false,
+        remainder: Remainder::Truncated,
+        zero_sides: ZeroSides::Nothing,
+        sequence: Sequence::AsWritten,
+        ranking: Ranking { among: Among::Kept, ties: Ties::EarlierIsLower },
+        tests_faces: true,
+        lone_member: LoneMember::Total,
+    }
+
+    Avrae "avrae", "The Avrae bot: `k3` keeps the threes, comparisons test the total, and `adv` gives advantage.", "!r 1d20ro1+5 adv" {
+        formulas: Some(&avrae::FORMULAS),
+        actions: false,
+        remainder: Remainder::FlooredInBinary,
+        whole_totals: true,
+        zero_sides: ZeroSides::ErrorIfRolled,
+        sequence: Sequence::AsWritten,
+        ranking: Ranking { among: Among::Kept, ties: Ties::EarlierStays },
+        lone_member: LoneMember::Total,
+    }
 }
 
 impl Dialect {
@@ -179,6 +275,16 @@ impl Dialect {
 impl DialectRules {
     pub fn of(dialect: Dialect) -> &'static Self {
         &RULES[dialect as usize]
+    }
+
+    /// The function that a word calls.
+    pub fn function(&self, word: &str) -> Option<&'static Function> {
+        self.formulas.map_or_else(|| Function::named(word), |tool| tool.function(word))
+    }
+
+    /// Whether `#name` calls a macro, and so is no comment.
+    pub(crate) fn has_macros(&self) -> bool {
+        self.formulas.is_some_and(|tool| tool.chat_only.iter().any(|&(start, _)| start == "#"))
     }
 
     /// The name of a dialect that has some rule, for a hint to suggest.

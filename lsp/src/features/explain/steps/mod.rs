@@ -5,11 +5,13 @@
 //! up to 5 times", and "keeps the highest 1 of the dice". Their arguments are not evaluated, so this
 //! works inside a `def` and beside an error too.
 
+mod formulas;
+
 use dicevm_compiler::desugar::{Argument, Steps};
 use dicevm_compiler::ir::{
     Among, Compare, End, Explode, Modifier, Redraw, Select, Step, Target, Test,
 };
-use dicevm_compiler::syntax::{Dice, Expr, ExprKind, Rule, Sides};
+use dicevm_compiler::syntax::{Dice, Expr, ExprKind, Rule, Score, Sides};
 use dicevm_compiler::{Options, Span};
 
 use super::words::{end_word, relation, written};
@@ -34,7 +36,8 @@ pub fn steps_in_words(program: &Program, options: &Options, expr: &Expr) -> Vec<
         Some(dice) => Steps::of_term(dice, tree, options),
         None => Steps::of_group(expr.modifiers(), tree, options),
     };
-    let has_members = matches!(&expr.kind, ExprKind::Group { members, .. } if members.len() > 1);
+    let has_members =
+        matches!(&expr.kind, ExprKind::Group { members, .. } if !tree.reaches_dice(members));
     let pool = Pool {
         program,
         dice,
@@ -55,7 +58,16 @@ pub fn steps_in_words(program: &Program, options: &Options, expr: &Expr) -> Vec<
     );
     let no_sort = written_as(|rule| matches!(rule, Rule::Sort(None)), "shows them as rolled");
     let (each_round, later) = steps.list.split_at(steps.each_round.unwrap_or(0));
-    pool.describe(each_round).chain(roll_over).chain(pool.describe(later)).chain(no_sort).collect()
+    let marks = written_as(
+        |rule| matches!(rule, Rule::Score(Score::Matches { counts: false, .. })),
+        "changes nothing here; the chat marks equal dice",
+    );
+    let mut words = pool.describe(each_round);
+    words.extend(roll_over.chain(pool.describe(later)).chain(no_sort).chain(marks));
+    if let Some(scores) = &steps.scores {
+        pool.describe_scores(scores, &mut words);
+    }
+    words
 }
 
 /// The lowest and the highest face, unless the number of sides has to be evaluated.
@@ -100,22 +112,30 @@ struct Pool<'a> {
 }
 
 impl Pool<'_> {
-    fn describe(&self, steps: &[Step<Argument>]) -> impl Iterator<Item = StepInWords> {
-        steps.iter().filter_map(|&Step { modifier, span }| {
+    fn describe(&self, steps: &[Step<Argument>]) -> Vec<StepInWords> {
+        let mut picked = Vec::new();
+        let in_words = |&Step { modifier, span }: &Step<Argument>| {
             let is_implied = self.dice.is_some_and(|dice| dice.head == span);
             let does = match (modifier, is_implied) {
                 (Modifier::Sort(_), true) => return None,
                 // Only a stress die implies a mark.
                 (Modifier::Critical(..), true) => "marks a first 1 as a possible botch".into(),
-                (modifier, _) => self.does(modifier),
+                (modifier, _) => self.does(modifier, &mut picked)?,
             };
             Some(StepInWords { span, does })
-        })
+        };
+        steps.iter().filter_map(in_words).collect()
     }
 
-    fn does(&self, modifier: Modifier<Argument>) -> String {
-        match modifier {
-            Modifier::Pick(_) | Modifier::Act(_) | Modifier::Quota(_) => "picks some dice".into(),
+    /// `None` for a pick, whose words wait in `picked` for its act.
+    fn does(&self, modifier: Modifier<Argument>, picked: &mut Vec<String>) -> Option<String> {
+        Some(match modifier {
+            Modifier::Pick(selector) => {
+                picked.push(self.picks(selector));
+                return None;
+            }
+            Modifier::Act(act) => self.acts(act, &std::mem::take(picked).join(" and ")),
+            Modifier::Quota(quota) => self.within_quota(quota),
             Modifier::Widen => "lets the values have fractions".into(),
             Modifier::Min(floor) => format!("raises values below {0} to {0}", self.number(floor)),
             Modifier::Max(ceiling) => {
@@ -155,7 +175,7 @@ impl Pool<'_> {
             }
             Modifier::Sort(first) => format!("shows the {} first", end_word(first)),
             Modifier::Adjust(_, by) => format!("changes each value by {}", self.number(by)),
-        }
+        })
     }
 
     /// The reroll that extra faces may get is described at its own step.
@@ -211,6 +231,7 @@ impl Pool<'_> {
             match against {
                 Argument::Written(_) => {}
                 Argument::TopFace(_) => return "the highest face".into(),
+                Argument::Default(_) if compare != Compare::Equal => {}
                 Argument::Default(_) if self.dice.is_some() => return "the lowest face".into(),
                 // A group has no faces, so the checker refuses this step.
                 Argument::Default(_) => return "its default face".into(),
