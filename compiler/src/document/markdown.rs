@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::Snippet;
+use super::{Snippet, obsidian};
 
 /// The fenced `dice` blocks and the inline `dice: …` rolls, in order.
 pub fn snippets(document: &str) -> Vec<Snippet> {
@@ -53,14 +53,11 @@ fn is_dice(info: &str) -> bool {
 
 fn inline_roll(document: &str, range: Range<usize>) -> Option<Snippet> {
     let code = document[range.clone()].trim_end_matches('`');
-    let (prefix, roll) =
-        code.trim_start_matches('`').trim_start().split_at_checked("dice:".len())?;
-    if !prefix.eq_ignore_ascii_case("dice:") || roll.trim().is_empty() {
-        return None;
-    }
+    let after_prefix = obsidian::after_prefix(code.trim_start_matches('`').trim_start())?;
+    let roll = obsidian::roll(after_prefix)?;
     // Code that is wrapped over several lines reads as one, without the marks of a quote.
     let mut snippet = Snippet { inline: true, ..Snippet::default() };
-    let mut end = range.start + code.len() - roll.len();
+    let mut end = range.start + code.len() - after_prefix.len();
     for line in roll.split_inclusive(['\n', '\r']) {
         let own = if snippet.pieces.is_empty() {
             line

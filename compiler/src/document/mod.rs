@@ -1,6 +1,7 @@
 //! A text as an editor or a checker sees it: one program, or Markdown that holds many.
 
 mod markdown;
+mod obsidian;
 mod snippet;
 
 use std::sync::atomic::AtomicBool;

@@ -44,7 +44,9 @@ pub fn edits<'a>(
 ) -> impl Iterator<Item = Edit> {
     let source = &snippet.source;
     gaps(source, tree).filter_map(move |gap| {
-        if gap.text == gap.span.text(source) {
+        if gap.text == gap.span.text(source)
+            || (snippet.inline && !is_beside_arithmetic(source, gap.span, tree))
+        {
             return None;
         }
         let span = snippet.to_document(gap.span);
@@ -57,6 +59,19 @@ pub fn edits<'a>(
         }
         Some(Edit { span, text: gap.text })
     })
+}
+
+/// Obsidian's Dice Roller reads inline rolls too. It agrees that spaces beside these tokens mean
+/// nothing, but elsewhere it has notation of its own, such as `1d[3,5]`.
+fn is_beside_arithmetic(source: &str, gap: Span, tree: &Tree) -> bool {
+    let next = tree.tokens.partition_point(|token| token.span.start < gap.end);
+    let neighbours = &tree.tokens[next.saturating_sub(1)..tree.tokens.len().min(next + 1)];
+    let is_arithmetic = |token: &Classified| {
+        matches!(token.span.text(source), "+" | "-" | "*" | "/" | "^" | "(" | ")" | "," | ";")
+            || matches!(token.class, Class::Keyword | Class::Define | Class::Label)
+    };
+    let is_words = |token: &Classified| matches!(token.class, Class::Description | Class::Comment);
+    neighbours.iter().any(is_arithmetic) && !neighbours.last().is_some_and(is_words)
 }
 
 /// What belongs before each token, and after the last.
