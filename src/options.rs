@@ -65,6 +65,24 @@ impl Options {
         Program::compile(source, self.for_compiler())
     }
 
+    /// The source as a program in `standard` that has the same odds. What `standard` cannot say is
+    /// an error with the code `untranslatable`.
+    ///
+    /// An attribute or a prompt becomes a name, with `_` for what a name cannot hold. It gets an
+    /// `input` line if it has a value, and otherwise stays unset.
+    ///
+    /// ```
+    /// use dicevm::{Dialect, Options};
+    ///
+    /// let roll20 = Options::new().dialect(Dialect::Roll20);
+    /// assert_eq!(roll20.translate("/r 3d6>4 + @{dex-mod}")?, "3d6>=4 + @dex_mod");
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn translate(&self, source: &str) -> Result<String, Error> {
+        compiler::translate(source, &self.for_compiler())
+            .map_err(|errors| Error::new(&source.into(), errors))
+    }
+
     pub(crate) fn for_compiler(&self) -> compiler::Options {
         compiler::Options { dialect: self.dialect.unwrap_or_default(), ..self.rest.clone() }
     }

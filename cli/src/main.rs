@@ -38,6 +38,7 @@ fn run(command: Option<Command>) -> Result {
         Command::Completions { shell } => commands::completions::run(shell, out),
         Command::Compile(args) => commands::compile::run(&args, out),
         Command::Disasm(args) => commands::disasm::run(&args, out),
+        Command::Translate(args) => commands::translate::run(&args, out),
         Command::Merge(args) => commands::merge::run(&args, out),
     };
     let finished = terminal.finish();

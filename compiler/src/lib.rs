@@ -22,10 +22,11 @@ mod resolve;
 mod span;
 pub mod syntax;
 pub mod text;
+mod translate;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use diagnostic::{Code, Diagnostic, Edit, Fix, Remedy, Severity};
+pub use diagnostic::{Claim, Code, Diagnostic, Edit, Fix, Remedy, Severity};
 pub use dialect::{
     DIALECT_DOCS, Dialect, DialectRules, Division, LoneMember, Remainder, Sequence, ZeroSides,
     formulas,
@@ -36,6 +37,7 @@ pub use options::Options;
 pub use order::Order;
 pub use resolve::{Names, Symbol, SymbolId, SymbolKind};
 pub use span::Span;
+pub use translate::translate;
 
 /// All that the front end knows of a text. It exists for broken text too.
 #[derive(Debug)]
@@ -70,6 +72,11 @@ impl Analysis {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The errors that setting some inputs would not mend.
+    pub fn mistakes(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|one| one.is_error() && !one.is_about_inputs())
     }
 }
 

@@ -70,6 +70,13 @@ Examples:
   dice fmt attack.dice rules.md
   dice fmt --check *.dice")]
     Fmt(Fmt),
+    /// Write another dialect's notation in `standard`, with the same odds
+    #[command(after_help = "\
+Examples:
+  dice translate --from roll20 --to standard '/r {3d20+5}>21'
+  dice translate --from foundry 5d10x10cs=10
+  dice translate -f attack.dice > standard.dice")]
+    Translate(Translate),
     /// Save bytecode, which roll and sim take in place of source
     #[command(after_help = "\
 Examples:
@@ -261,6 +268,28 @@ pub struct Fmt {
     pub format: Format,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Translate {
+    /// The dialect that it is written in; a `dialect` line wins
+    #[arg(long, visible_alias = "dialect", value_name = "DIALECT", ignore_case = true, value_parser = dialect())]
+    pub from: Option<Dialect>,
+    /// The dialect to write it in
+    #[arg(long, value_name = "DIALECT", default_value = "standard", value_parser = ["standard"])]
+    pub to: String,
+    /// Give an attribute a value, which becomes an `input` line
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<Assignment>,
+    /// How to print
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Read a .dice file, or - for standard input
+    #[arg(short, long, conflicts_with = "words")]
+    pub file: Option<PathBuf>,
+    /// Notation; several words are joined by spaces
+    #[arg(value_name = "SOURCE", required_unless_present = "file", value_parser = notation)]
+    pub words: Vec<String>,
 }
 
 #[derive(Args)]

@@ -10,3 +10,4 @@ pub mod merge;
 pub mod odds;
 pub mod roll;
 pub mod sim;
+pub mod translate;

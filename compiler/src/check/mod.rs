@@ -39,6 +39,7 @@ mod vars;
 use dicevm_vm::word::from_real;
 use dicevm_vm::{Fault, Kind};
 
+pub(crate) use self::arithmetic::has_exact_multiples;
 use self::assignments::Assignments;
 use self::budget::Budget;
 use self::hoist::Hoist;
@@ -284,6 +285,7 @@ impl Checker<'_> {
             source: self.source,
             rules: self.tree.rules,
             iteration_cap,
+            term: None,
             diagnostics: self.diagnostics,
         }
     }

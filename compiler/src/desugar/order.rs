@@ -72,6 +72,14 @@ impl Family {
         }
     }
 
+    /// Whether these would run in the order in which they come, with no `order` line.
+    pub fn are_in_usual_order(families: impl Iterator<Item = Self>) -> bool {
+        let place = |family: Self| {
+            Sequence::USUAL_ORDER.iter().position(|&kind| family.timing() == Timing::Movable(kind))
+        };
+        families.filter_map(place).is_sorted()
+    }
+
     fn timing(self) -> Timing<ModifierKind> {
         Timing::Movable(match self {
             Self::Botch => return Timing::First,

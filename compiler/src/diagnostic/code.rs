@@ -73,6 +73,7 @@ codes! {
         TooCostly "too-costly"
         EndlessTail "endless-tail"
         BadFile "bad-file"
+        Untranslatable "untranslatable"
     }
     Warning {
         CountsDice "counts-dice"
@@ -94,6 +95,7 @@ codes! {
         TableGap "table-gap"
         NeverEqual "never-equal"
         GroupOfSums "group-of-sums"
+        Misread "misread"
         ManyWarnings "many-warnings"
     }
 }

@@ -40,6 +40,13 @@ impl Diagnostics {
         }
     }
 
+    #[inline]
+    pub fn extend(&mut self, diagnostic: Option<Diagnostic>) {
+        if let Some(diagnostic) = diagnostic {
+            self.push(diagnostic);
+        }
+    }
+
     pub fn errors(&self) -> usize {
         self.errors
     }

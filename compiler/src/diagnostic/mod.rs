@@ -27,7 +27,7 @@ pub struct Diagnostic {
     /// Advice for people. It names no flag or command, since those belong to the host.
     pub hint: Option<String>,
     pub remedy: Option<Remedy>,
-    /// Alternatives; each one alone removes the diagnostic.
+    /// Alternatives, the likeliest first. Each one alone removes the diagnostic, and adds no error.
     pub fixes: Vec<Fix>,
 }
 
@@ -36,6 +36,18 @@ pub struct Fix {
     pub title: String,
     /// In source order, and not overlapping.
     pub edits: Vec<Edit>,
+    pub claim: Claim,
+}
+
+/// What a fix promises of its result, besides that it compiles.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    /// Its title says what the roll becomes.
+    Nothing,
+    /// It has the same IR, but for a step that the diagnostic says does nothing.
+    SameRoll,
+    /// It means what the text meant in each chat tool that can read that.
+    SameAsInChat,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -148,6 +160,12 @@ impl Diagnostic {
         self.code.severity() == Severity::Error
     }
 
+    /// Whether it is for a name that could be set as an input, or for setting one that is not there.
+    pub(crate) fn is_about_inputs(&self) -> bool {
+        self.remedy == Some(Remedy::SetInput)
+            || (self.code == Code::UnknownName && self.span.is_none())
+    }
+
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.label = label.into();
         self
@@ -167,9 +185,16 @@ impl Diagnostic {
     }
 
     /// Adds a fix that replaces each span with its text.
+    /// Of several that have one title, only the first that works is offered.
     pub fn fix(mut self, title: impl Into<String>, edits: &[(Span, &str)]) -> Self {
         let edits = edits.iter().map(|&(span, text)| Edit { span, text: text.into() }).collect();
-        self.fixes.push(Fix { title: title.into(), edits });
+        self.fixes.push(Fix { title: title.into(), edits, claim: Claim::Nothing });
+        self
+    }
+
+    /// Gives the latest fix a claim.
+    pub(crate) fn claiming(mut self, claim: Claim) -> Self {
+        self.fixes.last_mut().expect("a claim follows its fix").claim = claim;
         self
     }
 

@@ -18,5 +18,7 @@ pub(crate) struct Linter<'a> {
     pub source: &'a str,
     pub rules: &'static DialectRules,
     pub iteration_cap: u32,
+    /// Those of the term that is being looked at.
+    pub term: Option<steps::Places>,
     pub diagnostics: &'a mut Diagnostics,
 }

@@ -10,7 +10,7 @@ use super::values::{FAR_ABOVE, FAR_BELOW, Values};
 use crate::diagnostic::quote;
 use crate::ir::*;
 use crate::syntax::{Dice, Rule, narrow};
-use crate::{Code, Diagnostic, Span};
+use crate::{Claim, Code, Diagnostic, Span};
 
 /// What is known of a term's dice between two steps.
 struct Known {
@@ -21,6 +21,20 @@ struct Known {
     /// The `min` and the `max` that the values still keep to, and where they are written.
     floor: Option<(i64, Span)>,
     ceiling: Option<(i64, Span)>,
+}
+
+/// The places in a term that the fixes need.
+#[derive(Clone, Copy)]
+pub(crate) struct Places {
+    head: Span,
+    target: Option<Span>,
+}
+
+impl Places {
+    fn of(dice: &Dice) -> Self {
+        let target = dice.modifiers.iter().find(|one| matches!(one.rule, Rule::Target { .. }));
+        Self { head: dice.head, target: target.map(|target| target.span) }
+    }
 }
 
 fn band(test: Test) -> Option<Band> {
@@ -34,6 +48,7 @@ impl Linter<'_> {
         if count == Some(0) || written.modifiers.is_empty() {
             return;
         }
+        self.term = Some(Places::of(written));
         let fixed_count = if term.can_grow() { None } else { count };
         self.selections(&term.steps, fixed_count, "die");
         self.keep_after_explode(&term.steps);
@@ -278,8 +293,20 @@ impl Linter<'_> {
 
     fn no_effect(&mut self, span: Span, why: &str) {
         let message = format!("{} never does anything: {why}", quote(span.text(self.source)));
-        self.diagnostics
-            .push(Diagnostic::new(Code::NoEffect, span, message).fix("remove it", &[(span, "")]));
+        let remove = |warning: Diagnostic, edits: &[(Span, &str)]| {
+            warning.fix("remove it", edits).claiming(Claim::SameRoll)
+        };
+        let mut warning = remove(Diagnostic::new(Code::NoEffect, span, message), &[(span, "")]);
+        if let Some(Places { head, target }) = self.term {
+            // The `k4` of `4k4` also says that the dice have ten sides.
+            warning = remove(warning, &[(span, "d10")]);
+            // In `4d6!max6>4`, the `!` would take the target for its own compare point.
+            if let Some(target) = target.filter(|target| target.start == span.end) {
+                let moved = [(head.after(), target.text(self.source)), (span.to(target), "")];
+                warning = remove(warning, &moved);
+            }
+        }
+        self.diagnostics.push(warning);
     }
 
     fn reaches_cap(&mut self, span: Span, why: &str) {

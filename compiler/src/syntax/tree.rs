@@ -111,7 +111,7 @@ pub enum ExprKind {
         name: Name,
         body: ExprId,
     },
-    /// A whole roll in a chat tool's grammar, without its command and its comment.
+    /// A whole roll in a chat tool's grammar. Its span takes in its command and its comment.
     Formula {
         value: ExprId,
         /// Each [`ExprKind::Inline`] in it. They are rolled first, in this order.
@@ -255,6 +255,14 @@ impl Tree {
         })
     }
 
+    /// Where a setting is added, and its text. It gets a line of its own in a source that has several.
+    pub(crate) fn new_setting(&self, source: &str, setting: &str) -> (Span, String) {
+        let start: String = source.chars().take(200).collect();
+        let separator = if start.trim_end().contains('\n') { "\n" } else { "; " };
+        let top = self.statements.first().map_or(Span::default(), |first| first.span.before());
+        (top, format!("{setting}{separator}"))
+    }
+
     /// Whether a group with these members has only one, and its modifiers can reach the dice inside.
     pub fn reaches_dice(&self, members: &[ExprId]) -> bool {
         let &[only] = members else { return false };
@@ -290,6 +298,11 @@ impl Tree {
         } else {
             None
         }
+    }
+
+    /// The roll inside a formula, without its command and its comment.
+    pub fn unwrapped(&self, id: ExprId) -> ExprId {
+        if let ExprKind::Formula { value, .. } = self[id].kind { value } else { id }
     }
 
     /// The expression inside any number of brackets.

@@ -22,7 +22,7 @@ use crate::diagnostic::quote;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::Token;
 use crate::syntax::{Body, Class, Edge, ExprId, ExprKind, Operator, Statement};
-use crate::{Code, Diagnostic, Edit, Fix, Span};
+use crate::{Claim, Code, Diagnostic, Edit, Fix, Span};
 
 const OTHER_ENDS: [&str; 6] = ["endif", "endwhile", "endfor", "done", "fi", "wend"];
 const OTHER_ELSE_IFS: [&str; 3] = ["elif", "elseif", "elsif"];
@@ -395,7 +395,7 @@ impl Parser<'_> {
                 [only] => format!("use `{}`", only.text.trim()),
                 _ => "mend the block's keywords".into(),
             };
-            mistake.fixes.push(Fix { title, edits: opened.edits });
+            mistake.fixes.push(Fix { title, edits: opened.edits, claim: Claim::Nothing });
             self.diagnostics.push(*mistake);
         }
     }

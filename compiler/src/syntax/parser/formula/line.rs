@@ -14,6 +14,7 @@ const MAX_REPEATS: i64 = 100;
 
 impl Reader<'_, '_> {
     pub fn line(&mut self) -> Read<ExprId> {
+        let line_start = self.ahead(0);
         self.skip_space();
         let wrapper = (!self.tool.inline_rolls && self.at(Piece::OpenInline)).then(|| {
             let opener = self.take(Class::Open);
@@ -38,17 +39,12 @@ impl Reader<'_, '_> {
             return Err(self.unexpected_after_operand().into());
         }
         self.apply_advantage(value);
-        let body = self.finish(value);
-        Ok(match repeats {
-            Some(count) => {
-                let span = self.span_of(count).to(self.span_of(body));
-                self.parser.add_at(span, ExprKind::Repeat { count, body })
-            }
-            None => body,
-        })
+        let Some(count) = repeats else { return Ok(self.finish(line_start, value)) };
+        let body = self.finish(self.span_of(count).after(), value);
+        Ok(self.add(line_start, ExprKind::Repeat { count, body }))
     }
 
-    fn finish(&mut self, mut value: ExprId) -> ExprId {
+    fn finish(&mut self, start: Span, mut value: ExprId) -> ExprId {
         // Brackets around the whole of it are only a wrapper.
         if let ExprKind::Inline(inner) = *self.kind_of(value) {
             let wrapper = &mut self.parser.tree.exprs[value.0 as usize];
@@ -57,7 +53,7 @@ impl Reader<'_, '_> {
             value = inner;
         }
         let inline_rolls = std::mem::take(&mut self.inline_rolls);
-        self.parser.add_at(self.span_of(value), ExprKind::Formula { value, inline_rolls })
+        self.add(start, ExprKind::Formula { value, inline_rolls })
     }
 
     /// Takes a command such as `/roll`, if one comes next.
