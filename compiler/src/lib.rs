@@ -2,6 +2,7 @@
 //!
 //! This is an inner crate: only `dicevm` promises a stable API.
 
+mod advice;
 pub mod catalog;
 mod check;
 pub mod desugar;
@@ -15,6 +16,7 @@ pub mod format;
 pub mod ir;
 mod lines;
 mod lint;
+mod misread;
 mod options;
 mod order;
 pub mod render;
@@ -26,6 +28,7 @@ mod translate;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use advice::Allowance;
 pub use diagnostic::{Claim, Code, Diagnostic, Edit, Fix, Remedy, Severity};
 pub use dialect::{
     DIALECT_DOCS, Dialect, DialectRules, Division, LoneMember, Remainder, Sequence, ZeroSides,
@@ -51,17 +54,37 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(source: &str, options: &Options) -> Self {
-        Self::unless_cancelled(source, options, &AtomicBool::new(false))
+        Self::unless_cancelled(source, options, &mut Allowance::default(), &AtomicBool::new(false))
             .expect("nothing sets the flag")
     }
 
-    /// Gives up between two passes if the flag is set.
-    pub fn unless_cancelled(source: &str, options: &Options, cancel: &AtomicBool) -> Option<Self> {
+    /// Gives up between two passes if the flag is set. Trying out fixes takes from the allowance.
+    pub fn unless_cancelled(
+        source: &str,
+        options: &Options,
+        allowance: &mut Allowance,
+        cancel: &AtomicBool,
+    ) -> Option<Self> {
+        let mut analysis = Self::run_passes(source, options, cancel)?;
+        if !analysis.diagnostics.is_empty() {
+            analysis.diagnostics = advice::checked(source, options, &analysis, allowance, cancel);
+        }
+        (!cancel.load(Ordering::Relaxed)).then_some(analysis)
+    }
+
+    /// An analysis whose fixes are only guesses, since they have not been tried. It is for asking
+    /// what the compiler makes of a text, and not for showing to people.
+    pub fn trial(source: &str, options: &Options) -> Self {
+        Self::run_passes(source, options, &AtomicBool::new(false)).expect("nothing sets the flag")
+    }
+
+    fn run_passes(source: &str, options: &Options, cancel: &AtomicBool) -> Option<Self> {
         let mut diagnostics = diagnostic::Diagnostics::default();
         let tree = syntax::parse(source, options, &mut diagnostics);
         if cancel.load(Ordering::Relaxed) {
             return None;
         }
+        misread::warn(source, &tree, &mut diagnostics);
         let names = resolve::resolve(source, &tree, options, &mut diagnostics);
         if cancel.load(Ordering::Relaxed) {
             return None;
@@ -77,6 +100,17 @@ impl Analysis {
     /// The errors that setting some inputs would not mend.
     pub fn mistakes(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|one| one.is_error() && !one.is_about_inputs())
+    }
+
+    /// Roughly what it costs to make and to keep.
+    pub(crate) fn size_in_nodes(&self) -> usize {
+        /// What the program itself counts for, and so does each of its diagnostics.
+        const OVERHEAD_NODES: usize = 16;
+        let Self { tree, ir, diagnostics, .. } = self;
+        OVERHEAD_NODES * (1 + diagnostics.len())
+            + tree.exprs.len()
+            + ir.nodes.len()
+            + ir.expanded_exprs
     }
 }
 

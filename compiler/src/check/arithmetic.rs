@@ -4,7 +4,7 @@ use super::Checker;
 use super::chain::{Forms, Partial};
 use crate::ir::*;
 use crate::syntax::{self, ExprId, ExprKind, Operator, Prefix};
-use crate::{Code, Diagnostic, DialectRules, Division, Remainder, Span};
+use crate::{Claim, Code, Diagnostic, DialectRules, Division, Remainder, Span};
 
 impl Checker<'_> {
     /// Lowers an expression that has to be a number.
@@ -323,7 +323,8 @@ impl Checker<'_> {
                     "`dialect {}` applies it to each die",
                     DialectRules::name_of_one_with(|rules| rules.per_die_arithmetic)
                 ))
-                .fix("if that is meant", &[(link.span.after(), " ")]),
+                .fix("if that is meant", &[(link.span.after(), " ")])
+                .claiming(Claim::SameRoll),
             );
         }
     }

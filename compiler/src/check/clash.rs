@@ -5,7 +5,7 @@ use crate::desugar::{Argument, Family, Scores, Worth, is_one_run};
 use crate::diagnostic::quote;
 use crate::ir::{self, Act, Step, Test};
 use crate::syntax::{Modifier, Rule};
-use crate::{Code, Diagnostic, Sequence, Span};
+use crate::{Code, Diagnostic, Sequence};
 
 impl Checker<'_> {
     /// Reports modifiers that clash, and returns whether none do.
@@ -144,11 +144,7 @@ impl Checker<'_> {
         let Some((overtaken, overtaker)) = overtaking else { return };
         let [first, second] =
             [overtaker, overtaken].map(|modifier| quote(modifier.span.text(self.source)));
-        // The setting gets a line of its own in a source that has several.
-        let start: String = self.source.chars().take(200).collect();
-        let setting =
-            if start.trim_end().contains('\n') { "order written\n" } else { "order written; " };
-        let top = self.tree.statements.first().map_or(Span::default(), |first| first.span.before());
+        let (top, setting) = self.tree.new_setting(self.source, "order written");
         self.report(
             Diagnostic::new(
                 Code::ModifierOrder,
@@ -156,7 +152,7 @@ impl Checker<'_> {
                 format!("{first} runs before {second}, whatever is written"),
             )
             .hint(format!("if that is meant, write {first} first"))
-            .fix("to run modifiers as written", &[(top, setting)]),
+            .fix("to run modifiers as written", &[(top, &setting)]),
         );
     }
 }

@@ -10,7 +10,7 @@ pub use markdown::snippets;
 pub use snippet::Snippet;
 
 use crate::diagnostic::Diagnostics;
-use crate::{Analysis, Code, Diagnostic, Options, Span};
+use crate::{Allowance, Analysis, Code, Diagnostic, Options, Span};
 
 /// Each program of a document, and all their diagnostics, with their places in the document.
 pub type Analysed = (Vec<(Snippet, Analysis)>, Vec<Diagnostic>);
@@ -36,29 +36,23 @@ pub fn analyse_unless_cancelled(
     };
     let max_nodes = options.limits.code_bytes / 2;
     let (mut programs, mut diagnostics, mut nodes) = (Vec::new(), Diagnostics::default(), 0);
+    let mut allowance = Allowance::default();
     for snippet in snippets {
         if nodes > max_nodes {
             diagnostics.push(too_many_programs(snippet.to_document(Span::default()), options));
             break;
         }
-        let analysis = Analysis::unless_cancelled(&snippet.source, options, cancel)?;
+        let analysis =
+            Analysis::unless_cancelled(&snippet.source, options, &mut allowance, cancel)?;
         let own = analysis.diagnostics.iter().cloned().chain(too_much_code(&snippet, &analysis));
         for mut diagnostic in own {
             diagnostic.map_spans(|span| snippet.to_document(span));
             diagnostics.push(diagnostic);
         }
-        nodes += size_in_nodes(&analysis);
+        nodes += analysis.size_in_nodes();
         programs.push((snippet, analysis));
     }
     Some((programs, diagnostics.into_sorted()))
-}
-
-/// Roughly what an analysis costs to make and to keep.
-fn size_in_nodes(analysis: &Analysis) -> usize {
-    /// What the program itself counts for, and so does each of its diagnostics.
-    const OVERHEAD_NODES: usize = 16;
-    let Analysis { tree, ir, diagnostics, .. } = analysis;
-    OVERHEAD_NODES * (1 + diagnostics.len()) + tree.exprs.len() + ir.nodes.len() + ir.expanded_exprs
 }
 
 fn too_many_programs(first_unchecked: Span, options: &Options) -> Diagnostic {

@@ -13,7 +13,20 @@ const MAX_INDENT: usize = 32;
 
 impl fmt::Display for Ir {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut listing = Listing { ir: self, out };
+        self.list(None, out)
+    }
+}
+
+impl Ir {
+    /// The listing, without the steps that are written at one place.
+    pub(crate) fn listing_without(&self, skipped: Option<Span>) -> String {
+        let mut text = String::new();
+        self.list(skipped, &mut text).expect("a string takes any text");
+        text
+    }
+
+    fn list(&self, skipped: Option<Span>, out: &mut dyn fmt::Write) -> fmt::Result {
+        let mut listing = Listing { ir: self, skipped, out };
         for item in &self.items {
             match item {
                 Item::Bind(binding, _) => listing.binding(0, binding)?,
@@ -30,12 +43,13 @@ impl fmt::Display for Ir {
     }
 }
 
-struct Listing<'a, 'f> {
+struct Listing<'a> {
     ir: &'a Ir,
-    out: &'a mut fmt::Formatter<'f>,
+    skipped: Option<Span>,
+    out: &'a mut dyn fmt::Write,
 }
 
-impl Listing<'_, '_> {
+impl Listing<'_> {
     fn line(&mut self, depth: usize, text: impl fmt::Display) -> fmt::Result {
         writeln!(self.out, "{:indent$}{text}", "", indent = MAX_INDENT.min(2 * depth))
     }
@@ -48,6 +62,11 @@ impl Listing<'_, '_> {
 
     fn node(&mut self, depth: usize, id: NodeId) -> fmt::Result {
         let node = &self.ir[id];
+        if let NodeKind::Modify(pool, steps) = &node.kind
+            && matches!(steps[..], [only] if Some(only.span) == self.skipped)
+        {
+            return self.node(depth, *pool);
+        }
         self.line(depth, format_args!("{}: {}", self.title(node), type_name(node.ty)))?;
         crate::recurse(|| self.children(depth + 1, &node.kind))
     }
@@ -143,7 +162,9 @@ impl Listing<'_, '_> {
     }
 
     fn steps(&mut self, depth: usize, steps: &[Step]) -> fmt::Result {
-        steps.iter().try_for_each(|step| self.line(depth, Op::from(step.modifier)))
+        let skipped = self.skipped;
+        let mut listed = steps.iter().filter(|step| Some(step.span) != skipped);
+        listed.try_for_each(|step| self.line(depth, Op::from(step.modifier)))
     }
 
     fn constant(&self, kind: Kind, word: Word) -> String {

@@ -54,7 +54,7 @@ pub fn translate(source: &str, options: &Options) -> Result<String, Vec<Diagnost
     };
     let text = translator.program(&unset).map_err(|refusal| vec![*refusal])?;
     let standard = Options { limits: options.limits, ..Options::default() };
-    match Analysis::new(&text, &standard).mistakes().next() {
+    match Analysis::trial(&text, &standard).mistakes().next() {
         None => Ok(text),
         Some(error) => {
             let message = format!("this cannot be written in `standard`: there, {}", error.message);
@@ -66,10 +66,10 @@ pub fn translate(source: &str, options: &Options) -> Result<String, Vec<Diagnost
 /// An analysis that has the type of each expression, and the names that had to be set for that.
 fn analysed(source: &str, options: &Options) -> Result<(Analysis, Vec<String>), Vec<Diagnostic>> {
     let mut options = Options { for_editor: true, ..options.clone() };
-    let first = Analysis::new(source, &options);
+    let first = Analysis::trial(source, &options);
     let unset = names::unset(&first);
     options.inputs.extend(unset.iter().map(|name| (name.clone(), 1)));
-    let analysis = if unset.is_empty() { first } else { Analysis::new(source, &options) };
+    let analysis = if unset.is_empty() { first } else { Analysis::trial(source, &options) };
     if !analysis.has_errors() {
         return Ok((analysis, unset));
     }

@@ -41,6 +41,9 @@ impl<'a> Standalone<'a> {
         // The chance of a condition is measured among the trials that reach it.
         let is_in_given = matches!(around.kind, StatementKind::Given(_));
         needs.add_all(written, if is_in_given { around.span.start } else { u32::MAX });
+        if program.analysis.tree.rules.formulas.is_some() {
+            return Ok(needs.into_program(text, None));
+        }
         // The line break ends any comment.
         Ok(needs.into_program(&format!("({text}\n)"), None))
     }
@@ -77,7 +80,7 @@ impl<'a> Standalone<'a> {
         let mut options = dicevm_compiler::Options { dialect, order, ..Default::default() };
         options.limits.source_bytes = MAX_BYTES;
         options.limits.code_bytes = MAX_BYTES;
-        Analysis::new(&self.source, &options)
+        Analysis::trial(&self.source, &options)
     }
 }
 

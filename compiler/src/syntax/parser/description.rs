@@ -7,7 +7,7 @@ use crate::syntax::lexer::Token;
 use crate::syntax::narrow::Narrowed;
 use crate::syntax::tree::strip_delimiters;
 use crate::syntax::{Class, ExprId, ExprKind, Statement, StatementKind};
-use crate::{Code, Diagnostic, Options, Span};
+use crate::{Claim, Code, Diagnostic, Options, Span};
 
 /// For trailing words that look as if they were meant to be rolled.
 pub(super) fn not_rolled(words: Span) -> Diagnostic {
@@ -73,8 +73,9 @@ impl Parser<'_> {
             warning = warning.fix("to repeat", &[(left.span.until(roll), "#")]);
         }
         if !whole.contains(']') {
-            warning =
-                warning.fix("to keep it as a description", &[(mark, "["), (comment.after(), "]")]);
+            warning = warning
+                .fix("to keep it as a description", &[(mark, "["), (comment.after(), "]")])
+                .claiming(Claim::SameRoll);
         }
         self.report(warning);
     }
@@ -114,7 +115,7 @@ impl Parser<'_> {
         self.cursor.resume();
         self.describe(operand, span);
         if looks_like_notation {
-            self.report(self.offer_brackets(not_rolled(span), span));
+            self.report(self.offer_brackets(not_rolled(span), span).claiming(Claim::SameRoll));
         } else if swallows_term(words) {
             self.report(not_rolled(span));
         }

@@ -14,7 +14,7 @@ use crate::catalog::Function;
 use crate::syntax::cursor::{Gap, Lexeme};
 use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Link, Name, Operator, Prefix, Rank};
-use crate::{Code, Diagnostic, Span};
+use crate::{Claim, Code, Diagnostic, Span};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> ExprId {
@@ -135,7 +135,8 @@ impl Parser<'_> {
         self.report(
             Diagnostic::new(Code::SpacedRepeat, x, "this repeats the roll, and gives a list")
                 .fix("to multiply", &[(x, "*")])
-                .fix("to repeat", &[(replaced, "#")]),
+                .fix("to repeat", &[(replaced, "#")])
+                .claiming(Claim::SameRoll),
         );
     }
 

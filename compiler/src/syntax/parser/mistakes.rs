@@ -6,7 +6,7 @@ use crate::diagnostic::quote;
 use crate::syntax::ExprKind;
 use crate::syntax::cursor::Gap;
 use crate::syntax::lexer::{self, Token};
-use crate::{Code, Diagnostic, Span};
+use crate::{Claim, Code, Diagnostic, Span};
 
 /// For the keyword or the operator of an action, inside an expression.
 pub(super) fn action_as_value(word: &str, span: Span) -> Diagnostic {
@@ -27,8 +27,6 @@ pub(super) fn stray_character(text: &str, span: Span) -> Diagnostic {
     let message = format!("stray character {} (U+{code_point:04X})", quote(text));
     let stray = Diagnostic::new(Code::StrayCharacter, span, message);
     match text {
-        "—" | "‒" | "‐" | "‑" | "―" => stray.fix("use a minus", &[(span, "-")]),
-        "·" | "⋅" | "∗" | "✕" => stray.fix("to multiply", &[(span, "*")]),
         "&" | "|" => stray.hint("the words are `and` and `or`"),
         _ => stray.hint("other text goes in a description, `[…]`, or after `#`"),
     }
@@ -117,7 +115,9 @@ impl Parser<'_> {
             .cursor
             .span_from_next(text.len() - 1)
             .until(self.cursor.span_from_next(text.len() + 1).after());
-        diagnostic(open.to(close)).fix("leave the brackets out", &[(open, ""), (close, "")])
+        diagnostic(open.to(close))
+            .fix("leave the brackets out", &[(open, ""), (close, "")])
+            .claiming(Claim::SameAsInChat)
     }
 
     /// For the `/roll` of `/roll 2d6`, or the like.
@@ -138,6 +138,7 @@ impl Parser<'_> {
                 format!("{} is a chat command, not part of the roll", quote(&line[..=word.len()])),
             )
             .fix("leave it out", &[(self.cursor.span_from_next(line.len() - roll.len()), "")])
+            .claiming(Claim::SameAsInChat)
         })
     }
 

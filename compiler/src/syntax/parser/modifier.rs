@@ -6,7 +6,7 @@ use dicevm_vm::rules::End;
 use super::{Enclosure, Parser};
 use crate::syntax::lexer::{self, Explosion, ModifierWord, Token};
 use crate::syntax::{Class, ExprId, ExprKind, Modifier, Point, Rule, Sides};
-use crate::{Code, Diagnostic, Sequence, Span};
+use crate::{Claim, Code, Diagnostic, Sequence, Span};
 
 /// A modifier that could not be read. It has been reported.
 struct Broken;
@@ -195,7 +195,8 @@ impl Parser<'_> {
             self.report(
                 Diagnostic::new(Code::TargetThenDrop, operator.to(self.cursor.previous), message)
                     .fix_around("to compare two rolls", " ", operator, " ")
-                    .fix("to drop dice", &[(span.after(), "l")]),
+                    .fix("to drop dice", &[(span.after(), "l")])
+                    .claiming(Claim::SameRoll),
             );
         }
         Ok(count)

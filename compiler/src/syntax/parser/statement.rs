@@ -6,7 +6,7 @@ use super::Parser;
 use super::block::If;
 use crate::syntax::lexer::Token;
 use crate::syntax::{Class, ExprId, Name, Statement, StatementKind};
-use crate::{Code, Diagnostic, Span};
+use crate::{Claim, Code, Diagnostic, Span};
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) {
@@ -31,14 +31,14 @@ impl Parser<'_> {
         (self.recovering, self.last_operand) = (false, None);
         let start = self.span();
         let kind = self.statement();
-        self.finish_statement(start);
+        self.finish_statement(start, matches!(kind, Some(StatementKind::Setting)));
         // `described_to` may still be that of an earlier statement.
         let span = start.to(self.cursor.previous).to(self.described_to.max(start));
         Some(Statement { kind: kind?, span })
     }
 
     /// Reports and skips whatever is left before the next statement.
-    fn finish_statement(&mut self, start: Span) {
+    fn finish_statement(&mut self, start: Span, is_setting: bool) {
         self.trailing_words();
         let is_over = self.at_statement_end() || self.at_new_line() || self.at_body_end()
             // A block that lacks its `end` has taken the `;` after it.
@@ -48,8 +48,8 @@ impl Parser<'_> {
         }
         let after_end =
             self.last_operand.is_none() && self.previous_text().eq_ignore_ascii_case("end");
-        let at_another = match after_end {
-            true => self.at_action() || self.at_operand(),
+        let at_another = match after_end || is_setting {
+            true => self.at_action() || self.at_operand() || self.at_formula(),
             false => self.token() == Token::Name && self.starts_sure_action(self.cursor.next),
         };
         if at_another && !self.recovering {
@@ -66,6 +66,11 @@ impl Parser<'_> {
             self.cursor.bump(Class::Invalid);
         }
         self.skip_statement();
+    }
+
+    /// Whether a chat tool's command or wrapper comes next, in a dialect that has those.
+    fn at_formula(&self) -> bool {
+        self.tree.rules.formulas.is_some() && self.text().starts_with(['/', '!', '['])
     }
 
     /// `None` for one of which too little is left, such as a definition that has no name.
@@ -239,7 +244,8 @@ impl Parser<'_> {
                         "to continue that line, end it with the operator",
                         &[(end, &moved), (sign, "")],
                     )
-                    .fix("to start a new roll, end that line with `;`", &[(end, ";")]),
+                    .fix("to start a new roll, end that line with `;`", &[(end, ";")])
+                    .claiming(Claim::SameRoll),
             );
         }
     }

@@ -5,11 +5,17 @@ use dicevm_vm::arithmetic::Compare;
 use super::Parser;
 use crate::syntax::lexer::{self, Token};
 use crate::syntax::{Class, Dice, ExprId, ExprKind, Modifier, Point, Rule, Sides};
-use crate::{Code, Diagnostic, DialectRules, Span};
+use crate::{Claim, Code, Diagnostic, DialectRules, Span};
 
 /// Whether the text starts with something that a term takes as a number.
 fn starts_number(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit() || c == '(')
+}
+
+/// What follows the letter, if a text starts with a German, Nordic or Russian one for "die", and sides.
+fn after_foreign_letter(text: &str) -> Option<&str> {
+    let sides = text.strip_prefix(['w', 'W', 't', 'T', 'д', 'Д', 'к', 'К'])?;
+    (starts_number(sides) || sides.starts_with('%')).then_some(sides)
 }
 
 impl Parser<'_> {
@@ -18,8 +24,17 @@ impl Parser<'_> {
         let (word, after) = (self.text(), self.cursor.text_after(self.cursor.next));
         match word.as_bytes() {
             [b'B' | b'G' | b'W' | b's' | b'S'] => starts_number(after),
+            // With no count, this may be Burning Wheel's `W` in the wrong case.
+            [b'w'] => false,
+            // The token of `dégâts` holds only its `d`.
+            [b'd' | b'D', ..]
+                if after.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()) =>
+            {
+                false
+            }
             [b'd' | b'D', ..] => !self.at_word("def") && self.modifier_run(&word[1..]).is_some(),
-            _ => false,
+            _ => after_foreign_letter(self.cursor.text_from(self.cursor.next))
+                .is_some_and(|sides| !sides.starts_with('(')),
         }
     }
 
@@ -33,6 +48,7 @@ impl Parser<'_> {
             [b'k' | b'K' | b's' | b'S', ..] if starts_number(&rest[1..]) => {
                 return self.dice(Some(count));
             }
+            _ if after_foreign_letter(rest).is_some() => return self.dice(Some(count)),
             _ => {}
         }
         self.resume();
@@ -41,20 +57,21 @@ impl Parser<'_> {
 
     /// Reads a term directly, from the letter after its count.
     pub(super) fn dice(&mut self, mut count: Option<ExprId>) -> ExprId {
-        let letter = self.cursor.rest().as_bytes()[0];
-        let start = count.map_or(self.cursor.span_ahead(0, 1), |count| self.tree[count].span);
+        let letter = self.cursor.rest().chars().next().expect("the caller has seen it");
+        let start = count
+            .map_or(self.cursor.span_ahead(0, letter.len_utf8()), |count| self.tree[count].span);
         self.cursor.reclassify(start, Class::Die);
         let mut modifiers = Vec::new();
         let sides = match letter {
             // `8k6` is `8d10k6`, so the `k` is left to be read as a modifier.
-            b'k' | b'K' => Some(Sides::Implied(10)),
-            b's' | b'S' => self.stress_die(start, &mut modifiers),
-            b'B' | b'G' | b'W' => {
+            'k' | 'K' => Some(Sides::Implied(10)),
+            's' | 'S' => self.stress_die(start, &mut modifiers),
+            'B' | 'G' | 'W' if count.is_none() => {
                 count = self.burning_wheel_count(letter, &mut modifiers);
                 Some(Sides::Implied(6))
             }
             _ => {
-                self.cursor.eat(1, Class::Die);
+                self.cursor.eat(letter.len_utf8(), Class::Die);
                 self.sides()
             }
         };
@@ -80,11 +97,15 @@ impl Parser<'_> {
     }
 
     /// `B5` is `5d6>=4`. The letter is a shade, black, grey or white, which sets the target.
-    fn burning_wheel_count(&mut self, shade: u8, modifiers: &mut Vec<Modifier>) -> Option<ExprId> {
+    fn burning_wheel_count(
+        &mut self,
+        shade: char,
+        modifiers: &mut Vec<Modifier>,
+    ) -> Option<ExprId> {
         let letter = self.cursor.eat(1, Class::Die);
         let target = match shade {
-            b'B' => 4,
-            b'G' => 3,
+            'B' => 4,
+            'G' => 3,
             _ => 2,
         };
         let value = self.add_at(letter, ExprKind::Integer(target));
@@ -128,7 +149,8 @@ impl Parser<'_> {
                     "`dialect {}` reads it as six-sided dice, digit by digit",
                     DialectRules::name_of_one_with(|rules| rules.digit_dice)
                 ))
-                .fix_around("to mean one large die", "(", span, ")"),
+                .fix_around("to mean one large die", "(", span, ")")
+                .claiming(Claim::SameRoll),
             ),
             _ => {}
         }

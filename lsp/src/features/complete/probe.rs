@@ -46,7 +46,7 @@ impl Probe {
     /// Whether a value in place of the last `typed` bytes would be an output inside a block.
     pub fn starts_action(&self, typed: usize) -> bool {
         let start = self.text.len() - typed;
-        let analysis = Analysis::new(&format!("{}0", &self.text[..start]), &self.options);
+        let analysis = Analysis::trial(&format!("{}0", &self.text[..start]), &self.options);
         let blamed = Some(Span::new(start, start + 1));
         analysis.diagnostics.iter().any(|one| one.code == Code::Misplaced && one.span == blamed)
     }
@@ -57,7 +57,7 @@ impl Probe {
         let start = self.text.len() - typed;
         let span = Span::new(start, start + word.len());
         let analysis =
-            Analysis::new(&format!("{}{word}{tail}", &self.text[..start]), &self.options);
+            Analysis::trial(&format!("{}{word}{tail}", &self.text[..start]), &self.options);
         // Such as the `do` that is missing in `while true var`.
         let gap_start = self.text[..start].trim_end_matches([' ', '\t']).len();
         let wants_more_first = |diagnostic: &Diagnostic| {

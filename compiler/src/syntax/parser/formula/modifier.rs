@@ -7,7 +7,7 @@ use crate::formulas::{Comparisons, Meaning, Spelling};
 use crate::ir::{Compare, End};
 use crate::syntax::parser::modifier::{MAX_MODIFIERS, too_many_modifiers};
 use crate::syntax::{Class, ExprId, Modifier, Operation, Point, Rule, Score, Selector, Sides};
-use crate::{Code, Diagnostic, Span};
+use crate::{Claim, Code, Diagnostic, Span};
 
 /// The term or the group whose modifiers are being read.
 pub(super) struct Subject<'s> {
@@ -193,7 +193,9 @@ impl Reader<'_, '_> {
             let message =
                 format!("{} never does anything: it follows no dice", quote(self.text(span)));
             self.warn(
-                Diagnostic::new(Code::NoEffect, span, message).fix("remove it", &[(span, "")]),
+                Diagnostic::new(Code::NoEffect, span, message)
+                    .fix("remove it", &[(span, "")])
+                    .claiming(Claim::SameRoll),
             );
         }
         Ok(())
