@@ -104,7 +104,8 @@ pub(crate) fn decode_options(text: &str) -> Option<compiler::Options> {
         } else if let Some(label) = line.strip_prefix("only ") {
             options.only.push(label.into());
         } else {
-            let (name, value) = line.strip_prefix("input ")?.split_once(' ')?;
+            // The name of a prompt may have spaces in it.
+            let (name, value) = line.strip_prefix("input ")?.rsplit_once(' ')?;
             options.inputs.push((name.into(), value.parse().ok()?));
         }
     }

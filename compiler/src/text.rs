@@ -40,6 +40,15 @@ pub fn title(text: &str) -> String {
     one_line(&shortened(&words.join(" "), MAX_CHARS))
 }
 
+/// Such as `a, b and c`, where `and` is the conjunction.
+pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, earlier @ [_, ..])) => format!("{} {conjunction} {last}", earlier.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// A chance that is never rounded to 0% or 100% unless it is so.
 pub fn percent(chance: f64) -> String {
     match chance * 100.0 {

@@ -2,6 +2,7 @@
 
 use super::Adviser;
 use crate::syntax::{Class, StatementKind};
+use crate::text::listed;
 use crate::{Analysis, Claim, Code, Diagnostic, Dialect, DialectRules, Edit, Fix, Options, Span};
 
 impl Adviser<'_> {
@@ -10,15 +11,15 @@ impl Adviser<'_> {
     /// Some dialects take any words for a comment. They count only if `may_be_comment` says that
     /// nothing better is known of the words, and then one of them is enough.
     pub(super) fn offer_dialects(&mut self, error: &mut Diagnostic, may_be_comment: bool) {
-        let Some(place) =
-            error.span.filter(|_| !matches!(error.code, Code::Limit | Code::BadSetting))
-        else {
-            return;
-        };
+        let is_of_any_dialect =
+            matches!(error.code, Code::Limit | Code::BadSetting | Code::UnknownName);
+        let Some(place) = error.span.filter(|_| !is_of_any_dialect) else { return };
+        let is_in_chat = self.analysis.tree.rules.formulas.is_some();
         let mut found: Vec<Dialect> = Vec::new();
         for dialect in Dialect::all().filter(|&dialect| dialect != self.analysis.tree.dialect) {
-            // These read nearly all that `standard` does, so beside it they are only noise.
-            if found.contains(&Dialect::default()) && DialectRules::of(dialect).formulas.is_none() {
+            // Beside `standard` the others are only noise, unless one chat is taken for another.
+            let is_other_chat = is_in_chat && DialectRules::of(dialect).formulas.is_some();
+            if found.contains(&Dialect::Standard) && !is_other_chat {
                 continue;
             }
             let edit = self.setting(dialect);
@@ -31,7 +32,7 @@ impl Adviser<'_> {
         }
         let names: Vec<_> = found.iter().map(|dialect| format!("`dialect {dialect}`")).collect();
         if !names.is_empty() {
-            let valid = format!("this is valid in {}", names.join(" and in "));
+            let valid = format!("this is valid in {}", listed(&names, "and"));
             error.hint =
                 Some(error.hint.take().map_or(valid.clone(), |hint| format!("{hint}; {valid}")));
         }
@@ -67,9 +68,13 @@ impl Adviser<'_> {
         }
         let start = (error.range().start + edit.text.len()).saturating_sub(edit.span.range().len());
         let place = Span::new(start, start + error.range().len());
-        let is_comment = other.tree.tokens.iter().any(|token| {
+        let mut tokens = other.tree.tokens.iter().filter(|token| token.span.overlaps(place));
+        if !other.tree.has_output() || tokens.clone().any(|token| token.class == Class::Comment) {
+            return None;
+        }
+        let is_comment = tokens.any(|token| {
             let is_marked = token.span.text(&text).starts_with(['[', '#', '\\', '{']);
-            token.class == Class::Description && !is_marked && token.span.overlaps(place)
+            token.class == Class::Description && !is_marked
         });
         Some(Reading { is_comment })
     }

@@ -2,11 +2,19 @@
 
 use super::Adviser;
 use crate::diagnostic::quote;
-use crate::{Diagnostic, Dialect, DialectRules, Options, Span};
+use crate::text::listed;
+use crate::{Code, Diagnostic, Dialect, DialectRules, Options, Span};
 
 impl Adviser<'_> {
     /// `line` is the text around the error.
     pub(super) fn foreign_term(&mut self, line: Span, error: &Diagnostic) -> Option<Diagnostic> {
+        // For any other error the parser has understood the modifiers, and says more of them.
+        if !matches!(
+            error.code,
+            Code::UnknownModifier | Code::MissingOperand | Code::MissingOperator | Code::LooseWords
+        ) {
+            return None;
+        }
         // A translation is in `standard`, and another dialect may read it in another way.
         if self.analysis.tree.rules != DialectRules::of(Dialect::Standard)
             || self.analysis.tree.order.is_some()
@@ -29,7 +37,7 @@ impl Adviser<'_> {
                 fixes.push((tool.tool, standard));
             }
         }
-        let message = format!("{} is written for {}", quote(text), tools.join(" or "));
+        let message = format!("{} is written for {}", quote(text), listed(&tools, "or"));
         let explained = Diagnostic::new(error.code, error.span, message);
         Some(fixes.iter().fold(explained, |explained, (tool, standard)| {
             explained.fix(format!("to roll it as {tool} does"), &[(term, standard)])

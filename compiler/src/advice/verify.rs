@@ -126,18 +126,15 @@ impl Adviser<'_> {
 
 impl Attempt<'_> {
     fn removes_diagnostic(&self) -> bool {
-        let count = |analysis: &Analysis| {
-            analysis
-                .diagnostics
-                .iter()
-                .filter(|one| one.code == self.diagnostic.code && !self.was_hidden(one))
-                .count()
+        // Mending one warning may bring out another of its code, which then has other words.
+        let is_alike = |other: &&Diagnostic| {
+            other.code == self.diagnostic.code
+                && (other.is_error() || other.message == self.diagnostic.message)
+                && !self.was_hidden(other)
         };
-        let has_output = |tree: &Tree| {
-            tree.statements.iter().any(|one| matches!(one.kind, StatementKind::Output { .. }))
-        };
+        let count = |analysis: &Analysis| analysis.diagnostics.iter().filter(is_alike).count();
         count(self.after) < count(self.before)
-            && (has_output(&self.after.tree) || !has_output(&self.before.tree))
+            && (self.after.tree.has_output() || !self.before.tree.has_output())
     }
 
     /// The errors that are left have to be among those that there were.

@@ -14,15 +14,16 @@ pub(super) fn after_prefix(code: &str) -> Option<&str> {
 /// The roll that some text starts with, without its flags. `None` if there is none, or if it picks
 /// from notes, by a `[[link]]` or a `#tag`.
 pub(super) fn roll(text: &str) -> Option<&str> {
-    let mut is_quoted = false;
+    let (mut is_quoted, mut is_bracketed) = (false, false);
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
         match c {
             '"' => is_quoted ^= !before.ends_with('\\'),
             _ if is_quoted => {}
             // In a table, the bar has a backslash before it.
-            '|' => return non_empty(before.strip_suffix('\\').unwrap_or(before)),
+            '|' if !is_bracketed => return non_empty(before.strip_suffix('\\').unwrap_or(before)),
             '[' if after.starts_with('[') => return None,
+            '[' | ']' => is_bracketed = c == '[',
             '#' if is_tag(before, after) => return None,
             _ => {}
         }

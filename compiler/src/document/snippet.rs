@@ -22,7 +22,7 @@ pub(super) struct Piece {
 
 impl Snippet {
     /// A document that is all one program.
-    pub(super) fn whole(document: &str) -> Self {
+    pub fn whole(document: &str) -> Self {
         let pieces = vec![Piece { in_source: 0, in_document: 0 }];
         Self { source: document.to_owned(), inline: false, pieces }
     }

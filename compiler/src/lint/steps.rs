@@ -292,7 +292,9 @@ impl Linter<'_> {
     }
 
     fn no_effect(&mut self, span: Span, why: &str) {
-        let message = format!("{} never does anything: {why}", quote(span.text(self.source)));
+        let is_implied = self.term.is_some_and(|term| term.head == span);
+        let part = if is_implied { "one of the rules of " } else { "" };
+        let message = format!("{part}{} never does anything: {why}", quote(span.text(self.source)));
         let remove = |warning: Diagnostic, edits: &[(Span, &str)]| {
             warning.fix("remove it", edits).claiming(Claim::SameRoll)
         };

@@ -59,18 +59,18 @@ impl Valid<'_> {
         let (text, replaced) = (self.text(description), dice.head.after().to(description));
         let message = format!("{} is a description, so these dice have 6 sides", quote(text));
         let warning = misread(dice.head.to(description), message);
-        if text.starts_with('#') {
+        if let Some(tag) = text.strip_prefix('#') {
             let is_tag =
-                description.start == dice.head.end && text[1..].starts_with(char::is_alphanumeric);
+                description.start == dice.head.end && tag.starts_with(char::is_alphanumeric);
             return is_tag.then(|| {
                 warning.hint("write the sides after the `d`; `table(…)` rolls on a list")
             });
         }
         let inside = text.strip_prefix('[')?.strip_suffix(']')?.trim();
         let is_numeric = |c: char| is_digit(c) || c.is_whitespace() || ",.-–−+:".contains(c);
-        if !inside.starts_with('@')
-            && !(inside.contains(is_digit) && inside.chars().all(|c| is_numeric(c) || c == 'd'))
-        {
+        let is_numbers =
+            inside.contains(is_digit) && inside.chars().all(|c| is_numeric(c) || c == 'd');
+        if !is_numbers && !inside.starts_with('@') {
             return None;
         }
         let range = number(inside).and_then(|(low, rest)| {
@@ -205,8 +205,10 @@ pub(super) fn half_die(site: &Site<'_>) -> Option<Diagnostic> {
         };
         let (roll, rest) = with_half_die(before, whole, &site.line[at + half.len()..])?;
         let span = site.between(&site.line[before.len()..], rest);
-        let explained = site.explained(span, "half a die is one with half the sides");
-        span.touches(site.error.span?).then(|| explained.fix("for a half die", &[(span, &roll)]))
+        let place = site.error.span?;
+        let explained =
+            site.explained(place, "a count is whole, and half a die has half the sides");
+        span.touches(place).then(|| explained.fix("for a half die", &[(span, &roll)]))
     })
 }
 

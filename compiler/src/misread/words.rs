@@ -37,8 +37,8 @@ pub(super) fn advantage(site: &Site<'_>) -> Option<Diagnostic> {
 /// `1d20+5 vs 15`, `1d20+5 DC15` and `1d20 against AC 12`.
 pub(super) fn target(site: &Site<'_>) -> Option<Diagnostic> {
     let versus = skip_word(site.rest(), &["vs", "versus", "against"]);
-    let named =
-        skip_word(versus.strip_prefix('.').unwrap_or(versus), &["dc", "ac", "tn", "target"]);
+    let after_dot = versus.strip_prefix('.').filter(|_| versus.len() < site.rest().len());
+    let named = skip_word(after_dot.unwrap_or(versus), &["dc", "ac", "tn", "target"]);
     let figure = named.trim_start_matches([' ', ':']);
     if named.len() == site.rest().len() || !figure.starts_with(|c: char| is_digit(c) || c == '@') {
         return None;

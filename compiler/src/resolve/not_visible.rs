@@ -67,7 +67,8 @@ impl<'a> Resolver<'a> {
             self.tree.rules.formulas.filter(|tool| tool.references != References::Names)
         {
             let hint = format!(
-                "it is an input, and needs a whole number; {} pastes text, so if it holds dice such as `3d6`, write those in its place",
+                "{} pastes text, so if this holds dice such as `3d6`, write those in its place; \
+                 if it holds a whole number, write that",
                 tool.tool
             );
             return unknown.hint(hint).remedy(Remedy::SetInput);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dicevm_vm::arithmetic::Compare;
 use dicevm_vm::rules::End;
 
+use super::StatementKind;
 use super::narrow::narrow;
 use super::{Body, Classified, Dice, ExprId, Modifier, Operator, Prefix, Sides, Statement};
 use crate::catalog::Function;
@@ -253,6 +254,10 @@ impl Tree {
             pending.extend(statement.bodies().flat_map(|body| &body.statements));
             Some(statement)
         })
+    }
+
+    pub(crate) fn has_output(&self) -> bool {
+        self.statements.iter().any(|one| matches!(one.kind, StatementKind::Output { .. }))
     }
 
     /// Where a setting is added, and its text. It gets a line of its own in a source that has several.

@@ -53,7 +53,9 @@ pub fn translate(source: &str, options: &Options) -> Result<String, Vec<Diagnost
         needs_order: false,
     };
     let text = translator.program(&unset).map_err(|refusal| vec![*refusal])?;
-    let standard = Options { limits: options.limits, ..Options::default() };
+    let stand_in = |name: &String| (translator.names.spelling(&format!("@{name}"))[1..].into(), 1);
+    let inputs = unset.iter().map(stand_in).collect();
+    let standard = Options { limits: options.limits, inputs, ..Options::default() };
     match Analysis::trial(&text, &standard).mistakes().next() {
         None => Ok(text),
         Some(error) => {

@@ -228,7 +228,7 @@ impl Parser<'_> {
             word => word.to_owned(),
         };
         let message = format!("`{}` has no `{what}`", self.tree.rules.name);
-        let hint = "variables, loops and `given` are in every other dialect";
+        let hint = "variables, loops and `given` are in `standard`";
         self.report(Diagnostic::new(Code::NotInDialect, word, message).hint(hint));
     }
 }

@@ -78,6 +78,9 @@ impl Parser<'_> {
                 Diagnostic::new(Code::Unmatched, span, "unmatched closing square bracket")
                     .fix("remove it", &[(span, "")])
             }
+            (Token::Stray, ".") if self.cursor.previous.text(self.source).starts_with('@') => {
+                Diagnostic::new(Code::BadNumber, span, "a name has no dots")
+            }
             (Token::Stray, ".") => Diagnostic::new(Code::BadNumber, span, "malformed number")
                 .hint("a number has at most one dot, with digits on both sides, as in `0.5`"),
             (Token::Stray, "@") => {

@@ -21,6 +21,10 @@ impl Reader<'_, '_> {
         if after.starts_with(char::is_alphabetic) && self.tool.modifier(after).is_none() {
             return self.unknown_modifier();
         }
+        // In `(1d4)d6`, the `d` is no drop.
+        if word == "d" && subject.sides.is_none() && !self.tool.computed_terms {
+            return self.lacks(self.ahead(word.len()), "computed count");
+        }
         let Some(spelling) = own.and_then(|own| self.tool.modifier(own)) else {
             return self.respelt(word.len(), own);
         };

@@ -62,7 +62,10 @@ impl Reader<'_, '_> {
             return Ok(Sides::Written(sides));
         }
         let refusal = match rest.chars().next() {
-            Some('%') => self.respelt("%".len(), Some("100")),
+            Some('%') => {
+                let refusal = self.lacks(letter.to(self.ahead(1)), "`d%`");
+                refusal.fix("use `d100`", &[(self.ahead(1), "100")])
+            }
             Some('f' | 'F') => self.lacks(letter.to(self.ahead(1)), "Fate dice"),
             Some('{') => self.lacks(letter.to(self.ahead(1)), "lists of faces"),
             Some('(') => self.lacks(letter.to(self.ahead(1)), "computed sides"),
