@@ -14,6 +14,7 @@ mod outline;
 mod outputs;
 mod signature;
 mod standalone;
+mod translate;
 
 pub use block::Block;
 pub use complete::{Completion, CompletionKind, complete};
@@ -25,3 +26,4 @@ pub use navigate::{definition, name_at, references, rename};
 pub use outline::{Outline, OutlineKind, outline};
 pub use outputs::{hints, roll, rollable};
 pub use signature::{Signature, signature};
+pub use translate::translation;

@@ -1,6 +1,6 @@
 //! The features' answers as replies, in the forms that the client has announced.
 
-use dicevm_compiler::{Fix, Span};
+use dicevm_compiler::{Edit, Fix, Span};
 use serde_json::json;
 use tower_lsp::lsp_types::*;
 
@@ -129,7 +129,8 @@ impl View<'_> {
         }
     }
 
-    /// The quick fixes in a span, and "Roll it". A client that takes only commands gets no fixes.
+    /// The quick fixes in a span, a translation, and "Roll it". A client that takes only commands
+    /// gets only the last.
     pub fn code_actions(self, span: Span, only: Option<&[CodeActionKind]>) -> CodeActionResponse {
         let mut actions = Vec::new();
         let wants_fixes = only.is_none_or(|only| only.contains(&CodeActionKind::QUICKFIX));
@@ -137,6 +138,12 @@ impl View<'_> {
             for diagnostic in self.document.diagnostics_at(span).take(MAX_FIXED_DIAGNOSTICS) {
                 actions.extend(diagnostic.fixes.iter().map(|fix| self.quick_fix(diagnostic, fix)));
             }
+        }
+        let kinds = [CodeActionKind::REFACTOR, CodeActionKind::REFACTOR_REWRITE];
+        let wants_rewrites = only.is_none_or(|only| only.iter().any(|kind| kinds.contains(kind)));
+        if wants_rewrites && self.client.code_action_literals {
+            let edit = features::translation(self.document, span.range().start);
+            actions.extend(edit.map(|edit| self.translate_action(edit)));
         }
         if only.is_none()
             && let Some(output) = features::rollable(self.document).find(|one| one.touches(span))
@@ -154,6 +161,15 @@ impl View<'_> {
             diagnostics: Some(vec![self.diagnostic(diagnostic)]),
             edit: Some(self.workspace_edit(fix.edits.clone())),
             is_preferred: self.client.preferred_actions.then_some(is_only_fix),
+            ..Default::default()
+        })
+    }
+
+    fn translate_action(self, edit: Edit) -> CodeActionOrCommand {
+        CodeActionOrCommand::CodeAction(CodeAction {
+            title: "Translate to standard".into(),
+            kind: Some(CodeActionKind::REFACTOR_REWRITE),
+            edit: Some(self.workspace_edit(vec![edit])),
             ..Default::default()
         })
     }

@@ -43,6 +43,21 @@ fn a_mistake_is_shown_fixed_and_cleared_in_both_encodings() {
 }
 
 #[test]
+fn a_code_action_translates_the_document() {
+    let mut editor = Editor::start(json!({ "capabilities": everything() }));
+    editor.open("dialect roll20\n3d6>4\n");
+    let cursor = json!({ "line": 1, "character": 0 });
+    let params = json!({
+        "textDocument": { "uri": URI },
+        "range": { "start": cursor, "end": cursor },
+        "context": { "diagnostics": [], "only": ["refactor"] },
+    });
+    let actions = editor.ask("textDocument/codeAction", params)["result"].take();
+    let [action] = &actions.as_array().unwrap()[..] else { panic!("{actions}") };
+    assert_eq!(action["edit"]["changes"][URI][0]["newText"], "3d6>=4\n");
+}
+
+#[test]
 fn every_request_is_answered() {
     let mut editor = Editor::start(json!({ "capabilities": everything() }));
     editor.open("let @é = 2d1\nmax(@é,1)");

@@ -1,10 +1,10 @@
 //! An expression in words: `2d6r + 3` is "2 dice with 6 sides (rerolls 1s, again and again) plus 3".
 
-use dicevm_compiler::Options;
 use dicevm_compiler::catalog::Builtin;
 use dicevm_compiler::ir::{self, Action, NodeKind, Unary};
-use dicevm_compiler::syntax::{Dice, Expr, ExprId, ExprKind, Prefix, Sides};
+use dicevm_compiler::syntax::{Dice, Expr, ExprId, ExprKind, Operator, Prefix, Sides};
 use dicevm_compiler::text::title;
+use dicevm_compiler::{Division, LoneMember, Options};
 
 use super::steps::steps_in_words;
 use super::words::{end_word, operator_words, relation, written};
@@ -33,8 +33,13 @@ impl Explainer<'_> {
         let all = |ids: &[ExprId]| ids.iter().map(|&id| inner(id)).collect::<Vec<_>>().join("; ");
         match &expr.kind {
             ExprKind::Dice(dice) => self.dice(dice) + &self.steps(expr),
-            ExprKind::Group { members, .. } => {
-                format!("the group ({}){}", all(members), self.steps(expr))
+            ExprKind::Group { members, modifiers } => {
+                let tree = &self.program.analysis.tree;
+                let tests_each_die = tree.rules.lone_member == LoneMember::EachDie
+                    && tree.reaches_dice(members)
+                    && modifiers.iter().any(|one| one.rule.counts());
+                let what = if tests_each_die { "each die on its own in" } else { "the group" };
+                format!("{what} ({}){}", all(members), self.steps(expr))
             }
             ExprKind::Paren(only) => format!("({})", self.expression(*only, depth)),
             ExprKind::Inline(only) => format!("({}, rolled first)", self.expression(*only, depth)),
@@ -42,7 +47,10 @@ impl Explainer<'_> {
             ExprKind::Prefix(Prefix::Minus, only) => format!("minus {}", inner(*only)),
             ExprKind::Prefix(Prefix::Not, only) => format!("not {}", inner(*only)),
             ExprKind::Chain(first, links) => links.iter().fold(inner(*first), |words, link| {
-                format!("{words} {} {}", operator_words(link.operator), inner(link.operand))
+                let rounds_down = link.operator == Operator::Divide
+                    && self.program.analysis.tree.rules.division == Division::RoundedDown;
+                let operator = if rounds_down { Operator::DivideDown } else { link.operator };
+                format!("{words} {} {}", operator_words(operator), inner(link.operand))
             }),
             ExprKind::Extreme(end) => format!("its {} die", end_word(*end)),
             ExprKind::Call { function, arguments } => match (function.builtin, &arguments[..]) {

@@ -1,5 +1,6 @@
 //! Hovers: the diagnostics at the cursor, and then what the thing there means and what it rolls.
 
+mod elsewhere;
 mod games;
 
 use std::sync::atomic::AtomicBool;
@@ -128,6 +129,7 @@ impl Cursor<'_> {
         self.enclosing().find_map(|(id, term)| {
             let modifier = *term.modifiers().iter().rfind(|one| one.span.contains(self.offset))?;
             let mut blocks = self.about_modifier(modifier, term)?;
+            blocks.extend(self.about_other_dialects(id));
             blocks.extend(self.about_odds(id));
             Some(Hover { span: modifier.span, blocks })
         })
@@ -199,6 +201,7 @@ impl Cursor<'_> {
             Block::Notation(self.program.title(self.program.analysis.tree[id].span)),
             Block::Words(format!("In words: {}.", in_words(self.program, self.options, id))),
         ];
+        blocks.extend(self.about_other_dialects(id));
         blocks.extend(self.about_odds(id));
         blocks
     }
