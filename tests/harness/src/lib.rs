@@ -4,6 +4,7 @@
 pub mod agreement;
 pub mod distributions;
 pub mod drawing;
+pub mod fixes;
 mod free_rules;
 pub mod games;
 pub mod generate;
@@ -13,6 +14,7 @@ pub mod statistics;
 mod subject;
 mod survey;
 pub mod targets;
+pub mod translation;
 
 pub use free_rules::FreeRules;
 pub use subject::Subject;

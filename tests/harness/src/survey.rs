@@ -28,6 +28,10 @@ pub enum Verdict {
     ReferenceAbstained,
     /// No loop ran for long enough to test the iteration cap.
     StoppedBeforeCap,
+    /// The translator refused it by name.
+    Untranslatable,
+    /// There was no fix to judge.
+    NoFix,
 }
 
 /// How often each verdict was given.

@@ -5,6 +5,7 @@
 //! last `(2d6! + 3)`. `Generator::part` says what each letter is. Once the bytes run out every
 //! choice is the first, so each table starts with a shape that ends.
 
+mod formulas;
 mod games;
 
 use arbitrary::Unstructured;
@@ -193,6 +194,13 @@ impl<'a> Generator<'a> {
             game: None,
             blocks: 0,
         }
+    }
+
+    /// Makes programs that have the grammar of `standard`, and another dialect's rules.
+    pub fn in_other_dialect(choices: &'a [u8], size: Size) -> Self {
+        let mut this = Self::new(choices, size);
+        this.dialect = ["d7", "rollem", "classic"][this.below(3)];
+        this
     }
 
     /// Makes terms that are any list of modifiers. They compile under [`Generator::free_rules`].
@@ -420,6 +428,7 @@ impl<'a> Generator<'a> {
                 (0..=self.below(3)).map(|_| self.one_of(&[KEEPS])).collect()
             }
             "Z" => self.one_of(&[&["kh$W", "kl$W", "dl$W"]]),
+            _ if letter.starts_with(char::is_lowercase) => self.formula_part(letter),
             _ => self.game_part(letter),
         }
     }

@@ -1,5 +1,7 @@
 //! A naive evaluator of the syntax tree, written from the manual. It shares only the parser with
 //! the engines that it checks: every number is a float, and every pool is a list that gets sorted.
+//!
+//! It has no opinion on a chat tool's formula. It judges one through its translation to `standard`.
 
 mod actions;
 mod functions;
@@ -43,6 +45,8 @@ pub struct Trial {
 
 /// The manual's number of tries at a `given`.
 const TRIES: usize = 1000;
+
+const IN_FORMULAS: &str = "only a chat tool's formula has this";
 
 /// Runs one trial. A text is its index among the tree's texts.
 pub fn run(subject: &Subject, source: &mut Logged<'_, impl FaceSource>) -> Result<Trial> {
@@ -148,6 +152,8 @@ impl<'a, S: FaceSource> Walker<'a, '_, S> {
     fn evaluate(&mut self, id: ExprId) -> Result<Value> {
         match &self.tree[id].kind {
             ExprKind::Error(_) | ExprKind::Test(..) => unreachable!("the program compiles"),
+            ExprKind::Formula { .. } => Err(Stop::Abstains),
+            ExprKind::Inline(_) => unreachable!("{IN_FORMULAS}"),
             ExprKind::Boolean(boolean) => number((*boolean).into()),
             ExprKind::Text(index) => number((*index).into()),
             ExprKind::Do { body, value } => self.in_own_scope(|this| {
@@ -282,6 +288,7 @@ impl<'a, S: FaceSource> Walker<'a, '_, S> {
             Power => libm::pow(a, b),
             Compare(compare) => compare.holds(a, b).into(),
             And | Or | Tally(_) => unreachable!("these need more than two numbers"),
+            DivideDown => unreachable!("{IN_FORMULAS}"),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use dicevm_compiler::syntax::{Point, Rule};
 
+use super::IN_FORMULAS;
 use super::pool::Test;
 use super::rules::Order;
 
@@ -35,6 +36,9 @@ impl Step {
             Rule::Select { keep: false, .. } => "drop",
             Rule::Target { .. } | Rule::Critical { .. } | Rule::Botch | Rule::Sort(_) => {
                 return None;
+            }
+            Rule::Redraw { .. } | Rule::Pick { .. } | Rule::Score(_) => {
+                unreachable!("{IN_FORMULAS}")
             }
         })
     }

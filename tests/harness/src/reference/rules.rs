@@ -38,6 +38,8 @@ impl Rules {
         match dialect {
             // The parser has already dealt with all that `classic` changes.
             Dialect::Standard | Dialect::Classic => Self::STANDARD,
+            // The reference abstains before it has read any rule of theirs.
+            Dialect::Roll20 | Dialect::Foundry | Dialect::Avrae => Self::STANDARD,
             Dialect::Rollem => {
                 Self { carries_entries: true, sorts_highest_first: true, ..Self::STANDARD }
             }

@@ -7,7 +7,7 @@ use dicevm_vm::{FaceSource, Faces};
 
 use super::order::{Step, in_run_order};
 use super::pool::{Die, Pool, Run, Target, Test};
-use super::{Result, Stop, Value, Walker, checked, count};
+use super::{IN_FORMULAS, Result, Stop, Value, Walker, checked, count};
 
 enum OwnFaces {
     Numbered(u32),
@@ -133,6 +133,7 @@ impl<'a, S: FaceSource> Walker<'a, '_, S> {
             }
             Sides::Digits => (OwnFaces::Numbered(6), &[10, 1][..], 11, 66),
             Sides::WithCheckDigit => (OwnFaces::Numbered(6), &[1, 1, 0][..], 2, 12),
+            Sides::Coin | Sides::Tens => unreachable!("{IN_FORMULAS}"),
         };
         Ok(DieKind { faces, weights, bottom: checked(bottom as f64)?, top: checked(top as f64)? })
     }
@@ -189,6 +190,9 @@ impl<'a, S: FaceSource> Walker<'a, '_, S> {
             Rule::Select { .. } | Rule::Target { .. } => return self.select_or_score(pool, step),
             // Flags change no result, and `roll` sees to sorts and the roll-over.
             Rule::Critical { .. } | Rule::Botch | Rule::Sort(_) | Rule::RollOver => return Ok(()),
+            Rule::Redraw { .. } | Rule::Pick { .. } | Rule::Score(_) => {
+                unreachable!("{IN_FORMULAS}")
+            }
         }
         // Values may have changed, so the next keep or drop starts afresh.
         pool.run = Run::default();

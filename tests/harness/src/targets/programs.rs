@@ -7,24 +7,29 @@ use crate::agreement::*;
 use crate::distributions::{assert_simd_levels_agree, batch_fits_odds, scalar_fits_odds};
 use crate::games::{batch_fits_scalar, batch_matches_scalar_trial_for_trial};
 use crate::generate::{Generator, Size};
+use crate::translation::has_the_same_odds;
 use crate::{Subject, Verdict};
 
 /// Steps of exact odds that take well under a millisecond.
 const ODDS_BUDGET: u64 = 30_000;
 
-/// The first byte chooses between a roll, a game and a pinned game.
+/// The first byte chooses between a roll, a game, a pinned game and a chat formula.
 pub fn check(input: &[u8]) {
     let Some((kind, choices)) = input.split_first() else { return };
     let generator = |size| Generator::in_any_rules(choices, size);
     // The batch VM always runs thousands of lanes, so it gets only some of the programs.
     let is_simulated = choices.len().is_multiple_of(8);
-    let (subject, check_batch): (_, fn(&Subject) -> Verdict) = match kind % 4 {
+    let (subject, check_batch): (_, fn(&Subject) -> Verdict) = match kind % 5 {
         0 | 1 => (generate(generator(Size::Full), Generator::program), check_simulation),
         2 => (generate(generator(Size::Full), Generator::game), check_simulation),
-        _ => (
+        3 => (
             generate(generator(Size::Medium), Generator::pinned_game),
             batch_matches_scalar_trial_for_trial,
         ),
+        _ => (formula(choices), |subject| {
+            has_the_same_odds(subject);
+            check_simulation(subject)
+        }),
     };
     let Some(subject) = subject else { return };
     let trials = (0..3).map(Singly::seeded);
@@ -63,6 +68,12 @@ pub fn compile_game(choices: &[u8]) -> Option<Program> {
     generate(Generator::new(choices, Size::Full), Generator::game).as_ref().map(in_library)
 }
 
+/// A chat tool's formula, unless it is refused.
+pub fn formula(choices: &[u8]) -> Option<Subject> {
+    let options = Options { limits: super::tight_limits(), ..Options::default() };
+    Subject::compile(&Generator::in_chat_dialect(choices, Size::Medium).formula(), options).ok()
+}
+
 /// Compiles what `write` makes, under tight limits and one of two caps.
 pub fn generate<'a>(
     mut generator: Generator<'a>,
@@ -74,6 +85,6 @@ pub fn generate<'a>(
     Subject::under(generator.free_rules(), &write(generator), options)
 }
 
-fn in_library(subject: &Subject) -> Program {
+pub fn in_library(subject: &Subject) -> Program {
     dicevm::Options::new().limits(subject.options.limits).compile(&subject.source).unwrap()
 }

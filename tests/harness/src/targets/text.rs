@@ -1,26 +1,30 @@
-//! Any text, in any dialect: through the compiler, the reports, the formatter and every engine.
+//! Any text, in any dialect: through the compiler, the reports and their fixes, the formatter, the
+//! translator and every engine.
 
 use dicevm::{Diagnostic, Dialect, Options, Program};
 use dicevm_lsp::{Document, features};
 
 use super::programs::check_simulation;
-use crate::Subject;
 use crate::agreement::{Singly, face_for_face_as_shown, save_then_load};
-
-const DIALECTS: [Dialect; 4] = [Dialect::Standard, Dialect::Rollem, Dialect::D7, Dialect::Classic];
+use crate::{Subject, fixes, translation};
 
 pub fn check(bytes: &[u8]) {
     let source = &*String::from_utf8_lossy(bytes);
-    let dialect = DIALECTS[bytes.len() % DIALECTS.len()];
-    match Options::new().dialect(dialect).limits(super::tight_limits()).compile(source) {
+    let dialect = Dialect::all().nth(bytes.len() % Dialect::all().len()).unwrap();
+    let limits = super::tight_limits();
+    fixes::all_compile(source, &dicevm_compiler::Options { dialect, limits, ..Default::default() });
+    match Options::new().dialect(dialect).limits(limits).compile(source) {
         Err(error) => check_report(source, error.diagnostics(), &error.render("a", false)),
         Ok(program) => {
             check_report(source, program.warnings(), &program.render_warnings("a", false));
             face_for_face_as_shown(&program, Singly::seeded(1));
             _ = program.roller(1).trace(assert_inert);
-            // A simulation is slow, so only some inputs get one.
-            if bytes.len().is_multiple_of(7) {
-                check_simulation(&Subject::of(&program));
+            // These are slow, so only some inputs get them.
+            if bytes.len().is_multiple_of(6) {
+                let subject = Subject::of(&program);
+                check_simulation(&subject);
+                fixes::harmless_ones_roll_the_same(&subject);
+                translation::has_the_same_odds(&subject);
             }
             save_then_load(&program);
             format_then_parse(&program);

@@ -17,10 +17,11 @@ const CAP: usize = 1000;
 /// The first byte chooses the kind of loop.
 pub fn check(input: &[u8]) {
     let Some((kind, choices)) = input.split_first() else { return };
-    match kind % 3 {
+    match kind % 4 {
         0 => _ = modifiers::check(choices),
         1 => _ = games::check(choices),
-        _ => _ = crafted::check(choices),
+        2 => _ = crafted::check(choices),
+        _ => _ = modifiers::check_formula(choices),
     }
 }
 

@@ -27,6 +27,14 @@ pub fn check(choices: &[u8]) -> usize {
     run(&subject.expect(&source), first_face)
 }
 
+/// The same for a term of a chat tool.
+pub fn check_formula(choices: &[u8]) -> usize {
+    let mut generator = Generator::in_chat_dialect(choices, Size::Tiny);
+    let first_face = generator.below(3);
+    let subject = Subject::compile(&generator.formula_term(), options(30_000));
+    subject.map_or(0, |subject| run(&subject, first_face))
+}
+
 /// Every initial die shows the face at index `first_face`, which keeps a roll-over going. Returns
 /// the most iterations of any loop on any die.
 pub fn run(subject: &Subject, first_face: usize) -> usize {
@@ -49,7 +57,8 @@ pub fn run(subject: &Subject, first_face: usize) -> usize {
     }
     // A simulation has no adversary, so once for each program is enough.
     if first_face == 0 {
-        let simulated = Job { threads: 1, ..Job::new(code, &[], 1, 2) }.run();
+        let inputs = code.default_inputs();
+        let simulated = Job { threads: 1, ..Job::new(code, &inputs, 1, 2) }.run();
         assert_ended_or_ran_out_of_work(subject, simulated.map(drop));
     }
     monitor.longest_loop
@@ -104,6 +113,15 @@ struct Snapshot {
     value: Word,
     dropped: bool,
     faces: usize,
+    /// How many explosions led to it.
+    generation: usize,
+}
+
+impl Snapshot {
+    fn of(die: &Entry<History>) -> Self {
+        let (faces, generation) = (die.note.faces.len(), die.note.generation as usize);
+        Self { value: die.value, dropped: die.dropped, faces, generation }
+    }
 }
 
 impl Recorder<History> for Monitor<'_> {
@@ -115,12 +133,7 @@ impl Recorder<History> for Monitor<'_> {
             Op::EndRounds => self.check_loop(self.rounds, CAP),
             _ => {}
         }
-        let snapshot = |die: &Entry<History>| Snapshot {
-            value: die.value,
-            dropped: die.dropped,
-            faces: die.note.faces.len(),
-        };
-        self.before = dice.iter().map(snapshot).collect();
+        self.before = dice.iter().map(Snapshot::of).collect();
 
         let bands = match ops.get(moment.next) {
             Some(Op::Modify(modifier)) => bands_that_go_on(resolve(modifier, &moment), dice),
@@ -141,10 +154,9 @@ impl Monitor<'_> {
             Modifier::Implode(redraw) | Modifier::Reroll(redraw) | Modifier::Unique(redraw) => {
                 redraw
             }
+            Modifier::Act(_) | Modifier::Quota(_) => return self.check_growth(dice),
             Modifier::Widen
             | Modifier::Pick(_)
-            | Modifier::Act(_)
-            | Modifier::Quota(_)
             | Modifier::Min(_)
             | Modifier::Max(_)
             | Modifier::Select(_)
@@ -174,6 +186,19 @@ impl Monitor<'_> {
         let longest = dice.iter().map(|die| die.note.generation as usize).max().unwrap_or(0);
         assert!(longest <= CAP, "{subject}\nexploded {longest} times in a row");
         self.longest_loop = self.longest_loop.max(longest);
+    }
+
+    /// A quota or a rank may end such a loop early, so only its bound is known.
+    fn check_growth(&mut self, dice: &[Entry<History>]) {
+        let longest = |dice: &[Snapshot]| {
+            dice.iter().map(|die| die.faces + die.generation).max().unwrap_or(0)
+        };
+        let now: Vec<_> = dice.iter().map(Snapshot::of).collect();
+        let (iterations, added) =
+            (longest(&now) - longest(&self.before), now.len() - self.before.len());
+        let is_right = iterations <= CAP && added <= CAP * self.before.len();
+        assert!(is_right, "{}\nran {iterations} times, and added {added} dice", self.subject);
+        self.longest_loop = self.longest_loop.max(iterations);
     }
 
     /// A loop that starts, and is never given a face that ends it, runs exactly to its cap.
