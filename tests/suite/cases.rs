@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use dicevm::Value;
 use dicevm_harness::agreement::face_for_face_as_shown;
 use dicevm_harness::distributions::{CHEAP_ODDS, batch_fits_odds};
+use dicevm_harness::translation::has_the_same_odds;
 use dicevm_harness::{Subject, Survey, Verdict};
 use serde_json::Value as Json;
 
@@ -31,9 +32,12 @@ fn replay_problem(case: &Json) -> Option<String> {
         let roll = replay.roll()?;
         replay.finish()?;
         let outcome = &roll.outputs()[0];
+        let verdict = match CHAT_FILES.contains(&program.dialect().name()) {
+            true => Verdict::ReferenceAbstained,
+            false => Verdict::Agreed,
+        };
         let right = same(outcome.total(), &case["total"])
-            && face_for_face_as_shown(&program, dicevm_vm::Replay::new(faces.clone()))
-                == Verdict::Agreed
+            && face_for_face_as_shown(&program, dicevm_vm::Replay::new(faces.clone())) == verdict
             && roll.faces() == faces
             && case["text"].as_str().is_none_or(|text| text == outcome.text())
             && case["warns"].as_bool().is_none_or(|warns| warns != program.warnings().is_empty());
@@ -45,25 +49,41 @@ fn replay_problem(case: &Json) -> Option<String> {
     Some(format!("{} {}: {problem}", case["notation"], case["total"]))
 }
 
-/// The cases that come with faces and a total.
-fn replays() -> impl Iterator<Item = Json> {
-    let files = ["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"];
-    files.into_iter().flat_map(cases).filter(|case| case["error"].is_null())
+/// The files whose cases come with faces and a total.
+const FILES: &[&str] = &["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"];
+/// The same for the chat tools, each of which is named for its dialect.
+const CHAT_FILES: &[&str] = &["roll20", "foundry", "avrae"];
+
+fn replays(files: &[&str]) -> impl Iterator<Item = Json> {
+    files.iter().copied().flat_map(cases).filter(|case| case["error"].is_null())
+}
+
+fn survey(files: &[&str], check: impl Fn(&Subject) -> Verdict) -> Survey {
+    let programs = replays(files).map(|case| job(&case, text(&case, "notation")));
+    programs.map(|program| check(&Subject::of(&program))).collect()
 }
 
 #[test]
 fn the_batch_vm_fits_the_odds_of_the_replayed_cases() {
-    let check = |case: Json| {
-        let program = options(&case).compile(text(&case, "notation")).unwrap();
-        batch_fits_odds(&Subject::of(&program), CHEAP_ODDS)
-    };
-    let survey: Survey = replays().map(check).collect();
-    survey.assert_at_most(1, &[Verdict::NotVectorised]).assert_at_least(94, &[Verdict::Agreed]);
+    let check = |subject: &Subject| batch_fits_odds(subject, CHEAP_ODDS);
+    survey(FILES, check)
+        .assert_at_most(1, &[Verdict::NotVectorised])
+        .assert_at_least(94, &[Verdict::Agreed]);
+    survey(CHAT_FILES, check)
+        .assert_at_most(5, &[Verdict::NotVectorised])
+        .assert_at_least(94, &[Verdict::Agreed]);
+}
+
+#[test]
+fn the_translations_of_the_replayed_cases_have_their_odds() {
+    survey(&["rollem", "d7", "classic"], has_the_same_odds).assert_at_least(95, &[Verdict::Agreed]);
+    survey(CHAT_FILES, has_the_same_odds).assert_at_least(90, &[Verdict::Agreed]);
 }
 
 #[test]
 fn every_replay_gives_its_total_and_text() {
-    let problems: Vec<_> = replays().filter_map(|case| replay_problem(&case)).collect();
+    let all = replays(FILES).chain(replays(CHAT_FILES));
+    let problems: Vec<_> = all.filter_map(|case| replay_problem(&case)).collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 

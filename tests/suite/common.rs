@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dicevm::{Histogram, Options, Program, Value};
+use dicevm::{Diagnostic, Histogram, Options, Program, Value};
 use dicevm_harness::statistics::{MIN_EXPECTED, SIGNIFICANCE, p_value};
 use dicevm_vm::batch::SimdLevel;
 use serde_json::Value as Json;
@@ -132,4 +132,28 @@ pub fn assert_wholly_vectorised(program: &Program) {
     let engine = program.engine();
     let is_whole = engine.starts_with("vectorised") && !engine.contains("lane by lane");
     assert!(is_whole, "{}: {engine}", program.source());
+}
+
+/// Every diagnostic of a source, as [`explained`] shows it. There has to be one.
+pub fn diagnosed(options: &Options, source: &str) -> String {
+    let found = match options.compile(source) {
+        Ok(program) => program.warnings().to_vec(),
+        Err(error) => error.diagnostics().to_vec(),
+    };
+    assert!(!found.is_empty(), "{source}");
+    found.iter().map(|one| explained(source, one, str::to_owned)).collect()
+}
+
+/// The source with the place of a diagnostic marked, what that says, and each fixed source. `shown`
+/// shortens a source.
+pub fn explained(source: &str, one: &Diagnostic, shown: impl Fn(&str) -> String) -> String {
+    let span = one.span().unwrap();
+    let marked =
+        [&source[..span.start], "‹", &source[span.clone()], "›", &source[span.end..]].concat();
+    let mut text = format!("{}\n    [{}] {}\n", shown(&marked), one.code(), one.message());
+    text.extend(one.hint().map(|hint| format!("    {hint}\n")));
+    for fix in one.fixes() {
+        text += &format!("    {}: {}\n", fix.title(), shown(&fix.apply(source)));
+    }
+    text + "\n"
 }

@@ -184,6 +184,7 @@ pub const WARNINGS: &[&str] = &[
     "(2d6+1d8)++3",
     "d66",
     "d666",
+    "2-12",
     "let @a = d6; 1",
     "def @a = d6; 1",
     "input @a = 1; 1",
@@ -277,6 +278,7 @@ fn errors_from_outside_the_text() -> Vec<dicevm::Error> {
         compile("d4294967295").odds().run().unwrap_err(),
         Options::new().input("dc", 1).compile("input @ac = 1; @ac").unwrap_err(),
         Options::new().only("miss").compile("hit: d20").unwrap_err(),
+        Options::new().translate("dialect avrae; 3d6kh1kl1").unwrap_err(),
     ]
 }
 

@@ -35,7 +35,8 @@ fn check_claim(source: &str, warning: &Diagnostic) -> bool {
             values.iter().all(|value| *value == values[0])
         }
         "no-effect" => {
-            let without = warning.fixes().next().unwrap().apply(source);
+            let span = warning.span().unwrap();
+            let without = [&source[..span.start], &source[span.end..]].concat();
             totals(&compile(&without)) == totals(&compile(source))
         }
         "reaches-cap" => {

@@ -1,9 +1,9 @@
 //! What people mistype in blocks, assignments, texts and tables: each gets one error, and its first
 //! fix gives a program that compiles.
 
-use std::fmt::Write;
-
 use dicevm::Diagnostic;
+
+use crate::common::{compile, explained};
 
 /// `var @x = 1` comes before each of these, and `@x` after.
 const ACTIONS: &[&str] = &[
@@ -172,8 +172,8 @@ fn diagnostics(source: &str) -> Vec<Diagnostic> {
     }
 }
 
-/// The source with the place of its one diagnostic marked, what that says, and each fixed source.
-fn explained(lead: &str, mistake: &str, tail: &str) -> String {
+/// The one diagnostic of a mistake that stands between two other texts.
+fn report(lead: &str, mistake: &str, tail: &str) -> String {
     let source = [lead, mistake, tail].concat();
     let found = diagnostics(&source);
     let shown = |text: &str| {
@@ -181,29 +181,21 @@ fn explained(lead: &str, mistake: &str, tail: &str) -> String {
         text.strip_suffix(tail).unwrap_or(text).replace('\n', "⏎")
     };
     let [one] = &found[..] else { panic!("{source}\n{found:#?}") };
-    let span = one.span().unwrap();
-    let marked =
-        [&source[..span.start], "‹", &source[span.clone()], "›", &source[span.end..]].concat();
-    let mut text = format!("{}\n    [{}] {}\n", shown(&marked), one.code(), one.message());
-    text.extend(one.hint().map(|hint| format!("    {hint}\n")));
-    for (index, fix) in one.fixes().enumerate() {
-        let fixed = fix.apply(&source);
-        let must_compile = index == 0 && one.is_error();
-        assert!(!must_compile || dicevm::compile(&fixed).is_ok(), "{fixed}");
-        writeln!(text, "    {}: {}", fix.title(), shown(&fixed)).unwrap();
+    if let Some(fix) = one.fixes().next().filter(|_| one.is_error()) {
+        compile(&fix.apply(&source));
     }
-    text + "\n"
+    explained(&source, one, shown)
 }
 
 #[test]
 fn in_actions() {
-    let all = ACTIONS.iter().map(|mistake| explained("var @x = 1\n", mistake, "\n@x"));
+    let all = ACTIONS.iter().map(|mistake| report("var @x = 1\n", mistake, "\n@x"));
     insta::assert_snapshot!(all.collect::<String>());
 }
 
 #[test]
 fn in_values() {
-    let all = VALUES.iter().chain(WARNINGS).map(|mistake| explained("", mistake, ""));
+    let all = VALUES.iter().chain(WARNINGS).map(|mistake| report("", mistake, ""));
     insta::assert_snapshot!(all.collect::<String>());
 }
 
@@ -269,7 +261,7 @@ fn the_fine_points_of_the_grammar() {
         ("dialect rollem; table(1, 1: true)", "true"),
     ];
     for (source, total) in cases {
-        let program = crate::common::compile(source);
+        let program = compile(source);
         assert_eq!(program.roller(1).total().unwrap().to_string(), total, "{source}");
     }
 }

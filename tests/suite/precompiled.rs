@@ -36,7 +36,7 @@ fn the_code_of_a_source_changes_only_with_its_version() {
     }
     assert_eq!(
         (env!("CARGO_PKG_VERSION"), CODE_VERSION, hash.digest()),
-        ("0.2.0", 3, 17_774_811_756_343_752_498)
+        ("0.2.0", 4, 12_966_372_512_853_700_770)
     );
     assert_eq!(
         dicevm::load(VERSION_1).unwrap().to_bytes(),

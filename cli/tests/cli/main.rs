@@ -10,11 +10,13 @@ mod lsp;
 #[cfg(unix)]
 mod manual;
 mod npy;
+mod obsidian;
 mod odds;
 mod roll;
 mod sim;
 #[cfg(unix)]
 mod status;
+mod translate;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
