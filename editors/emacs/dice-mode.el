@@ -40,7 +40,8 @@
 (defcustom dice-dialect "standard"
   "The dialect of a program with no dialect line.
 Set through Customize or `setopt', it takes effect at once."
-  :type '(choice (const "standard") (const "rollem") (const "d7") (const "classic"))
+  :type '(choice (const "standard") (const "rollem") (const "d7") (const "classic")
+                 (const "roll20") (const "foundry") (const "avrae"))
   :initialize #'custom-initialize-default
   :set #'dice--set-dialect
   :safe #'stringp)
@@ -71,12 +72,18 @@ Set through Customize or `setopt', it takes effect at once."
   "Mark what the syntax table gets wrong between START and END."
   (goto-char start)
   (while (and (< (point) end)
-              (re-search-forward (rx (or (seq symbol-start (+ digit) "#") (any "\"\\"))) end t))
+              (re-search-forward (rx (or (seq symbol-start (+ digit) "#") (any "\"\\["))) end t))
     (let ((at (1- (point))))
       (unless (save-excursion (nth 8 (syntax-ppss at)))
-        (if (not (eq (char-after at) ?\"))
-            ;; The # of 6#4d6 repeats, and a backslash escapes only in a text.
-            (dice--put-syntax at ".")
+        (cond
+         ;; Two square brackets open an inline roll, and one a description.
+         ((eq (char-after at) ?\[)
+          (when (eq (char-after) ?\[)
+            (forward-char)
+            (put-text-property at (point) 'syntax-table (string-to-syntax "."))))
+         ;; The # of 6#4d6 repeats, and a backslash escapes only in a text.
+         ((not (eq (char-after at) ?\")) (dice--put-syntax at "."))
+         (t
           (goto-char at)
           (re-search-forward (rx dice--open-text))
           (if (eq (char-after) ?\")
@@ -85,7 +92,7 @@ Set through Customize or `setopt', it takes effect at once."
             (dice--put-syntax at "|")
             (unless (eolp) (dice--put-syntax (point) "."))
             (end-of-line)
-            (unless (eobp) (dice--put-syntax (point) "|"))))))))
+            (unless (eobp) (dice--put-syntax (point) "|")))))))))
 
 (defun dice--put-syntax (position syntax)
   "Give the character at POSITION the syntax that the string SYNTAX describes."
@@ -95,7 +102,9 @@ Set through Customize or `setopt', it takes effect at once."
   `((,(rx (or bol ";") (* blank) (group dice--label) ":")
      ;; In brackets, `else:' is a row of a table.
      1 (and (<= (save-match-data (car (syntax-ppss))) 0) 'font-lock-function-name-face))
-    (,(rx "@" (+ (any alnum "_"))) . font-lock-variable-name-face)
+    (,(rx (or (seq (any "@?") "{" (* (not (any "}\n"))) "}")
+              (seq "@" (+ (any alnum "_")) (* "." (+ (any alnum "_"))))))
+     . font-lock-variable-name-face)
     (,(regexp-opt '("dialect" "order" "input" "let" "var" "def" "in" "if" "then" "else" "and" "or" "not"
                     "while" "for" "do" "end" "given")
                   'words)
@@ -104,7 +113,7 @@ Set through Customize or `setopt', it takes effect at once."
     (,(rx bow (group (+ (any alpha "_"))) "(") 1
      (and (> (length (match-string 1)) 2) 'font-lock-builtin-face))
     (,(rx (group (or (seq (* digit) (any "dD") (or (+ digit) "%" (seq (any "fF") (? "." digit)) eow))
-                     (seq (or (seq (+ digit) (any "ks")) (seq bow (any "sBGW"))) (+ digit))))
+                     (seq (or (seq (+ digit) (any "kswtдк")) (seq bow (any "sBGW"))) (+ digit))))
           (group (regexp dice--modifiers)))
      (1 font-lock-type-face) (2 font-lock-builtin-face))
     (,(rx "}" (group (regexp dice--modifiers))) 1 font-lock-builtin-face)

@@ -49,7 +49,7 @@ export default grammar({
     _statement: ($) => choice($._statement_but_if, $.if_statement),
     _statement_but_if: ($) =>
       choice(
-        choice($.dialect, $.order, $.input, $.definition, $.given, $.output),
+        choice($.dialect, $.formulas, $.order, $.input, $.definition, $.given, $.output),
         choice($.binding, $.variable, $.assignment, $.while_loop, $.for_loop),
       ),
     dialect: ($) => seq(keyword("dialect"), $.setting),
@@ -70,6 +70,29 @@ export default grammar({
     else_if_arm: ($) => seq(keyword("else"), keyword("if"), $._expression, body($)),
     // An `if` straight after the `else` goes on with the chain, and has no `end` of its own.
     else_arm: ($) => seq(keyword("else"), optional($._statement_but_if), laterStatements($)),
+
+    // After a chat tool's `dialect` line, the rest of the file is only a list of tokens.
+    formulas: ($) =>
+      prec.right(
+        seq(
+          keyword("dialect"),
+          alias(token(prec(1, /roll20|foundry|avrae/i)), $.setting),
+          repeat(choice($._line_end, $._formula_token)),
+        ),
+      ),
+    _formula_token: ($) =>
+      choice(
+        choice($.number, $.label, $.command, $.word, keyword("input"), keyword("let"), keyword("def")),
+        alias(/@[_\p{XID_Start}](\p{XID_Continue}|\.\p{XID_Continue}|-\p{XID_Start})*|[@?]\{[^}\r\n]*\}/u, $.name),
+        seq(choice(alias(/[0-9]*d([0-9]+|[%fc])/i, $.die), "}"), optional(alias($._formula_modifiers, $.modifier))),
+        // These win over a description and a comment, which start alike and are longer.
+        alias(token(prec(1, "[[")), "[["),
+        alias(token.immediate(prec(1, /\/\/[0-9(]/)), "/"),
+        choice("+", "-", "*", "/", "%", "**", "=", "==", "!=", "<", "<=", ">", ">=", ",", token(prec(-1, /\S/))),
+      ),
+    _formula_modifiers: () => token.immediate(prec(1, /[a-z!<>=][a-z0-9!<>=]*/i)),
+    command: () => /[/!][a-zA-Z]+/,
+    word: () => /\p{L}+/u,
 
     _expression: ($) => choice($.conditional, $.let_in, $.repetition, $._operand),
     conditional: ($) =>
@@ -126,6 +149,7 @@ export default grammar({
       choice(
         die($, (rest) => token(seq(/[0-9]*/, rest))),
         /[BGW][0-9]+/,
+        /([0-9]+[wW]|[0-9]*[tTдДкК])([0-9]+|%)/,
         seq(/[BGW]\(/, $._expression, ")"),
       ),
     _touching_die: ($) => die($, token.immediate),

@@ -17,7 +17,7 @@
 (definition (name) @function . (parameters))
 (call . (name) @function)
 
-["dialect" "order"] @keyword.directive
+["dialect" "order" (command)] @keyword.directive
 ["input" "let" "var" "def" "in"] @keyword
 ["do" "end" "given"] @keyword.control
 ["while" "for"] @keyword.control.repeat

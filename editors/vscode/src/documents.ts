@@ -11,6 +11,8 @@ import {
 /** Documents that people edit. The old side of a diff, for one, would list each mistake again. */
 const SCHEMES = ["file", "untitled", "vscode-notebook-cell", "vscode-vfs"];
 
+const ROLL_IN_MARKDOWN = /(```|~~~)\s*dice\b|`\s*dice([-+]|-mod)?:/i;
+
 export function selector(...languages: string[]): DocumentSelector {
   return languages.flatMap((language) => SCHEMES.map((scheme) => ({ language, scheme })));
 }
@@ -19,7 +21,7 @@ export function mayHoldDice(document: TextDocument): boolean {
   return (
     SCHEMES.includes(document.uri.scheme) &&
     (document.languageId === "dice" ||
-      (document.languageId === "markdown" && /(```|~~~)\s*dice\b|`\s*dice:/i.test(document.getText())))
+      (document.languageId === "markdown" && ROLL_IN_MARKDOWN.test(document.getText())))
   );
 }
 
