@@ -107,7 +107,7 @@ mod tests {
     /// A baseline that rolled something else would make every ratio meaningless.
     #[test]
     fn every_rival_rolls_what_dicevm_rolls() {
-        for workload in plain::all() {
+        for workload in plain::all().chain(plain::CHAT) {
             check_counts(workload.name, &simulated(&workload.program()), workload.plain);
         }
         for (workload, tuned) in plain::TEN.iter().zip(tuned::TEN) {

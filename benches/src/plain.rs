@@ -184,6 +184,53 @@ pub static CLIFFS: LazyLock<[Workload; 11]> = LazyLock::new(|| {
     ]
 });
 
+/// Forms that only the chat tools' dialects have. The last has no kernel.
+pub const CHAT: &[Workload] = workloads! {
+    "dialect roll20; 8d6r2r4r6", [d6 = 6], |g| {
+        [(0..8).map(|_| d6.roll_until(g, |face| face % 2 == 1)).sum()]
+    };
+    "dialect roll20; {3d20+5}>21", [d20 = 20], |g| [d20.count(3, g, |face| face + 5 >= 21)];
+    "dialect roll20; 5d6mt3", [d6 = 6], |g| {
+        let mut shown = [0; 7];
+        (0..5).for_each(|_| shown[d6.roll(g) as usize] += 1);
+        [shown.iter().filter(|&&dice| dice >= 3).count() as i32]
+    };
+    "dialect foundry; 5d10x10cs>=8df=1", [d10 = 10], |g| {
+        let mut score = 0;
+        for _ in 0..5 {
+            d10.explode(g, |face| score += i32::from(face >= 8) - i32::from(face == 1));
+        }
+        [score]
+    };
+    "dialect foundry; 4d6r2=1", [d6 = 6], |g| {
+        let mut left = 2;
+        let mut die = || match d6.roll(g) {
+            1 if left > 0 => {
+                left -= 1;
+                d6.roll(g)
+            }
+            face => face,
+        };
+        [(0..4).map(|_| die()).sum()]
+    };
+    "dialect foundry; 5d6even", [d6 = 6], |g| [d6.count(5, g, |face| face % 2 == 0)];
+    "dialect avrae; 1d20ro1+5 adv", [d20 = 20], |g| {
+        let best = d20.roll(g).max(d20.roll(g));
+        [5 + if best == 1 { d20.roll(g) } else { best }]
+    };
+    "dialect avrae; 6d6k>3", [d6 = 6], |g| {
+        [(0..6).map(|_| d6.roll(g)).filter(|&face| face > 3).sum()]
+    };
+    "dialect avrae; 2d6ra6", [d6 = 6], |g| {
+        let dice = [d6.roll(g), d6.roll(g)];
+        [sum(&dice) + if dice.contains(&6) { d6.roll(g) } else { 0 }]
+    };
+    "dialect avrae; 3d6kh1kl1", [d6 = 6], |g| {
+        let [low, _, high] = sorted(|| d6.roll(g));
+        [if low == high { low } else { low + high }]
+    };
+};
+
 pub fn all() -> impl Iterator<Item = &'static Workload> {
     TEN.iter().chain(MORE).chain(&*CLIFFS)
 }

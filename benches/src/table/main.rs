@@ -15,10 +15,11 @@ use std::process::ExitCode;
 
 type Table = fn(&mut Run);
 
-const TABLES: [(&str, Table); 15] = [
+const TABLES: [(&str, Table); 16] = [
     ("sim", simulation::ten),
     ("more", simulation::more),
     ("cliffs", simulation::cliffs),
+    ("chat", simulation::chat),
     ("games", simulation::games),
     ("sampler", simulation::sampler),
     ("roll", |run| single_rolls::totals(run)),

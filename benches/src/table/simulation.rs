@@ -25,6 +25,10 @@ pub fn cliffs(run: &mut Run) {
     table(run, &*plain::CLIFFS, &[]);
 }
 
+pub fn chat(run: &mut Run) {
+    table(run, plain::CHAT, &[]);
+}
+
 pub fn games(run: &mut Run) {
     table(run, games::ALL, &[]);
 }
