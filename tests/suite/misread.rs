@@ -81,6 +81,9 @@ fn other_texts_of_the_same_kinds() {
         "2d20pl1",
         "5B10>=7",
         "dialect rollem; 1d6 fire - 1",
+        "dialect rollem; 1d8 slashing and 2d6 fire",
+        "dialect avrae; 2d6+3 fire, 1d4 cold",
+        "dialect foundry; 6#4d6",
     ];
     insta::assert_snapshot!(sources.map(|source| diagnosed(&Options::new(), source)).concat());
 }

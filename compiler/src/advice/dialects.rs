@@ -1,7 +1,7 @@
 //! Finds the dialects in which a text that has an error is valid.
 
 use super::Adviser;
-use crate::syntax::{Class, StatementKind};
+use crate::syntax::{Class, Classified, StatementKind};
 use crate::text::listed;
 use crate::{Analysis, Claim, Code, Diagnostic, Dialect, DialectRules, Edit, Fix, Options, Span};
 
@@ -68,14 +68,15 @@ impl Adviser<'_> {
         }
         let start = (error.range().start + edit.text.len()).saturating_sub(edit.span.range().len());
         let place = Span::new(start, start + error.range().len());
-        let mut tokens = other.tree.tokens.iter().filter(|token| token.span.overlaps(place));
-        if !other.tree.has_output() || tokens.clone().any(|token| token.class == Class::Comment) {
+        let is_words = |token: &&Classified| {
+            matches!(token.class, Class::Description | Class::Comment) && token.span.overlaps(place)
+        };
+        let words = other.tree.tokens.iter().find(is_words).map(|token| token.span.text(&text));
+        // Whatever follows these is a comment in most dialects, and says nothing of this one.
+        if !other.tree.has_output() || words.is_some_and(|words| words.starts_with(['#', '/'])) {
             return None;
         }
-        let is_comment = tokens.any(|token| {
-            let is_marked = token.span.text(&text).starts_with(['[', '#', '\\', '{']);
-            token.class == Class::Description && !is_marked
-        });
+        let is_comment = words.is_some_and(|words| !words.starts_with(['[', '\\', '{']));
         Some(Reading { is_comment })
     }
 }

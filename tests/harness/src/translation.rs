@@ -1,5 +1,8 @@
 //! Compares a program with its translation to `standard`.
 
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
 use dicevm_compiler::{Code, Dialect, Options};
 use dicevm_odds::{Odds, Refusal, Request};
 
@@ -26,7 +29,9 @@ pub fn has_the_same_odds(subject: &Subject) -> Verdict {
 
     match (odds(subject), odds(&translated)) {
         (Err(Refusal::TooCostly(_)), _) | (_, Err(Refusal::TooCostly(_))) => Verdict::OddsTooCostly,
-        (Err(Refusal::Fails { .. }), Err(Refusal::Fails { .. })) => Verdict::AgreedOnFailure,
+        (Err(before), Err(after)) if discriminant(&before) == discriminant(&after) => {
+            Verdict::AgreedOnFailure
+        }
         (Ok(before), Ok(after)) if difference(&before, &after) < 1e-9 => Verdict::Agreed,
         (before, after) => panic!("{subject}\nbecomes {text}\n{before:?}\n{after:?}"),
     }
@@ -41,7 +46,7 @@ pub fn difference(first: &Odds<f64>, second: &Odds<f64>) -> f64 {
     if first.outputs.len() != second.outputs.len() {
         return 1.0;
     }
-    let mut differences = std::collections::BTreeMap::<_, f64>::new();
+    let mut differences = BTreeMap::<_, f64>::new();
     for (odds, sign) in [(first, 1.0), (second, -1.0)] {
         for (index, output) in odds.outputs.iter().enumerate() {
             for &(key, chance) in &output.pmf {

@@ -15,9 +15,20 @@ pub(super) fn not_rolled(words: Span) -> Diagnostic {
         .hint("modifiers touch their dice, other rolls need an operator, and words between them go in `[…]`")
 }
 
-/// Whether trailing words go on with the roll, as those of `1d8 slashing + 2d6 fire` do. A hyphen
-/// or a slash inside a word, as in `level-3` or `1/day`, is not an operator.
+/// Whether trailing words go on with the roll, as those of `1d8 slashing + 2` and of
+/// `1d8 slashing and 2d6 fire` do.
 pub(super) fn swallows_term(words: &str) -> bool {
+    has_operand(words) || words.split(|c: char| !c.is_alphanumeric()).any(is_counted_dice)
+}
+
+fn is_counted_dice(word: &str) -> bool {
+    let starts_with_digit = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    let after_count = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    starts_with_digit(word) && after_count.strip_prefix(['d', 'D']).is_some_and(starts_with_digit)
+}
+
+/// A hyphen or a slash inside a word, as in `level-3` or `1/day`, is not an operator.
+fn has_operand(words: &str) -> bool {
     words.match_indices(['+', '-', '−', '–', '*', '×', '/']).any(|(at, operator)| {
         let operand = words[at + operator.len()..].trim_start_matches([' ', '(']);
         let digits = operand.strip_prefix(['d', 'D']).unwrap_or(operand);

@@ -165,7 +165,9 @@ impl Reader<'_, '_> {
         let span = self.eat(words.len(), Class::Description);
         self.parser.describe(value, span);
         let is_notation = words.starts_with(['≤', '≥']) || looks_like_roll || swallows_term(words);
-        if words.contains("[[") || (!is_marked && is_notation) {
+        // In other dialects, the `#` of `6#4d6` repeats.
+        let follows_number = matches!(self.kind_of(value), ExprKind::Integer(_));
+        if words.contains("[[") || (is_notation && (!is_marked || follows_number)) {
             self.warn(not_rolled(span));
         }
         self.skip_space();
