@@ -40,6 +40,20 @@ pub fn title(text: &str) -> String {
     one_line(&shortened(&words.join(" "), MAX_CHARS))
 }
 
+/// The first line's ending, which is taken for that of every line.
+pub(crate) fn line_ending(source: &str) -> &str {
+    match source.find(['\n', '\r']).map(|at| &source[at..]) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) => &rest[..1],
+        None => "\n",
+    }
+}
+
+/// What follows a statement that is added to a source: a line break, if it has several lines.
+pub fn separator(source: &str) -> &str {
+    if source.trim().contains(['\n', '\r']) { line_ending(source) } else { "; " }
+}
+
 /// Such as `a, b and c`, where `and` is the conjunction.
 pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

@@ -108,3 +108,14 @@ fn the_program_at_the_cursor_is_translated() {
     let by_setting = Document::new("a", "3d6>4".into(), false, &options);
     assert_eq!(translated(&by_setting, "3d6").unwrap(), "dialect standard; 3d6>=4");
 }
+
+#[test]
+fn a_dialect_line_stays_inside_its_quote() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let quote = |lines: &str| format!("> ```dice\n{lines}> d4\n> ```\n").replace('\n', ending);
+        let document = document(&quote("> 5d10x>=9\n"));
+        let fix = document.diagnostics[0].fixes.last().unwrap();
+        let fixed = Edit::apply_all(&document.text, &fix.edits);
+        assert_eq!(fixed, quote("> dialect foundry\n> 5d10x>=9\n"));
+    }
+}

@@ -30,7 +30,7 @@ pub fn run(args: &args::Translate, out: &mut Terminal) -> Result {
         .map_err(|error| Failure::from_dice(error, &name))?;
     match args.format {
         Format::Text => {
-            for line in text.trim_end().lines() {
+            for line in text.trim_end().replace("\r\n", "\n").split(['\n', '\r']) {
                 let cells: Vec<_> = line.split('\t').map(terminal::one_line).collect();
                 writeln!(out, "{}", cells.join("\t"))?;
             }

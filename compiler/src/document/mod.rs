@@ -46,6 +46,9 @@ pub fn analyse_unless_cancelled(
             Analysis::unless_cancelled(&snippet.source, options, &mut allowance, cancel)?;
         let own = analysis.diagnostics.iter().cloned().chain(too_much_code(&snippet, &analysis));
         for mut diagnostic in own {
+            for edit in diagnostic.fixes.iter_mut().flat_map(|fix| &mut fix.edits) {
+                edit.text = snippet.with_margins(text, edit);
+            }
             diagnostic.map_spans(|span| snippet.to_document(span));
             diagnostics.push(diagnostic);
         }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Span;
+use crate::text::line_ending;
+use crate::{Edit, Span};
 
 /// One program in a document: a fenced `dice` block, an inline `dice: …` roll, or a whole file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -47,6 +48,25 @@ impl Snippet {
             first.in_document + start - first.in_source,
             last.in_document + end - last.in_source,
         )
+    }
+
+    /// The text of an edit of the program, as it has to be written in the document. In a quote or a
+    /// list, each new line needs the marks that the block's other lines start with.
+    pub fn with_margins(&self, document: &str, edit: &Edit) -> String {
+        if self.inline || !edit.text.contains(['\n', '\r']) {
+            return edit.text.clone();
+        }
+        // A blank line may have fewer marks.
+        let first_token = self.source.len() - self.source.trim_start().len();
+        let before = &document[..self.piece_at(first_token).in_document];
+        let margin = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let ending = line_ending(&edit.text);
+        let text = edit.text.replace(ending, &format!("{}{margin}", line_ending(document)));
+        // The line after a whole replaced one has its marks already.
+        match edit.span.text(&self.source).ends_with(ending) && edit.text.ends_with(ending) {
+            true => text[..text.len() - margin.len()].into(),
+            false => text,
+        }
     }
 
     fn piece_at(&self, offset: usize) -> Piece {

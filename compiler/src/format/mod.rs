@@ -11,6 +11,7 @@ mod indent;
 use self::indent::Indenter;
 use crate::document::{self, Snippet};
 use crate::syntax::{Class, Classified, Rank, Tree};
+use crate::text::line_ending;
 use crate::{Diagnostic, Edit, Options, Span};
 
 const INDENT: &str = "  ";
@@ -85,15 +86,6 @@ fn gaps<'a>(source: &'a str, tree: &'a Tree) -> impl Iterator<Item = Edit> {
     let tokens = || tree.tokens.iter().copied().map(Some);
     let neighbours = [None].into_iter().chain(tokens()).zip(tokens().chain([None]));
     neighbours.map(move |(before, after)| layout.gap(before, after))
-}
-
-/// The first line's ending, which every line gets.
-fn line_ending(source: &str) -> &str {
-    match source.find(['\n', '\r']).map(|at| &source[at..]) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) => &rest[..1],
-        None => "\n",
-    }
 }
 
 struct Layout<'a> {

@@ -263,9 +263,8 @@ impl Tree {
     /// Where a setting is added, and its text. It gets a line of its own in a source that has several.
     pub(crate) fn new_setting(&self, source: &str, setting: &str) -> (Span, String) {
         let start: String = source.chars().take(200).collect();
-        let separator = if start.trim_end().contains('\n') { "\n" } else { "; " };
         let top = self.statements.first().map_or(Span::default(), |first| first.span.before());
-        (top, format!("{setting}{separator}"))
+        (top, format!("{setting}{}", crate::text::separator(&start)))
     }
 
     /// Whether a group with these members has only one, and its modifiers can reach the dice inside.

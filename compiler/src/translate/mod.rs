@@ -27,6 +27,7 @@ mod term;
 use self::names::NewNames;
 use crate::diagnostic::quote;
 use crate::syntax::{Class, ExprId, StatementKind, Tree};
+use crate::text::separator;
 use crate::{Analysis, Code, Diagnostic, Dialect, Edit, Options, Span};
 
 type Written<T = String> = Result<T, Box<Diagnostic>>;
@@ -120,16 +121,15 @@ impl Translator<'_> {
         }
         edits.sort_by_key(|edit| edit.span);
         let body = Edit::apply_all(self.source, edits);
-        let separator = if self.source.trim().contains('\n') { "\n" } else { "; " };
         let order = self.needs_order.then(|| "order written".to_owned());
         let header = order.into_iter().chain(self.names.declarations(&self.analysis.names, unset));
-        Ok(header.chain([body]).collect::<Vec<_>>().join(separator))
+        Ok(header.chain([body]).collect::<Vec<_>>().join(separator(self.source)))
     }
 
     /// A setting, with the `;` or the line break after it.
     fn with_separator(&self, setting: Span) -> Span {
         let rest = self.source[setting.range().end..].trim_start_matches([' ', '\t']);
-        let next = ["\r\n", "\n", ";"].iter().find_map(|separator| rest.strip_prefix(separator));
+        let next = ["\r\n", "\n", "\r", ";"].iter().find_map(|end| rest.strip_prefix(end));
         let rest = next.map_or(rest, |next| next.trim_start_matches([' ', '\t']));
         Span::new(setting.range().start, self.source.len() - rest.len())
     }

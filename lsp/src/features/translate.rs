@@ -1,5 +1,6 @@
 //! Rewriting a program of another dialect in `standard`.
 
+use dicevm_compiler::text::separator;
 use dicevm_compiler::{Dialect, Edit, Options, Span};
 
 use crate::Document;
@@ -21,17 +22,9 @@ pub fn translation(document: &Document, offset: usize) -> Option<Edit> {
     let options = Options { for_editor: false, ..document.options.clone() };
     let mut text = dicevm_compiler::translate(source, &options).ok()?;
     if options.dialect != Dialect::Standard {
-        let separator = if source.trim().contains('\n') { "\n" } else { "; " };
-        text = format!("dialect {}{separator}{text}", Dialect::Standard);
+        text = format!("dialect {}{}{text}", Dialect::Standard, separator(source));
     }
-    let span = program.in_document(Span::new(0, source.len()));
-    Some(Edit { span, text: with_margin(&text, span.text(&document.text), source) })
-}
-
-/// In a Markdown quote or list, each line of a block has some marks before it. This gives a new
-/// text those that are `written` before the second line of the old `source`.
-fn with_margin(text: &str, written: &str, source: &str) -> String {
-    let second_lines = written.lines().nth(1).zip(source.lines().nth(1));
-    let margin = second_lines.and_then(|(marked, bare)| marked.strip_suffix(bare));
-    text.split_inclusive('\n').collect::<Vec<_>>().join(margin.unwrap_or_default())
+    let whole = Edit { span: Span::new(0, source.len()), text };
+    let text = program.snippet.with_margins(&document.text, &whole);
+    Some(Edit { span: program.in_document(whole.span), text })
 }
