@@ -11,9 +11,11 @@ fn a_roll_or_a_file_is_printed_in_standard() {
     assert_eq!(printed, [json!({ "dialect": "standard", "source": "2d20kh1" })]);
 
     let folder = Folder::new();
-    folder.write("a.dice", "dialect foundry\nhit: 1d20r1+@mods.str\n");
-    let printed = folder.run("translate -f a.dice --set mods.str=3").ok();
-    assert_eq!(printed, "input @mods_str = 3\nhit: 1d20ro1 + @mods_str\n");
+    for ending in ["\n", "\r\n", "\r"] {
+        folder.write("a.dice", "dialect foundry\nhit: 1d20r1+@mods.str\n".replace('\n', ending));
+        let printed = folder.run("translate -f a.dice --set mods.str=3").ok();
+        assert_eq!(printed, "input @mods_str = 3\nhit: 1d20ro1 + @mods_str\n");
+    }
 }
 
 #[test]
