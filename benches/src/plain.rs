@@ -229,6 +229,18 @@ pub const CHAT: &[Workload] = workloads! {
         let [low, _, high] = sorted(|| d6.roll(g));
         [if low == high { low } else { low + high }]
     };
+    "dialect avrae; 2d6eh1", [d6 = 6], |g| {
+        let (first, second) = (d6.roll(g), d6.roll(g));
+        let (mut total, mut highest) = (first + second, first.max(second));
+        loop {
+            let face = d6.roll(g);
+            total += face;
+            if face <= highest {
+                break [total];
+            }
+            highest = face;
+        }
+    };
 };
 
 pub fn all() -> impl Iterator<Item = &'static Workload> {

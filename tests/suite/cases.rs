@@ -70,8 +70,8 @@ fn the_batch_vm_fits_the_odds_of_the_replayed_cases() {
         .assert_at_most(1, &[Verdict::NotVectorised])
         .assert_at_least(94, &[Verdict::Agreed]);
     survey(CHAT_FILES, check)
-        .assert_at_most(5, &[Verdict::NotVectorised])
-        .assert_at_least(94, &[Verdict::Agreed]);
+        .assert_at_most(1, &[Verdict::NotVectorised])
+        .assert_at_least(97, &[Verdict::Agreed]);
 }
 
 #[test]

@@ -281,6 +281,10 @@ fn the_common_forms_have_kernels() {
         "avrae; 4d6k>3",
         "avrae; 6d6p1p2",
         "avrae; 2d6ra6",
+        "avrae; 3d20pl1ph1",
+        "avrae; 4d6rr1kh1kl1",
+        "avrae; 8d6rol3mi2kh6",
+        "avrae; 4d6kh3ral1",
         "avrae; (1d20,1d20+2)kh1//2>=5",
     ];
     for source in sources {

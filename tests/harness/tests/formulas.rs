@@ -45,11 +45,11 @@ fn the_odds_match_every_sequence_of_faces() {
 fn the_batch_vm_fits_the_odds() {
     let check = |subject: &Subject| batch_fits_odds(subject, CHEAP_ODDS);
     survey(900, Size::Medium, 1000, check)
-        .assert_at_most(12, &[NotVectorised])
-        .assert_at_least(83, &[Agreed]);
+        .assert_at_most(4, &[NotVectorised])
+        .assert_at_least(90, &[Agreed]);
     survey(500, Size::Tiny, 2, check)
-        .assert_at_most(12, &[NotVectorised])
-        .assert_at_least(86, &[Agreed]);
+        .assert_at_most(4, &[NotVectorised])
+        .assert_at_least(94, &[Agreed]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::kept::Entry;
 use super::loop_bound::LoopBound;
 use super::range::Range;
 use super::value::{Bounded, Form};
-use crate::rules::Test;
+use crate::rules::{Selector, Test};
 
 /// How to roll a term: take each die, pass it through the stages, and feed it to the pool.
 #[derive(Debug)]
@@ -29,7 +29,7 @@ impl TermPlan {
     /// Whether one die may well be drawn again many times.
     pub(super) fn may_redraw_long(&self) -> bool {
         let of_stage = |stage: &Stage| match *stage {
-            Stage::Change(_) | Stage::Filter { .. } => [None, None],
+            Stage::Change(_) | Stage::Filter { .. } | Stage::Ranked(_) => [None, None],
             Stage::Picked(Picked { bound, .. }) => [Some(bound), None],
             Stage::Reroll(Reroll { again, .. })
             | Stage::Unique(again)
@@ -70,6 +70,22 @@ pub(super) enum Stage {
         keep: bool,
     },
     Picked(Picked),
+    Ranked(Ranked),
+}
+
+/// An act on dice that are picked by rank. Each die waits here until all the others have come.
+#[derive(Debug, Clone)]
+pub(super) struct Ranked {
+    pub selectors: Vec<Selector<Bounded>>,
+    pub act: SingleAct,
+}
+
+/// An [`Act`](crate::rules::Act) that picks only once.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum SingleAct {
+    Filter { keep: bool },
+    Reroll,
+    AddOne,
 }
 
 /// A reroll or an explosion that has several tests, or a quota.

@@ -38,6 +38,7 @@ impl TermWriter<'_> {
                     die = self.picked(index, stage, die);
                     die.value
                 }
+                Stage::Ranked(_) => return self.waiting[index].push(die),
                 Stage::Reroll(ref reroll) => self.reroll(reroll, die),
                 Stage::Unique(again) => self.unique(index, again, die),
                 Stage::Implode { extra, values } => self.implode(extra, values, die),

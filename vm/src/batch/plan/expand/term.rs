@@ -61,6 +61,8 @@ pub(super) struct TermWriter<'a> {
     pub debts: Vec<Option<Debt>>,
     /// For each `unique` stage, the dice that have passed it.
     pub earlier: Vec<Vec<Bounded>>,
+    /// For each stage that picks by rank, the dice that wait there.
+    pub waiting: Vec<Vec<PassingDie>>,
     /// For each stage that has a quota, a variable with what is left of it.
     pub quotas: Vec<Option<Bounded>>,
     /// The sides, if they are rolled.
@@ -98,6 +100,9 @@ pub(super) fn roll(builder: &mut Builder, pools: &mut Pools, pool: usize, term: 
         }
     }
     for (index, stage) in term.stages.iter().enumerate() {
+        if let Stage::Ranked(ranked) = stage {
+            writer.release(index, ranked);
+        }
         if let (Stage::Explode(explosion), Some(_)) = (stage, writer.debts[index]) {
             writer.extra_dice(index, explosion);
         }
@@ -132,12 +137,13 @@ impl<'a> TermWriter<'a> {
             | FaceValues::Runs(_) => None,
         };
         let earlier = vec![Vec::new(); term.stages.len()];
+        let waiting = vec![Vec::new(); term.stages.len()];
         let quota = |stage: &Stage| {
             let Stage::Picked(Picked { quota: Some(quota), .. }) = *stage else { return None };
             Some(builder.variable(quota, Range::only(0), Form::Integer))
         };
         let quotas = term.stages.iter().map(quota).collect();
-        Self { builder, pools, pool, term, debts, earlier, quotas, sides, all_equal: None }
+        Self { builder, pools, pool, term, debts, earlier, waiting, quotas, sides, all_equal: None }
     }
 
     pub fn draw(&mut self, die: &FaceValues) -> Bounded {
@@ -162,8 +168,9 @@ impl<'a> TermWriter<'a> {
 
     /// Calls `each` to emit the steps of so many dice. It is told which lanes have the die.
     fn for_each_die(&mut self, count: Bounded, each: &mut dyn FnMut(&mut Self, Bounded)) {
-        // `unique` compares each die with the steps of those before it.
-        let must_unroll = self.term.stages.iter().any(|stage| matches!(stage, Stage::Unique(_)));
+        // These compare each die with the steps of the others.
+        let compares_dice = |stage: &Stage| matches!(stage, Stage::Unique(_) | Stage::Ranked(_));
+        let must_unroll = self.term.stages.iter().any(compares_dice);
         let Range { low, high } = count.range;
         if must_unroll || (high - low <= MAX_MASKED_DICE && self.unrolls(high)) {
             for before in (0..high).map(Bounded::constant) {

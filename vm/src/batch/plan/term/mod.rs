@@ -34,7 +34,7 @@ use super::work::Work;
 use super::{Planned, Unsupported};
 use crate::Limits;
 use crate::arithmetic::{Binary, Unary};
-use crate::rules::{Band, Explode, Modifier, Redraw, Test};
+use crate::rules::{Band, Explode, Modifier, Redraw, Selector, Test};
 
 /// The most dice that the stage for `unique` compares with each other.
 const MAX_UNIQUE_DICE: i64 = 32;
@@ -52,8 +52,8 @@ pub(super) struct TermBuilder {
     pub contents: Contents,
     pub size: PoolSize,
     pub work: Work,
-    /// The tests of the picks that wait for their act.
-    picks: Vec<Test<Bounded>>,
+    /// The picks that wait for their act.
+    picks: Vec<Selector<Bounded>>,
 }
 
 /// A [`Redraw`] whose cap is a number.
@@ -129,10 +129,7 @@ impl TermBuilder {
             Modifier::Explode(rule) => {
                 self.explode(rule, capped(rule.redraw)?, rule.reroll.map(capped).transpose()?)?
             }
-            // A pick by rank needs the whole pool, and no sink says which dice it has.
-            Modifier::Pick(selector) => {
-                self.picks.push(selector.test().ok_or(Unsupported::Combination)?)
-            }
+            Modifier::Pick(selector) => self.picks.push(selector),
             Modifier::Act(act) => self.act(act)?,
             Modifier::Quota(rule) => {
                 self.quota(capped(rule.redraw)?, rule.draws, rule.adds_dice)?

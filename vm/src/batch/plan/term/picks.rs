@@ -1,15 +1,18 @@
-//! Makes stages of picks by value, and of quotas.
+//! Makes stages of picks, and of quotas.
 
 use super::{CappedRedraw, TermBuilder};
 use crate::arithmetic::Compare;
 use crate::batch::plan::loop_bound::LoopBound;
 use crate::batch::plan::pool::PoolSize;
 use crate::batch::plan::range::Range;
-use crate::batch::plan::term_plan::{Picked, Stage};
+use crate::batch::plan::term_plan::{Dice, Picked, Ranked, SingleAct, Stage};
 use crate::batch::plan::value::Bounded;
 use crate::batch::plan::work::Work;
 use crate::batch::plan::{Planned, Unsupported};
-use crate::rules::{Act, Cap, Test};
+use crate::rules::{Act, Cap, Selector, Test};
+
+/// The most pairs of dice that the picks by rank of one term compare, each selector counted.
+const MAX_RANKED_PAIRS: i64 = 600;
 
 impl TermBuilder {
     pub(super) fn act(&mut self, act: Act) -> Planned {
@@ -17,23 +20,83 @@ impl TermBuilder {
         if self.plan.roll_over.is_some() {
             return Err(Unsupported::Combination);
         }
-        let tests = std::mem::take(&mut self.picks);
+        let selectors = std::mem::take(&mut self.picks);
+        let tests: Option<Vec<_>> = selectors.iter().map(|selector| selector.test()).collect();
+        let Some(tests) = tests else { return self.ranked(selectors, act) };
         let (cap, quota) = match act {
             Act::Keep | Act::Drop => {
-                self.contents.max_forgotten += self.max_dice();
-                self.size = PoolSize::Counted(Range::new(0, self.max_dice()));
+                self.allow_dropping_all();
                 self.plan.stages.push(Stage::Filter { tests, keep: act == Act::Keep });
                 return Ok(());
             }
             Act::Reroll(Cap(cap)) | Act::Explode(Cap(cap)) => (cap, None),
             Act::AddOne => (1, Some(Bounded::ONE)),
         };
-        let selectors = tests.len() as f64;
         let rounds = self.picked(tests, cap, quota, act.adds_dice())?.max_turns;
-        // In each round, the scalar VM shows every entry to every selector.
-        let entries = self.max_dice() + self.contents.max_forgotten;
-        self.work += Work::steps(entries) * (selectors * f64::from(rounds));
+        self.spend_on_picks(selectors.len(), rounds);
         Ok(())
+    }
+
+    fn ranked(&mut self, selectors: Vec<Selector<Bounded>>, act: Act) -> Planned {
+        self.allow_ranking(&selectors)?;
+        let act = match act {
+            Act::Keep | Act::Drop => {
+                self.allow_dropping_all();
+                SingleAct::Filter { keep: act == Act::Keep }
+            }
+            Act::Reroll(Cap(1)) => {
+                self.admit(self.plan.die.range())?;
+                self.spend_per_die(1);
+                self.spend_on_picks(selectors.len(), 1);
+                SingleAct::Reroll
+            }
+            Act::AddOne => {
+                self.admit(self.plan.die.range())?;
+                self.work += Work::steps(1);
+                self.add_dice(1);
+                self.contents.may_have_exploded = true;
+                SingleAct::AddOne
+            }
+            Act::Reroll(_) | Act::Explode(_) => return Err(Unsupported::Combination),
+        };
+        self.plan.stages.push(Stage::Ranked(Ranked { selectors, act }));
+        Ok(())
+    }
+
+    /// Ranking compares each die with every other, so they have to be few, and drawn in no loop.
+    fn allow_ranking(&self, selectors: &[Selector<Bounded>]) -> Planned {
+        if self.contents.may_have_exploded {
+            return Err(Unsupported::Combination);
+        }
+        // The scalar VM is left to report a negative count.
+        if selectors
+            .iter()
+            .any(|one| matches!(one, Selector::Rank(_, count) if count.range.low < 0))
+        {
+            return Err(Unsupported::NearLimit);
+        }
+        let dice = match &self.plan.dice {
+            Dice::Drawn { count, .. } => count.range.high,
+            Dice::Given { entries, .. } => entries.len() as i64,
+        };
+        let of_stage = |stage: &Stage| match stage {
+            Stage::Ranked(earlier) => earlier.selectors.len(),
+            _ => 0,
+        };
+        let all = selectors.len() + self.plan.stages.iter().map(of_stage).sum::<usize>();
+        let pairs = dice.saturating_mul(dice).saturating_mul(all as i64);
+        if pairs <= MAX_RANKED_PAIRS { Ok(()) } else { Err(Unsupported::TooLarge) }
+    }
+
+    fn allow_dropping_all(&mut self) {
+        self.contents.max_forgotten += self.max_dice();
+        self.size = PoolSize::Counted(Range::new(0, self.max_dice()));
+    }
+
+    /// In each round, the scalar VM shows every entry to every selector.
+    fn spend_on_picks(&mut self, selectors: usize, rounds: u32) {
+        let entries = self.max_dice() + self.contents.max_forgotten;
+        self.work += Work::steps(entries) * (selectors as f64 * f64::from(rounds));
     }
 
     pub(super) fn quota(&mut self, rule: CappedRedraw, draws: Bounded, adds_dice: bool) -> Planned {
