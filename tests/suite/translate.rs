@@ -30,6 +30,8 @@ fn translations_and_refusals() {
         "dialect avrae\n// The party.\nlet @roll = 1d%\nhit: @roll < 50\n",
         "dialect rollem; 4d6++2 fire damage",
         "dialect d7; 4d6rr1kh3/2",
+        "dialect d7; {2d6+1d8-1}kh2",
+        "dialect d7; {1d6-1d6}kh1",
         "dialect classic; 5xd66",
         "dialect roll20; 1d20+",
     ];

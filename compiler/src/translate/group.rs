@@ -5,7 +5,7 @@ use super::modifiers::Pool;
 use super::{Place, Translator, Written};
 use crate::desugar::{Argument, Steps};
 use crate::ir::{Modifier, Step};
-use crate::syntax::{self, ExprId, ExprKind, Rule};
+use crate::syntax::{self, ExprId, ExprKind, Link, Operator, Rule};
 use crate::{DialectRules, LoneMember};
 
 impl Translator<'_> {
@@ -51,6 +51,10 @@ impl Translator<'_> {
         {
             return self.refuse(span, "such ranking of dice that have been dropped already");
         }
+        let has_other_ties = self.tree.rules.ranking.ties != DialectRules::USUAL.ranking.ties;
+        if ranks && has_other_ties && !self.treats_terms_alike(member) {
+            return self.refuse(span, "such rule for ties between the dice of different terms");
+        }
         let text =
             self.at(if ranks { Place::Pooled } else { Place::Plain }, |this| this.expr(member))?;
         self.with_steps(group(text, None), &steps, scores.as_deref())
@@ -65,6 +69,24 @@ impl Translator<'_> {
         let outer = std::mem::replace(&mut self.die, die);
         let body = self.at(Place::Repeated(term), |this| this.expr(member))?;
         Ok(format!("map({pool}, {} => {body})", std::mem::replace(&mut self.die, outer)))
+    }
+
+    /// Whether its value is the same, whichever of two equal dice is dropped.
+    fn treats_terms_alike(&self, member: ExprId) -> bool {
+        let (tree, member) = (self.tree, self.tree.unbracketed(member));
+        let is_term_or_number = |id: ExprId| {
+            let expr = &tree[id];
+            let is_summed = !expr.modifiers().iter().any(|one| one.rule.counts());
+            is_summed && matches!(expr.kind, ExprKind::Dice(_) | ExprKind::Integer(_))
+        };
+        let ExprKind::Chain(first, links) = &tree[member].kind else {
+            return matches!(tree[member].kind, ExprKind::Dice(_));
+        };
+        let is_added = |link: &Link| {
+            let is_number = tree.literal(link.operand).is_some();
+            is_number || (link.operator == Operator::Add && is_term_or_number(link.operand))
+        };
+        is_term_or_number(*first) && links.iter().all(is_added)
     }
 
     /// Whether any term in it keeps or drops.

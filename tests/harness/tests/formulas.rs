@@ -97,7 +97,7 @@ fn no_loop_passes_the_cap() {
         1000 => Agreed,
         _ => StoppedBeforeCap,
     })
-    .assert_at_least(13, &[Agreed]);
+    .assert_at_least(10, &[Agreed]);
 }
 
 #[test]
