@@ -56,6 +56,8 @@ pub fn translate(source: &str, options: &Options) -> Result<String, Vec<Diagnost
     let text = translator.program(&unset).map_err(|refusal| vec![*refusal])?;
     let stand_in = |name: &String| (translator.names.spelling(&format!("@{name}"))[1..].into(), 1);
     let inputs = unset.iter().map(stand_in).collect();
+    // An analysis of a long source takes hundreds of megabytes, so only one is kept at a time.
+    drop(analysis);
     let standard = Options { limits: options.limits, inputs, ..Options::default() };
     match Analysis::trial(&text, &standard).mistakes().next() {
         None => Ok(text),
@@ -69,11 +71,10 @@ pub fn translate(source: &str, options: &Options) -> Result<String, Vec<Diagnost
 /// An analysis that has the type of each expression, and the names that had to be set for that.
 fn analysed(source: &str, options: &Options) -> Result<(Analysis, Vec<String>), Vec<Diagnostic>> {
     let mut options = Options { for_editor: true, ..options.clone() };
-    let first = Analysis::trial(source, &options);
-    let unset = names::unset(&first);
+    let unset = names::unset(&Analysis::trial(source, &options));
     options.inputs.extend(unset.iter().map(|name| (name.clone(), 1)));
-    let analysis = if unset.is_empty() { first } else { Analysis::trial(source, &options) };
-    if !analysis.has_errors() {
+    if let Some(analysis) = Some(Analysis::trial(source, &options)).filter(|one| !one.has_errors())
+    {
         return Ok((analysis, unset));
     }
     let mut errors = Analysis::new(source, &options).diagnostics;
