@@ -304,7 +304,7 @@ fn every_modifiers_example_rolls_without_a_warning() {
 }
 
 #[test]
-fn long_runs_of_anything_end() {
+fn long_runs_of_any_piece_end_in_an_error() {
     let pieces = [
         "[[", "]]", "(", "{", "[", "@{", "?{a|", "@a.", "-", "r1", "kh1", "x", " adv", "/r ", "&{",
         "floor(", "**2", "d", "d6", ">1", "e", ",", "\\", "[a]",
@@ -313,7 +313,6 @@ fn long_runs_of_anything_end() {
         for piece in pieces {
             let source = format!("1d6{0}\n{0}", piece.repeat(20_000));
             let compiled = Options::new().dialect(dialect).compile(&source);
-            // A line of labels is the only one of these that could be a whole roll, and it has no value.
             assert!(compiled.is_err(), "{dialect}: {piece}");
         }
     }

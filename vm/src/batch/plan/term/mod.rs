@@ -18,6 +18,7 @@
 //!
 //! Stages may repeat and come in any order, except that `unique` needs the dice in their true order.
 //! So it is refused after extra dice, which are drawn last, and on kept entries, which are sorted.
+//! A pick by rank is the one stage that holds each die back until all the others have come.
 
 mod picks;
 

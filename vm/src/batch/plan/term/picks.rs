@@ -79,9 +79,8 @@ impl TermBuilder {
             Dice::Drawn { count, .. } => count.range.high,
             Dice::Given { entries, .. } => entries.len() as i64,
         };
-        let of_stage = |stage: &Stage| match stage {
-            Stage::Ranked(earlier) => earlier.selectors.len(),
-            _ => 0,
+        let of_stage = |stage: &Stage| {
+            if let Stage::Ranked(earlier) = stage { earlier.selectors.len() } else { 0 }
         };
         let all = selectors.len() + self.plan.stages.iter().map(of_stage).sum::<usize>();
         let pairs = dice.saturating_mul(dice).saturating_mul(all as i64);
