@@ -131,10 +131,20 @@ Return the starts of the lines passed that are not in a comment, last first."
   (let ((starts (and (bobp) (list (point)))))
     (while (progn (skip-chars-forward " \t\r\u00a0")
                   (looking-at-p (rx (or "\n" "#" "//" "/*" "["))))
-      (if (eolp) (forward-char) (forward-comment 1))
+      ;; Two square brackets open an inline roll, which is no comment.
+      (let ((before (point)))
+        (unless (eolp) (forward-comment 1))
+        (when (= (point) before) (forward-char)))
       (when (bolp)
         (push (point) starts)))
     starts))
+
+(defun dice--has-formulas-p ()
+  "Whether the buffer is in a chat tool's dialect, where each statement is one line."
+  (save-excursion
+    (goto-char (point-min))
+    (let ((case-fold-search t))
+      (re-search-forward (rx bol (* blank) "dialect" (+ blank) (or "roll20" "foundry" "avrae")) nil t))))
 
 (defun dice--levels (limit)
   "Return (START . LEVEL) for the lines up to LIMIT, last first.
@@ -143,6 +153,7 @@ Lines that start inside a comment are left out."
     (goto-char (point-min))
     (let ((frames (list (dice--frame 'program 0)))
           (case-fold-search t)
+          (is-flat (dice--has-formulas-p))
           (level 0)
           (levels nil)
           (token t))
@@ -158,7 +169,7 @@ Lines that start inside a comment are left out."
             (setq level (if (and (eql start own-line) (dice--closes-p frame token))
                             (1- (dice--frame-level frame))
                           (dice--inner-level frame)))
-            (push (cons start level) levels))
+            (push (cons start (if is-flat 0 level)) levels))
           (if (and is-after-space (dice--begins-description-p frame token))
               (end-of-line)
             (setq frames (dice--take frames token level)))))

@@ -107,6 +107,11 @@
       (let ((code (lambda (text) (replace-regexp-in-string "^ *//" "//" text))))
         (should (equal (funcall code (buffer-string)) (funcall code original)))))))
 
+(ert-deftest dice-indents-past-an-inline-roll-in-any-dialect ()
+  (dice-test--with-text "  [[1d6]]"
+    (indent-region (point-min) (point-max))
+    (should (equal (buffer-string) "[[1d6]]"))))
+
 (ert-deftest dice-leaves-the-inside-of-a-comment-as-it-is ()
   (let ((text "if true do\n  /* do\n       ( */\n  @x := d6 [do\n end]\nend\n"))
     (dice-test--with-text text
@@ -117,10 +122,11 @@
   (dolist (file (dice-test--programs))
     (dice-test--with-text (dice-test--read file)
       (font-lock-ensure)
-      (unless (save-excursion (search-forward "dialect rollem" nil t))
+      ;; These dialects allow loose words after a roll.
+      (unless (save-excursion (re-search-forward "dialect roll\\(em\\|20\\)" nil t))
         (while (re-search-forward (rx alnum) nil t)
           (ert-info ((thing-at-point 'line t))
-            (should (get-text-property (match-beginning 0) 'face))))
+            (should (get-text-property (1- (point)) 'face))))
         (should (equal (syntax-ppss-depth (syntax-ppss (point-max))) 0)))
       (should-not (syntax-ppss-context (syntax-ppss (point-max)))))))
 

@@ -189,6 +189,12 @@ local function levels_of(text)
   return levels
 end
 
+--- Whether a program is in a chat tool's dialect, where each statement is one line.
+local function has_formulas(text)
+  local dialect = ('\n' .. text:lower()):match('\n[ \t]*dialect[ \t]+(%w+)')
+  return dialect == 'roll20' or dialect == 'foundry' or dialect == 'avrae'
+end
+
 -- Indenting a range asks about each line in turn, and counts as one change.
 local cache = {}
 
@@ -197,9 +203,9 @@ function M.of_line(number)
   local buffer, tick = vim.api.nvim_get_current_buf(), vim.b.changedtick
   if buffer ~= cache.buffer or tick ~= cache.tick then
     local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
-    cache = { buffer = buffer, tick = tick, levels = levels_of(simplified(text)) }
+    cache = { buffer = buffer, tick = tick, levels = levels_of(simplified(text)), is_flat = has_formulas(text) }
   end
-  local level = cache.levels[number]
+  local level = cache.is_flat and 0 or cache.levels[number]
   return level and level * vim.fn.shiftwidth() or -1
 end
 
