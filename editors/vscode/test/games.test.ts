@@ -23,7 +23,8 @@ void test("every word and operator of every program has a scope, and nothing is 
   const programs = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   assert(programs.length > 0);
 
-  for (const program of programs.filter((text) => !text.includes("dialect rollem"))) {
+  // These dialects allow loose words after a roll. `chat.test.dice` has the colours of a formula.
+  for (const program of programs.filter((text) => !/dialect (rollem|roll20)/.test(text))) {
     let state = INITIAL;
     for (const line of program.split("\n")) {
       const { tokens, ruleStack } = grammar.tokenizeLine(line, state);
