@@ -11,9 +11,11 @@ impl Adviser<'_> {
     /// Some dialects take any words for a comment. They count only if `may_be_comment` says that
     /// nothing better is known of the words, and then one of them is enough.
     pub(super) fn offer_dialects(&mut self, error: &mut Diagnostic, may_be_comment: bool) {
-        let is_of_any_dialect =
-            matches!(error.code, Code::Limit | Code::BadSetting | Code::UnknownName);
-        let Some(place) = error.span.filter(|_| !is_of_any_dialect) else { return };
+        // No other dialect would mend these.
+        if matches!(error.code, Code::Limit | Code::BadSetting | Code::UnknownName) {
+            return;
+        }
+        let Some(place) = error.span else { return };
         let is_in_chat = self.analysis.tree.rules.formulas.is_some();
         let mut found: Vec<Dialect> = Vec::new();
         for dialect in Dialect::all().filter(|&dialect| dialect != self.analysis.tree.dialect) {

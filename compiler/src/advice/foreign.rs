@@ -28,12 +28,11 @@ impl Adviser<'_> {
             let options = Options { dialect, limits: self.options.limits, ..Options::default() };
             let Some(standard) = self.translated(text, &options) else { continue };
             tools.push(tool.tool);
-            // Any other is not one operand, or needs a setting.
-            let is_operand = !standard.contains([' ', ';']) || standard.ends_with(')');
-            if is_operand
-                && !standard.contains(';')
-                && fixes.iter().all(|(_, other)| *other != standard)
-            {
+            // It has to fit in the place of the term, as one operand with no setting before it.
+            let is_operand = !standard.contains(' ') || standard.ends_with(')');
+            let needs_setting = standard.contains(';');
+            let is_new = fixes.iter().all(|(_, other)| *other != standard);
+            if is_operand && !needs_setting && is_new {
                 fixes.push((tool.tool, standard));
             }
         }
@@ -45,8 +44,10 @@ impl Adviser<'_> {
     }
 
     pub(super) fn translated(&mut self, text: &str, options: &Options) -> Option<String> {
-        // A translation takes an analysis of the text, and another of its result.
-        self.analyse(text, options)?.mistakes().next().is_none().then_some(())?;
+        if self.analyse(text, options)?.mistakes().next().is_some() {
+            return None;
+        }
+        // A translation analyses the text twice, and then its result.
         self.spend(4 * text.len())?;
         crate::translate(text, options).ok()
     }

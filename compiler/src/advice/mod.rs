@@ -67,8 +67,10 @@ struct Adviser<'a> {
 impl Adviser<'_> {
     /// A better account of an error, if there is one whose fix works.
     fn explained(&mut self, error: &Diagnostic) -> Option<Diagnostic> {
-        let span = error.span.filter(|_| error.is_error() && error.code != Code::Limit)?;
-        let line = self.line_around(span);
+        if !error.is_error() || error.code == Code::Limit {
+            return None;
+        }
+        let line = self.line_around(error.span?);
         self.spend(line.range().len())?;
         let guesses = misread::explanations(self.source, line, error);
         let foreign = self.foreign_term(line, error);

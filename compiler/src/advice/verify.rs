@@ -150,7 +150,8 @@ impl Attempt<'_> {
         errors(self.after).into_iter().all(|code| old.any(|other| other == code))
     }
 
-    /// Whether it is about an input that the fix has nothing to do with. An error hides those.
+    /// Whether it is for an unset input that the fix did not write. A syntax error keeps such
+    /// inputs from being reported, so mending it may bring them out.
     fn was_hidden(&self, other: &Diagnostic) -> bool {
         let mut offset = 0i64;
         let is_edited = |edit: &Edit| {

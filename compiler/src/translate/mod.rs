@@ -73,10 +73,12 @@ fn analysed(source: &str, options: &Options) -> Result<(Analysis, Vec<String>), 
     let mut options = Options { for_editor: true, ..options.clone() };
     let unset = names::unset(&Analysis::trial(source, &options));
     options.inputs.extend(unset.iter().map(|name| (name.clone(), 1)));
-    if let Some(analysis) = Some(Analysis::trial(source, &options)).filter(|one| !one.has_errors())
-    {
+    let analysis = Analysis::trial(source, &options);
+    if !analysis.has_errors() {
         return Ok((analysis, unset));
     }
+    // People see these errors, so they need an analysis whose fixes have been tried.
+    drop(analysis);
     let mut errors = Analysis::new(source, &options).diagnostics;
     errors.retain(Diagnostic::is_error);
     Err(errors)
