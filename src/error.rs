@@ -51,6 +51,11 @@ impl Error {
         Self::new(&Arc::default(), [compiler::Diagnostic::new(Code::Limit, None, message)])
     }
 
+    /// As [`Error::bad_file`], with the code `bad-setting`, for a wrong option of the host's own.
+    pub fn bad_setting(message: impl Into<String>) -> Self {
+        Self::new(&Arc::default(), [compiler::Diagnostic::new(Code::BadSetting, None, message)])
+    }
+
     /// In source order. At least one is an error.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0.diagnostics
@@ -63,7 +68,12 @@ impl Error {
 
     /// The first 20 diagnostics as reports that underline the source, which is called `name`.
     pub fn render(&self, name: &str, colour: bool) -> String {
-        SourceText::new(name, &self.0.source).render(self.diagnostics(), colour)
+        self.source_text(name).render(self.diagnostics(), colour)
+    }
+
+    /// The text that the diagnostics point into, under this name.
+    pub fn source_text<'a>(&'a self, name: &'a str) -> SourceText<'a> {
+        SourceText::new(name, &self.0.source)
     }
 }
 
@@ -74,7 +84,7 @@ impl fmt::Display for Error {
             return Ok(());
         };
         if let Some(span) = first.span() {
-            let (line, column) = SourceText::new("", &self.0.source).locate(span.start);
+            let (line, column) = self.source_text("").locate(span.start);
             write!(f, "{line}:{column}: ")?;
         }
         f.write_str(&one_line(first.message()))

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use dicevm::{DocumentKind, Error, Limits, Options, Program};
+use dicevm::{DocumentKind, Error, Limits, Options, Program, SourceText};
 
 use crate::args::{Reading, Source};
 use crate::encoding::{Encoding, decode};
-use crate::failure::{Failure, Result, bad_file, error_line};
-use crate::terminal;
+use crate::failure::{Failure, Result, bad_file};
+use crate::messages;
 
 /// What reports call notation that was given as arguments.
 pub const ARGUMENTS_NAME: &str = "roll";
@@ -33,7 +33,8 @@ impl Loaded {
             Some(path) => Self::from_file(path, &options)?,
             None => Self::from_words(source, &options)?,
         };
-        terminal::note(&loaded.program.render_warnings(&loaded.name, terminal::colour_on_stderr()));
+        let Self { program, name } = &loaded;
+        messages::diagnostics(&SourceText::new(name, program.source()), program.warnings());
         Ok(loaded)
     }
 
@@ -57,7 +58,7 @@ impl Loaded {
         match (options.compile(&source.words.join(" ")), &source.unknown_command) {
             (Ok(program), _) => Ok(Self { program, name: ARGUMENTS_NAME.into() }),
             (Err(error), Some(message)) if starts_in_first_word(&error, &source.words) => {
-                Err(Failure::Error(error_line(message)))
+                Err(Failure::Message(message.clone()))
             }
             (Err(error), _) => Err(Failure::from_dice(error, ARGUMENTS_NAME)),
         }
@@ -144,5 +145,5 @@ pub fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>, Error> {
 /// As [`read`], for a file that has to be text.
 pub fn read_text(path: &Path, max_bytes: usize) -> Result<(String, Encoding)> {
     let text = read(path, max_bytes).and_then(|bytes| decode(path, &bytes));
-    text.map_err(Failure::from_placeless)
+    text.map_err(|error| Failure::in_file(error, path))
 }

@@ -7,6 +7,7 @@ mod encoding;
 mod failure;
 mod input;
 mod interrupt;
+mod messages;
 mod output;
 mod printer;
 mod samples;
@@ -20,7 +21,7 @@ use failure::{Failure, Result};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
-    args::arrange::parse().and_then(run).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    args::arrange::parse().and_then(run).map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Option<Command>) -> Result {

@@ -8,8 +8,8 @@ use dicevm::{Samples, Sweep};
 
 use crate::failure::{Failure, Result};
 use crate::input::Loaded;
+use crate::messages;
 use crate::output::OutputFile;
-use crate::terminal;
 
 pub struct SampleFile {
     writer: SampleWriter,
@@ -32,9 +32,9 @@ impl SampleFile {
         };
         let writer = writer.map_err(|error| loaded.failure(error))?;
         if let Some(size) = writer.max_header_size() {
-            terminal::note(&format!(
+            messages::note(&format!(
                 "note: the columns' names are long, so load the samples with \
-                 `np.load(path, max_header_size={size})`\n"
+                 `np.load(path, max_header_size={size})`"
             ));
         }
         let rewrites_header = extension == "npy" && loaded.program.has_given();

@@ -4,7 +4,6 @@ use dicevm::Sweep;
 
 use crate::args::Assignment;
 use crate::failure::{Failure, Result};
-use crate::terminal;
 
 /// A sweep of the inputs that are given more than one value.
 pub fn from_assignments(assignments: &[Assignment]) -> Result<Sweep> {
@@ -34,11 +33,11 @@ pub fn blame(failure: Failure, sweep: &Sweep, values: &[i64]) -> Failure {
     if values.is_empty() {
         return failure;
     }
-    failure.followed_by(&describe(sweep.names().zip(values.iter().copied())))
+    failure.with_context(Some(describe(sweep.names().zip(values.iter().copied()))))
 }
 
 /// A line such as `with ac=15, bonus=3`.
 pub fn describe<'a>(setting: impl Iterator<Item = (&'a str, i64)>) -> String {
     let inputs: Vec<_> = setting.map(|(name, value)| format!("{name}={value}")).collect();
-    format!("with {}\n", terminal::inert(&inputs.join(", ")))
+    format!("with {}", inputs.join(", "))
 }

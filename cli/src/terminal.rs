@@ -37,7 +37,7 @@ impl Terminal {
         self.outlives_reader = true;
     }
 
-    /// Writes to standard error something that was asked for, as opposed to a [`note`].
+    /// Writes to standard error something that was asked for, as opposed to a message.
     pub fn write_to_stderr(&mut self, text: &str) {
         if let Err(error) = self.err.write_all(text.as_bytes()) {
             self.lost.get_or_insert(error);
@@ -106,8 +106,15 @@ pub fn colour_on_stderr() -> bool {
 }
 
 /// Writes to standard error. If that fails there is nowhere left to say so.
-pub fn note(text: &str) {
+pub fn write_stderr(text: &str) {
     _ = stream(io::stderr()).write_all(text.as_bytes());
+}
+
+/// As [`Terminal::json`], for a line that goes elsewhere.
+pub fn json_line(value: &impl Serialize) -> String {
+    let mut line = Vec::new();
+    value.serialize(&mut Serializer::with_formatter(&mut line, InertJson)).expect("keys are texts");
+    String::from_utf8(line).expect("JSON is UTF-8") + "\n"
 }
 
 /// Users' text, with its line breaks and tabs, and nothing that would command a terminal.

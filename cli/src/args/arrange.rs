@@ -10,10 +10,14 @@ use clap::{CommandFactory, Parser};
 
 use super::{Check, Cli, Command, Fmt, Merge, wildcards};
 use crate::failure::{Failure, Result};
+use crate::messages;
 
 /// `None` if all that was asked for is the help or the version, which has been printed.
 pub fn parse() -> Result<Option<Command>> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
+    if asks_for_json(&args) {
+        messages::use_json();
+    }
     let unknown_command = put_command_first(&mut args).and_then(|word| suggest_command(&word));
     args.iter_mut().skip(1).for_each(shield_leading_minus);
     let mut command = match (Cli::try_parse_from(args), &unknown_command) {
@@ -23,6 +27,7 @@ pub fn parse() -> Result<Option<Command>> {
             return Ok(None);
         }
         (Err(_), Some(message)) => return Err(Failure::Usage(message.clone())),
+        (Err(error), None) if messages::is_json() => return Err(Failure::Usage(summary(&error))),
         (Err(error), None) => error.exit(),
     };
     match &mut command {
@@ -37,6 +42,20 @@ pub fn parse() -> Result<Option<Command>> {
         _ => {}
     }
     Ok(Some(command))
+}
+
+/// This does not wait for clap, so that its errors can be JSON too.
+fn asks_for_json(args: &[OsString]) -> bool {
+    let flags = args.split(|arg| arg == "--").next().unwrap_or_default();
+    flags.iter().any(|flag| flag == "--format=json")
+        || flags.windows(2).any(|pair| pair == ["--format", "json"])
+}
+
+/// What clap has to say, on one line and without its advice on usage.
+pub fn summary(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let first_paragraph = text.lines().take_while(|line| !line.is_empty()).map(str::trim);
+    first_paragraph.collect::<Vec<_>>().join(" ").trim_start_matches("error: ").into()
 }
 
 /// Puts a space before notation such as `-1d6`, so that it is not read as flags. `values::notation`

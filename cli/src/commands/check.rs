@@ -34,7 +34,7 @@ pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
             }
         }
     }
-    if failed { Err(Failure::SILENT) } else { Ok(()) }
+    if failed { Err(Failure::Reported) } else { Ok(()) }
 }
 
 /// The file's text and its diagnostics. A compiled file has to load, and to match its source.

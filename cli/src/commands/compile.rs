@@ -6,8 +6,8 @@ use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
 use crate::input::{self, Loaded};
 use crate::output::{self, OutputFile};
-use crate::sweep;
 use crate::terminal::{self, Terminal};
+use crate::{messages, sweep};
 
 pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     sweep::forbid(&args.source.reading.set)?;
@@ -34,14 +34,14 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
         OutputFile::create(&args.output)?.save(&bytes)?;
     }
     if args.source.max_steps.is_some() {
-        terminal::note(
-            "note: a file cannot set its own limits, so give --max-steps again when you run it\n",
+        messages::note(
+            "note: a file cannot set its own limits, so give --max-steps again when you run it",
         );
     }
     let summary =
         serde_json::json!({ "file": args.output.to_string_lossy(), "bytes": bytes.len() });
     match args.format {
-        Format::Json if to_stdout => out.write_to_stderr(&terminal::inert(&format!("{summary}\n"))),
+        Format::Json if to_stdout => out.write_to_stderr(&terminal::json_line(&summary)),
         Format::Json => out.json(&summary)?,
         Format::Text => {}
     }

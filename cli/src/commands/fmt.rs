@@ -9,7 +9,7 @@ use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
 use crate::input;
 use crate::output::OutputFile;
-use crate::terminal::{self, Terminal, one_line};
+use crate::terminal::{Terminal, one_line};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
     out.outlive_reader();
@@ -17,14 +17,14 @@ pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
     for path in &args.files {
         match format(path, args, out) {
             Ok(changed) => failed |= changed && args.check,
-            Err(Failure::Error(report)) => {
-                terminal::note(&report);
+            Err(failure @ Failure::Error { .. }) => {
+                failure.print();
                 failed = true;
             }
             Err(other) => return Err(other),
         }
     }
-    if failed { Err(Failure::SILENT) } else { Ok(()) }
+    if failed { Err(Failure::Reported) } else { Ok(()) }
 }
 
 /// Returns whether the file was not yet formatted. It keeps its encoding.
@@ -33,8 +33,8 @@ fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (text, encoding) = input::read_text(path, limits.file_bytes)?;
     let options = input::options(&args.reading);
     let formatted = options.format(&text, input::document_kind(path)).map_err(|error| {
-        let verdict = format!("{} has errors, so it is left as it is\n", one_line(&name));
-        Failure::from_dice(error, &name).followed_by(&verdict)
+        let verdict = format!("{name} has errors, so it is left as it is");
+        Failure::from_dice(error, &name).with_context(Some(verdict))
     })?;
     if formatted.len() > limits.source_bytes {
         let problem =

@@ -23,9 +23,9 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
     // Nothing is printed until every setting is known to be whole.
     let mut merged = Vec::new();
     for setting in shards.into_settings() {
-        let blame = if is_sweep { sweep::describe(setting[0].inputs()) } else { String::new() };
+        let blame = is_sweep.then(|| sweep::describe(setting[0].inputs()));
         let report = Report::merge(setting);
-        merged.push(report.map_err(|error| Failure::from_placeless(error).followed_by(&blame))?);
+        merged.push(report.map_err(|error| Failure::from_dice(error, "").with_context(blame))?);
     }
     for report in &merged {
         printer.add(report, out)?;

@@ -10,8 +10,8 @@ use crate::input::Loaded;
 use crate::interrupt::WindDown;
 use crate::printer::Printer;
 use crate::samples::SampleFile;
-use crate::terminal::{self, Terminal};
-use crate::{args, interrupt, output, sweep};
+use crate::terminal::Terminal;
+use crate::{args, interrupt, messages, output, sweep};
 
 /// A shorter run shows no progress bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(400);
@@ -67,10 +67,10 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
 
     if interrupt::status().is_some() {
         let unsaved = if has_files { ", and no file was written" } else { "" };
-        terminal::note(&format!("interrupted: the results are partial{unsaved}\n"));
+        messages::note(&format!("interrupted: the results are partial{unsaved}"));
         printer.discard_plot();
         printer.finish(out)?;
-        return Err(Failure::SILENT);
+        return Err(Failure::Reported);
     }
     if let Some(file) = samples {
         file.commit()?;

@@ -272,7 +272,7 @@ fn a_compiled_game_runs_as_its_source_does() {
 
 #[test]
 fn a_fault_in_a_trial_is_drawn_at_its_place() {
-    for command in ["roll -n 99 --seed 1 --format json", "sim --seed 1"] {
+    for command in ["roll -n 99 --seed 1", "sim --seed 1"] {
         let ran = dice(&format!("{command} table(d6+d6,2..6:\"low\")"));
         assert!(ran.status == Some(1) && ran.err.contains("[no-match]"), "{ran:?}");
         assert!(ran.err.contains(":1:1") && ran.err.contains("else"), "{ran:?}");
