@@ -128,7 +128,7 @@ pub struct Reading {
     /// Stop `r` after this many rerolls of a die [default: 1000, or 5 in d7]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1000))]
     pub max_reroll: Option<u32>,
-    /// Set an input. For sim and odds, VALUE may be a sweep: 10..20 or 1,3,5
+    /// Set an input. For sim and odds, VALUE may be a sweep: 10..20, 10..100:10 or 1,3,5
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<Assignment>,
 }

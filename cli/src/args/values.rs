@@ -11,7 +11,7 @@ pub struct Assignment {
     pub values: Vec<i64>,
 }
 
-/// A name, `=`, and a list of numbers and ranges, such as `ac=10..15,20`.
+/// A name, `=`, and a list of numbers and ranges, such as `ac=10..15,20` or `n=10..100:10`.
 pub fn assignment(text: &str) -> Result<Assignment, String> {
     // The name of a prompt may hold a `=` too, and so may a range.
     let at = text.match_indices('=').map(|(at, _)| at).rfind(|&at| !text[..at].ends_with(".."));
@@ -24,17 +24,36 @@ pub fn assignment(text: &str) -> Result<Assignment, String> {
         if list.contains(',') && is_like_thousands {
             return Err(format!("`{list}` would be a sweep; a number has no thousands mark"));
         }
-        let (low, high) = part.split_once("..=").or(part.split_once("..")).unwrap_or((part, part));
-        let (low, high) = (input_value(low)?, input_value(high)?);
-        if low > high {
-            return Err(format!("the range is empty; write {high}..{low}"));
-        }
-        if high.abs_diff(low) >= (Sweep::MAX_SETTINGS - values.len()) as u64 {
+        values.extend(range(part)?.take(Sweep::MAX_SETTINGS + 1));
+        if values.len() > Sweep::MAX_SETTINGS {
             return Err(format!("a sweep has a limit of {} settings", Sweep::MAX_SETTINGS));
         }
-        values.extend(low..=high);
     }
     Ok(Assignment { name: name.trim().trim_start_matches('@').into(), values })
+}
+
+/// Such as `5`, `1..6` or `10..100:10`. It starts at its low end, and does not pass its high one.
+fn range(text: &str) -> Result<impl Iterator<Item = i64>, String> {
+    let (low, rest) = match text.split_once("..=").or(text.split_once("..")) {
+        Some(parts) => parts,
+        None if text.contains(':') => return Err("a step follows a range, as in 10..100:10".into()),
+        None => (text, text),
+    };
+    let (high, step) = rest.split_once(':').unwrap_or((rest, "1"));
+    let (low, high, step) = (input_value(low)?, input_value(high)?, input_value(step)?);
+    if low > high {
+        let step = if step.unsigned_abs() > 1 {
+            format!(":{}", step.unsigned_abs())
+        } else {
+            String::new()
+        };
+        return Err(format!("the range is empty; write {high}..{low}{step}"));
+    }
+    if step < 1 {
+        return Err("a step is 1 or more, as in 10..100:10".into());
+    }
+    let values = std::iter::successors(Some(low), move |value| value.checked_add(step));
+    Ok(values.take_while(move |&value| value <= high))
 }
 
 fn input_value(text: &str) -> Result<i64, String> {

@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod floods;
 mod games;
+mod inputs;
 mod json_errors;
 mod lsp;
 #[cfg(unix)]
