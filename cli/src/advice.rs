@@ -25,7 +25,7 @@ fn reword(remedy: &str, hint: &str) -> Option<String> {
             "`dice compile` makes such files; source text needs a name that ends in `.dice`".into()
         }
         "roll" => "`dice roll` has no such bound".into(),
-        "roll-totals" => "`dice sim -n 1` gives its totals".into(),
+        "roll-totals" => "`dice roll --totals` gives its totals".into(),
         "simulate" => "`dice sim` estimates the odds of any roll".into(),
         "calculate-odds" => "a roll gives one result; `dice odds 2d6` gives its mean, its spread \
                              and every chance"

@@ -38,6 +38,7 @@ pub enum Command {
 Examples:
   dice roll 4d6kh3+2
   dice roll -n 6 --seed 7 4d6d1
+  dice roll -n 1000 --totals '2d6; d20'
   dice roll --faces 4,6,6,2 --trace '2d6!'
   dice roll -f attack.dice --set ac=18")]
     Roll(Roll),
@@ -199,6 +200,9 @@ pub struct Roll {
     /// Show each step, and the stack
     #[arg(long)]
     pub trace: bool,
+    /// Print only the totals: a line a roll, with tabs between outputs
+    #[arg(long, conflicts_with = "trace")]
+    pub totals: bool,
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: RollFormat,

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use dicevm::{D7Format, Error, Highlight, Outcome, Replay, Roll, Roller};
+use dicevm::{D7Format, Error, Highlight, Outcome, Replay, Roll, Roller, Value};
 
 use crate::args::{self, RollFormat};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::Loaded;
 use crate::sweep;
-use crate::terminal::{Terminal, inert};
+use crate::terminal::{Terminal, inert, one_line};
 
 enum Dice {
     Random(Roller),
@@ -18,15 +18,21 @@ enum Dice {
 
 enum Layout {
     Text,
+    Totals,
     Json,
     D7(Box<D7Format>),
 }
 
 pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
     sweep::forbid(&args.source.reading.set)?;
+    if args.totals && args.format != RollFormat::Text {
+        let message = "--totals prints text; leave it out, since JSON has each `total`";
+        return Err(Failure::Usage(message.into()));
+    }
     let loaded = Loaded::new(&args.source)?;
     let (program, failure) = (&loaded.program, |error| loaded.failure(error));
     let layout = match args.format {
+        RollFormat::Text if args.totals => Layout::Totals,
         RollFormat::Text => Layout::Text,
         RollFormat::Json => Layout::Json,
         RollFormat::D7 => Layout::D7(D7Format::new(program).map_err(failure)?.into()),
@@ -36,6 +42,11 @@ pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
         None => Dice::Random(program.roller(args.seed.unwrap_or_else(dicevm::random_seed))),
     };
     for number in 1..=args.times {
+        // Without the detail a roll is far faster, and is not held to the limit on detail.
+        if let (Layout::Totals, Dice::Random(roller)) = (&layout, &mut dice) {
+            print_totals(roller.totals().map_err(failure)?, out)?;
+            continue;
+        }
         let is_last = number == args.times;
         let roll = if args.trace { dice.trace(args.format, out)? } else { dice.roll() };
         let roll = roll.map_err(failure)?;
@@ -44,6 +55,7 @@ pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
         }
         match &layout {
             Layout::Text => print_text(&roll, is_last, out)?,
+            Layout::Totals => print_totals(roll.outputs().iter().map(Outcome::total), out)?,
             Layout::Json => out.json(&roll)?,
             Layout::D7(d7) => {
                 writeln!(out, "{}", inert(&serde_json::to_string_pretty(&d7.object(&roll))?))?;
@@ -78,6 +90,23 @@ impl Dice {
         };
         printed.map(|()| roll)
     }
+}
+
+fn print_totals<'a>(
+    totals: impl IntoIterator<Item = &'a Value>,
+    out: &mut Terminal,
+) -> io::Result<()> {
+    for (index, total) in totals.into_iter().enumerate() {
+        if index > 0 {
+            out.write_all(b"\t")?;
+        }
+        match total {
+            // A tab inside a text would make another column.
+            Value::Text(_) | Value::List(_) => write!(out, "{}", one_line(&total.to_string()))?,
+            number => write!(out, "{number}")?,
+        }
+    }
+    writeln!(out)
 }
 
 /// A blank line parts rolls that take more than one line each.

@@ -164,3 +164,20 @@ fn colour_can_be_forced_on_all_but_data() {
         assert!(!has_colour(args, ""), "{args}");
     }
 }
+
+#[test]
+fn totals_are_those_of_the_full_rolls_with_tabs_between_outputs() {
+    let rolls = "roll -n 20 --seed 7 let~@a=4d6kh3;@a;@a/4;@a>12";
+    let line = |roll: &Json| {
+        let total = |index: usize| roll["outputs"][index]["total"].clone();
+        format!("{}\t{}\t{}\n", total(0), total(1).as_f64().unwrap(), total(2))
+    };
+    let expected: String =
+        dice(&format!("{rolls} --format json")).json().iter().map(line).collect();
+    assert_eq!(dice(&format!("{rolls} --totals")).ok(), expected);
+
+    assert_eq!(dice("--totals --faces 1,2 2#d2;\"a\tb\"").ok(), "[1, 2]\ta␉b\n");
+    dice("--totals --faces 1,2 d2").fails(1, "too many faces");
+    dice("--totals --trace d2").fails(2, "cannot be used with");
+    dice("--totals --format d7 d2").fails(2, "--totals prints text");
+}
