@@ -1,5 +1,7 @@
 //! Ways to compile and to load.
 
+use std::sync::Arc;
+
 use dicevm_compiler as compiler;
 use dicevm_compiler::Code;
 use dicevm_vm::{Container, LoadError};
@@ -45,6 +47,27 @@ impl Options {
     /// does not define. Setting any other name is an error.
     pub fn input(mut self, name: &str, value: i64) -> Self {
         self.rest.inputs.push((bare(name).into(), value));
+        self
+    }
+
+    /// Sets inputs from a character sheet, or any other list of which a program may use only a
+    /// part. [`Options::input`] wins over it.
+    ///
+    /// An entry that is no whole number has an `Err` that says what it holds. Using it is an error.
+    ///
+    /// ```
+    /// let sheet = [("str", Ok(3)), ("dex", Ok(1)), ("name", Err("\"Mira\"".into()))];
+    /// let options = dicevm::Options::new().sheet(sheet);
+    /// assert!(options.compile("d20 + @str")?.inputs().eq([("str", 3)]));
+    /// assert!(options.compile("d20 + @name").unwrap_err().to_string().contains("Mira"));
+    /// # Ok::<(), dicevm::Error>(())
+    /// ```
+    pub fn sheet(
+        mut self,
+        entries: impl IntoIterator<Item = (impl AsRef<str>, Result<i64, String>)>,
+    ) -> Self {
+        let entries = entries.into_iter().map(|(name, value)| (bare(name.as_ref()).into(), value));
+        self.rest.sheet = Some(Arc::new(entries.collect()));
         self
     }
 
@@ -102,20 +125,34 @@ impl Options {
         self.refuse_other_meaning(&stored)?;
 
         let same_outputs = self.rest.only.is_empty() || self.rest.only == stored.only;
-        if same_outputs && container.has_code_for(&limits).map_err(refusal)? {
+        let mut program = if same_outputs && container.has_code_for(&limits).map_err(refusal)? {
             let (code, annotations) = container.program(limits).map_err(refusal)?;
-            let mut program =
-                Program::loaded(LoadedFile::new(container.source, stored, code, annotations));
-            for (name, value) in &self.rest.inputs {
-                program.set_input(name, *value)?;
+            Program::loaded(LoadedFile::new(container.source, stored, code, annotations))
+        } else {
+            if !same_outputs {
+                stored.only.clone_from(&self.rest.only);
             }
-            return Ok(program);
+            Program::compile(container.source, stored)?
+        };
+        self.set_inputs_from_sheet(&mut program)?;
+        for (name, value) in &self.rest.inputs {
+            program.set_input(name, *value)?;
         }
-        stored.inputs.extend_from_slice(&self.rest.inputs);
-        if !same_outputs {
-            stored.only.clone_from(&self.rest.only);
-        }
-        Program::compile(container.source, stored)
+        Ok(program)
+    }
+
+    fn set_inputs_from_sheet(&self, program: &mut Program) -> Result<(), Error> {
+        let Some(sheet) = &self.rest.sheet else { return Ok(()) };
+        let is_set = |name: &str| self.rest.inputs.iter().any(|(set, _)| set == name);
+        let values = program.inputs().map(|(name, stored)| match sheet.get(name) {
+            Some(Ok(value)) => Ok(*value),
+            Some(Err(held)) if !is_set(name) => {
+                Err(program.error(compiler::Diagnostic::bad_sheet_entry(name, held, None)))
+            }
+            Some(Err(_)) | None => Ok(stored),
+        });
+        program.inputs = values.collect::<Result<_, _>>()?;
+        Ok(())
     }
 
     fn refuse_other_meaning(&self, stored: &compiler::Options) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use dicevm::{DocumentKind, Error, Limits, Options, Program, SourceText};
 use crate::args::{Reading, Source};
 use crate::encoding::{Encoding, decode};
 use crate::failure::{Failure, Result, bad_file};
-use crate::messages;
+use crate::{messages, sheet};
 
 /// What reports call notation that was given as arguments.
 pub const ARGUMENTS_NAME: &str = "roll";
@@ -25,7 +25,7 @@ impl Loaded {
     pub fn new(source: &Source) -> Result<Self> {
         let mut limits = Limits::default();
         limits.steps = source.max_steps.unwrap_or(limits.steps);
-        let mut options = options(&source.reading).limits(limits);
+        let mut options = options(&source.reading)?.limits(limits);
         for label in &source.only {
             options = options.only(label);
         }
@@ -88,7 +88,7 @@ fn starts_in_first_word(error: &Error, words: &[String]) -> bool {
 }
 
 /// The options that the flags ask for. A swept input has its first value.
-pub fn options(reading: &Reading) -> Options {
+pub fn options(reading: &Reading) -> Result<Options> {
     let mut options = Options::new();
     if let Some(dialect) = reading.dialect {
         options = options.dialect(dialect);
@@ -102,7 +102,10 @@ pub fn options(reading: &Reading) -> Options {
     for assignment in &reading.set {
         options = options.input(&assignment.name, assignment.values[0]);
     }
-    options
+    if let Some(path) = &reading.inputs {
+        options = options.sheet(sheet::read(path)?);
+    }
+    Ok(options)
 }
 
 /// `-` is standard input where a file is read, and standard output where one is written.

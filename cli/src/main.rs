@@ -11,6 +11,7 @@ mod messages;
 mod output;
 mod printer;
 mod samples;
+mod sheet;
 mod sweep;
 mod terminal;
 

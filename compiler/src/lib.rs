@@ -36,7 +36,7 @@ pub use dialect::{
 };
 pub use emit::{Arm, Compiled, Cue, Event, Mark, Role, Site, emit, outline};
 pub use lines::{Lines, Position, Unit};
-pub use options::Options;
+pub use options::{Options, Sheet};
 pub use order::Order;
 pub use resolve::{Names, Symbol, SymbolId, SymbolKind};
 pub use span::Span;

@@ -1,8 +1,14 @@
 //! What a compilation depends on besides its text.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use dicevm_vm::Limits;
 
 use crate::{Dialect, DialectRules, Order};
+
+/// A character sheet: each name has a whole number, or else a few words for what it holds.
+pub type Sheet = BTreeMap<String, Result<i64, String>>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Options {
@@ -16,6 +22,8 @@ pub struct Options {
     pub max_reroll: Option<u32>,
     /// New defaults for inputs. They also declare names that the source uses and does not define.
     pub inputs: Vec<(String, i64)>,
+    /// Values for the inputs that `inputs` does not set. The source need not use them all.
+    pub sheet: Option<Arc<Sheet>>,
     /// If not empty, the labels of the only outputs to report. The others are still rolled.
     pub only: Vec<String>,
     pub limits: Limits,
@@ -34,6 +42,7 @@ impl Default for Options {
             order: None,
             max_reroll: None,
             inputs: Vec::new(),
+            sheet: None,
             only: Vec::new(),
             limits: Limits::default(),
             fold: true,

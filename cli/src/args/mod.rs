@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use dicevm::{Dialect, Order};
 
-pub use self::values::Assignment;
+pub use self::values::{Assignment, input_value};
 use self::values::{assignment, count, dialect, faces, notation, shard};
 
 /// Rolls, simulates and checks dice notation.
@@ -117,7 +117,7 @@ Examples:
 }
 
 /// How to read notation.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Notation")]
 pub struct Reading {
     /// Whose meaning to use where tools disagree; a `dialect` line wins
@@ -132,6 +132,9 @@ pub struct Reading {
     /// Set an input. For sim and odds, VALUE may be a sweep: 10..20, 10..100:10 or 1,3,5
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<Assignment>,
+    /// Set inputs from a JSON object, such as a character sheet; --set wins
+    #[arg(long, value_name = "FILE.json")]
+    pub inputs: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -56,7 +56,7 @@ fn range(text: &str) -> Result<impl Iterator<Item = i64>, String> {
     Ok(values.take_while(move |&value| value <= high))
 }
 
-fn input_value(text: &str) -> Result<i64, String> {
+pub fn input_value(text: &str) -> Result<i64, String> {
     text.trim().replace('−', "-").parse().map_err(|_| format!("`{text}` is not a whole number"))
 }
 

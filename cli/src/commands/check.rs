@@ -10,7 +10,7 @@ use crate::terminal::{self, Terminal};
 use crate::{advice, encoding, input};
 
 pub fn run(args: &args::Check, out: &mut Terminal) -> Result {
-    let options = input::options(&args.reading);
+    let options = input::options(&args.reading)?;
     out.outlive_reader();
     let mut failed = false;
     for path in &args.files {

@@ -22,6 +22,7 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     }
     if !to_stdout {
         output::refuse_to_overwrite(args.source.file.as_deref(), &args.output)?;
+        output::refuse_to_overwrite(args.source.reading.inputs.as_deref(), &args.output)?;
     }
     let loaded = Loaded::new(&args.source)?;
     loaded.program.check_source().map_err(|error| loaded.failure(error))?;

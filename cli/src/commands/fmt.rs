@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use dicevm::Limits;
+use dicevm::{Limits, Options};
 
 use crate::args::{self, Format};
 use crate::failure::{Failure, Result};
@@ -12,10 +12,11 @@ use crate::output::OutputFile;
 use crate::terminal::{Terminal, one_line};
 
 pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
+    let options = input::options(&args.reading)?;
     out.outlive_reader();
     let mut failed = false;
     for path in &args.files {
-        match format(path, args, out) {
+        match format(path, &options, args, out) {
             Ok(changed) => failed |= changed && args.check,
             Err(failure @ Failure::Error { .. }) => {
                 failure.print();
@@ -28,10 +29,9 @@ pub fn run(args: &args::Fmt, out: &mut Terminal) -> Result {
 }
 
 /// Returns whether the file was not yet formatted. It keeps its encoding.
-fn format(path: &Path, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
+fn format(path: &Path, options: &Options, args: &args::Fmt, out: &mut Terminal) -> Result<bool> {
     let (name, limits) = (input::display_name(path), Limits::default());
     let (text, encoding) = input::read_text(path, limits.file_bytes)?;
-    let options = input::options(&args.reading);
     let formatted = options.format(&text, input::document_kind(path)).map_err(|error| {
         let verdict = format!("{name} has errors, so it is left as it is");
         Failure::from_dice(error, &name).with_context(Some(verdict))

@@ -23,9 +23,8 @@ pub fn run(args: &args::Translate, out: &mut Terminal) -> Result {
         }
         None => (input::ARGUMENTS_NAME.into(), args.words.join(" ")),
     };
-    let reading =
-        Reading { dialect: args.from, order: None, max_reroll: None, set: args.set.clone() };
-    let text = input::options(&reading)
+    let reading = Reading { dialect: args.from, set: args.set.clone(), ..Reading::default() };
+    let text = input::options(&reading)?
         .translate(&source)
         .map_err(|error| Failure::from_dice(error, &name))?;
     match args.format {

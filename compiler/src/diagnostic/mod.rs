@@ -156,6 +156,12 @@ impl Diagnostic {
         Self::new(Code::UnknownName, None, message).hint(listing("inputs", inputs))
     }
 
+    /// For an input whose entry in the sheet holds something other than a whole number.
+    pub fn bad_sheet_entry(name: &str, held: &str, span: Option<Span>) -> Self {
+        let message = format!("{} is {} in the sheet", quote(name), shortened(held, 40));
+        Self::new(Code::WrongType, span, message).hint("an input has to be a whole number")
+    }
+
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
     }

@@ -239,8 +239,23 @@ impl<'a> Resolver<'a> {
         id
     }
 
-    fn value_set_for(&self, name: &Name) -> Option<i64> {
-        self.set_inputs.get(without_sigil(&name.text)).copied()
+    /// The value that the options give to an input, if any. This reports one that is no number.
+    fn value_set_for(&mut self, name: &Name) -> Option<i64> {
+        let bare_name = without_sigil(&name.text);
+        if let Some(&value) = self.set_inputs.get(bare_name) {
+            return Some(value);
+        }
+        match self.options.sheet.as_ref()?.get(bare_name)? {
+            Ok(value) => Some(*value),
+            Err(held) => {
+                self.diagnostics.push(Diagnostic::bad_sheet_entry(
+                    bare_name,
+                    held,
+                    Some(name.span),
+                ));
+                Some(0)
+            }
+        }
     }
 
     /// Makes a symbol visible, and returns the one that it hides.
