@@ -1,7 +1,7 @@
 //! Detailed rolls.
 //!
 //! While a trial runs, the [`recorder`] builds a [`tree`] of its results. A [`Roll`] keeps that
-//! tree, and draws its [`text`] and its terms from it when they are first wanted. A [`trace`] can
+//! tree, and draws its [`text`], its terms and its JSON from it when they are first wanted. A [`trace`] can
 //! be far larger than the tree, so each [`step`] of it is drawn as soon as it is recorded.
 //!
 //! A [`game`] is followed statement by statement as well, and its trace is a [`story`].
@@ -13,6 +13,8 @@ pub(crate) mod d7;
 mod detailed;
 mod die;
 mod game;
+#[cfg(feature = "serde")]
+mod json;
 mod outcome;
 mod recorder;
 mod step;

@@ -14,17 +14,13 @@ use super::tree::{Part, Recorded, RolledTerm};
 
 /// One trial, in full.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Roll {
     seed: Option<u64>,
     faces: Vec<i64>,
     capped: bool,
     outputs: Vec<Outcome>,
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     lets: Vec<Outcome>,
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     vars: Vec<Outcome>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     loop_capped: bool,
 }
 
@@ -114,10 +110,10 @@ impl fmt::Display for Roll {
 /// What an output, a `let` or a `var` came to.
 #[derive(Clone)]
 pub struct Outcome {
-    results: Arc<Recorded>,
+    pub(super) results: Arc<Recorded>,
     /// An index into the lines of the outline.
     line: usize,
-    root: Part,
+    pub(super) root: Part,
     total: Value,
     text: OnceLock<Text>,
     terms: OnceLock<Vec<Term>>,
@@ -189,24 +185,11 @@ impl fmt::Debug for Outcome {
     }
 }
 
-#[cfg(feature = "serde")]
-impl serde::Serialize for Outcome {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeStruct;
-        let mut outcome = serializer.serialize_struct("Outcome", 4)?;
-        outcome.serialize_field("name", &self.name())?;
-        outcome.serialize_field("total", self.total())?;
-        outcome.serialize_field("text", self.text())?;
-        outcome.serialize_field("terms", self.terms())?;
-        outcome.end()
-    }
-}
-
 /// A dice term as it was rolled.
 #[derive(Clone)]
 pub struct Term {
-    results: Arc<Recorded>,
-    rolled: RolledTerm,
+    pub(super) results: Arc<Recorded>,
+    pub(super) rolled: RolledTerm,
 }
 
 impl Term {
@@ -245,17 +228,5 @@ impl fmt::Debug for Term {
             .field("description", &self.description())
             .field("dice", &self.dice())
             .finish()
-    }
-}
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for Term {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeStruct;
-        let mut term = serializer.serialize_struct("Term", 3)?;
-        term.serialize_field("notation", self.notation())?;
-        term.serialize_field("description", &self.description())?;
-        term.serialize_field("dice", self.dice())?;
-        term.end()
     }
 }

@@ -20,7 +20,7 @@
 //! means that the marks and the outline disagree.
 
 use dicevm_compiler::ir::{End, Query};
-use dicevm_compiler::outline::{DieStyle, Filling, Hole, HoleId, Line, Outline, TemplateId, Total};
+use dicevm_compiler::outline::{DieStyle, Filling, HoleId, Line, Outline, TemplateId, Total};
 use dicevm_compiler::{Arm, Mark, Role, SymbolId, recurse};
 use dicevm_vm::word::Word;
 use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
@@ -228,13 +228,17 @@ impl<'a> TreeRecorder<'a> {
         let id = id.ok_or(Failure::Mismatch)?;
         let hole = &outline[id];
         let node = match (mark.role, &hole.filling) {
-            (Role::Tray, _) => self.pool(hole, moment.tray)?,
-            (Role::Shelf(shelf), _) => self.pool(hole, &moment.shelves[shelf.0 as usize])?,
+            (Role::Tray, _) => self.pool(id, moment.tray)?,
+            (Role::Shelf(shelf), _) => self.pool(id, &moment.shelves[shelf.0 as usize])?,
             (Role::Top(kind), Filling::Value) => {
                 self.number(kind, *moment.stack.last().ok_or(Failure::Mismatch)?, false)?
             }
             (Role::Local(local, kind), Filling::Value) => {
                 self.number(kind, moment.locals[local.0 as usize], self.hides_argument(mark))?
+            }
+            (Role::Sides, Filling::Term(_)) => {
+                let op = &self.compilation.compiled.program.ops()[mark.at];
+                Node::Number { kind: Kind::Integer, word: sides_of(op, moment)?, is_hidden: true }
             }
             // This call may as well have folded away, so it is left until its template closes.
             (Role::Call, &Filling::Call(body)) if outline[body].is_constant => return Ok(()),
@@ -255,6 +259,7 @@ impl<'a> TreeRecorder<'a> {
             (
                 Role::Top(_)
                 | Role::Local(..)
+                | Role::Sides
                 | Role::Call
                 | Role::Arm(_)
                 | Role::Row(_)
@@ -283,7 +288,8 @@ impl<'a> TreeRecorder<'a> {
 
     /// The node of an expression that has left a pool or a list.
     #[inline(always)]
-    fn pool(&mut self, hole: &Hole, pool: &Pool<History>) -> Result<Node, Failure> {
+    fn pool(&mut self, id: HoleId, pool: &Pool<History>) -> Result<Node, Failure> {
+        let hole = &self.outline[id];
         match hole.filling {
             Filling::Value => Ok(Node::Entries(self.copy_entries(pool, DieStyle::Number)?)),
             Filling::Term(style) => {
@@ -293,7 +299,12 @@ impl<'a> TreeRecorder<'a> {
                 let description = expr.description.map_or("", |span| span.text(source));
                 self.spend(size_of::<Term>() + expr.span.text(source).len() + description.len())?;
                 let dice = self.copy_entries(pool, style)?;
-                Ok(Node::Term(RolledTerm { expr: hole.expr, style, dice }))
+                // If its sides were computed, they have been waiting in its hole since it was rolled.
+                let computed_sides = match self.scratch.waiting[id.0 as usize] {
+                    Some(Node::Number { word, .. }) => word as u32,
+                    _ => 0,
+                };
+                Ok(Node::Term(RolledTerm { expr: hole.expr, style, dice, computed_sides }))
             }
             Filling::Group { ref members, sort } => self.group(members, sort, pool),
             Filling::Repeat(body) => self.repeat(body, pool.entries().len()),
@@ -434,6 +445,21 @@ impl<'a> TreeRecorder<'a> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Failure::TooLarge)?;
         Ok(())
     }
+}
+
+/// The number of sides of the dice that an instruction has just rolled or dealt.
+fn sides_of(op: &Op, moment: &Moment<'_, History>) -> Result<Word, Failure> {
+    use dicevm_vm::rules::{Arg, Die::Numbered};
+    if let Op::RollSum(_, sides) = op {
+        return Ok(sides.0.into());
+    }
+    let (Op::Roll(_, Numbered(sides)) | Op::Deal(_, Numbered(sides))) = *op else {
+        return Err(Failure::Mismatch);
+    };
+    Ok(match sides {
+        Arg::Integer(word) | Arg::Real(word) => word,
+        Arg::Local(local) => moment.locals[local.0 as usize],
+    })
 }
 
 /// The instruction whose marks and cues are due at a moment, if any are.

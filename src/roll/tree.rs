@@ -115,6 +115,9 @@ pub(super) struct RolledTerm {
     pub expr: ExprId,
     pub style: DieStyle,
     pub dice: Indices,
+    /// It means nothing for a term whose source spells out its sides.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only JSON has the sides"))]
+    pub computed_sides: u32,
 }
 
 impl Tree {

@@ -15,6 +15,7 @@ mod game_hosts;
 mod game_odds;
 mod game_rolls;
 mod games;
+mod json_tree;
 mod limits;
 mod lints;
 mod manual;

@@ -11,6 +11,7 @@
 use std::collections::BTreeMap;
 
 use dicevm::{Diagnostic, Error, Options, Program, Roll};
+use serde_json::Value as Json;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::common::{cases, read};
@@ -92,6 +93,21 @@ fn seeded<T>(program: &Program, roll: impl Fn(&mut dicevm::Roller) -> T) -> Vec<
     rolls.into_iter().flatten().collect()
 }
 
+/// A roll's JSON, byte for byte, without the keys that came after the pins: `sides` and `tree`.
+fn pinned_json(roll: &Roll) -> String {
+    let mut json = serde_json::to_string(roll).unwrap();
+    // Inside a string a quote is escaped, so these can only be keys.
+    for key in [r#","tree":"#, r#","sides":"#] {
+        while let Some(start) = json.find(key) {
+            let after_key = &json[start + key.len()..];
+            let mut values = serde_json::Deserializer::from_str(after_key).into_iter::<Json>();
+            values.next().unwrap().unwrap();
+            json.replace_range(start..start + key.len() + values.byte_offset(), "");
+        }
+    }
+    json
+}
+
 /// The name of each aspect of a case, and what it gives now.
 type Aspects = Vec<(&'static str, String)>;
 
@@ -109,7 +125,7 @@ fn promised(case: &Case) -> Aspects {
     vec![
         ("totals", lines(&totals, |totals| serde_json::to_string(totals).unwrap())),
         ("text", lines(&rolls, Roll::to_string)),
-        ("JSON", lines(&rolls, |roll| serde_json::to_string(roll).unwrap())),
+        ("JSON", lines(&rolls, pinned_json)),
         ("diagnostics", diagnostics),
     ]
 }

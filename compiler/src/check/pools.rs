@@ -173,7 +173,9 @@ impl Checker<'_> {
         {
             self.report_certain_fault(fault, self.tree[count_expr].span);
         }
-        let node = self.new_pool(NodeKind::Deal(Box::new(Deal { count, die })), &[], span);
+        let shows_sides = self.tree.has_computed_sides(dice).then_some(id);
+        let deal = Deal { count, die, shows_sides };
+        let node = self.new_pool(NodeKind::Deal(Box::new(deal)), &[], span);
         self.showing(node, id);
         self.block(bindings, node, span)
     }

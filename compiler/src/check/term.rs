@@ -36,7 +36,8 @@ impl Checker<'_> {
             steps.insert(0, Step { modifier: Modifier::Widen, span });
         }
         let rounds = each_round.map(|len| (len + usize::from(real), Cap(limits.iterations)));
-        let term = Term { count, die, head: dice.head, steps, rounds };
+        let shows_sides = self.tree.has_computed_sides(dice).then_some(id);
+        let term = Term { count, die, shows_sides, head: dice.head, steps, rounds };
         self.warn_of_order(&dice.modifiers);
         self.linter().term(&term, dice);
 

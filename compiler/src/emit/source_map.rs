@@ -36,6 +36,8 @@ pub enum Role {
     Top(Kind),
     /// The word in a local that the instruction has read as its argument.
     Local(Local, Kind),
+    /// The instruction has rolled this term's dice, and holds their number of sides.
+    Sides,
     /// The body of the `def` that this expression uses has run.
     Call,
     /// One arm of this `if` has run.

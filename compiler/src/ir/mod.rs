@@ -212,6 +212,8 @@ pub enum NodeKind {
 pub struct Deal {
     pub count: Arg,
     pub die: Die,
+    /// As [`Term::shows_sides`].
+    pub shows_sides: Option<ExprId>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -254,6 +256,8 @@ pub enum Binding {
 pub struct Term {
     pub count: Arg,
     pub die: Die,
+    /// The term, if its sides are computed, so that a detailed roll cannot read them off the source.
+    pub shows_sides: Option<ExprId>,
     /// The count and the kind of die.
     pub head: Span,
     pub steps: Vec<Step>,

@@ -9,6 +9,16 @@ pub enum Prefix {
     Not,
 }
 
+impl Prefix {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Minus => "-",
+            Self::Plus => "+",
+            Self::Not => "not",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
     Or,

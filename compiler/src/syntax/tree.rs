@@ -304,6 +304,11 @@ impl Tree {
         }
     }
 
+    /// Whether the sides are an expression other than a number that is written out.
+    pub fn has_computed_sides(&self, dice: &Dice) -> bool {
+        matches!(dice.sides, Sides::Written(sides) if self.literal(sides).is_none())
+    }
+
     /// The roll inside a formula, without its command and its comment.
     pub fn unwrapped(&self, id: ExprId) -> ExprId {
         if let ExprKind::Formula { value, .. } = self[id].kind { value } else { id }

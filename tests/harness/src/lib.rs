@@ -8,6 +8,7 @@ pub mod fixes;
 mod free_rules;
 pub mod games;
 pub mod generate;
+pub mod json_tree;
 pub mod reference;
 mod sequences;
 pub mod statistics;

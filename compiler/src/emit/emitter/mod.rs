@@ -201,7 +201,10 @@ impl<'a> Emitter<'a> {
             NodeKind::Filter(pool, test) => self.filter(pool, test, node),
             NodeKind::Without(pool, others) => self.without(pool, others, node),
             NodeKind::Combine(ref parts) => self.combine(parts, node),
-            NodeKind::Deal(ref deal) => self.push(Op::Deal(deal.count, deal.die.clone()), node),
+            NodeKind::Deal(ref deal) => {
+                self.push(Op::Deal(deal.count, deal.die.clone()), node);
+                self.mark(deal.shows_sides, Role::Sides);
+            }
         }
     }
 
@@ -260,9 +263,11 @@ impl<'a> Emitter<'a> {
     fn query(&mut self, pool: NodeId, query: Query<NodeId>, node: &Node) {
         let pool_node = &self.ir[pool];
         if query == Query::Total
-            && let Some(roll_sum) = as_roll_sum(pool_node)
+            && let NodeKind::Dice(term) = &pool_node.kind
+            && let Some(roll_sum) = as_roll_sum(term)
         {
             self.push(roll_sum, pool_node);
+            self.mark(term.shows_sides, Role::Sides);
             self.mark(pool_node.shows, Role::Tray);
             return self.mark_calls(pool);
         }
@@ -317,6 +322,7 @@ impl<'a> Emitter<'a> {
 
     fn term(&mut self, term: &Term, node: &Node) {
         self.push_at(Op::Roll(term.count, term.die.clone()), term.head, Kind::Integer);
+        self.mark(term.shows_sides, Role::Sides);
         let mut after_rounds = &term.steps[..];
         if let Some((steps_per_round, cap)) = term.rounds {
             self.push(Op::Rounds(cap), node);
@@ -401,9 +407,8 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// The one instruction that gives the total of a plain term such as `3d6`, if the node is one.
-fn as_roll_sum(node: &Node) -> Option<Op> {
-    let NodeKind::Dice(term) = &node.kind else { return None };
+/// The one instruction that gives the total of a plain term such as `3d6`, if the term is one.
+fn as_roll_sum(term: &Term) -> Option<Op> {
     let (Arg::Integer(count), &Die::Numbered(Arg::Integer(sides))) = (term.count, &term.die) else {
         return None;
     };

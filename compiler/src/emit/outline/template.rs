@@ -68,6 +68,8 @@ pub enum Total {
 /// of `and` or `or`, a member of a group, or an argument.
 #[derive(Debug)]
 pub struct Template {
+    /// The expression that it spells. For a row that is its value, and for a `for` its first bound.
+    pub expr: ExprId,
     pub(super) holes: Range<u32>,
     /// The fixed text after the last hole.
     pub tail: Range<usize>,

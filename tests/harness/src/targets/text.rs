@@ -6,7 +6,7 @@ use dicevm_lsp::{Document, features};
 
 use super::programs::check_simulation;
 use crate::agreement::{Singly, face_for_face_as_shown, save_then_load};
-use crate::{Subject, fixes, translation};
+use crate::{Subject, fixes, json_tree, translation};
 
 pub fn check(bytes: &[u8]) {
     let source = &*String::from_utf8_lossy(bytes);
@@ -18,7 +18,9 @@ pub fn check(bytes: &[u8]) {
         Ok(program) => {
             check_report(source, program.warnings(), &program.render_warnings("a", false));
             face_for_face_as_shown(&program, Singly::seeded(1));
-            _ = program.roller(1).trace(assert_inert);
+            if let Ok(roll) = program.roller(1).trace(assert_inert) {
+                json_tree::draws_the_text(&roll);
+            }
             // These are slow, so only some inputs get them.
             if bytes.len().is_multiple_of(6) {
                 let subject = Subject::of(&program);

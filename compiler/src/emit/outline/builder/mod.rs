@@ -61,11 +61,11 @@ impl Builder<'_> {
 
     /// Spells an expression as a template of its own.
     fn template(&mut self, expr: ExprId) -> TemplateId {
-        self.template_of(|this| this.expr(expr))
+        self.template_of(expr, |this| this.expr(expr))
     }
 
     /// Makes a template of all that `spell` writes.
-    fn template_of(&mut self, spell: impl FnOnce(&mut Self)) -> TemplateId {
+    fn template_of(&mut self, expr: ExprId, spell: impl FnOnce(&mut Self)) -> TemplateId {
         let first_draft = self.draft_holes.len();
         let outer_start = std::mem::replace(&mut self.draft_text_start, self.draft_text.len());
         spell(self);
@@ -76,6 +76,7 @@ impl Builder<'_> {
         let drafts = &self.draft_holes[first_draft..];
         let first_hole = outline.holes.len() as u32;
         let template = Template {
+            expr,
             holes: first_hole..first_hole + drafts.len() as u32,
             text_len: tail.len() + drafts.iter().map(|hole| hole.lead.len()).sum::<usize>(),
             tail,
@@ -134,11 +135,10 @@ impl Builder<'_> {
             ExprKind::Paren(inner) | ExprKind::Inline(inner) => self.bracketed(&[inner]),
             ExprKind::Formula { value, .. } => self.expr(value),
             ExprKind::Prefix(prefix, operand) => {
-                self.write(match prefix {
-                    Prefix::Minus => "-",
-                    Prefix::Plus => "+",
-                    Prefix::Not => "not ",
-                });
+                self.write(prefix.symbol());
+                if prefix == Prefix::Not {
+                    self.write(" ");
+                }
                 self.expr(operand);
             }
             ExprKind::Chain(first, ref links) => {
@@ -181,7 +181,10 @@ impl Builder<'_> {
                 self.write("table(");
                 self.expr(key);
                 self.write(", ");
-                let rows = rows.iter().map(|row| self.template_of(|this| this.row(row))).collect();
+                let rows = rows
+                    .iter()
+                    .map(|row| self.template_of(row.value, |this| this.row(row)))
+                    .collect();
                 self.hole(id, Filling::Row(rows));
                 self.write(")");
             }

@@ -20,7 +20,7 @@ impl Builder<'_> {
         }
         let (expr, template) = self.statement(statement)?;
         is_shown(statement)
-            .then(|| self.template_of(|this| this.hole(expr, Filling::Statement(template))))
+            .then(|| self.template_of(expr, |this| this.hole(expr, Filling::Statement(template))))
     }
 
     /// Adds the lines, once every statement has its template.
@@ -142,7 +142,7 @@ impl Builder<'_> {
             }
             StatementKind::Given(_) => (Kind::Given, self.test("given", expr)),
         };
-        let template = self.template_of(|this| {
+        let template = self.template_of(expr, |this| {
             this.expr(expr);
             if let StatementKind::For { last, .. } = statement.kind {
                 this.write("..");
