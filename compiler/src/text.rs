@@ -66,7 +66,9 @@ pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
 /// A chance that is never rounded to 0% or 100% unless it is so.
 pub fn percent(chance: f64) -> String {
     match chance * 100.0 {
-        percent if percent > 0.0 && percent < 0.005 => format!("{percent:.1e}%"),
+        percent if percent > 0.0 && percent < 1e-4 => format!("{percent:.1e}%"),
+        percent if percent > 0.0 && percent < 1e-3 => format!("{percent:.5}%"),
+        percent if percent > 0.0 && percent < 1e-2 => format!("{percent:.4}%"),
         percent if (99.995..100.0 - 1e-11).contains(&percent) => ">99.99%".into(),
         percent => format!("{percent:.2}%"),
     }
