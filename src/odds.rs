@@ -219,6 +219,13 @@ impl Distribution {
         with_distribution!(self.chances, own => Summary::from_odds(own, &self.texts))
     }
 
+    /// The fraction behind each chance, after [`Calculation::fractions`].
+    #[cfg(feature = "export")]
+    pub(crate) fn exact_chances(&self) -> Option<Vec<Fraction>> {
+        let Chances::Fractions(own) = &self.chances else { return None };
+        Some(own.pmf.iter().map(|(_, chance)| chance.clone()).collect())
+    }
+
     /// For a text, the place of each value among all the texts of the program.
     #[cfg(feature = "export")]
     pub(crate) fn text_indices(&self) -> Vec<usize> {

@@ -8,7 +8,7 @@ use dicevm_vm::{Kind, Value};
 use crate::Histogram;
 
 /// The mean of many trials is within this many standard errors of the true mean 95% of the time.
-const STANDARD_ERRORS_FOR_95_PERCENT: f64 = 1.96;
+pub(crate) const STANDARD_ERRORS_FOR_95_PERCENT: f64 = 1.96;
 
 /// A sum of chances may fall short of its true value by this much through rounding.
 const ROUNDING_TOLERANCE: f64 = 1e-12;
@@ -126,7 +126,8 @@ impl Summary {
     /// Half the width of the 95% confidence interval of a simulated mean. It is `None` for exact
     /// odds, and for fewer than two trials.
     pub fn margin_of_error(&self) -> Option<f64> {
-        if self.is_text() { None } else { margin_of_error(self.variance, self.trials?) }
+        let trials = self.trials.filter(|&trials| trials >= 2 && !self.is_text())?;
+        Some(STANDARD_ERRORS_FOR_95_PERCENT * (self.variance / (trials - 1) as f64).sqrt())
     }
 
     /// The lowest value that is not [truncated](Summary::truncated), unless there were no trials.
@@ -203,9 +204,4 @@ pub(crate) fn value_of(kind: Kind, key: i128, texts: &[Arc<str>]) -> Value {
 /// A mean or a variance, which texts do not have.
 pub(crate) fn unless_text(kind: Kind, moment: f64) -> f64 {
     if kind == Kind::Text { f64::NAN } else { moment }
-}
-
-/// Half the width of the 95% confidence interval of the mean of some trials, if there are two.
-pub(crate) fn margin_of_error(variance: f64, trials: u64) -> Option<f64> {
-    (trials >= 2).then(|| STANDARD_ERRORS_FOR_95_PERCENT * (variance / (trials - 1) as f64).sqrt())
 }

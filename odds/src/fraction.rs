@@ -77,6 +77,20 @@ impl Fraction {
         Self { numerator, denominator, divisor: None }
     }
 
+    /// The sum of two chances of one distribution. Unlike [`Weight::add`], it takes conditional ones.
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut sum = self.clone();
+        if let (Some(own), Some(others)) = (&self.divisor, &other.divisor) {
+            let common = (&**own).gcd(&**others);
+            let (own_part, others_part) = (&**own / &common, &**others / &common);
+            sum.numerator = &self.numerator * &others_part + &other.numerator * own_part;
+            sum.divisor = Some(Box::new(&**own * others_part));
+        } else {
+            sum.add(other);
+        }
+        sum
+    }
+
     /// The numerator over a multiple of the denominator.
     fn over(&self, denominator: &Powers) -> UBig {
         match *denominator == self.denominator || self.numerator.is_zero() {

@@ -1,4 +1,4 @@
-//! Distributions as tidy CSV: a row for each setting, output and value.
+//! Distributions as tidy CSV: a row for each setting, output and value, or a summary of each output.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -6,9 +6,27 @@ use std::io::{self, Write};
 use dicevm_compiler::text::one_line;
 
 use super::results::{Output, Results, Sampling};
+use super::statistics::{PERCENTILES, Statistics};
 use crate::Value;
 
 const MAX_NAME_CHARS: usize = 200;
+
+const SUMMARY: [&str; 13] = [
+    "output",
+    "type",
+    "mean",
+    "sd",
+    "min",
+    "p5",
+    "p25",
+    "median",
+    "p75",
+    "p95",
+    "max",
+    "mode",
+    "mode_probability",
+];
+const SUMMARY_OF_TRIALS: [&str; 5] = ["mean_low", "mean_high", "trials", "seed", "partial"];
 
 /// Writes results as CSV, with a row for each output and value.
 ///
@@ -22,10 +40,13 @@ const MAX_NAME_CHARS: usize = 200;
 ///
 /// A simulation also has `attempts` if the program has a `given`, and `capped` if it has a `while`.
 /// Odds then have `given` and `capped`, which are chances.
+///
+/// [`Csv::summary`] has a row for each output instead.
 #[derive(Debug, Clone, Default)]
 pub struct Csv {
     /// `None` until they have been written.
     headings: Option<Vec<String>>,
+    is_summary: bool,
 }
 
 impl Csv {
@@ -34,10 +55,18 @@ impl Csv {
         Self::default()
     }
 
+    /// As [`Csv::new`], with a row for each output. After the inputs come `output`, `type`, `mean`,
+    /// `sd`, `min`, `p5`, `p25`, `median`, `p75`, `p95`, `max`, `mode` and `mode_probability`. A
+    /// simulation adds `mean_low` and `mean_high`, the ends of the 95% interval, and then `trials`,
+    /// `seed` and `partial`. A `given` or a `while` adds its usual column.
+    pub fn summary() -> Self {
+        Self { headings: None, is_summary: true }
+    }
+
     /// Writes the rows of one setting, after the header if they are the first. It is an error if
     /// they need other columns than the first did.
     pub fn write(&mut self, results: &Results, mut out: impl Write) -> io::Result<()> {
-        let headings = headings(results);
+        let headings = headings(results, self.is_summary);
         match &self.headings {
             None => {
                 out.write_all(&line_of_texts(&headings))?;
@@ -52,15 +81,18 @@ impl Csv {
         let mut writer = csv::Writer::from_writer(out);
         let titles = distinct_names(results.outputs.iter().map(|output| output.title.as_str()));
         for (output, title) in results.outputs.iter().zip(titles) {
-            write_rows(&mut writer, results, output, &title).map_err(into_io_error)?;
+            let write = if self.is_summary { write_summary } else { write_rows };
+            write(&mut writer, results, output, &title).map_err(into_io_error)?;
         }
         writer.flush()
     }
 }
 
-fn headings(results: &Results) -> Vec<String> {
+fn headings(results: &Results, is_summary: bool) -> Vec<String> {
     let has_fractions = results.outputs.iter().any(|output| output.fractions.is_some());
     let mut fixed = match results.sampling {
+        Some(_) if is_summary => [&SUMMARY[..], &SUMMARY_OF_TRIALS].concat(),
+        None if is_summary => SUMMARY.into(),
         Some(_) => vec!["output", "value", "count", "probability", "bin_width", "seed", "partial"],
         None if has_fractions => vec!["output", "value", "probability", "fraction"],
         None => vec!["output", "value", "probability"],
@@ -112,22 +144,67 @@ fn write_rows(
     trailing.extend(optional_columns(results).map(|(_, value)| value));
     for (index, (value, chance)) in output.summary.pmf().iter().enumerate() {
         leading.iter().try_for_each(|cell| writer.write_field(cell))?;
-        writer.write_field(match value {
-            Value::Text(text) => inert_cell(text),
-            number => number.to_string(),
-        })?;
+        writer.write_field(value_cell(value))?;
         if let Some(counts) = &output.counts {
             writer.write_field(counts[index].to_string())?;
         }
         // The debug format writes a tiny chance with an exponent, and not with hundreds of zeros.
         writer.write_field(format!("{chance:?}"))?;
         if let Some(fractions) = &output.fractions {
-            writer.write_field(&fractions[index])?;
+            writer.write_field(fractions[index].to_string())?;
         }
         // This also ends the row.
         writer.write_record(&trailing)?;
     }
     Ok(())
+}
+
+/// A figure that an output lacks is an empty cell. A text has only its mode.
+fn write_summary(
+    writer: &mut csv::Writer<impl Write>,
+    results: &Results,
+    output: &Output,
+    title: &str,
+) -> csv::Result<()> {
+    let (summary, float) = (&output.summary, |number: f64| format!("{number:?}"));
+    let statistics = Statistics::of(summary);
+    let mut cells: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
+    cells.extend([inert_cell(title), format!("{:?}", summary.kind()).to_lowercase()]);
+    match &statistics {
+        Some(Statistics { mean, deviation, min, max, percentiles, .. }) => {
+            cells.extend([*mean, *deviation].map(float));
+            cells.extend([min].into_iter().chain(percentiles).chain([max]).map(value_cell));
+        }
+        None => cells.resize(cells.len() + 4 + PERCENTILES.len(), String::new()),
+    }
+    // Of several values that are equally likely, the first is the mode.
+    let mode = summary
+        .pmf()
+        .iter()
+        .reduce(|best, row| if row.1 > best.1 * (1.0 + 1e-9) { row } else { best });
+    cells.extend(
+        mode.map(|(value, chance)| [value_cell(value), float(*chance)]).unwrap_or_default(),
+    );
+    if let Some(Sampling { trials, seed, is_partial, .. }) = results.sampling {
+        let interval = match statistics {
+            Some(_) if summary.is_boolean() => output.chance_of(true).interval(),
+            Some(Statistics { mean, margin: Some(margin), .. }) => {
+                Some((mean - margin, mean + margin))
+            }
+            Some(_) | None => None,
+        };
+        cells.extend(interval.map(|ends| <[f64; 2]>::from(ends).map(float)).unwrap_or_default());
+        cells.extend([trials.to_string(), seed.to_string(), is_partial.to_string()]);
+    }
+    cells.extend(optional_columns(results).map(|(_, value)| value));
+    writer.write_record(cells)
+}
+
+fn value_cell(value: &Value) -> String {
+    match value {
+        Value::Text(text) => inert_cell(text),
+        number => number.to_string(),
+    }
 }
 
 /// The crate's own conversion hides the kind of a failed write, such as a closed pipe.

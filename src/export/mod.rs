@@ -26,20 +26,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod chart;
-mod columns;
+mod chance;
+mod collected;
+mod comparable;
 mod csv;
 mod npy;
 mod numbers;
 mod plot;
 mod results;
+mod rows;
 mod samples;
-mod table;
+mod statistics;
+mod text;
 mod texts;
+mod view;
 
-pub use self::chart::Chart;
 pub use self::csv::Csv;
 pub use self::plot::Plot;
 pub use self::results::Results;
 pub use self::samples::SampleWriter;
-pub use self::table::SweepTable;
+pub use self::text::{Chart, SweepTable};
+pub use self::view::View;

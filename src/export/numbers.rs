@@ -1,8 +1,5 @@
 //! Numbers as people read them.
 
-use crate::Summary;
-use crate::summary::margin_of_error;
-
 /// With commas between the thousands.
 pub(super) fn grouped(number: u64) -> String {
     match (number / 1000, number % 1000) {
@@ -16,38 +13,63 @@ pub(super) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
-/// The margin of error, unless there is none to show: the odds are exact, or the trials all agree.
-pub(super) fn shown_margin(summary: &Summary) -> Option<f64> {
-    summary.margin_of_error().filter(|&margin| margin > 0.0)
+/// How many decimals reach the second significant digit of a margin of error.
+pub(super) fn decimals_for(margin: f64) -> usize {
+    (1.0 - margin.log10().floor()).clamp(0.0, 16.0) as usize
 }
 
-/// As [`shown_margin`], for the share of some trials that had one value.
-pub(super) fn shown_margin_of_chance(chance: f64, trials: Option<u64>) -> Option<f64> {
-    margin_of_error(chance * (1.0 - chance), trials?).filter(|&margin| margin > 0.0)
-}
-
-pub(super) fn mean_with_margin(summary: &Summary) -> String {
-    with_margin(summary.mean(), shown_margin(summary))
-}
-
-/// Such as `10.5012 ± 0.0058`. Both numbers end at the margin's second significant digit.
+/// Such as `10.5012 ± 0.0058`.
 pub(super) fn with_margin(mean: f64, margin: Option<f64>) -> String {
     match margin {
         Some(margin) => {
-            let decimals = (1.0 - margin.log10().floor()).clamp(0.0, 12.0) as usize;
+            let decimals = decimals_for(margin);
             format!("{mean:.decimals$} ± {margin:.decimals$}")
         }
         None => rounded(mean),
     }
 }
 
+/// Such as `each within ± 0.098 (95% interval)`, if there are any margins.
+pub(super) fn widest_margin(margins: impl Iterator<Item = f64>, unit: &str) -> Option<String> {
+    let widest = margins.reduce(f64::max)?;
+    Some(format!("each within ± {widest:.*}{unit} (95% interval)", decimals_for(widest)))
+}
+
 /// To four decimals, or to three significant digits if the number is below 0.001.
 pub(super) fn rounded(value: f64) -> String {
-    if (1e-12..1e-3).contains(&value.abs()) {
+    if is_tiny(value) {
         return format!("{value:.2e}");
     }
-    match format!("{value:.4}").trim_end_matches('0').trim_end_matches('.') {
+    without_trailing_zeros(value, 4)
+}
+
+fn without_trailing_zeros(value: f64, decimals: usize) -> String {
+    match format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.') {
         "-0" => "0".into(),
         text => text.into(),
+    }
+}
+
+/// Anything smaller is taken for 0 with a rounding error.
+fn is_tiny(value: f64) -> bool {
+    (1e-12..1e-3).contains(&value.abs())
+}
+
+/// A way to write some numbers that gives them all the same decimals, so that their points line up.
+/// It has more than `usual_decimals` only if the largest needs them for three significant digits.
+pub(super) fn in_one_format(
+    values: impl Iterator<Item = f64>,
+    usual_decimals: usize,
+) -> impl Fn(f64) -> String {
+    let decimals_of =
+        |value| rounded(value).split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let (needed, largest) = values.fold((0, 0.0), |(needed, largest), value| {
+        (decimals_of(value).max(needed), value.abs().max(largest))
+    });
+    let decimals = needed.min(usual_decimals.max(decimals_for(largest / 10.0)));
+    move |value| match format!("{value:.decimals$}") {
+        _ if is_tiny(largest) => rounded(value),
+        text if text.parse() == Ok(0.0) => text.replace('-', ""),
+        text => text,
     }
 }

@@ -2,15 +2,14 @@
 
 use std::io;
 
-use dicevm_compiler::text::percent;
+use dicevm_compiler::text::{percent, title};
+use dicevm_odds::Fraction;
 
+use super::chance::Chance;
+use super::comparable::Extent;
 use super::numbers::counted;
 use crate::program::bare;
-use crate::{Odds, Report, Summary, Value};
-
-/// Where there are too many values to show, a tail is the values at one end whose chances add up
-/// to less than this.
-const TAIL_CHANCE: f64 = 1e-4;
+use crate::{Odds, Report, Summary};
 
 /// A [`Report`] or some [`Odds`], in the one form that every writer takes. Make it with `from`.
 #[derive(Debug, Clone)]
@@ -23,7 +22,7 @@ pub struct Results {
     pub(super) outputs: Vec<Output>,
 }
 
-/// What exact odds say of whole trials.
+/// What became of whole trials.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Shares {
     /// The chance that a trial is kept, for a program with a `given`.
@@ -75,12 +74,88 @@ pub(super) struct Output {
     /// For a simulation, the count behind each chance of the summary.
     pub counts: Option<Vec<u64>>,
     /// For odds in fractions, the fraction behind each chance of the summary.
-    pub fractions: Option<Vec<String>>,
+    pub fractions: Option<Vec<Fraction>>,
     /// For a text, the place in source order of each value of the summary.
     pub text_indices: Vec<usize>,
+    /// `None` for a text.
+    extent: Option<Extent>,
+}
+
+impl Output {
+    fn new(title: &str, summary: Summary, text_indices: Vec<usize>) -> Self {
+        let (title, extent) = (title.into(), Extent::of(&summary));
+        Self { title, summary, counts: None, fractions: None, text_indices, extent }
+    }
+
+    /// The title, on one short line.
+    pub fn short_title(&self) -> String {
+        title(&self.title)
+    }
+
+    pub fn chance(&self, value: f64) -> Chance {
+        Chance { value, trials: self.summary.trials() }
+    }
+
+    /// For a boolean. Each side is read by itself, since taking the other from 1 would lose a
+    /// small one to rounding.
+    pub fn chance_of(&self, side: bool) -> Chance {
+        let (yes, no) = (self.summary.at_least(1.0), self.summary.at_most(0.0));
+        let (own, other) = if side { (yes, no) } else { (no, yes) };
+        // Rounding must not make a likely side look certain, or a certain one look only likely.
+        self.chance(match self.summary.trials() {
+            None if other == 0.0 => 1.0,
+            None => own.min(1.0 - 1e-12),
+            Some(_) => own,
+        })
+    }
+
+    /// Whether the two can be read on one scale.
+    pub fn is_comparable(&self, other: &Self) -> bool {
+        let (own, others) = (&self.summary, &other.summary);
+        if own.is_boolean() || others.is_boolean() {
+            return own.is_boolean() && others.is_boolean();
+        }
+        if let (Some(own), Some(others)) = (self.extent, other.extent) {
+            return own.is_comparable(others);
+        }
+        let is_shared = |index: &&usize| other.text_indices.binary_search(index).is_ok();
+        let shared = self.text_indices.iter().filter(is_shared).count();
+        2 * shared > self.text_indices.len().max(other.text_indices.len())
+    }
 }
 
 impl Results {
+    /// The outputs that have any values, which is all of them if there was a trial.
+    pub(super) fn counted_outputs(&self) -> impl Iterator<Item = &Output> {
+        self.outputs.iter().filter(|output| !output.summary.pmf().is_empty())
+    }
+
+    /// Such as `, ac=15, bonus=3`, for the inputs that are not swept.
+    pub(super) fn fixed_inputs(&self, swept: &[String]) -> String {
+        let fixed = self.inputs.iter().filter(|(name, _)| !swept.contains(name));
+        fixed.map(|(name, value)| format!(", {}={value}", title(name))).collect()
+    }
+
+    /// What a reader has to know before trusting the figures, if anything.
+    pub(super) fn warning(&self) -> Option<String> {
+        const CAPPED: &str =
+            "capped: a `while` stopped at the iteration cap, with its condition still true";
+        let Some(sampling) = self.sampling else {
+            return Some(format!("{} of trials are {CAPPED}", percent(self.shares.capped()?)));
+        };
+        match sampling {
+            Sampling { trials: 0, attempts: Some(1..), .. } => {
+                Some("a `given` was false in every attempt, so there is nothing to count".into())
+            }
+            Sampling { trials, capped: Some(capped @ 1..), .. } => Some(format!(
+                "{} ({}) {CAPPED}",
+                counted(capped, "trial"),
+                percent(capped as f64 / trials as f64),
+            )),
+            Sampling { .. } => None,
+        }
+    }
+
     /// How the results were found, such as `1,000,000 trials, seed 7`, or with a `given`
     /// `250 trials kept of 1,000 attempts (25.00%), seed 7`.
     pub(super) fn method(&self) -> String {
@@ -90,7 +165,7 @@ impl Results {
                 let (trials, attempts) = (counted(trials, "trial"), counted(attempts, "attempt"));
                 sampling.describe(&format!("{trials} kept of {attempts} ({share})"))
             }
-            _ => match self.shares.given {
+            _ => match self.shares.given.filter(|&kept| kept < 1.0 - 1e-12) {
                 Some(kept) => {
                     format!("exact odds among the {} of trials that are kept", percent(kept))
                 }
@@ -104,9 +179,16 @@ impl Results {
         self.sampling.map_or("exact odds".into(), |sampling| sampling.describe(&sampling.size()))
     }
 
-    /// How many counted trials had a `while` stop at its cap.
-    pub(super) fn capped(&self) -> u64 {
-        self.sampling.and_then(|sampling| sampling.capped).unwrap_or(0)
+    /// The shares of trials that were kept and capped, whichever engine gave them.
+    pub(super) fn shares_of_trials(&self) -> Shares {
+        let Some(Sampling { trials, attempts, capped, .. }) = self.sampling else {
+            return self.shares;
+        };
+        let share = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
+        Shares {
+            given: attempts.and_then(|attempts| share(trials, attempts)),
+            capped: capped.and_then(|capped| share(capped, trials)),
+        }
     }
 
     /// The value of each of these inputs.
@@ -125,11 +207,8 @@ impl Results {
 impl From<&Report> for Results {
     fn from(report: &Report) -> Self {
         let outputs = report.outputs().iter().map(|output| Output {
-            title: output.title().into(),
-            summary: output.summary(),
             counts: Some(output.counts().map(|(_, count)| count).collect()),
-            fractions: None,
-            text_indices: output.text_indices().collect(),
+            ..Output::new(output.title(), output.summary(), output.text_indices().collect())
         });
         Self {
             inputs: report.inputs().map(|(name, value)| (name.into(), value)).collect(),
@@ -150,11 +229,8 @@ impl From<&Report> for Results {
 impl From<&Odds> for Results {
     fn from(odds: &Odds) -> Self {
         let outputs = odds.outputs().iter().map(|output| Output {
-            title: output.title().into(),
-            summary: output.summary(),
-            counts: None,
-            fractions: output.fractions().map(|all| all.map(|(_, fraction)| fraction).collect()),
-            text_indices: output.text_indices(),
+            fractions: output.exact_chances(),
+            ..Output::new(output.title(), output.summary(), output.text_indices())
         });
         Self {
             inputs: odds.inputs().map(|(name, value)| (name.into(), value)).collect(),
@@ -168,27 +244,4 @@ impl From<&Odds> for Results {
 /// The names of swept inputs as results have them, which is without their `@`.
 pub(super) fn input_names(swept: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     swept.into_iter().map(|name| bare(name.as_ref()).into()).collect()
-}
-
-/// A value and its chance.
-pub(super) type Row = (Value, f64);
-
-pub(super) fn total_chance(rows: &[Row]) -> f64 {
-    rows.iter().map(|(_, chance)| chance).sum()
-}
-
-/// The low tail, the middle and the high tail. Either tail may be empty.
-pub(super) fn split_tails(rows: &[Row]) -> (&[Row], &[Row], &[Row]) {
-    let (low, rest) = rows.split_at(tail_len(rows.iter()));
-    let (middle, high) = rest.split_at(rest.len() - tail_len(rest.iter().rev()));
-    (low, middle, high)
-}
-
-fn tail_len<'a>(from_the_end: impl Iterator<Item = &'a Row>) -> usize {
-    let mut so_far = 0.0;
-    let tail = from_the_end.take_while(|(_, chance)| {
-        so_far += chance;
-        so_far < TAIL_CHANCE
-    });
-    tail.count()
 }

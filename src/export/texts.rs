@@ -2,17 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use dicevm_compiler::text::{one_line, shortened};
-
 use super::results::Output;
+pub(super) use super::rows::text_label as label;
 use crate::Value;
-
-/// A text on one line of at most `max_chars` and an ellipsis. One that is blank, or has a space at
-/// either end, is in quotes, or it could not be told from others.
-pub(super) fn label(text: &Value, max_chars: usize) -> String {
-    let label = one_line(&shortened(&text.to_string(), max_chars));
-    if label.is_empty() || label.trim() != label { format!("\"{label}\"") } else { label }
-}
 
 /// The chance of each text in each setting. A text that a setting never gave has the chance 0 there.
 #[derive(Debug, Clone)]
@@ -41,10 +33,6 @@ impl<Setting> TextChances<Setting> {
             seen.chances.insert(self.settings.len(), *chance);
         }
         self.settings.push(setting);
-    }
-
-    pub fn settings(&self) -> &[Setting] {
-        &self.settings
     }
 
     /// Each text that any setting gave, in source order, with its chance in every setting.

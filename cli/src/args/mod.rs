@@ -56,7 +56,7 @@ Examples:
 Examples:
   dice odds 4d6kh3
   dice odds --exact 3d6
-  dice odds '2d6; 1d12' --plot compare.svg
+  dice odds '2d6; 1d12' --view at-least --plot compare.svg
   dice odds -f attack.dice --set ac=10..20")]
     Odds(Odds),
     /// Report errors and warnings in .dice and Markdown files
@@ -178,11 +178,32 @@ pub enum TableFormat {
     Csv,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum View {
+    Exactly,
+    AtLeast,
+    AtMost,
+    Summary,
+}
+
+/// What to show of a distribution.
+#[derive(Args, Clone, Copy, Default)]
+pub struct Showing {
+    /// What a chart, a plot or a sweep's table shows of a number; CSV has only `summary`
+    #[arg(long)]
+    pub view: Option<View>,
+    /// Give every value its own row, however many there are
+    #[arg(long)]
+    pub all_rows: bool,
+}
+
 #[derive(Args)]
 pub struct Reporting {
     /// Draw the results
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub showing: Showing,
     /// How to print
     #[arg(long, default_value = "text")]
     pub format: TableFormat,
@@ -339,7 +360,6 @@ pub struct Merge {
     /// What `dice sim --shard … --format json` printed, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// How to print
-    #[arg(long, default_value = "text")]
-    pub format: TableFormat,
+    #[command(flatten)]
+    pub report: Reporting,
 }

@@ -18,7 +18,10 @@ pub fn run(args: &args::Merge, out: &mut Terminal) -> Result {
     }
     let shards = SweepShards::new(reports).map_err(|error| Failure::file(&args.files[0], error))?;
     let is_sweep = shards.swept().next().is_some();
-    let mut printer = Printer::new(args.format, shards.swept());
+    let mut printer = Printer::new(&args.report, shards.swept(), None)?;
+    if args.report.plot.is_some() {
+        out.outlive_reader();
+    }
 
     // Nothing is printed until every setting is known to be whole.
     let mut merged = Vec::new();

@@ -10,9 +10,8 @@ pub fn run(args: &args::Odds, out: &mut Terminal) -> Result {
     let sweep = sweep::from_assignments(&args.source.reading.set)?;
     let loaded = Loaded::new(&args.source)?;
     let failure = |error| loaded.failure(error);
-    let mut printer = Printer::new(args.report.format, sweep.names());
-    if let Some(path) = &args.report.plot {
-        printer.plot_to(path, args.source.file.as_deref())?;
+    let mut printer = Printer::new(&args.report, sweep.names(), args.source.file.as_deref())?;
+    if args.report.plot.is_some() {
         out.outlive_reader();
     }
     for (program, values) in sweep.programs(&loaded.program).map_err(failure)? {

@@ -31,10 +31,7 @@ pub fn run(args: &args::Sim, out: &mut Terminal) -> Result {
         output::refuse_to_overwrite(source_file, path)?;
         samples = Some(SampleFile::create(path, &loaded, &sweep, all_trials)?);
     }
-    let mut printer = Printer::new(args.report.format, sweep.names());
-    if let Some(path) = &args.report.plot {
-        printer.plot_to(path, source_file)?;
-    }
+    let mut printer = Printer::new(&args.report, sweep.names(), source_file)?;
     let has_files = args.samples.is_some() || args.report.plot.is_some();
     if has_files {
         out.outlive_reader();

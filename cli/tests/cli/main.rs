@@ -19,6 +19,7 @@ mod sim;
 #[cfg(unix)]
 mod status;
 mod translate;
+mod views;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};

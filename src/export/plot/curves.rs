@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use super::{Area, Drawn, LABEL_FONT, colour, frame};
 use crate::Summary;
 use crate::export::numbers::rounded;
-use crate::export::results::{split_tails, total_chance};
+use crate::export::rows::split_tails;
 
 pub(super) const HEIGHT: u32 = 400;
 pub(super) const MAX_CURVES: usize = 12;
@@ -150,11 +150,14 @@ pub(super) fn tick_label(y: f64, scale: Scale) -> String {
 pub(super) fn points(summary: &Summary) -> Vec<(f64, f64)> {
     let mut rows = summary.pmf();
     if rows.len() > MAX_POINTS_WITH_TAILS {
-        (_, rows, _) = split_tails(rows);
+        [_, rows, _] = split_tails(rows);
     }
     let points = rows.chunks(rows.len().div_ceil(MAX_POINTS).max(1)).map(|rows| {
         let (middle, _) = &rows[rows.len() / 2];
-        (middle.as_f64().unwrap_or_default(), total_chance(rows) / rows.len() as f64)
+        (
+            middle.as_f64().unwrap_or_default(),
+            rows.iter().map(|row| row.1).sum::<f64>() / rows.len() as f64,
+        )
     });
     points.collect()
 }

@@ -104,7 +104,8 @@ impl Plot {
             .map(|(name, value)| format!(", {}={value}", text::title(name)))
             .collect();
         self.method = if values.is_empty() { results.method() } else { results.method_in_sweep() };
-        self.capped = self.capped.saturating_add(results.capped());
+        self.capped =
+            self.capped.saturating_add(results.sampling.and_then(|one| one.capped).unwrap_or(0));
         self.capped_chance = self.capped_chance.max(results.shares.capped().unwrap_or(0.0));
         for (index, output) in results.outputs.iter().enumerate() {
             if output.summary.pmf().is_empty() {

@@ -1,0 +1,90 @@
+//! The rows of a table that some distributions of numbers share.
+//!
+//! Each value has a row of its own, unless there are more than 50. Then each tail becomes one row,
+//! and if the middle is still too long it is cut into ranges of a round width. `d100` has no tails,
+//! and its 100 values become 20 rows: `1 to 5`, `6 to 10` and so on.
+
+use crate::export::View;
+use crate::export::rows::{Key, Row, key, key_text, round_numbers, split_tails};
+
+pub(super) const MAX_ROWS: usize = 50;
+
+/// About how many ranges the middle is cut into, at most.
+const MAX_RANGES: Key = 30;
+
+/// The lowest and the highest value of each row, in ascending order.
+pub(super) struct MergedRows(Vec<(Key, Key)>);
+
+impl MergedRows {
+    pub fn new(pmfs: &[&[Row]], keeps_all: bool) -> Self {
+        let values = mixture(pmfs);
+        let each_alone = |values| <[_]>::chunks(values, 1).collect::<Vec<_>>();
+        let rows = if keeps_all || values.len() <= MAX_ROWS {
+            each_alone(&values)
+        } else {
+            let [low, middle, high] = split_tails(&values);
+            let middle = if middle.len() <= MAX_ROWS { each_alone(middle) } else { ranges(middle) };
+            [vec![low], middle, vec![high]].concat()
+        };
+        Self(rows.iter().filter_map(|row| Some((row.first()?.0, row.last()?.0))).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// In the views that add chances up, a range stands for one of its ends.
+    pub fn labels(&self, view: View) -> impl Iterator<Item = String> {
+        self.0.iter().map(move |&(first, last)| match view {
+            View::AtMost => key_text(last),
+            View::AtLeast => key_text(first),
+            View::Exactly | View::Summary if first == last => key_text(first),
+            View::Exactly | View::Summary => format!("{} to {}", key_text(first), key_text(last)),
+        })
+    }
+
+    /// What a view shows in each row. It is `None` where that cannot happen.
+    pub fn chances(&self, pmf: &[Row], view: View) -> Vec<Option<f64>> {
+        let sums = self.gather(pmf, pmf.iter().map(|row| row.1), view, |a, b| a + b);
+        sums.into_iter().map(|sum| sum.map(|sum| sum.min(1.0))).collect()
+    }
+
+    /// As [`MergedRows::chances`], for chances of any type: one for each value of `pmf`.
+    pub fn gather<T: Clone>(
+        &self,
+        pmf: &[Row],
+        chances: impl Iterator<Item = T>,
+        view: View,
+        add: impl Fn(&T, &T) -> T,
+    ) -> Vec<Option<T>> {
+        let add = |a: &Option<T>, b: &Option<T>| match (a, b) {
+            (Some(a), Some(b)) => Some(add(a, b)),
+            _ => a.clone().or_else(|| b.clone()),
+        };
+        let mut sums = vec![None; self.len()];
+        for ((value, _), chance) in pmf.iter().zip(chances) {
+            let row = self.0.partition_point(|&(_, last)| last < key(value));
+            sums[row] = add(&sums[row], &Some(chance));
+        }
+        view.accumulate(&mut sums, add);
+        sums
+    }
+}
+
+/// Every value that any of them has, with its mean chance.
+fn mixture(pmfs: &[&[Row]]) -> Vec<(Key, f64)> {
+    let rows = pmfs.iter().copied().flatten();
+    let mut all: Vec<_> =
+        rows.map(|(value, chance)| (key(value), chance / pmfs.len() as f64)).collect();
+    all.sort_by_key(|row| row.0);
+    let same_values = all.chunk_by(|a, b| a.0 == b.0);
+    same_values.map(|same| (same[0].0, same.iter().map(|row| row.1).sum())).collect()
+}
+
+fn ranges(values: &[(Key, f64)]) -> Vec<&[(Key, f64)]> {
+    let span = values[values.len() - 1].0 - values[0].0;
+    let width = round_numbers().find(|width| span / width < MAX_RANGES).unwrap_or(span);
+    // A range ends on a multiple of the width, as in a game's tables: 1 to 5, then 6 to 10.
+    let range_of = |row: &(Key, f64)| (row.0 - 1).div_euclid(width);
+    values.chunk_by(|a, b| range_of(a) == range_of(b)).collect()
+}

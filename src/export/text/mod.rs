@@ -1,0 +1,10 @@
+//! Results as text: a [`Chart`] for one setting, and a [`SweepTable`] for many.
+
+mod bars;
+mod chart;
+mod merged;
+mod sweep;
+mod table;
+
+pub use self::chart::Chart;
+pub use self::sweep::SweepTable;
