@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::args::{self, Reporting, Showing, TableFormat};
 use crate::failure::{Failure, Result};
+use crate::input;
 use crate::output::{self, OutputFile};
 use crate::terminal::Terminal;
 
@@ -53,7 +54,7 @@ impl Printer {
             TableFormat::Csv if view == Some(args::View::Summary) => Layout::Csv(Csv::summary()),
             TableFormat::Csv => Layout::Csv(Csv::new()),
         };
-        let plot = args.plot.as_ref().map(|path| PlotFile::create(path, &swept, source));
+        let plot = args.plot.as_ref().map(|path| PlotFile::create(path, args, &swept, source));
         Ok(Self { layout, plot: plot.transpose()? })
     }
 
@@ -97,12 +98,28 @@ impl Printer {
 }
 
 impl PlotFile {
-    fn create(path: &Path, swept: &[&str], source: Option<&Path>) -> Result<Self> {
+    fn create(
+        path: &Path,
+        args: &Reporting,
+        swept: &[&str],
+        source: Option<&Path>,
+    ) -> Result<Self> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
             return Err(Failure::Usage("--plot takes a file name that ends in .svg".into()));
         }
         output::refuse_to_overwrite(source, path)?;
-        let plot = Plot::new(swept);
+        let mut plot = Plot::new(swept);
+        if let Some(view) = args.showing.view {
+            plot = plot.view(view.into());
+        }
+        if let Some(title) = &args.title {
+            plot = plot.title(title);
+        }
+        if let Some(stem) =
+            source.filter(|path| !input::is_standard_stream(path)).and_then(Path::file_stem)
+        {
+            plot = plot.name(&stem.to_string_lossy());
+        }
         Ok(Self { plot, file: OutputFile::create(path)?, path: path.into() })
     }
 }

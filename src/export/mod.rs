@@ -38,7 +38,6 @@ mod rows;
 mod samples;
 mod statistics;
 mod text;
-mod texts;
 mod view;
 
 pub use self::csv::Csv;

@@ -50,6 +50,22 @@ fn without_trailing_zeros(value: f64, decimals: usize) -> String {
     }
 }
 
+/// As [`rounded`], with only two decimals unless the number is below 0.1.
+pub(super) fn short(value: f64) -> String {
+    if value.abs() < 0.1 { rounded(value) } else { without_trailing_zeros(value, 2) }
+}
+
+/// A chance to one decimal, which is never rounded to 0% or 100% unless it is so.
+pub(super) fn short_percent(chance: f64) -> String {
+    match chance * 100.0 {
+        0.0 => "0%".into(),
+        ..0.05 => "<0.1%".into(),
+        percent if percent > 100.0 - 1e-11 => "100%".into(),
+        99.95.. => ">99.9%".into(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
 /// Anything smaller is taken for 0 with a rounding error.
 fn is_tiny(value: f64) -> bool {
     (1e-12..1e-3).contains(&value.abs())

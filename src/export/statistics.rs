@@ -38,4 +38,10 @@ impl Statistics {
             extent: Extent::of(summary)?,
         })
     }
+
+    /// The value at one of [`PERCENTILES`], as a float.
+    pub fn percentile(&self, percent: u8) -> f64 {
+        let index = PERCENTILES.partition_point(|&own| own < percent);
+        self.percentiles[index].as_f64().unwrap_or_default()
+    }
 }

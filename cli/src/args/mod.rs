@@ -202,6 +202,9 @@ pub struct Reporting {
     /// Draw the results
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+    /// The title of the plot
+    #[arg(long, value_name = "TEXT", requires = "plot", value_parser = notation)]
+    pub title: Option<String>,
     #[command(flatten)]
     pub showing: Showing,
     /// How to print

@@ -65,7 +65,7 @@ pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(Dialect::all().map(Dialect::name)).try_map(|name| name.parse())
 }
 
-/// Takes off the space that `arrange` put before a leading minus.
+/// Takes off the space that `arrange` put before a leading minus, in notation or in what looks like it.
 pub fn notation(word: &str) -> Result<String, String> {
     Ok(if word.starts_with(" -") { &word[1..] } else { word }.into())
 }

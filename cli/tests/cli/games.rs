@@ -254,7 +254,7 @@ fn a_plot_names_each_text_in_source_order() {
             .ok();
         let svg = text_of(&folder, "a.svg");
         let places = ["miss", "crit", "hit"].map(|text| svg.find(&format!("{prefix}{text}\n")));
-        assert!(places[0].is_some() && places.is_sorted() && svg.contains(" capped\n"), "{svg}");
+        assert!(places[0].is_some() && places.is_sorted() && svg.contains(" capped"), "{svg}");
     }
 }
 

@@ -14,6 +14,7 @@ mod manual;
 mod npy;
 mod obsidian;
 mod odds;
+mod plots;
 mod roll;
 mod sim;
 #[cfg(unix)]

@@ -26,7 +26,9 @@ fn games_in_every_format() {
     insta::assert_snapshot!(calls.map(run).join("\n"));
 
     folder.run("odds -f a.dice --plot a.svg").ok();
-    assert!(String::from_utf8(folder.read("a.svg")).unwrap().contains("33.33% capped"));
+    assert!(
+        String::from_utf8(folder.read("a.svg")).unwrap().contains("33.33% of trials are capped")
+    );
     folder.run("odds -f a.dice --exact").fails(1, "can go on until its cap");
 }
 
@@ -36,28 +38,4 @@ fn refusals() {
     dice("odds 6/(1d4-1)").fails(1, "a chance of 0.25");
     dice("odds --exact d6!").fails(1, "endless tail");
     dice("odds d4294967295").fails(1, "dice sim");
-}
-
-#[test]
-fn plots_name_what_they_draw() {
-    let folder = Folder::new();
-    let plot = |args: &str| {
-        folder.write("a.dice", ATTACK).run(&format!("{args} --plot a.svg")).ok();
-        String::from_utf8(folder.read("a.svg")).unwrap()
-    };
-    let overlay = plot("odds 2d6;1d12[<script>&\u{1}]");
-    assert!(
-        overlay.contains("2d6 (mean 7)")
-            && overlay.contains("1d12[&lt;script&gt;&amp;␁] (mean 6.5)")
-    );
-    let sweep = plot("sim -n 100 -f a.dice --set ac=10..20");
-    assert!(
-        ["\ndamage\n", "\nhit\n", "\nac\n", "chance of true"]
-            .iter()
-            .all(|label| sweep.contains(label))
-    );
-    assert!(plot("odds 10^18").contains("<svg") && plot("sim -n 1 0").contains("<svg"));
-
-    folder.write("a.svg", "old").run("odds 1/(d2-1) --plot a.svg").fails(1, "can fail");
-    assert_eq!((folder.read("a.svg"), folder.names().len()), (b"old".into(), 2));
 }

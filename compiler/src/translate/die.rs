@@ -51,14 +51,9 @@ pub(super) fn rerolled(faces: &Faces, bands: &[Band], cap: u32, max_sides: u32) 
         (face, copies * if is_rejected(face) { stays } else { is_accepted })
     };
     let mut faces: Faces = faces.iter().map(ways).filter(|&(_, copies)| copies > 0).collect();
-    let common =
-        faces.iter().fold(0, |common, &(_, copies)| greatest_common_divisor(common, copies));
+    let common = faces.iter().fold(0, |common, &(_, copies)| num_integer::gcd(common, copies));
     faces.iter_mut().for_each(|(_, copies)| *copies /= common);
     (faces.iter().map(|&(_, copies)| copies).sum::<u64>() <= max_sides.into()).then_some(faces)
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 /// Such as `{1, 2..4:5}`.

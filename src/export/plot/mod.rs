@@ -1,233 +1,245 @@
-//! SVG plots: distributions laid over each other, or a sweep as curves of the mean.
+//! SVG plots.
+//!
+//! A plot is a page of *panels*, and a panel is plain data: two axes, some marks and a legend. Each
+//! kind of panel has a file that makes it, and only [`draw`] knows how anything is drawn.
+//!
+//! | Results | A number | A boolean or a text |
+//! |---|---|---|
+//! | one setting | [`distribution`], or for a summary [`boxes`] | [`shares`] |
+//! | one swept input | [`trend`], or a [`distribution`] for each setting | [`trend`] |
+//! | more | [`heat_map`], or a [`distribution`] for each setting | [`heat_map`] |
 
-mod bars;
-mod curves;
+mod axis;
+mod boxes;
+mod distribution;
+mod draw;
+mod heat_map;
+mod page;
+mod palette;
+mod panel;
+mod shares;
+mod trend;
 
-use std::error::Error;
 use std::io::{self, Write};
 
-use dicevm_compiler::text;
-use plotters::coord::Shift;
-use plotters::prelude::*;
+use dicevm_compiler::text::{listed, one_line, percent, shortened, title};
 
-use self::bars::Bars;
-use self::curves::{Curve, Curves, MAX_CURVES, Scale};
-use super::numbers::{grouped, rounded};
-use super::results::{Output, Results, input_names};
-use super::texts::{self, TextChances};
+use self::distribution::Series;
+use self::page::Page;
+use self::palette::{MAX_PENS, Pen};
+use self::panel::Panel;
+use super::View;
+use super::collected::{Collected, Figures, SweptOutput};
+use super::comparable::{even_chunks, groups};
+use super::numbers::short;
+use super::results::{Output, Results};
+use super::rows::Row;
 
-const WIDTH: u32 = 760;
-const MAX_PANELS_OF_BARS: usize = 12;
-const LABEL_FONT: (&str, u32) = ("sans-serif", 15);
+const MAX_PANELS: usize = 24;
+const MAX_TITLE_CHARS: usize = 200;
 
-/// In the name of a curve, a longer text is cut short.
-const MAX_TEXT_CHARS: usize = 32;
-
-/// The Okabe-Ito colours, which people with any colour vision can tell apart.
-const COLOURS: [RGBColor; 6] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-];
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), Box<dyn Error>>;
+/// A title names this many outputs, and counts the others.
+const MAX_OUTPUTS_IN_TITLE: usize = 4;
 
 /// Collects results, and draws them as one picture.
 ///
-/// With no swept inputs, each output is a curve of its chances, and a text is a bar chart. In a
-/// [sweep](crate::Sweep), each is a curve of its mean, and a text has a curve for the chance of each
-/// of its values. The first swept input runs along the axis, and the others make more curves.
+/// With no swept inputs, an output is a bar chart, and comparable numbers are laid over each other.
+/// A [sweep](crate::Sweep) of one input draws curves along it, and one of more inputs draws heat maps.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Plot {
-    swept: Vec<String>,
-    method: String,
-    /// How many trials were capped, in all the results.
-    capped: u64,
-    /// For exact odds, the highest chance of that.
-    capped_chance: f64,
-    // Numbers, booleans and texts share no scale, so each have panels of their own.
-    numbers: Curves,
-    booleans: Curves,
-    /// Only without a sweep.
-    bars: Vec<Bars>,
-    /// Whether some outputs were left out, since they came after the first [`MAX_PANELS_OF_BARS`].
-    are_bars_cut: bool,
-    /// Only in a sweep. They become curves once it is known which texts any setting gives.
-    swept_texts: Vec<SweptText>,
-}
-
-/// One output that is a text, with one setting of the inputs that are not on the axis.
-#[derive(Debug, Clone)]
-struct SweptText {
-    output: usize,
-    title: String,
-    other_inputs: String,
-    /// By the place on the axis.
-    chances: TextChances<f64>,
+    title: Option<String>,
+    name: Option<String>,
+    view: Option<View>,
+    /// It stays empty if no input is swept.
+    sweep: Collected,
+    /// The results that have been added, if no input is swept.
+    unswept: Vec<Results>,
 }
 
 impl Plot {
     /// An empty plot, for results in which these inputs are swept. There may be none.
     pub fn new(swept: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let swept = input_names(swept);
-        let (numbers, booleans) = match swept.first() {
-            Some(input) => (
-                Curves::new(&text::title(input), "mean", Scale::Number),
-                Curves::new(&text::title(input), "chance of true", Scale::Percent),
-            ),
-            None => (
-                Curves::new("value", "chance", Scale::Percent),
-                Curves::new("0 is false, 1 is true", "chance", Scale::Percent),
-            ),
-        };
         Self {
-            swept,
-            method: String::new(),
-            capped: 0,
-            capped_chance: 0.0,
-            numbers,
-            booleans,
-            bars: Vec::new(),
-            are_bars_cut: false,
-            swept_texts: Vec::new(),
+            title: None,
+            name: None,
+            view: None,
+            sweep: Collected::new(swept),
+            unswept: Vec::new(),
         }
     }
 
-    /// Adds the results of one setting. It is an error if they lack one of the swept inputs.
+    /// Replaces the usual title, which names the outputs and the swept inputs.
+    pub fn title(self, title: &str) -> Self {
+        Self { title: Some(title.into()), ..self }
+    }
+
+    /// Starts the usual title with a name for the program, such as that of its file.
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// What to show of each number. Choose it before adding results. The default is
+    /// [`View::Exactly`], and in a sweep [`View::Summary`].
+    pub fn view(self, view: View) -> Self {
+        Self { view: Some(view), ..self }
+    }
+
+    /// Adds the results of one setting. The errors are those of
+    /// [`SweepTable::add`](super::SweepTable::add).
     pub fn add(&mut self, results: &Results) -> io::Result<()> {
-        let values = results.values_of(&self.swept)?;
-        let other_inputs: String = (self.swept.iter().zip(&values).skip(1))
-            .map(|(name, value)| format!(", {}={value}", text::title(name)))
-            .collect();
-        self.method = if values.is_empty() { results.method() } else { results.method_in_sweep() };
-        self.capped =
-            self.capped.saturating_add(results.sampling.and_then(|one| one.capped).unwrap_or(0));
-        self.capped_chance = self.capped_chance.max(results.shares.capped().unwrap_or(0.0));
-        for (index, output) in results.outputs.iter().enumerate() {
-            if output.summary.pmf().is_empty() {
-                continue;
-            }
-            match values.first() {
-                Some(&x) => self.add_to_sweep(index, output, x as f64, &other_inputs),
-                None => self.add_distribution(index, output),
-            }
+        if self.sweep.swept.is_empty() {
+            self.unswept.push(results.clone());
+            return Ok(());
         }
-        Ok(())
+        self.sweep.add(results, self.view.unwrap_or(View::Summary))
     }
 
     /// Writes the picture as an SVG document.
     pub fn write_svg(self, mut out: impl Write) -> io::Result<()> {
-        let mut svg = String::new();
-        self.draw(&mut svg).map_err(|error| io::Error::other(error.to_string()))?;
-        // XML does not allow these two characters, even escaped.
-        out.write_all(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}").as_bytes())
-    }
-
-    fn add_distribution(&mut self, index: usize, output: &Output) {
-        let summary = &output.summary;
-        if !summary.is_text() {
-            let name = format!("{} (mean {})", text::title(&output.title), rounded(summary.mean()));
-            self.curves_for(output).push(Curve {
-                name,
-                output: index,
-                points: curves::points(summary),
-            });
-        } else if self.bars.len() < MAX_PANELS_OF_BARS {
-            self.bars.push(Bars::new(output));
+        let (mut notes, mut panels) = if self.sweep.swept.is_empty() {
+            (self.notes_of_one_setting(), self.panels_of_one_setting())
         } else {
-            self.are_bars_cut = true;
+            (self.notes_of_sweep(), self.panels_of_sweep())
+        };
+        if panels.len() > MAX_PANELS {
+            panels.truncate(MAX_PANELS);
+            notes.push(format!("only the first {MAX_PANELS} panels are drawn"));
         }
+        let title = self.title.clone().unwrap_or_else(|| self.usual_title());
+        let title = one_line(&shortened(&title, MAX_TITLE_CHARS));
+        let svg = Page { title, notes, panels }
+            .into_svg()
+            .map_err(|error| io::Error::other(error.to_string()))?;
+        out.write_all(svg.as_bytes())
     }
 
-    fn add_to_sweep(&mut self, index: usize, output: &Output, x: f64, other_inputs: &str) {
-        let title = text::title(&output.title);
-        if !output.summary.is_text() {
-            let point = (x, output.summary.mean());
-            return self.curves_for(output).extend(index, title + other_inputs, point);
+    /// Such as `attack: hit and damage by ac`.
+    fn usual_title(&self) -> String {
+        let unswept =
+            self.unswept.iter().flat_map(|results| &results.outputs).map(Output::short_title);
+        let swept = self.sweep.outputs.iter().map(|output| output.title.clone());
+        let mut text = names(unswept.chain(swept).collect());
+        if !self.sweep.swept.is_empty() {
+            text += &format!(
+                " by {}",
+                names(self.sweep.swept.iter().map(|name| title(name)).collect())
+            );
         }
-        let is_same = |text: &SweptText| text.output == index && text.other_inputs == other_inputs;
-        if let Some(text) = self.swept_texts.iter_mut().find(|text| is_same(text)) {
-            text.chances.add(x, output);
-        } else if self.swept_texts.len() <= MAX_CURVES {
-            // Each has a curve at least, so one more than fits is enough to show that some are cut.
-            let (other_inputs, mut chances) = (other_inputs.into(), TextChances::new());
-            chances.add(x, output);
-            self.swept_texts.push(SweptText { output: index, title, other_inputs, chances });
-        }
+        self.name.as_ref().map_or_else(|| text.clone(), |name| format!("{}: {text}", title(name)))
     }
 
-    fn curves_for(&mut self, output: &Output) -> &mut Curves {
-        if output.summary.is_boolean() { &mut self.booleans } else { &mut self.numbers }
+    fn notes_of_one_setting(&self) -> Vec<String> {
+        let notes = self.unswept.iter().flat_map(|results| {
+            [Some(results.method() + &results.fixed_inputs(&[])), results.warning()]
+        });
+        let mut notes: Vec<_> = notes.flatten().collect();
+        notes.dedup();
+        notes
     }
 
-    fn curves_of_texts(&self) -> Curves {
-        let input = self.swept.first().map(|input| text::title(input)).unwrap_or_default();
-        let mut curves = Curves::new(&input, "chance", Scale::Percent);
-        for SweptText { output, title, other_inputs, chances } in &self.swept_texts {
-            for (text, chances) in chances.by_text().take(MAX_CURVES + 1) {
-                curves.push(Curve {
-                    name: format!("{title}: {}{other_inputs}", texts::label(text, MAX_TEXT_CHARS)),
-                    output: *output,
-                    points: chances.map(|(&x, chance)| (x, chance)).collect(),
-                });
+    fn notes_of_sweep(&self) -> Vec<String> {
+        let mut notes = vec![self.sweep.caption.clone()];
+        notes.extend(self.sweep.partial.clone());
+        for measure in self.sweep.measures_of_trials() {
+            let (least, most) = axis::extremes(measure.values());
+            notes.push(format!(
+                "{} to {} of trials are {}",
+                percent(least),
+                percent(most),
+                measure.heading()
+            ));
+        }
+        notes
+    }
+
+    /// It gives one more than [`MAX_PANELS`] if there are too many.
+    fn panels_of_one_setting(&self) -> Vec<Panel> {
+        let outputs = self.unswept.iter().flat_map(Results::counted_outputs);
+        // Each text has its own bars, whatever other outputs have the same texts.
+        let groups = groups(outputs, |a, b| !a.summary.is_text() && a.is_comparable(b));
+        let panels = groups.iter().flat_map(|group| even_chunks(group, MAX_PENS)).map(|outputs| {
+            match (&outputs[0].summary, self.view.unwrap_or(View::Exactly)) {
+                (first, _) if first.is_text() => shares::of_text(outputs[0]),
+                (first, _) if first.is_boolean() => shares::of_booleans(outputs),
+                (_, View::Summary) => boxes::panel(outputs),
+                (_, view) => overlay_of_outputs(outputs, view),
+            }
+        });
+        panels.take(MAX_PANELS + 1).collect()
+    }
+
+    /// As [`Plot::panels_of_one_setting`].
+    fn panels_of_sweep(&self) -> Vec<Panel> {
+        let (sweep, view) = (&self.sweep, self.view.unwrap_or(View::Summary));
+        let mut by_value = Vec::new();
+        let mut measured: Vec<&SweptOutput> = Vec::new();
+        for output in &sweep.outputs {
+            match &output.figures {
+                Figures::Number { pmfs, .. } if view != View::Summary => {
+                    by_value.push((output, pmfs))
+                }
+                Figures::Number { .. } | Figures::Boolean(_) | Figures::Text(_) => {
+                    measured.push(output)
+                }
             }
         }
-        curves
-    }
-
-    fn draw(self, svg: &mut String) -> Drawn {
-        let caption = match self.capped {
-            0 if self.capped_chance > 0.0 => {
-                let at_most = if self.swept.is_empty() { "" } else { "up to " };
-                format!("{}; {at_most}{} capped", self.method, text::percent(self.capped_chance))
-            }
-            0 => self.method.clone(),
-            capped => format!("{}; {} capped", self.method, grouped(capped)),
-        };
-        let mut panels = vec![self.curves_of_texts(), self.numbers, self.booleans];
-        panels.retain(|panel| !panel.is_empty());
-        let height =
-            self.bars.iter().map(Bars::height).sum::<u32>() + curves::HEIGHT * panels.len() as u32;
-        let size = (WIDTH, if height == 0 { curves::HEIGHT } else { height });
-        let page = SVGBackend::with_string(svg, size).into_drawing_area();
-        page.fill(&WHITE)?;
-        if height == 0 {
-            // With no trials to draw, the caption still says why.
-            frame(&page, &caption).build_cartesian_2d(0.0..1.0, 0.0..1.0)?;
+        let overlays = by_value
+            .into_iter()
+            .filter_map(|(output, pmfs)| overlay_of_settings(sweep, output, pmfs, view));
+        if sweep.swept.len() == 1 {
+            overlays.chain(trend::panels(sweep, &measured)).take(MAX_PANELS + 1).collect()
+        } else {
+            overlays.chain(heat_map::panels(sweep, &measured)).take(MAX_PANELS + 1).collect()
         }
-        let mut rest = page.clone();
-        let mut next_area = |height: u32| {
-            let area;
-            (area, rest) = rest.split_vertically(height);
-            area
-        };
-        let cut = format!("; the first {MAX_PANELS_OF_BARS} outputs");
-        for bars in &self.bars {
-            let caption = caption.clone() + if self.are_bars_cut { &cut } else { "" };
-            bars.draw(&next_area(bars.height()), &caption)?;
-        }
-        for panel in panels {
-            panel.draw(&next_area(curves::HEIGHT), &caption)?;
-        }
-        Ok(page.present()?)
     }
 }
 
-/// What every panel has around its data.
-fn frame<'a, 'b>(area: &'a Area<'b>, caption: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
-    // A long caption is set smaller, to fit. A character is about half as wide as its size.
-    let size = (2 * WIDTH / (caption.len() as u32 + 1)).min(18);
-    let mut frame = ChartBuilder::on(area);
-    frame.caption(caption, ("sans-serif", size)).margin(16).x_label_area_size(44);
-    frame
+/// Such as `a, b and c`, or `a, b, c and 9 more`.
+fn names(mut all: Vec<String>) -> String {
+    if all.len() > MAX_OUTPUTS_IN_TITLE {
+        let others = all.split_off(MAX_OUTPUTS_IN_TITLE - 1).len();
+        all.push(format!("{others} more"));
+    }
+    listed(&all, "and")
 }
 
-/// Once every colour has been used, they come again, paler.
-fn colour(index: usize) -> RGBAColor {
-    let opacity = if index < COLOURS.len() { 1.0 } else { 0.45 };
-    COLOURS[index % COLOURS.len()].mix(opacity)
+fn overlay_of_outputs(outputs: &[&Output], view: View) -> Panel {
+    let series = outputs.iter().zip(Pen::distinct(outputs.len())).map(|(output, pen)| Series {
+        label: format!("{} (mean {})", output.short_title(), short(output.summary.mean())),
+        pmf: output.summary.pmf(),
+        pen,
+    });
+    let heading = names(outputs.iter().map(|output| output.short_title()).collect());
+    let mut panel = distribution::panel(heading, &series.collect::<Vec<_>>(), view);
+    if let [Output { summary, .. }] = outputs {
+        let (mean, deviation) = (short(summary.mean()), short(summary.standard_deviation()));
+        panel.notes.insert(0, format!("mean {mean}, standard deviation {deviation}"));
+        panel.legend = panel::Legend::None;
+    }
+    panel
+}
+
+/// The distributions of one output in some settings, which are evenly spaced if there are too many.
+/// `None` if no setting kept a trial.
+fn overlay_of_settings(
+    sweep: &Collected,
+    output: &SweptOutput,
+    pmfs: &[Vec<Row>],
+    view: View,
+) -> Option<Panel> {
+    let all: Vec<_> = sweep.settings.iter().zip(pmfs).filter(|(_, pmf)| !pmf.is_empty()).collect();
+    let shown: Vec<_> = all.iter().step_by(all.len().div_ceil(MAX_PENS).max(1)).collect();
+    let series = shown.iter().zip(Pen::ordered(shown.len())).map(|((setting, pmf), pen)| Series {
+        label: sweep.describe(0, &setting.values),
+        pmf,
+        pen,
+    });
+    let series: Vec<_> = series.collect();
+    let mut panel =
+        (!series.is_empty()).then(|| distribution::panel(output.title.clone(), &series, view))?;
+    if shown.len() < all.len() {
+        panel.notes.push(format!("{} of the {} settings are drawn", shown.len(), all.len()));
+    }
+    Some(panel)
 }
