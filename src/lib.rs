@@ -132,6 +132,7 @@ mod roll;
 mod roller;
 mod sampler;
 mod simulate;
+mod sitting;
 mod source_text;
 mod summary;
 mod sweep;
@@ -155,11 +156,13 @@ pub use source_text::SourceText;
 pub use summary::Summary;
 pub use sweep::Sweep;
 
-/// For this project's tests and benchmarks. None of this is promised to stay.
+/// For this project's command, tests and benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
     pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
+
+    pub use crate::sitting::{Entered, Sitting};
 }
 
 /// The most trials in one simulation: 2^53.

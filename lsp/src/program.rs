@@ -77,11 +77,6 @@ impl Program {
         })
     }
 
-    /// Whether a symbol lasts to the end of the program.
-    pub fn is_top_level(&self, symbol: &Symbol) -> bool {
-        symbol.scope.end == u32::MAX
-    }
-
     /// The smallest statement that holds an offset, at any depth.
     pub fn innermost_statement_at(&self, offset: usize) -> Option<&Statement> {
         let around = self.analysis.tree.all_statements().filter(|one| one.span.contains(offset));
@@ -102,7 +97,7 @@ impl Program {
         let keyword =
             self.tokens_before(name.range().start).last().map_or(name, |token| token.span);
         match symbol.kind {
-            SymbolKind::Let { value } | SymbolKind::Var { value } if !self.is_top_level(symbol) => {
+            SymbolKind::Let { value } | SymbolKind::Var { value } if !symbol.is_top_level() => {
                 self.title(keyword.to(self.analysis.tree[value].span))
             }
             SymbolKind::Counter => self.title(keyword.to(symbol.scope.before())),

@@ -55,6 +55,11 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    /// Whether it lasts to the end of the program.
+    pub fn is_top_level(&self) -> bool {
+        self.scope.end == u32::MAX
+    }
+
     fn is_read(&self) -> bool {
         self.uses.len() > self.assignments.len()
     }

@@ -169,7 +169,7 @@ impl<'a> Needs<'a> {
             for id in self.names_in(span).filter(|&id| seen.insert(id)) {
                 let symbol = &program.analysis.names[id];
                 // Any other name belongs to the statement that has it.
-                if !program.is_top_level(symbol) {
+                if !symbol.is_top_level() {
                     continue;
                 }
                 self.has_rolled_name |=

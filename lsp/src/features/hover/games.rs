@@ -79,7 +79,7 @@ impl Cursor<'_> {
             self.enclosing().next().filter(|(_, expr)| matches!(expr.kind, ExprKind::Name { .. }));
         let (odds, when) = match (read.map(|(id, _)| self.odds_of(id)), symbol.definition) {
             (Some(odds @ Odds::Known(_)), _) => (odds, "Here"),
-            (_, Some(definition)) if self.program.is_top_level(symbol) => {
+            (_, Some(definition)) if symbol.is_top_level() => {
                 (self.odds_at_end(definition), "At the end of the program")
             }
             _ => (self.odds_of(first_value), "At first"),
@@ -93,8 +93,7 @@ impl Cursor<'_> {
     }
 
     pub(super) fn is_under_given(&self, symbol: &Symbol) -> bool {
-        self.program.is_top_level(symbol)
-            && self.program.analysis.tree.statements.iter().any(is_given)
+        symbol.is_top_level() && self.program.analysis.tree.statements.iter().any(is_given)
     }
 
     /// Whether the program has a `given`, and the cursor is not in one.
@@ -109,8 +108,7 @@ impl Cursor<'_> {
             .definition
             .and_then(|name| self.program.innermost_statement_at(name.range().start));
         let name = statement.and_then(Statement::defined_name);
-        !self.program.is_top_level(symbol)
-            && name.is_some_and(|name| Some(name.span) == symbol.definition)
+        !symbol.is_top_level() && name.is_some_and(|name| Some(name.span) == symbol.definition)
     }
 
     /// A `let` in the trials that `given` keeps, which are not all those of its value.
