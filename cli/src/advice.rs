@@ -4,6 +4,15 @@ use dicevm::Diagnostic;
 
 /// Rewords each hint that a flag or a command would help to follow.
 pub fn add(diagnostics: &mut [Diagnostic]) {
+    reword_all(diagnostics, for_command);
+}
+
+/// As [`add`], with only what a line of the prompt can do.
+pub fn add_at_prompt(diagnostics: &mut [Diagnostic]) {
+    reword_all(diagnostics, for_prompt);
+}
+
+fn reword_all(diagnostics: &mut [Diagnostic], reword: fn(&str, &str) -> Option<String>) {
     for diagnostic in diagnostics {
         if let (Some(remedy), Some(hint)) = (diagnostic.remedy(), diagnostic.hint())
             && let Some(reworded) = reword(remedy, hint)
@@ -13,7 +22,19 @@ pub fn add(diagnostics: &mut [Diagnostic]) {
     }
 }
 
-fn reword(remedy: &str, hint: &str) -> Option<String> {
+fn for_prompt(remedy: &str, hint: &str) -> Option<String> {
+    Some(match remedy {
+        "set-input" => format!("{hint}; `input @NAME = 3` lasts for the lines to come"),
+        "simulate" => "`sim` in place of `odds` estimates the odds of any roll".into(),
+        "calculate-odds" => {
+            "a roll gives one result; `odds 2d6` gives its mean and every chance".into()
+        }
+        "use-floats" => return for_command(remedy, hint),
+        _ => return None,
+    })
+}
+
+fn for_command(remedy: &str, hint: &str) -> Option<String> {
     Some(match remedy {
         "set-input" => format!("{hint}, or give it with `--set NAME=VALUE`"),
         "select-outputs" => format!("{hint} with `--only`"),

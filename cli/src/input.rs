@@ -23,9 +23,7 @@ pub struct Loaded {
 impl Loaded {
     /// Compiles or loads the source, and prints its warnings.
     pub fn new(source: &Source) -> Result<Self> {
-        let mut limits = Limits::default();
-        limits.steps = source.max_steps.unwrap_or(limits.steps);
-        let mut options = options(&source.reading)?.limits(limits);
+        let mut options = options(&source.reading)?.limits(source.work.limits());
         for label in &source.only {
             options = options.only(label);
         }
@@ -39,10 +37,7 @@ impl Loaded {
     }
 
     fn from_file(path: &Path, options: &Options) -> Result<Self> {
-        if document_kind(path) == DocumentKind::Markdown {
-            let problem = "a Markdown file holds many rolls; `dice check` reads it, and `-f` takes a .dice file";
-            return Err(Failure::file(path, problem));
-        }
+        refuse_markdown(path)?;
         let name = display_name(path);
         let program = load(path, options).map_err(|error| Failure::from_dice(error, &name))?;
         Ok(Self { program, name })
@@ -74,9 +69,34 @@ fn load(path: &Path, options: &Options) -> Result<Program, Error> {
     if is_compiled(path, &bytes) {
         return options.load(&bytes);
     }
-    let (text, _) = decode(path, &bytes)?;
+    options.compile(&source_in(path, &bytes)?)
+}
+
+/// The text of a `.dice` file.
+pub fn read_source(path: &Path) -> Result<String> {
+    refuse_markdown(path)?;
+    let source = read(path, Limits::default().file_bytes).and_then(|bytes| {
+        if is_compiled(path, &bytes) {
+            return Err(bad_file(path, "this is bytecode, and its .dice file is needed here"));
+        }
+        source_in(path, &bytes)
+    });
+    source.map_err(|error| Failure::in_file(error, path))
+}
+
+fn source_in(path: &Path, bytes: &[u8]) -> Result<String, Error> {
+    let (text, _) = decode(path, bytes)?;
     // All line ends become one kind, so that a roll's text does not depend on the editor.
-    options.compile(&text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn refuse_markdown(path: &Path) -> Result {
+    if document_kind(path) == DocumentKind::Markdown {
+        let problem =
+            "a Markdown file holds many rolls; `dice check` reads it, and `-f` takes a .dice file";
+        return Err(Failure::file(path, problem));
+    }
+    Ok(())
 }
 
 fn starts_in_first_word(error: &Error, words: &[String]) -> bool {

@@ -10,6 +10,7 @@ mod interrupt;
 mod messages;
 mod output;
 mod printer;
+mod prompt;
 mod samples;
 mod sheet;
 mod sweep;
@@ -33,6 +34,7 @@ fn run(command: Option<Command>) -> Result {
         Command::Roll(args) => commands::roll::run(&args, out),
         Command::Sim(args) => commands::sim::run(&args, out),
         Command::Odds(args) => commands::odds::run(&args, out),
+        Command::Repl(args) => commands::repl::run(&args, out),
         Command::Check(args) => commands::check::run(&args, out),
         Command::Fmt(args) => commands::fmt::run(&args, out),
         // The server writes for itself, and may leave standard output blocked.

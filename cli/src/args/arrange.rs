@@ -5,6 +5,7 @@
 //! mistyped flag, and every flag after the notation, as more notation.
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 
 use clap::{CommandFactory, Parser};
 
@@ -15,6 +16,9 @@ use crate::messages;
 /// `None` if all that was asked for is the help or the version, which has been printed.
 pub fn parse() -> Result<Option<Command>> {
     let mut args: Vec<OsString> = std::env::args_os().collect();
+    if args.len() == 1 && io::stdin().is_terminal() && io::stdout().is_terminal() {
+        args.push("repl".into());
+    }
     if asks_for_json(&args) {
         messages::use_json();
     }

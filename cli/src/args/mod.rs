@@ -7,10 +7,10 @@ mod wildcards;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use dicevm::{Dialect, Order};
+use dicevm::{Dialect, Limits, Order};
 
-pub use self::values::{Assignment, input_value};
-use self::values::{assignment, count, dialect, faces, notation, shard};
+pub use self::values::{Assignment, count, input_value};
+use self::values::{assignment, dialect, faces, notation, shard};
 
 /// Rolls, simulates and checks dice notation.
 #[derive(Parser)]
@@ -20,6 +20,7 @@ use self::values::{assignment, count, dialect, faces, notation, shard};
     arg_required_else_help = true,
     after_help = "\
 Examples:
+  dice                           a prompt
   dice 4d6kh3+2                  with no command, it rolls
   dice sim -n 1e9 4d6kh3
   dice odds '2d20kh1+7 >= 15'
@@ -59,6 +60,13 @@ Examples:
   dice odds '2d6; 1d12' --view at-least --plot compare.svg
   dice odds -f attack.dice --set ac=10..20")]
     Odds(Odds),
+    /// Roll line after line at a prompt, or serve a bot; `dice` alone starts it too
+    #[command(after_help = "\
+Examples:
+  dice repl
+  dice repl -f macros.dice --inputs mira.json
+  dice repl --format json        one line of JSON for each line that is read")]
+    Repl(Repl),
     /// Report errors and warnings in .dice and Markdown files
     #[command(after_help = "\
 Examples:
@@ -138,6 +146,21 @@ pub struct Reading {
 }
 
 #[derive(Args)]
+pub struct Work {
+    /// The most work in one trial: draws, loop turns and dice visited [default: 1e7]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub max_steps: Option<u64>,
+}
+
+impl Work {
+    pub fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.steps = self.max_steps.unwrap_or(limits.steps);
+        limits
+    }
+}
+
+#[derive(Args)]
 pub struct Source {
     /// Notation; several words are joined by spaces
     #[arg(value_name = "SOURCE", required_unless_present = "file", value_parser = notation)]
@@ -147,9 +170,8 @@ pub struct Source {
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
-    /// The most work in one trial: draws, loop turns and dice visited [default: 1e7]
-    #[arg(long, value_name = "N", value_parser = count)]
-    pub max_steps: Option<u64>,
+    #[command(flatten)]
+    pub work: Work,
     /// Report only the output with this label; may be repeated
     #[arg(long, value_name = "LABEL")]
     pub only: Vec<String>,
@@ -269,6 +291,23 @@ pub struct Odds {
     pub report: Reporting,
     #[command(flatten)]
     pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Repl {
+    /// Start with the definitions and the settings of a .dice file
+    #[arg(short, long)]
+    pub file: Option<PathBuf>,
+    /// The seed of the first roll or simulation; each later one adds 1
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How to print
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub work: Work,
 }
 
 #[derive(Args)]

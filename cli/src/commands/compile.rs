@@ -34,7 +34,7 @@ pub fn run(args: &args::Compile, out: &mut Terminal) -> Result {
     } else {
         OutputFile::create(&args.output)?.save(&bytes)?;
     }
-    if args.source.max_steps.is_some() {
+    if args.source.work.max_steps.is_some() {
         messages::note(
             "note: a file cannot set its own limits, so give --max-steps again when you run it",
         );

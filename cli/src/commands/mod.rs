@@ -8,6 +8,7 @@ pub mod fmt;
 pub mod lsp;
 pub mod merge;
 pub mod odds;
+pub mod repl;
 pub mod roll;
 pub mod sim;
 pub mod translate;

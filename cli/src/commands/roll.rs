@@ -110,7 +110,7 @@ fn print_totals<'a>(
 }
 
 /// A blank line parts rolls that take more than one line each.
-fn print_text(roll: &Roll, is_last: bool, out: &mut Terminal) -> Result {
+pub fn print_text(roll: &Roll, is_last: bool, out: &mut Terminal) -> Result {
     let lines = roll.lines();
     for line in &lines {
         writeln!(out, "{}", if out.has_colour() { painted(line) } else { inert(line.text()) })?;

@@ -1,5 +1,6 @@
 //! Ctrl-C, and the other signals that ask a program to end. A simulation gets the first one and
-//! winds down; any other ends the program at once, after removing half-written files.
+//! winds down; any other ends the program at once, after removing half-written files. At the prompt,
+//! Ctrl-C stops only the line that is running.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "windows.rs")]
@@ -9,6 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
+const SIGINT: u8 = 2;
+
+static AT_PROMPT: AtomicBool = AtomicBool::new(false);
 static WINDS_DOWN: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static STATUS: OnceLock<u8> = OnceLock::new();
@@ -35,6 +39,13 @@ impl Drop for WindDown {
     }
 }
 
+/// From now on, Ctrl-C only sets this flag. The prompt clears it before each line.
+pub fn stop_only_lines() -> &'static AtomicBool {
+    AT_PROMPT.store(true, SeqCst);
+    listen();
+    &INTERRUPTED
+}
+
 /// The exit status that the first signal calls for, if one has come.
 pub fn status() -> Option<u8> {
     STATUS.get().copied()
@@ -59,6 +70,9 @@ fn listen() {
 }
 
 fn on_signal(number: u8) {
+    if number == SIGINT && AT_PROMPT.load(SeqCst) {
+        return INTERRUPTED.store(true, SeqCst);
+    }
     // As a shell reports a program that the signal has killed.
     let status = 128 + number;
     let is_first = STATUS.set(status).is_ok();

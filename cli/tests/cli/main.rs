@@ -15,10 +15,13 @@ mod npy;
 mod obsidian;
 mod odds;
 mod plots;
+mod repl;
 mod roll;
 mod sim;
 #[cfg(unix)]
 mod status;
+#[cfg(unix)]
+mod terminal;
 mod translate;
 mod views;
 

@@ -1,0 +1,123 @@
+//! The prompt at a terminal.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::process::Child;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use nix::pty::{Winsize, openpty};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use crate::*;
+
+/// Only a test that has failed waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The editor turns bracketed paste on when it is ready for a line.
+const READY: &str = "\x1b[?2004h";
+
+struct Player {
+    child: Child,
+    keyboard: File,
+    screen: Receiver<Vec<u8>>,
+    unread: Vec<u8>,
+}
+
+impl Player {
+    /// Runs `dice` with no arguments.
+    fn start(folder: &Folder) -> Self {
+        let size = Winsize { ws_row: 40, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
+        let terminal = openpty(&size, None).unwrap();
+        let end = || terminal.slave.try_clone().unwrap();
+        let mut command = folder.start(env!("CARGO_BIN_EXE_dice"));
+        command
+            .env("TERM", "xterm")
+            .env("XDG_STATE_HOME", folder.path("state"))
+            .env_remove("CLICOLOR");
+        let child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+
+        let keyboard = File::from(terminal.master);
+        let (mut output, (sender, screen)) = (keyboard.try_clone().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(len @ 1..) = output.read(&mut buffer) {
+                _ = sender.send(buffer[..len].to_vec());
+            }
+        });
+        Self { child, keyboard, screen, unread: Vec::new() }
+    }
+
+    #[track_caller]
+    fn sees(&mut self, text: &str) -> &mut Self {
+        loop {
+            if let Some(at) =
+                self.unread.windows(text.len()).position(|part| part == text.as_bytes())
+            {
+                self.unread.drain(..at + text.len());
+                return self;
+            }
+            let Ok(more) = self.screen.recv_timeout(PATIENCE) else {
+                panic!("no {text:?} in {:?}", String::from_utf8_lossy(&self.unread));
+            };
+            self.unread.extend(more);
+        }
+    }
+
+    #[track_caller]
+    fn types(&mut self, keys: &str) -> &mut Self {
+        self.sees(READY).keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    fn leaves(&mut self) {
+        assert!(self.types("\x04").child.wait().unwrap().success());
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+#[test]
+fn it_completes_colours_and_remembers() {
+    let folder = Folder::new();
+    let mut player = Player::start(&folder);
+    player.types("def @attack = 3d1\r").sees("\x1b[36md");
+    player.types("input @armour = 2\r");
+    player.types("od\t@at\t > @ar\t\r").sees("@attack > @armour").sees("100%");
+    player.types("4d6 kh3\r").sees("misplaced-modifier");
+    player.types("nonsense\x03");
+    player.types("flo\t(7 / 2d1)\r").sees("floor(7/[1, 1])");
+    player.leaves();
+
+    // The up arrow brings back the last line of the earlier sitting.
+    Player::start(&folder).types("\x1b[A\r").sees("floor(7/[1, 1])").leaves();
+}
+
+#[test]
+fn ctrl_c_stops_only_the_line_that_is_running() {
+    let folder = Folder::new();
+    let mut player = Player::start(&folder);
+    for _ in 0..2 {
+        player.types("sim -n 9e15 d6\r").sees("\x1b[?2004l");
+        // A signal that comes before the simulation starts is forgotten, so it is sent until it works.
+        while !String::from_utf8_lossy(&player.unread).contains("(partial)") {
+            kill(Pid::from_raw(player.child.id() as i32), Signal::SIGINT).unwrap();
+            player
+                .unread
+                .extend(player.screen.recv_timeout(Duration::from_millis(500)).unwrap_or_default());
+            assert!(player.child.try_wait().unwrap().is_none());
+        }
+    }
+    player.types("sim -n 10 d6\r").sees("10 trials, seed").leaves();
+}
+
+#[test]
+fn without_a_terminal_dice_alone_prints_its_help() {
+    Ran::from(Folder::new().start(env!("CARGO_BIN_EXE_dice")).output().unwrap()).fails(2, "Usage:");
+}
