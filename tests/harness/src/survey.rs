@@ -32,6 +32,7 @@ pub enum Verdict {
     Untranslatable,
     /// There was no fix to judge.
     NoFix,
+    NoDefinitions,
 }
 
 /// How often each verdict was given.

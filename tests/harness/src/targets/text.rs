@@ -1,7 +1,8 @@
 //! Any text, in any dialect: through the compiler, the reports and their fixes, the formatter, the
-//! translator and every engine.
+//! translator, every engine and a prompt.
 
-use dicevm::{Diagnostic, Dialect, Options, Program};
+use dicevm::unstable::Sitting;
+use dicevm::{Diagnostic, Dialect, Options, Program, SourceText};
 use dicevm_lsp::{Document, features};
 
 use super::programs::check_simulation;
@@ -13,7 +14,11 @@ pub fn check(bytes: &[u8]) {
     let dialect = Dialect::all().nth(bytes.len() % Dialect::all().len()).unwrap();
     let limits = super::tight_limits();
     fixes::all_compile(source, &dicevm_compiler::Options { dialect, limits, ..Default::default() });
-    match Options::new().dialect(dialect).limits(limits).compile(source) {
+    let options = Options::new().dialect(dialect).limits(limits);
+    if source.contains('@') {
+        line_by_line(source, &options);
+    }
+    match options.compile(source) {
         Err(error) => check_report(source, error.diagnostics(), &error.render("a", false)),
         Ok(program) => {
             check_report(source, program.warnings(), &program.render_warnings("a", false));
@@ -31,6 +36,24 @@ pub fn check(bytes: &[u8]) {
             save_then_load(&program);
             format_then_parse(&program);
         }
+    }
+}
+
+/// Enters each line at a prompt. Whatever is reported has to point into that line.
+pub fn line_by_line(source: &str, options: &Options) {
+    let mut sitting = Sitting::new(options);
+    for line in source.lines() {
+        let diagnostics = match sitting.enter(line, 0) {
+            Err(error) => error.diagnostics().to_vec(),
+            Ok(entered) => {
+                let fault =
+                    entered.program.as_ref().and_then(|program| program.roller(1).roll().err());
+                fault.map_or(entered.warnings.clone(), |fault| {
+                    entered.locate(&fault).diagnostics().to_vec()
+                })
+            }
+        };
+        check_report(line, &diagnostics, &SourceText::new("a", line).render(&diagnostics, false));
     }
 }
 
