@@ -2,7 +2,7 @@
 //!
 //! A line that starts with `$ ` is a command. The lines after it are what a terminal would show,
 //! errors included. A line of only `...` stands for any number of lines. A command that is shown
-//! with no output need only succeed.
+//! with no output need only succeed. A plot that it writes has to be the picture of that name in `docs/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -72,11 +72,12 @@ fn check(folder: &Folder, page: &Path, Example { command, shown }: &Example) {
 
 #[test]
 fn every_console_example_prints_what_the_page_shows() {
-    let mut pages = files_under(&Path::new(REPOSITORY).join("docs"));
+    let docs = Path::new(REPOSITORY).join("docs");
+    let mut pages = files_under(&docs);
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.push(Path::new(REPOSITORY).join("README.md"));
 
-    let (mut ran, mut compared) = (0, 0);
+    let (mut ran, mut compared, mut drawn) = (0, 0, Vec::new());
     for page in pages {
         let (text, folder) = (fs::read_to_string(&page).unwrap(), folder_with_examples());
         let examples = examples(&text);
@@ -87,7 +88,19 @@ fn every_console_example_prints_what_the_page_shows() {
             ran += 1;
             compared += usize::from(!example.shown.is_empty());
         }
+        for name in folder.names().into_iter().filter(|name| name.ends_with(".svg")) {
+            let picture = fs::read(docs.join(&name)).unwrap();
+            assert!(
+                picture == folder.read(&name),
+                "docs/{name} is out of date; {} has its command",
+                page.display()
+            );
+            drawn.push(docs.join(name));
+        }
     }
+    let mut pictures = files_under(&docs);
+    pictures.retain(|path| path.extension().is_some_and(|extension| extension == "svg"));
+    assert!(!drawn.is_empty() && pictures.iter().all(|picture| drawn.contains(picture)));
     assert!(ran >= 12 && compared >= 10, "only {ran} ran, and {compared} were compared");
 }
 

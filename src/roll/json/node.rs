@@ -1,4 +1,4 @@
-//! The nodes of `outputs[].tree`. Their names and keys are promised, and `docs/json.md` lists them.
+//! The nodes of `outputs[].tree`. Their names and keys are promised, and `docs/roll-json.md` lists them.
 
 use dicevm_vm::{Flag, Value};
 use serde::Serialize;
