@@ -30,6 +30,7 @@ mod chance;
 mod collected;
 mod comparable;
 mod csv;
+mod measure;
 mod npy;
 mod numbers;
 mod plot;

@@ -18,7 +18,8 @@ use dicevm_compiler::outline::{Outline, Statement, StatementKind};
 use dicevm_compiler::{Cue, Event};
 use dicevm_vm::{History, Kind, Moment, Value};
 
-use super::recorder::{Checkpoint, Failure, TreeRecorder, completed};
+use super::moment::completed;
+use super::recorder::{Checkpoint, Failure, TreeRecorder};
 use super::story::{Happening, Story};
 use super::tree::outline_of;
 use crate::compilation::Compilation;

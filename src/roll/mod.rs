@@ -15,6 +15,7 @@ mod die;
 mod game;
 #[cfg(feature = "serde")]
 mod json;
+mod moment;
 mod outcome;
 mod recorder;
 mod step;

@@ -26,6 +26,7 @@ use dicevm_vm::word::Word;
 use dicevm_vm::{History, Kind, Moment, Op, Pool, Value};
 
 use super::die::Die;
+use super::moment::{completed, sides_of};
 use super::outcome::{Outcome, Term};
 use super::text::{MAX_PUNCTUATION, max_entry_bytes, max_value_len, value_of};
 use super::tree::{Indices, Node, Part, Recorded, RolledTerm, Tree, outline_of};
@@ -238,7 +239,8 @@ impl<'a> TreeRecorder<'a> {
             }
             (Role::Sides, Filling::Term(_)) => {
                 let op = &self.compilation.compiled.program.ops()[mark.at];
-                Node::Number { kind: Kind::Integer, word: sides_of(op, moment)?, is_hidden: true }
+                let word = sides_of(op, moment).ok_or(Failure::Mismatch)?;
+                Node::Number { kind: Kind::Integer, word, is_hidden: true }
             }
             // This call may as well have folded away, so it is left until its template closes.
             (Role::Call, &Filling::Call(body)) if outline[body].is_constant => return Ok(()),
@@ -444,36 +446,6 @@ impl<'a> TreeRecorder<'a> {
     fn spend(&mut self, bytes: usize) -> Result<(), Failure> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Failure::TooLarge)?;
         Ok(())
-    }
-}
-
-/// The number of sides of the dice that an instruction has just rolled or dealt.
-fn sides_of(op: &Op, moment: &Moment<'_, History>) -> Result<Word, Failure> {
-    use dicevm_vm::rules::{Arg, Die::Numbered};
-    if let Op::RollSum(_, sides) = op {
-        return Ok(sides.0.into());
-    }
-    let (Op::Roll(_, Numbered(sides)) | Op::Deal(_, Numbered(sides))) = *op else {
-        return Err(Failure::Mismatch);
-    };
-    Ok(match sides {
-        Arg::Integer(word) | Arg::Real(word) => word,
-        Arg::Local(local) => moment.locals[local.0 as usize],
-    })
-}
-
-/// The instruction whose marks and cues are due at a moment, if any are.
-#[inline(always)]
-pub(super) fn completed(ops: &[Op], moment: &Moment<'_, History>) -> Option<usize> {
-    let op = &ops[moment.at];
-    if moment.next <= moment.at {
-        // Those at the end of an expression's loop are not due while it goes round again.
-        matches!(op, Op::EndWhile(_) | Op::EndFor(_)).then_some(moment.at)
-    } else if matches!(op, Op::Repeat(_) | Op::Map(..)) {
-        // They are due if it has no turns, and jumps over its end.
-        Some(moment.next - 1)
-    } else {
-        Some(moment.at)
     }
 }
 

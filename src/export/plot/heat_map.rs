@@ -10,7 +10,8 @@ use super::axis::{Axis, extremes, labels_that_fit};
 use super::page::{SMALL_SIZE, text_width};
 use super::palette::{INK, on_scale};
 use super::panel::{Legend, Mark, Panel, Side, USUAL_WIDTH};
-use crate::export::collected::{Collected, Measure, SweptOutput};
+use crate::export::collected::{Collected, SweptOutput};
+use crate::export::measure::Measure;
 use crate::export::numbers::{in_one_format, short, short_percent};
 
 // These are in pixels.

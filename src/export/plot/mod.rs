@@ -14,6 +14,7 @@ mod boxes;
 mod distribution;
 mod draw;
 mod heat_map;
+mod overlay;
 mod page;
 mod palette;
 mod panel;
@@ -24,16 +25,13 @@ use std::io::{self, Write};
 
 use dicevm_compiler::text::{listed, one_line, percent, shortened, title};
 
-use self::distribution::Series;
 use self::page::Page;
-use self::palette::{MAX_PENS, Pen};
+use self::palette::MAX_PENS;
 use self::panel::Panel;
 use super::View;
 use super::collected::{Collected, Figures, SweptOutput};
 use super::comparable::{even_chunks, groups};
-use super::numbers::short;
 use super::results::{Output, Results};
-use super::rows::Row;
 
 const MAX_PANELS: usize = 24;
 const MAX_TITLE_CHARS: usize = 200;
@@ -163,7 +161,7 @@ impl Plot {
                 (first, _) if first.is_text() => shares::of_text(outputs[0]),
                 (first, _) if first.is_boolean() => shares::of_booleans(outputs),
                 (_, View::Summary) => boxes::panel(outputs),
-                (_, view) => overlay_of_outputs(outputs, view),
+                (_, view) => overlay::of_outputs(outputs, view),
             }
         });
         panels.take(MAX_PANELS + 1).collect()
@@ -186,7 +184,7 @@ impl Plot {
         }
         let overlays = by_value
             .into_iter()
-            .filter_map(|(output, pmfs)| overlay_of_settings(sweep, output, pmfs, view));
+            .filter_map(|(output, pmfs)| overlay::of_settings(sweep, output, pmfs, view));
         if sweep.swept.len() == 1 {
             overlays.chain(trend::panels(sweep, &measured)).take(MAX_PANELS + 1).collect()
         } else {
@@ -202,44 +200,4 @@ fn names(mut all: Vec<String>) -> String {
         all.push(format!("{others} more"));
     }
     listed(&all, "and")
-}
-
-fn overlay_of_outputs(outputs: &[&Output], view: View) -> Panel {
-    let series = outputs.iter().zip(Pen::distinct(outputs.len())).map(|(output, pen)| Series {
-        label: format!("{} (mean {})", output.short_title(), short(output.summary.mean())),
-        pmf: output.summary.pmf(),
-        pen,
-    });
-    let heading = names(outputs.iter().map(|output| output.short_title()).collect());
-    let mut panel = distribution::panel(heading, &series.collect::<Vec<_>>(), view);
-    if let [Output { summary, .. }] = outputs {
-        let (mean, deviation) = (short(summary.mean()), short(summary.standard_deviation()));
-        panel.notes.insert(0, format!("mean {mean}, standard deviation {deviation}"));
-        panel.legend = panel::Legend::None;
-    }
-    panel
-}
-
-/// The distributions of one output in some settings, which are evenly spaced if there are too many.
-/// `None` if no setting kept a trial.
-fn overlay_of_settings(
-    sweep: &Collected,
-    output: &SweptOutput,
-    pmfs: &[Vec<Row>],
-    view: View,
-) -> Option<Panel> {
-    let all: Vec<_> = sweep.settings.iter().zip(pmfs).filter(|(_, pmf)| !pmf.is_empty()).collect();
-    let shown: Vec<_> = all.iter().step_by(all.len().div_ceil(MAX_PENS).max(1)).collect();
-    let series = shown.iter().zip(Pen::ordered(shown.len())).map(|((setting, pmf), pen)| Series {
-        label: sweep.describe(0, &setting.values),
-        pmf,
-        pen,
-    });
-    let series: Vec<_> = series.collect();
-    let mut panel =
-        (!series.is_empty()).then(|| distribution::panel(output.title.clone(), &series, view))?;
-    if shown.len() < all.len() {
-        panel.notes.push(format!("{} of the {} settings are drawn", shown.len(), all.len()));
-    }
-    Some(panel)
 }

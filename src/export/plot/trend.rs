@@ -7,8 +7,9 @@ use super::axis::{Axis, Lattice, extremes};
 use super::names;
 use super::palette::{FAINT_INK, MAX_PENS, Pen};
 use super::panel::{Legend, Mark, Panel, Point, Swatch};
-use crate::export::collected::{Collected, Figures, Measure, SweptOutput};
+use crate::export::collected::{Collected, Figures, SweptOutput};
 use crate::export::comparable::{Extent, even_chunks, groups};
+use crate::export::measure::Measure;
 use crate::export::rows::{Key, ONE};
 
 /// More bands than this in one panel cannot be told apart.
