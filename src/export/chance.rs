@@ -8,6 +8,9 @@ use crate::summary::STANDARD_ERRORS_FOR_95_PERCENT;
 /// A chance below this is hard to picture as a percentage, so it is also given as "1 in so many".
 const SMALL: f64 = 0.01;
 
+/// What stands for a chance that is not certain, if rounding has made it 1.
+pub(super) const ALMOST_CERTAIN: f64 = 1.0 - 1e-12;
+
 /// With this many hits and this many misses, an interval is about as wide on each side.
 const TRIALS_FOR_SYMMETRY: f64 = 30.0;
 

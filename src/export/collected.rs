@@ -45,6 +45,8 @@ pub(super) struct Setting {
 pub(super) struct SweptOutput {
     pub title: String,
     pub figures: Figures,
+    /// For a number, what its values lack in the latest setting where they lack anything.
+    pub left_out: Option<String>,
 }
 
 /// Each list has an entry for every setting.
@@ -99,6 +101,9 @@ impl Collected {
         }
         for (own, output) in self.outputs.iter_mut().zip(&results.outputs) {
             own.figures.add(self.settings.len(), output, keeps_values);
+            if matches!(own.figures, Figures::Number { .. }) {
+                own.left_out = output.left_out().or(own.left_out.take());
+            }
         }
         if let Some(sampling) = results.sampling.filter(|sampling| sampling.is_partial) {
             self.partial = Some(format!("the last setting is partial: {}", sampling.size()));
@@ -182,7 +187,7 @@ pub(super) fn check_size(values: usize) -> io::Result<()> {
 
 impl SweptOutput {
     fn new(output: &Output) -> Self {
-        Self { title: output.short_title(), figures: Figures::new(output) }
+        Self { title: output.short_title(), figures: Figures::new(output), left_out: None }
     }
 }
 

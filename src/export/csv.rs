@@ -26,7 +26,8 @@ const SUMMARY: [&str; 13] = [
     "mode",
     "mode_probability",
 ];
-const SUMMARY_OF_TRIALS: [&str; 5] = ["mean_low", "mean_high", "trials", "seed", "partial"];
+const SUMMARY_OF_TRIALS: [&str; 6] =
+    ["mean_low", "mean_high", "trials", "bin_width", "seed", "partial"];
 
 /// Writes results as CSV, with a row for each output and value.
 ///
@@ -58,7 +59,8 @@ impl Csv {
     /// As [`Csv::new`], with a row for each output. After the inputs come `output`, `type`, `mean`,
     /// `sd`, `min`, `p5`, `p25`, `median`, `p75`, `p95`, `max`, `mode` and `mode_probability`. A
     /// simulation adds `mean_low` and `mean_high`, the ends of the 95% interval, and then `trials`,
-    /// `seed` and `partial`. A `given` or a `while` adds its usual column.
+    /// `bin_width`, `seed` and `partial`. Odds add `truncated`. A `given` or a `while` adds its
+    /// usual column.
     pub fn summary() -> Self {
         Self { headings: None, is_summary: true }
     }
@@ -92,7 +94,7 @@ fn headings(results: &Results, is_summary: bool) -> Vec<String> {
     let has_fractions = results.outputs.iter().any(|output| output.fractions.is_some());
     let mut fixed = match results.sampling {
         Some(_) if is_summary => [&SUMMARY[..], &SUMMARY_OF_TRIALS].concat(),
-        None if is_summary => SUMMARY.into(),
+        None if is_summary => [&SUMMARY[..], &["truncated"]].concat(),
         Some(_) => vec!["output", "value", "count", "probability", "bin_width", "seed", "partial"],
         None if has_fractions => vec!["output", "value", "probability", "fraction"],
         None => vec!["output", "value", "probability"],
@@ -137,9 +139,8 @@ fn write_rows(
 ) -> csv::Result<()> {
     let mut leading: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
     leading.push(inert_cell(title));
-    let bin_width = output.summary.bin_width().map(|width| width.to_string()).unwrap_or_default();
     let mut trailing = results.sampling.map_or(Vec::new(), |sampling| {
-        vec![bin_width, sampling.seed.to_string(), sampling.is_partial.to_string()]
+        vec![bin_width(output), sampling.seed.to_string(), sampling.is_partial.to_string()]
     });
     trailing.extend(optional_columns(results).map(|(_, value)| value));
     for (index, (value, chance)) in output.summary.pmf().iter().enumerate() {
@@ -194,10 +195,21 @@ fn write_summary(
             Some(_) | None => None,
         };
         cells.extend(interval.map(|ends| <[f64; 2]>::from(ends).map(float)).unwrap_or_default());
-        cells.extend([trials.to_string(), seed.to_string(), is_partial.to_string()]);
+        cells.extend([
+            trials.to_string(),
+            bin_width(output),
+            seed.to_string(),
+            is_partial.to_string(),
+        ]);
+    } else {
+        cells.push(float(summary.truncated()));
     }
     cells.extend(optional_columns(results).map(|(_, value)| value));
     writer.write_record(cells)
+}
+
+fn bin_width(output: &Output) -> String {
+    output.summary.bin_width().map(|width| width.to_string()).unwrap_or_default()
 }
 
 fn value_cell(value: &Value) -> String {

@@ -5,7 +5,7 @@ use std::io;
 use dicevm_compiler::text::{percent, title};
 use dicevm_odds::Fraction;
 
-use super::chance::Chance;
+use super::chance::{ALMOST_CERTAIN, Chance};
 use super::comparable::Extent;
 use super::numbers::counted;
 use crate::program::bare;
@@ -104,9 +104,20 @@ impl Output {
         // Rounding must not make a likely side look certain, or a certain one look only likely.
         self.chance(match self.summary.trials() {
             None if other == 0.0 => 1.0,
-            None => own.min(1.0 - 1e-12),
+            None => own.min(ALMOST_CERTAIN),
             Some(_) => own,
         })
+    }
+
+    /// What its values lack, if they are in bins or have lost an endless tail.
+    pub fn left_out(&self) -> Option<String> {
+        if let Some(width) = self.summary.bin_width() {
+            return Some(format!(
+                "over a million distinct values, so they are counted in bins {width} wide"
+            ));
+        }
+        let truncated = self.summary.truncated();
+        (truncated > 0.0).then(|| format!("a tail with a chance of {truncated:.1e} is left out"))
     }
 
     /// Whether the two can be read on one scale.
@@ -165,7 +176,7 @@ impl Results {
                 let (trials, attempts) = (counted(trials, "trial"), counted(attempts, "attempt"));
                 sampling.describe(&format!("{trials} kept of {attempts} ({share})"))
             }
-            _ => match self.shares.given.filter(|&kept| kept < 1.0 - 1e-12) {
+            _ => match self.shares.given.filter(|&kept| kept < ALMOST_CERTAIN) {
                 Some(kept) => {
                     format!("exact odds among the {} of trials that are kept", percent(kept))
                 }

@@ -37,6 +37,12 @@ pub(super) fn round_numbers() -> impl Iterator<Item = Key> {
     (0..30).flat_map(|power| [1, 2, 5].map(|digit| digit * Key::pow(10, power)))
 }
 
+/// Numbers the ranges of some width. Each ends on a multiple of it, as in a game's tables: 1 to 5,
+/// then 6 to 10.
+pub(super) fn range_of(key: Key, width: Key) -> Key {
+    (key - 1).div_euclid(width)
+}
+
 /// The low tail, the middle and the high tail. Either tail may be empty.
 pub(super) fn split_tails<T>(rows: &[(T, f64)]) -> [&[(T, f64)]; 3] {
     let (low, rest) = rows.split_at(tail_len(rows.iter().map(|row| row.1)));

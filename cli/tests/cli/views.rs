@@ -87,3 +87,29 @@ fn a_view_that_would_keep_too_much_is_refused() {
     dice("odds --view exactly --all-rows --set n=1..2001 d2+2*@n")
         .fails(1, "limit of 4,000,000 values");
 }
+
+#[test]
+fn an_outlier_does_not_swallow_the_other_rows() {
+    let chart = dice("odds if~d20~==~20~then~10000~else~3d20").ok();
+    assert!(chart.contains("31 to 32") && chart.contains(" 10000 "), "{chart}");
+    assert!(
+        dice("odds d100 --view at-least").ok().contains("too many values for each to have a row")
+    );
+}
+
+#[test]
+fn only_what_is_certain_is_100_percent() {
+    for view in ["at-least", "at-most"] {
+        let chart = dice(&format!("odds 30d6 --all-rows --view {view}")).ok();
+        assert_eq!(chart.matches("100.00%").count(), 1, "{chart}");
+    }
+}
+
+#[test]
+fn a_sweep_says_what_its_figures_leave_out() {
+    assert!(dice("odds (@n)d6! --set n=1,2").ok().contains("(@n)d6!: a tail with a chance of"));
+    let binned = "sim -n 1.1e6 --seed 1 d4000000000+@n --set n=1,2";
+    assert_eq!(dice(binned).ok().matches("counted in bins 4096 wide").count(), 1);
+    let csv = dice(&format!("{binned} --view summary --format csv")).ok();
+    assert!(csv.contains(",bin_width,seed,") && csv.contains(",4096,1,false"), "{csv}");
+}

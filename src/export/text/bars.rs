@@ -56,6 +56,7 @@ impl Bars {
                 .map(|own| rows.gather(pmf, own.iter().cloned(), self.view, Fraction::plus)),
         });
         let all: Vec<_> = all.collect();
+        rows.write_note(self.view, out)?;
         let labels = |heading| [Column::right(heading, rows.labels(self.view))];
         let [only] = &all[..] else {
             return table::write(&labels(self.view.words()), self.side_by_side(outputs, &all), out);

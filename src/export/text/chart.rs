@@ -149,15 +149,10 @@ fn boolean_answer(output: &Output) -> String {
     }
     answer.extend(yes.one_in().map(|odds| format!(", {odds}")));
     answer.extend(no.one_in().map(|odds| format!(", false {odds}")));
-    let truncated = output.summary.truncated();
-    if yes.value.min(no.value) < truncated * NEAR_TRUNCATED {
-        answer += &format!("; {}", left_out(truncated));
+    if yes.value.min(no.value) < output.summary.truncated() * NEAR_TRUNCATED {
+        answer.extend(output.left_out().map(|caveat| format!("; {caveat}")));
     }
     answer
-}
-
-fn left_out(truncated: f64) -> String {
-    format!("a tail with a chance of {truncated:.1e} is left out")
 }
 
 fn write_statistics(output: &Output, out: &mut dyn Write) -> io::Result<()> {
@@ -193,15 +188,7 @@ fn write_table_of_statistics(
 /// Says what the figures of these outputs leave out.
 fn write_caveats(outputs: &[&Output], out: &mut dyn Write) -> io::Result<()> {
     for output @ Output { summary, .. } in outputs {
-        let mut caveats = Vec::new();
-        if let Some(width) = summary.bin_width() {
-            caveats.push(format!(
-                "over a million distinct values, so they are counted in bins {width} wide"
-            ));
-        }
-        if summary.truncated() > 0.0 {
-            caveats.push(left_out(summary.truncated()));
-        }
+        let mut caveats = Vec::from_iter(output.left_out());
         // Trials that all agree have no spread, and so no margin, but they do not prove the roll constant.
         if let ([_], Some(interval)) = (summary.pmf(), output.chance(0.0).interval_text()) {
             caveats.push(format!(

@@ -4,13 +4,16 @@
 //! and if the middle is still too long it is cut into ranges of a round width. `d100` has no tails,
 //! and its 100 values become 20 rows: `1 to 5`, `6 to 10` and so on.
 
+use std::io::{self, Write};
+
 use crate::export::View;
-use crate::export::rows::{Key, Row, key, key_text, round_numbers, split_tails};
+use crate::export::chance::ALMOST_CERTAIN;
+use crate::export::rows::{Key, Row, key, key_text, range_of, round_numbers, split_tails};
 
 pub(super) const MAX_ROWS: usize = 50;
 
-/// About how many ranges the middle is cut into, at most.
-const MAX_RANGES: Key = 30;
+/// The most ranges that the middle is cut into.
+const MAX_RANGES: usize = 30;
 
 /// The lowest and the highest value of each row, in ascending order.
 pub(super) struct MergedRows(Vec<(Key, Key)>);
@@ -27,6 +30,15 @@ impl MergedRows {
             [vec![low], middle, vec![high]].concat()
         };
         Self(rows.iter().filter_map(|row| Some((row.first()?.0, row.last()?.0))).collect())
+    }
+
+    /// Says so if a view's labels skip some values. In the other views, a label shows its range.
+    pub fn write_note(&self, view: View, out: &mut dyn Write) -> io::Result<()> {
+        let is_merged = self.0.iter().any(|(first, last)| first != last);
+        if is_merged && matches!(view, View::AtLeast | View::AtMost) {
+            writeln!(out, "  there are too many values for each to have a row")?;
+        }
+        Ok(())
     }
 
     pub fn len(&self) -> usize {
@@ -46,7 +58,14 @@ impl MergedRows {
     /// What a view shows in each row. It is `None` where that cannot happen.
     pub fn chances(&self, pmf: &[Row], view: View) -> Vec<Option<f64>> {
         let sums = self.gather(pmf, pmf.iter().map(|row| row.1), view, |a, b| a + b);
-        sums.into_iter().map(|sum| sum.map(|sum| sum.min(1.0))).collect()
+        let (Some((least, _)), Some((most, _))) = (pmf.first(), pmf.last()) else { return sums };
+        let (least, most) = (key(least), key(most));
+        let shown = sums.into_iter().zip(&self.0).map(|(sum, &(first, last))| {
+            let has_all_below = view == View::AtMost || first <= least;
+            let has_all_above = view == View::AtLeast || last >= most;
+            Some(if has_all_below && has_all_above { 1.0 } else { sum?.min(ALMOST_CERTAIN) })
+        });
+        shown.collect()
     }
 
     /// As [`MergedRows::chances`], for chances of any type: one for each value of `pmf`.
@@ -81,10 +100,9 @@ fn mixture(pmfs: &[&[Row]]) -> Vec<(Key, f64)> {
     same_values.map(|same| (same[0].0, same.iter().map(|row| row.1).sum())).collect()
 }
 
+/// The narrowest ranges of which few enough have any values. So a gap before an outlier costs no rows.
 fn ranges(values: &[(Key, f64)]) -> Vec<&[(Key, f64)]> {
-    let span = values[values.len() - 1].0 - values[0].0;
-    let width = round_numbers().find(|width| span / width < MAX_RANGES).unwrap_or(span);
-    // A range ends on a multiple of the width, as in a game's tables: 1 to 5, then 6 to 10.
-    let range_of = |row: &(Key, f64)| (row.0 - 1).div_euclid(width);
-    values.chunk_by(|a, b| range_of(a) == range_of(b)).collect()
+    let cut = |width| values.chunk_by(move |a, b| range_of(a.0, width) == range_of(b.0, width));
+    let fitting = round_numbers().map(cut).find(|ranges| ranges.clone().nth(MAX_RANGES).is_none());
+    fitting.map_or_else(|| vec![values], Iterator::collect)
 }

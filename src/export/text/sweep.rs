@@ -67,6 +67,9 @@ impl SweepTable {
         let intervals = if collected.is_simulated() { "; intervals are 95%" } else { "" };
         writeln!(out, "{}{intervals}", collected.caption)?;
         collected.partial.iter().try_for_each(|partial| writeln!(out, "{partial}"))?;
+        for SweptOutput { title, left_out, .. } in &collected.outputs {
+            left_out.iter().try_for_each(|caveat| writeln!(out, "{title}: {caveat}"))?;
+        }
         match self.view {
             None => self.write_overview(&collected.outputs.iter().collect::<Vec<_>>(), out),
             Some(View::Summary) => {
@@ -179,6 +182,7 @@ impl SweepTable {
         let labels =
             Column { cells: corner.chain(rows.labels(view)).collect(), ..Column::default() };
         writeln!(out, "\n{name}")?;
+        rows.write_note(view, out)?;
         table::write(&[labels], columns, out)
     }
 }
