@@ -217,3 +217,20 @@ fn merged_shards_are_drawn_and_a_failure_leaves_the_old_file() {
     folder.run("odds 1/(d2-1) --plot a.svg").fails(1, "can fail");
     assert_eq!((folder.read("a.svg"), folder.names().len()), (drawn, 2));
 }
+
+#[test]
+fn bars_neither_hide_each_other_nor_leave_their_values() {
+    let bars = |call| Picture::new(&plot(call)).bars(0.5);
+    let crowded = bars("odds if~d20~==~20~then~1000~else~d6");
+    assert!(matches!(crowded[..], [(3.0..4.0, 95.0), (999.5..1000.5, 5.0)]), "{crowded:?}");
+    let spike = bars("odds if~d2~>~1~then~20d20~else~0")[0];
+    assert!(matches!(spike, (-0.2..0.2, 50.0)), "{spike:?}");
+}
+
+#[test]
+fn rounding_errors_make_no_pattern_in_a_heat_map() {
+    let svg = plot("odds (@a)d(@b)-(@a)d(@b) --set a=1..6 --set b=4,6,10");
+    let picture = Picture::new(&svg);
+    let fills: Vec<_> = picture.all("rect").map(|cell| cell.attribute("fill")).collect();
+    assert!(fills[fills.len() - 18..].iter().all(|fill| fill == &fills[fills.len() - 1]));
+}

@@ -33,8 +33,11 @@ impl Axis {
     pub fn of_numbers(name: &str, (least, most): (f64, f64)) -> Self {
         let least = if (0.0..most * 0.4).contains(&least) { 0.0 } else { least };
         // A constant, however large, still needs a range that floats can divide.
-        let room =
-            if most - least > most.abs() * 1e-9 { 0.0 } else { (most.abs() * 1e-3).max(1.0) };
+        let room = if most - least > most.abs().max(1.0) * 1e-9 {
+            0.0
+        } else {
+            (most.abs() * 1e-3).max(1.0)
+        };
         Self::of_floats(name, least - room..most + room, 1.0, "")
     }
 

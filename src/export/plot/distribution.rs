@@ -18,10 +18,12 @@ use super::palette::{FAINT_INK, MAIN, Pen};
 use super::panel::{Legend, Mark, Panel, Point, Side, Swatch, USUAL_WIDTH};
 use crate::export::View;
 use crate::export::numbers::short_percent;
-use crate::export::rows::{Key, ONE, Row, TAIL_CHANCE, key, key_text, round_numbers, split_tails};
+use crate::export::rows::{
+    Key, ONE, Row, TAIL_CHANCE, key, key_text, range_of, round_numbers, split_tails,
+};
 
-/// With more distinct values than this, neighbours are added up in ranges.
-const MAX_VALUES: usize = 250;
+/// If the closest values need more bars than this across the axis, they are added up in ranges.
+const MAX_BARS: Key = 250;
 const MAX_RANGES: Key = 125;
 
 /// With no more values than this, the tails are drawn however thin they are.
@@ -52,7 +54,7 @@ pub(super) fn panel(heading: String, series: &[Series<'_>], view: View) -> Panel
     let lattice = lattice_of(&shown);
     let mut panel = match view {
         View::AtLeast | View::AtMost => cumulative(heading, series, &whole, lattice, view),
-        View::Exactly | View::Summary => exactly(heading, series, shown.clone(), lattice),
+        View::Exactly | View::Summary => exactly(heading, series, &shown, lattice),
     };
     let keys = series.iter().map(|one| (Swatch::Curve(one.pen), one.label.clone()));
     panel.legend = Legend::Keys(keys.collect());
@@ -73,92 +75,112 @@ fn without_tails(all: &[Chances]) -> Vec<Chances> {
     let middles: Vec<Chances> = all.iter().map(|rows| split_tails(rows)[1].into()).collect();
     let (whole, middle) = (lattice_of(all), lattice_of(&middles));
     let frees_room = 10 * (middle.last - middle.first) < 9 * (whole.last - whole.first);
-    if !frees_room || distinct_values(all) <= MAX_VALUES_WITH_TAILS {
+    if !frees_room || distinct_values(all).len() <= MAX_VALUES_WITH_TAILS {
         return all.into();
     }
     let is_shown = |row: &(Key, f64)| (middle.first..=middle.last).contains(&row.0);
     all.iter().map(|rows| rows.iter().copied().filter(is_shown).collect()).collect()
 }
 
-fn distinct_values(all: &[Chances]) -> usize {
+fn distinct_values(all: &[Chances]) -> Vec<Key> {
     let mut keys: Vec<_> = all.iter().flatten().map(|row| row.0).collect();
     keys.sort();
     keys.dedup();
-    keys.len()
+    keys
 }
 
-fn exactly(
-    heading: String,
-    series: &[Series<'_>],
-    mut all: Vec<Chances>,
-    values: Lattice,
-) -> Panel {
-    let width = (distinct_values(&all) > MAX_VALUES).then(|| range_width(values));
-    let mut y_name = "chance".to_owned();
-    // How far apart two neighbours are, where nothing between them is impossible.
-    let mut step = values.with_whole_numbers().step;
-    if let Some(width) = width {
-        all = all.iter().map(|rows| in_ranges(rows, values, width)).collect();
-        y_name += &format!(" in each range of {}", key_text(width));
-        step = width;
-    }
-    let highest = all.iter().flatten().map(|row| row.1).fold(0.0, f64::max);
-    let spacing = width.unwrap_or(values.step) as f64;
-    let [only] = &all[..] else {
-        let x = values.axis("value", (step as f64).max(values.usual_room()));
-        let curves = series.iter().zip(&all).map(|(one, rows)| curve(rows, values, step, one.pen));
-        let (lines, markers): (Vec<_>, Vec<_>) = curves.unzip();
-        let marks = lines.into_iter().chain(markers).collect();
-        return Panel::new(heading, x, Axis::of_chances(&y_name, highest), marks);
-    };
+/// One value, or the values of one range, with their chance.
+struct Cell {
+    /// Neighbours with nothing impossible between them have consecutive numbers.
+    number: Key,
+    low: Key,
+    high: Key,
+    chance: f64,
+}
 
-    let x = values.axis("value", (spacing * 0.75).max(values.usual_room() / 2.0));
+fn exactly(heading: String, series: &[Series<'_>], all: &[Chances], values: Lattice) -> Panel {
+    let range_width = range_width(all, values);
+    let width = range_width.unwrap_or(values.with_whole_numbers().step);
+    let all: Vec<_> = all.iter().map(|rows| cells(rows, values, width)).collect();
+    let in_range = range_width.map(|width| format!(" in each range of {}", key_text(width)));
+    let highest = all.iter().flatten().map(|cell| cell.chance).fold(0.0, f64::max);
+    let y = Axis::of_chances(&format!("chance{}", in_range.unwrap_or_default()), highest);
+    if let [only] = &all[..] {
+        let (x, marks) = bars(only, values, width);
+        return Panel::new(heading, x, y, marks);
+    }
+    let curves = series.iter().zip(&all).map(|(one, cells)| curve(cells, values, width, one.pen));
+    let (lines, markers): (Vec<_>, Vec<_>) = curves.unzip();
+    let x = values.axis("value", (width as f64).max(values.usual_room()));
+    Panel::new(heading, x, y, lines.into_iter().chain(markers).collect())
+}
+
+/// `None` if no two values are so close that one bar would hide the other. Otherwise it is a round
+/// multiple of the step, so that every range can hold the same number of values.
+fn range_width(all: &[Chances], values: Lattice) -> Option<Key> {
+    let nearest = distinct_values(all).windows(2).map(|pair| pair[1] - pair[0]).min()?;
+    let each = round_numbers().find(|each| values.len() / each < MAX_RANGES)?;
+    ((values.last - values.first) / nearest > MAX_BARS).then_some(values.step * each)
+}
+
+fn cells(rows: &[(Key, f64)], values: Lattice, width: Key) -> Vec<Cell> {
+    let offset = values.first.rem_euclid(values.step);
+    let number = |row: &(Key, f64)| range_of(row.0 - offset, width);
+    let cell = |rows: &[(Key, f64)]| Cell {
+        number: number(&rows[0]),
+        low: rows[0].0,
+        high: rows[rows.len() - 1].0,
+        chance: rows.iter().map(|row| row.1).sum(),
+    };
+    rows.chunk_by(|a, b| number(a) == number(b)).map(cell).collect()
+}
+
+impl Cell {
+    fn top(&self, values: Lattice) -> Point {
+        ((values.place(self.low) + values.place(self.high)) / 2.0, self.chance)
+    }
+}
+
+/// The bar of a range is only as wide as the values that it really holds.
+fn bars(cells: &[Cell], values: Lattice, width: Key) -> (Axis, Vec<Mark>) {
+    let x = values.axis("value", (values.step as f64 * 0.75).max(values.usual_room() / 2.0));
     let pixel = (x.range.end - x.range.start) / USUAL_WIDTH;
     // Where whole numbers are skipped, as by `2*d6`, the gaps have to be plain to see.
-    let share = if step as f64 == spacing || values.step < ONE { 0.82 } else { 0.4 };
-    let half_width = (spacing * share).clamp(MIN_BAR_WIDTH * pixel, MAX_BAR_WIDTH * pixel) / 2.0;
-    let nearest = only.windows(2).map(|pair| pair[1].0 - pair[0].0).min().unwrap_or(Key::MAX);
-    let has_labels = nearest as f64 / pixel >= ROOM_FOR_A_LABEL;
+    let share = if width < values.step && values.step > ONE { 0.4 } else { 0.82 };
+    let has_labels = cells
+        .windows(2)
+        .all(|pair| pair[1].top(values).0 - pair[0].top(values).0 >= ROOM_FOR_A_LABEL * pixel);
     let mut marks = Vec::new();
-    for &(key, chance) in only {
-        let at = values.place(key);
-        marks.push(Mark::Rectangle(
-            [(at - half_width, chance), (at + half_width, 0.0)],
-            MAIN.to_rgba(),
-        ));
-        marks.extend(
-            has_labels
-                .then(|| Mark::Label((at, chance), Side::Above, short_percent(chance), FAINT_INK)),
-        );
+    for cell in cells {
+        let (middle, chance) = cell.top(values);
+        let covered = (cell.high - cell.low + values.step) as f64;
+        let half = (covered * share).clamp(MIN_BAR_WIDTH * pixel, MAX_BAR_WIDTH * pixel) / 2.0;
+        marks
+            .push(Mark::Rectangle([(middle - half, chance), (middle + half, 0.0)], MAIN.to_rgba()));
+        if has_labels {
+            marks.push(Mark::Label(
+                (middle, chance),
+                Side::Above,
+                short_percent(chance),
+                FAINT_INK,
+            ));
+        }
     }
-    Panel::new(heading, x, Axis::of_chances(&y_name, highest), marks)
-}
-
-/// A round multiple of the step, so that every range can hold the same number of values.
-fn range_width(values: Lattice) -> Key {
-    values.step
-        * round_numbers().find(|each| values.len() / each < MAX_RANGES).unwrap_or(values.len())
-}
-
-/// The chance of each range, at its middle. As in the text, a range ends on a multiple of its width.
-fn in_ranges(rows: &[(Key, f64)], values: Lattice, width: Key) -> Chances {
-    let offset = values.first.rem_euclid(values.step);
-    let end_of = |key: Key| ((key - offset - 1).div_euclid(width) + 1) * width + offset;
-    let ranges = rows.chunk_by(|a, b| end_of(a.0) == end_of(b.0));
-    let middle = |key| end_of(key) - (width - values.step) / 2;
-    ranges.map(|rows| (middle(rows[0].0), rows.iter().map(|row| row.1).sum())).collect()
+    (x, marks)
 }
 
 /// A line that is at zero on each side of every run of possible values, and markers on those values.
-fn curve(rows: &[(Key, f64)], values: Lattice, step: Key, pen: Pen) -> (Mark, Mark) {
-    let point = |&(key, chance): &(Key, f64)| (values.place(key), chance);
+fn curve(cells: &[Cell], values: Lattice, width: Key, pen: Pen) -> (Mark, Mark) {
+    let top = |cell: &Cell| cell.top(values);
+    // The nearest value that cannot happen.
+    let gap = width.min(values.step);
     let mut line = Vec::new();
-    for run in rows.chunk_by(|a, b| b.0 - a.0 == step) {
-        line.push(point(&(run[0].0 - step, 0.0)));
-        line.extend(run.iter().map(point));
-        line.push(point(&(run[run.len() - 1].0 + step, 0.0)));
+    for run in cells.chunk_by(|a, b| b.number == a.number + 1) {
+        line.push((values.place(run[0].low - gap), 0.0));
+        line.extend(run.iter().map(top));
+        line.push((values.place(run[run.len() - 1].high + gap), 0.0));
     }
-    (Mark::Line(line, pen.colour), Mark::markers(rows.iter().map(point).collect(), pen))
+    (Mark::Line(line, pen.colour), Mark::markers(cells.iter().map(top).collect(), pen))
 }
 
 /// Curves of "at least" or "at most". They are level across values that cannot happen.

@@ -46,6 +46,9 @@ fn panel(
         (USUAL_WIDTH / columns.len() as f64, height / rows.len() as f64);
 
     let (least, most) = extremes(measure.values());
+    // Rounding errors are no pattern. Around a mean of 0 they are as large as around a mean of 1.
+    let size = if matches!(measure, Measure::Mean { .. }) { most.abs().max(1.0) } else { most };
+    let is_flat = most - least <= size * 1e-9;
     let mean = in_one_format(measure.values(), 1);
     let text = |value: f64| match measure {
         Measure::Mean { .. } => mean(value),
@@ -64,8 +67,7 @@ fn panel(
         let values = &sweep.settings[setting].values;
         let x = columns.partition_point(|&column| column < values[0]) as f64;
         let y = rows.partition_point(|&row| row < values[1]) as f64;
-        let place =
-            if most - least > most.abs() * 1e-9 { (value - least) / (most - least) } else { 0.5 };
+        let place = if is_flat { 0.5 } else { (value - least) / (most - least) };
         let corners = [(x - half_width, y + half_height), (x + half_width, y - half_height)];
         marks.push(Mark::Rectangle(corners, on_scale(place).to_rgba()));
         let ink = if place < 0.55 { WHITE } else { INK };

@@ -153,7 +153,11 @@ impl<'a> Trend<'a> {
         opacity: f64,
         ends: impl Fn(usize) -> Option<(f64, f64)>,
     ) -> Vec<Mark> {
-        let outline = |run: Vec<(f64, (f64, f64))>| -> Vec<Point> {
+        let outline = |mut run: Vec<(f64, (f64, f64))>| -> Vec<Point> {
+            // A setting with no neighbour still needs some width to be seen.
+            if let [(x, ends)] = run[..] {
+                run = [-0.3, 0.3].map(|side| (x + side * self.inputs.usual_room(), ends)).into();
+            }
             let lower = run.iter().map(|&(x, (low, _))| (x, low));
             lower.chain(run.iter().rev().map(|&(x, (_, high))| (x, high))).collect()
         };
