@@ -24,7 +24,6 @@ fn reword_all(diagnostics: &mut [Diagnostic], reword: fn(&str, &str) -> Option<S
 
 fn for_prompt(remedy: &str, hint: &str) -> Option<String> {
     Some(match remedy {
-        "set-input" => format!("{hint}; `input @NAME = 3` lasts for the lines to come"),
         "simulate" => "`sim` in place of `odds` estimates the odds of any roll".into(),
         "calculate-odds" => {
             "a roll gives one result; `odds 2d6` gives its mean and every chance".into()

@@ -23,6 +23,8 @@ pub(super) struct Definition {
     is_roll: bool,
     /// The names in it, other than its own parameters and locals.
     uses: Vec<Box<str>>,
+    /// Its parameters and its locals.
+    locals: Vec<Box<str>>,
     /// Under other settings the same text may mean something else.
     settings: (Dialect, Option<Order>),
 }
@@ -36,6 +38,11 @@ impl Definition {
         is_kept: impl Fn(&StatementKind) -> bool,
     ) -> Vec<Self> {
         let tree = &analysis.tree;
+        let locals = analysis.names.symbols.iter().filter(|symbol| !symbol.is_top_level());
+        let mut locals: Vec<_> =
+            locals.filter_map(|one| Some((one.definition?.start, &one.name))).collect();
+        locals.sort_unstable();
+        let locals_before = |offset| locals.partition_point(|&(start, _)| start < offset);
         let kept = tree.statements.iter().filter(|statement| is_kept(&statement.kind));
         kept.filter_map(|statement| {
             let name = statement.defined_name()?;
@@ -47,6 +54,11 @@ impl Definition {
                 text: statement.span.text(source).into(),
                 is_roll: !matches!(statement.kind, StatementKind::Input { .. }),
                 uses: names.filter(|&name| seen.insert(name)).cloned().collect(),
+                locals: locals
+                    [locals_before(statement.span.start)..locals_before(statement.span.end)]
+                    .iter()
+                    .map(|&(_, name)| name.clone())
+                    .collect(),
                 settings: (tree.dialect, tree.order.clone()),
             })
         })
@@ -124,22 +136,19 @@ impl Definitions {
         let statements = &alone.tree.statements;
         // The line's own definitions take the place of the old ones.
         let redefined = statements.iter().filter(|one| super::lasts(&one.kind));
-        let mut done: HashSet<&str> =
+        let redefined: HashSet<&str> =
             redefined.filter_map(|one| Some(&*one.defined_name()?.text)).collect();
         let is_free = |name: &&Name| {
             alone.names.symbol_of(name).is_none_or(|id| alone.names[id].definition.is_none())
         };
+        let free = uses.0.iter().copied().filter(is_free).map(|name| &*name.text);
+        let mut sorter = Sorter::new(self, free, redefined);
         let mut pasted = Pasted::new(line, start);
         for statement in statements {
-            let mut free: Vec<_> = uses.within(statement.span).filter(is_free).collect();
-            // A parameter may not have the name of an input above it, so inputs go last.
-            free.sort_by_key(|name| !self.by_name.get(&name.text).is_some_and(|one| one.is_roll));
-            for name in free {
-                let mut needed = Vec::new();
-                self.gather(&name.text, &mut done, &mut needed);
+            for name in uses.within(statement.span).filter(is_free) {
                 let blame =
                     Span::new(start + name.span.range().start, start + name.span.range().end);
-                for definition in needed {
+                for definition in sorter.needed_for(&name.text) {
                     if !definition.fits(alone) {
                         return Err(Error::new(pasted.line(), [other_settings(definition, blame)]));
                     }
@@ -151,30 +160,60 @@ impl Definitions {
         Ok(pasted.finish())
     }
 
-    /// Every definition, each after those that it uses.
+    /// Every definition, in an order that compiles.
     pub fn all_text(&self) -> String {
-        let mut names: Vec<_> =
-            self.by_name.values().map(|one| (!one.is_roll, &*one.name)).collect();
+        let mut names: Vec<&str> = self.by_name.keys().map(|name| &**name).collect();
         names.sort_unstable();
-        let (mut done, mut all) = (HashSet::new(), Vec::new());
-        for (_, name) in names {
-            self.gather(name, &mut done, &mut all);
+        let mut sorter = Sorter::new(self, names.iter().copied(), HashSet::new());
+        let all = names.iter().flat_map(|name| sorter.needed_for(name));
+        all.flat_map(|one| [&one.text, END_OF_DEFINITION]).collect()
+    }
+}
+
+/// Hands out definitions in an order that compiles. Each comes after those that it uses. Since a
+/// parameter may not hide a name above it, each also comes after any that have its name for a local.
+struct Sorter<'a> {
+    definitions: &'a Definitions,
+    /// The names that have been handed out, or that are not to be.
+    done: HashSet<&'a str>,
+    /// For each local name, the needed definitions that have it.
+    hiders: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Sorter<'a> {
+    /// `wanted` are all the names that it will be asked for.
+    fn new<'n>(
+        definitions: &'a Definitions,
+        wanted: impl Iterator<Item = &'n str>,
+        left_out: HashSet<&'a str>,
+    ) -> Self {
+        let mut by_use_alone = Self { definitions, done: left_out.clone(), hiders: HashMap::new() };
+        let mut hiders: HashMap<_, Vec<_>> = HashMap::new();
+        for needed in wanted.flat_map(|name| by_use_alone.needed_for(name)) {
+            needed
+                .locals
+                .iter()
+                .for_each(|local| hiders.entry(&**local).or_default().push(&*needed.name));
         }
-        all.iter().flat_map(|one| [&one.text, END_OF_DEFINITION]).collect()
+        Self { definitions, done: left_out, hiders }
     }
 
-    /// Adds the definition of a name after those that it uses, unless the name is done.
-    fn gather<'a>(
-        &'a self,
-        name: &str,
-        done: &mut HashSet<&'a str>,
-        into: &mut Vec<&'a Definition>,
-    ) {
-        if let Some(definition) = self.by_name.get(name)
-            && done.insert(&definition.name)
+    /// The definition of a name, after all that have to precede it, without those that are done.
+    fn needed_for(&mut self, name: &str) -> Vec<&'a Definition> {
+        let mut needed = Vec::new();
+        self.add(name, &mut needed);
+        needed
+    }
+
+    fn add(&mut self, name: &str, needed: &mut Vec<&'a Definition>) {
+        if let Some(definition) = self.definitions.by_name.get(name)
+            && self.done.insert(&definition.name)
         {
-            recurse(|| definition.uses.iter().for_each(|used| self.gather(used, done, into)));
-            into.push(definition);
+            let hiders = self.hiders.remove(name).unwrap_or_default();
+            for earlier in definition.uses.iter().map(|used| &**used).chain(hiders) {
+                recurse(|| self.add(earlier, needed));
+            }
+            needed.push(definition);
         }
     }
 }

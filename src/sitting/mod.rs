@@ -25,12 +25,14 @@ use dicevm_compiler::{self as compiler, Analysis, Code, Span};
 use self::definitions::{Definition, Definitions, Uses};
 use self::pasted::Pasted;
 use crate::program::bare;
-use crate::{Diagnostic, Error, Options, Program};
+use crate::{Diagnostic, Error, Options, Order, Program};
 
 /// The definitions and the settings that the lines so far have left.
 #[derive(Debug, Clone)]
 pub struct Sitting {
     options: compiler::Options,
+    /// That of the options, before any line changed it.
+    first_order: Option<Order>,
     definitions: Definitions,
 }
 
@@ -58,7 +60,8 @@ impl Sitting {
         for (name, value) in std::mem::take(&mut options.inputs) {
             Arc::make_mut(options.sheet.get_or_insert_default()).insert(name, Ok(value));
         }
-        Self { definitions: Definitions::new(options.limits.source_bytes), options }
+        let definitions = Definitions::new(options.limits.source_bytes);
+        Self { first_order: options.order.clone(), options, definitions }
     }
 
     /// Takes the settings of a file, and its `def`s, `input`s and `let`s. Gives its warnings.
@@ -80,10 +83,15 @@ impl Sitting {
     /// and `input`s are kept, and so are its settings unless it also rolls.
     pub fn enter(&mut self, line: &str, start: usize) -> Result<Entered, Error> {
         let text = &line[start..];
-        let alone = Analysis::trial(text, &self.options);
+        let mut options = self.options.clone();
+        // A `dialect` starts afresh, as at the top of a file. Nothing else could undo an `order`.
+        if text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("dialect")) {
+            options.order.clone_from(&self.first_order);
+        }
+        let alone = Analysis::trial(text, &options);
         let uses = Uses::of(&alone);
         let pasted = self.definitions.paste_into(line, start, &alone, &uses)?;
-        let options = self.options_for(&alone);
+        forget_typed_inputs(&mut options, &alone);
 
         let statements = &alone.tree.statements;
         let only_defines = !statements.is_empty()
@@ -112,7 +120,7 @@ impl Sitting {
         }
 
         self.definitions.add(new)?;
-        self.options = options;
+        self.options.sheet = options.sheet;
         if only_defines {
             self.take_settings(&alone);
         }
@@ -129,23 +137,21 @@ impl Sitting {
         self.definitions.all_text()
     }
 
-    /// An `input` that is typed at the prompt wins over what the sitting was started with.
-    fn options_for(&self, line: &Analysis) -> compiler::Options {
-        let mut options = self.options.clone();
-        for statement in &line.tree.statements {
-            if let (StatementKind::Input { name, .. }, Some(sheet)) =
-                (&statement.kind, &mut options.sheet)
-                && sheet.contains_key(bare(&name.text))
-            {
-                Arc::make_mut(sheet).remove(bare(&name.text));
-            }
-        }
-        options
-    }
-
     fn take_settings(&mut self, analysis: &Analysis) {
         self.options.dialect = analysis.tree.dialect;
         self.options.order.clone_from(&analysis.tree.order);
+    }
+}
+
+/// An `input` that is typed at the prompt wins over what the sitting was started with.
+fn forget_typed_inputs(options: &mut compiler::Options, line: &Analysis) {
+    let Some(sheet) = &mut options.sheet else { return };
+    for statement in &line.tree.statements {
+        if let StatementKind::Input { name, .. } = &statement.kind
+            && sheet.contains_key(bare(&name.text))
+        {
+            Arc::make_mut(sheet).remove(bare(&name.text));
+        }
     }
 }
 

@@ -61,7 +61,10 @@ fn definitions_last_and_can_be_replaced() {
             ("-@hit(10)", json!(-14)),
             ("input @str = 5; @hit(0)", json!(6)),
             ("input @bonus = 100", Json::Null),
-            ("@bonus + @hit(0)", json!(106)),
+            ("def @twice = 2 * @bonus", Json::Null),
+            // The parameter has to be pasted above the input of the same name, whichever is used first.
+            ("@twice + @hit(0)", json!(206)),
+            ("x: @bonus; y: @hit(0)", json!(100)),
             // A definition with an error leaves the old one.
             ("def @hit(@bonus) = 2d0", json!("bad-die")),
             ("def @hit = @hit(1)", json!("unknown-name")),
@@ -95,6 +98,10 @@ fn a_setting_lasts_if_it_stands_alone() {
             ("2d1>1", json!(2)),
             ("@{pool}", json!("bad-setting")),
             ("dialect standard; @pool", json!(0)),
+            ("dialect standard; order written", Json::Null),
+            ("@pool", json!("bad-setting")),
+            ("dialect standard", Json::Null),
+            ("@pool", json!(0)),
         ],
     );
 }
