@@ -26,7 +26,7 @@ enum Layout {
 pub fn run(args: &args::Roll, out: &mut Terminal) -> Result {
     sweep::forbid(&args.source.reading.set)?;
     if args.totals && args.format != RollFormat::Text {
-        let message = "--totals prints text; leave it out, since JSON has each `total`";
+        let message = "--totals prints text, so it takes no other --format";
         return Err(Failure::Usage(message.into()));
     }
     let loaded = Loaded::new(&args.source)?;

@@ -63,7 +63,10 @@ impl Answerer {
 
     fn try_reply(&mut self, line: &str, stopper: &impl Stopper) -> Result<Reply, Error> {
         let (request, start) = request::parse(line)?;
-        let mut entered = self.sitting.enter(line, start)?;
+        let mut entered = self
+            .sitting
+            .enter(line, start)
+            .map_err(|error| request::explain_late_flag(error, line))?;
         let answer = match &entered.program {
             Some(program) => self.run(program, &request, stopper),
             None => Ok(Answer::Kept {}),

@@ -81,3 +81,15 @@ pub fn parse(line: &str) -> Result<(Request, usize), Error> {
         }
     }
 }
+
+/// A shell takes flags after the notation too, so people try that here.
+pub fn explain_late_flag(mut error: Error, line: &str) -> Error {
+    for diagnostic in error.diagnostics_mut() {
+        let Some(span) = diagnostic.span() else { continue };
+        let word = line[..span.end].rsplit(char::is_whitespace).next().unwrap_or_default();
+        if ["-n", "--exact", "--view", "--all"].contains(&word) {
+            diagnostic.set_hint("a flag goes before the notation, as in `sim -n 1e7 3d6`");
+        }
+    }
+    error
+}

@@ -1,6 +1,6 @@
 //! The prompt for people.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use dicevm::SourceText;
@@ -46,7 +46,7 @@ pub fn answer_lines(mut answerer: Answerer, out: &mut Terminal) -> Result {
     let never = AtomicBool::new(false);
     lines::for_each(|line| match line {
         Ok(line) => answer(line, &mut answerer, &never, out),
-        Err(unreadable) => print("", unreadable.into(), out).map(|()| true),
+        Err(unreadable) => print("", unreadable.into(), &never, out).map(|()| true),
     })
 }
 
@@ -64,26 +64,50 @@ fn answer(
         _ => {
             let reply = answerer.reply(line, stop);
             // The terminal has echoed a `^C`, and stayed on that line.
-            if stop.load(SeqCst) {
+            if stop.swap(false, SeqCst) {
                 writeln!(out)?;
                 out.flush()?;
             }
-            print(line, reply, out)?;
+            print(line, reply, stop, out)?;
         }
     }
     out.flush()?;
     Ok(true)
 }
 
-fn print(line: &str, Reply { answer, warnings, showing }: Reply, out: &mut Terminal) -> Result {
-    messages::diagnostics(&SourceText::new(LINE_NAME, line), &warnings);
-    let chart = printer::chart(showing).colour(out.has_colour());
-    match answer {
-        Ok(Answer::Kept {}) => {}
-        Ok(Answer::Roll(roll)) => roll::print_text(&roll, true, out)?,
-        Ok(Answer::Odds(odds)) => chart.write(&Results::from(&odds), out)?,
-        Ok(Answer::Report(report)) => chart.write(&Results::from(&report), out)?,
-        Err(error) => messages::diagnostics(&error.source_text(LINE_NAME), error.diagnostics()),
+fn print(line: &str, reply: Reply, stop: &AtomicBool, out: &mut Terminal) -> Result {
+    messages::diagnostics(&SourceText::new(LINE_NAME, line), &reply.warnings);
+    let results = match reply.answer {
+        Ok(Answer::Kept {}) => return Ok(()),
+        Ok(Answer::Roll(roll)) => return roll::print_text(&roll, true, out),
+        Ok(Answer::Odds(odds)) => Results::from(&odds),
+        Ok(Answer::Report(report)) => Results::from(&report),
+        Err(error) => {
+            messages::diagnostics(&error.source_text(LINE_NAME), error.diagnostics());
+            return Ok(());
+        }
+    };
+    let chart = printer::chart(reply.showing).colour(out.has_colour());
+    let written = chart.write(&results, UntilStopped { out, stop });
+    Ok(if stop.load(SeqCst) { writeln!(out) } else { written }?)
+}
+
+/// Fails once the flag is set, so that Ctrl-C also ends a long chart.
+struct UntilStopped<'a> {
+    out: &'a mut Terminal,
+    stop: &'a AtomicBool,
+}
+
+impl Write for UntilStopped<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.stop.load(SeqCst) {
+            Err(io::Error::other("stopped"))
+        } else {
+            self.out.write(bytes)
+        }
     }
-    Ok(())
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }

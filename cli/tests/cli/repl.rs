@@ -255,3 +255,15 @@ fn as_text_it_prints_what_the_commands_print() {
     assert!(ran.err.contains("[misplaced-modifier]") && ran.err.contains("roll:1:5"));
     assert_eq!(ran.ok(), dice("--seed 7 4d6kh3+2").ok() + &dice("odds --view at-most d4").ok());
 }
+
+#[test]
+fn a_flag_after_the_notation_is_explained() {
+    for reply in
+        replies(&Folder::new(), "", &["odds d6 --exact", "sim d6 -n 10", "odds d6 --all-rows"])
+    {
+        assert!(
+            reply["errors"][0]["hint"].as_str().unwrap().starts_with("a flag goes before"),
+            "{reply}"
+        );
+    }
+}
