@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::process::Child;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
 use nix::pty::{Winsize, openpty};
@@ -39,7 +39,7 @@ impl Player {
         let child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
 
         let keyboard = File::from(terminal.master);
-        let (mut output, (sender, screen)) = (keyboard.try_clone().unwrap(), channel());
+        let (mut output, (sender, screen)) = (keyboard.try_clone().unwrap(), sync_channel(1));
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(len @ 1..) = output.read(&mut buffer) {
@@ -49,20 +49,33 @@ impl Player {
         Self { child, keyboard, screen, unread: Vec::new() }
     }
 
-    #[track_caller]
-    fn sees(&mut self, text: &str) -> &mut Self {
+    /// Reads up to the end of a text. It gives up if the screen stays the same for this long.
+    fn reads(&mut self, text: &str, patience: Duration) -> bool {
         loop {
             if let Some(at) =
                 self.unread.windows(text.len()).position(|part| part == text.as_bytes())
             {
                 self.unread.drain(..at + text.len());
-                return self;
+                return true;
             }
-            let Ok(more) = self.screen.recv_timeout(PATIENCE) else {
-                panic!("no {text:?} in {:?}", String::from_utf8_lossy(&self.unread));
-            };
+            let Ok(more) = self.screen.recv_timeout(patience) else { return false };
             self.unread.extend(more);
         }
+    }
+
+    #[track_caller]
+    fn sees(&mut self, text: &str) -> &mut Self {
+        assert!(
+            self.reads(text, PATIENCE),
+            "no {text:?} in {:?}",
+            String::from_utf8_lossy(&self.unread)
+        );
+        self
+    }
+
+    fn interrupts(&mut self) -> &mut Self {
+        kill(Pid::from_raw(self.child.id() as i32), Signal::SIGINT).unwrap();
+        self
     }
 
     #[track_caller]
@@ -106,14 +119,11 @@ fn ctrl_c_stops_only_the_line_that_is_running() {
     for _ in 0..2 {
         player.types("sim -n 9e15 d6\r").sees("\x1b[?2004l");
         // A signal that comes before the simulation starts is forgotten, so it is sent until it works.
-        while !String::from_utf8_lossy(&player.unread).contains("(partial)") {
-            kill(Pid::from_raw(player.child.id() as i32), Signal::SIGINT).unwrap();
-            player
-                .unread
-                .extend(player.screen.recv_timeout(Duration::from_millis(500)).unwrap_or_default());
-            assert!(player.child.try_wait().unwrap().is_none());
-        }
+        assert!((0..60).any(|_| player.interrupts().reads("(partial)", Duration::from_secs(1))));
     }
+    // The screen is read only on demand, so this chart cannot have been finished.
+    player.types("odds --all-rows d50000\r").sees("exactly").interrupts();
+    assert!(!player.reads("  50000 ", Duration::from_secs(1)));
     player.types("sim -n 10 d6\r").sees("10 trials, seed").leaves();
 }
 

@@ -109,7 +109,7 @@ fn only_what_is_certain_is_100_percent() {
 fn a_sweep_says_what_its_figures_leave_out() {
     assert!(dice("odds (@n)d6! --set n=1,2").ok().contains("(@n)d6!: a tail with a chance of"));
     let binned = "sim -n 1.1e6 --seed 1 d4000000000+@n --set n=1,2";
-    assert_eq!(dice(binned).ok().matches("counted in bins 4096 wide").count(), 1);
+    assert_eq!(dice(binned).ok().matches("counted in bins 1024 wide").count(), 1);
     let csv = dice(&format!("{binned} --view summary --format csv")).ok();
-    assert!(csv.contains(",bin_width,seed,") && csv.contains(",4096,1,false"), "{csv}");
+    assert!(csv.contains(",bin_width,seed,") && csv.contains(",1024,1,false"), "{csv}");
 }

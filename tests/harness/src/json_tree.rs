@@ -43,9 +43,8 @@ pub fn draws_the_text(roll: &Roll) -> usize {
             );
             assert!(term["description"].is_null() || node["description"] == term["description"]);
         }
-        // The text has its own ways with Fudge dice and check digits.
-        let is_plain =
-            |term: &&Json| !term["sides"].is_array() || text(&term["notation"]).contains('{');
+        // The text has its own ways with Fudge dice, and with the 36 sums of `d666`.
+        let is_plain = |term: &&Json| term["sides"][0] != -1 && list(&term["sides"]).len() != 36;
         if terms.iter().all(is_plain) {
             let (printed, drawn) = (text(&line["text"]), draw(&line["tree"]));
             assert!(
