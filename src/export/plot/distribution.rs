@@ -143,7 +143,7 @@ impl Cell {
 
 /// The bar of a range is only as wide as the values that it really holds.
 fn bars(cells: &[Cell], values: Lattice, width: Key) -> (Axis, Vec<Mark>) {
-    let x = values.axis("value", (values.step as f64 * 0.75).max(values.usual_room() / 2.0));
+    let x = values.axis("value", (values.step as f64 * 0.75).max(values.usual_room()));
     let pixel = (x.range.end - x.range.start) / USUAL_WIDTH;
     // Where whole numbers are skipped, as by `2*d6`, the gaps have to be plain to see.
     let share = if width < values.step && values.step > ONE { 0.4 } else { 0.82 };
