@@ -124,41 +124,53 @@ impl Adviser<'_> {
     }
 }
 
+/// One of the two texts of an [`Attempt`]. An edit has other offsets in each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Before,
+    After,
+}
+
 impl Attempt<'_> {
     fn removes_diagnostic(&self) -> bool {
         // Mending one warning may bring out another of its code, which then has other words.
         let is_alike = |other: &&Diagnostic| {
             other.code == self.diagnostic.code
                 && (other.is_error() || other.message == self.diagnostic.message)
-                && !self.was_hidden(other)
         };
-        let count = |analysis: &Analysis| analysis.diagnostics.iter().filter(is_alike).count();
-        count(self.after) < count(self.before)
+        let count = |side| self.compared(side).filter(is_alike).count();
+        count(Side::After) < count(Side::Before)
             && (self.after.tree.has_output() || !self.before.tree.has_output())
     }
 
     /// The errors that are left have to be among those that there were.
     fn adds_no_error(&self) -> bool {
-        let errors = |analysis: &Analysis| {
-            let errors =
-                analysis.diagnostics.iter().filter(|one| one.is_error() && !self.was_hidden(one));
+        let errors = |side| {
+            let errors = self.compared(side).filter(|one| one.is_error());
             let mut codes: Vec<&str> = errors.map(|one| one.code.name()).collect();
             codes.sort_unstable();
             codes
         };
-        let mut old = errors(self.before).into_iter();
-        errors(self.after).into_iter().all(|code| old.any(|other| other == code))
+        let mut old = errors(Side::Before).into_iter();
+        errors(Side::After).into_iter().all(|code| old.any(|other| other == code))
+    }
+
+    /// The diagnostics of one side that count in a comparison with the other.
+    fn compared(&self, side: Side) -> impl Iterator<Item = &Diagnostic> {
+        let analysis = if side == Side::Before { self.before } else { self.after };
+        analysis.diagnostics.iter().filter(move |one| !self.was_hidden(one, side))
     }
 
     /// Whether it is for an unset input that the fix did not write. A syntax error keeps such
     /// inputs from being reported, so mending it may bring them out.
-    fn was_hidden(&self, other: &Diagnostic) -> bool {
+    fn was_hidden(&self, other: &Diagnostic, side: Side) -> bool {
         let mut offset = 0i64;
         let is_edited = |edit: &Edit| {
             let start = (i64::from(edit.span.start) + offset) as usize;
             offset += edit.text.len() as i64 - edit.span.range().len() as i64;
             let new = Span::new(start, start + edit.text.len());
-            !edit.text.is_empty() && other.span.is_some_and(|span| span.touches(new))
+            let edited = if side == Side::Before { edit.span } else { new };
+            !edit.text.is_empty() && other.span.is_some_and(|span| span.touches(edited))
         };
         let is_own =
             self.diagnostic.code == Code::UnknownName && other.span == self.diagnostic.span;
