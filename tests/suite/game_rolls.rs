@@ -99,17 +99,26 @@ fn a_trace_says_that_a_loop_was_capped() {
 fn json_has_the_vars_and_every_try() {
     let source = r#"var @x = d6; @x += d4; given @x > 5; is: table(deal(1, d2), 1: "a", 2: "b")"#;
     let roll = compile(source).replay([1, 2, 5, 3, 2]).roll().unwrap();
-    let term = |notation, face| {
-        let dice = json!([{ "value": face, "flags": [], "history": [face] }]);
-        json!([{ "notation": notation, "description": null, "dice": dice }])
-    };
+    let dice = |face| json!([{ "value": face, "flags": [], "history": [face] }]);
+    let terms = |notation, sides, face| json!([{ "notation": notation, "description": null, "dice": dice(face), "sides": sides }]);
+    let node = |notation, sides, face| json!({ "type": "term", "notation": notation, "dice": dice(face), "sides": sides });
+    let table = json!({ "type": "table", "row": "2", "children": [
+        node("deal(1, d2)", 2, 2),
+        { "type": "constant", "value": "b" },
+    ] });
     let text = r#"is: table([2], 2: "b") = b"#;
     let expected = json!({
         "seed": null,
         "faces": [1, 2, 5, 3, 2],
         "capped": false,
-        "outputs": [{ "name": "is", "total": "b", "text": text, "terms": term("deal(1, d2)", 2) }],
-        "vars": [{ "name": "x", "total": 8, "text": "@x: [5] → 8", "terms": term("d6", 5) }],
+        "outputs": [{
+            "name": "is", "total": "b", "text": text,
+            "terms": terms("deal(1, d2)", 2, 2), "tree": table,
+        }],
+        "vars": [{
+            "name": "x", "total": 8, "text": "@x: [5] → 8",
+            "terms": terms("d6", 6, 5), "tree": node("d6", 6, 5),
+        }],
     });
     assert_eq!(serde_json::to_value(&roll).unwrap(), expected);
 }

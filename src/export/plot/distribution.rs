@@ -4,10 +4,11 @@
 //! curve comes down to zero at every value that cannot happen. For `if d2 > 1 then 0 else d2 + 3`:
 //!
 //! ```text
-//! bars                    a curve
-//! █                       ●
-//! █           █  █         ╲          ●──●
-//! 0  1  2  3  4  5        0  ‾‾‾‾‾‾‾ 4  5
+//! bars                  a curve
+//! █                     ●
+//! █           █  █       ╲          ●──●
+//! █           █  █        ╲________╱
+//! 0  1  2  3  4  5      0  1  2  3  4  5
 //! ```
 
 use dicevm_compiler::text::percent;
