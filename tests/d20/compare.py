@@ -103,7 +103,8 @@ def compare(dice: str, notation: str, source: random.Random) -> str:
     except d20.TooManyRolls:
         return "too long for d20"
     total, said = replay_with_dice(dice, notation, expected.faces)
-    if expected.total is None and "[division-by-zero]" in said:
+    codes = [json.loads(diagnostic)["code"] for diagnostic in said.splitlines()]
+    if expected.total is None and "division-by-zero" in codes:
         return "both failed"
     if total is not None and total == expected.total:
         return "agreed"
