@@ -75,13 +75,18 @@ impl Chance {
         }
     }
 
-    /// Such as `1 in 25,000`, if the chance is small. If nothing hit, it is the most that it may be.
-    pub fn one_in(self) -> Option<String> {
-        if self.value == 0.0 {
-            let (_, most) = self.interval()?;
-            return Self { value: most, ..self }.one_in().map(|odds| format!("under {odds}"));
+    /// As [`Chance::one_in`]. If no trial hit, it gives the most that the chance may be.
+    pub fn one_in_or_under(self) -> Option<String> {
+        if self.value > 0.0 {
+            return self.one_in();
         }
-        if self.value >= SMALL {
+        let (_, most) = self.interval()?;
+        Self { value: most, ..self }.one_in().map(|odds| format!("under {odds}"))
+    }
+
+    /// Such as `1 in 25,000`, if the chance is small and is not 0.
+    pub fn one_in(self) -> Option<String> {
+        if self.value == 0.0 || self.value >= SMALL {
             return None;
         }
         let tries = 1.0 / self.value;
@@ -134,7 +139,7 @@ mod tests {
         assert_eq!(share(0, 1_000_000).interval_text().unwrap(), "0% to 0.00038%");
         assert_eq!(share(1_000_000, 1_000_000).interval_text().unwrap(), "99.99962% to 100%");
         assert_eq!(share(1, 1).interval_text().unwrap(), "21% to 100%");
-        assert_eq!(share(0, 1_000_000).one_in().unwrap(), "under 1 in 260,000");
+        assert_eq!(share(0, 1_000_000).one_in_or_under().unwrap(), "under 1 in 260,000");
     }
 
     #[test]

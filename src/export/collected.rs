@@ -49,6 +49,9 @@ pub(super) struct SweptOutput {
     pub left_out: Option<String>,
 }
 
+/// A number, and its distribution in each setting.
+pub(super) type ByValue<'a> = (&'a SweptOutput, &'a [Vec<Row>]);
+
 /// Each list has an entry for every setting.
 #[derive(Debug, Clone)]
 pub(super) enum Figures {
@@ -111,6 +114,22 @@ impl Collected {
         let trials = results.sampling.map(|sampling| sampling.trials);
         self.settings.push(Setting { values, trials, shares: results.shares_of_trials() });
         Ok(())
+    }
+
+    /// The numbers that a view shows value by value, and the outputs that it shows by their measures.
+    pub fn split(&self, view: View) -> (Vec<ByValue<'_>>, Vec<&SweptOutput>) {
+        let (mut by_value, mut measured) = (Vec::new(), Vec::new());
+        for output in &self.outputs {
+            match &output.figures {
+                Figures::Number { pmfs, .. } if view != View::Summary => {
+                    by_value.push((output, &pmfs[..]))
+                }
+                Figures::Number { .. } | Figures::Boolean(_) | Figures::Text(_) => {
+                    measured.push(output)
+                }
+            }
+        }
+        (by_value, measured)
     }
 
     pub fn is_simulated(&self) -> bool {

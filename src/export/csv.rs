@@ -83,8 +83,10 @@ impl Csv {
         let mut writer = csv::Writer::from_writer(out);
         let titles = distinct_names(results.outputs.iter().map(|output| output.title.as_str()));
         for (output, title) in results.outputs.iter().zip(titles) {
+            let inputs = results.inputs.iter().map(|(_, value)| value.to_string());
+            let leading = inputs.chain([inert_cell(&title)]).collect();
             let write = if self.is_summary { write_summary } else { write_rows };
-            write(&mut writer, results, output, &title).map_err(into_io_error)?;
+            write(&mut writer, results, output, leading).map_err(into_io_error)?;
         }
         writer.flush()
     }
@@ -131,14 +133,13 @@ pub(super) fn line_of_texts(texts: &[impl AsRef<str>]) -> Vec<u8> {
     writer.into_inner().expect("a Vec takes every write")
 }
 
+/// Each row starts with the `leading` cells: the inputs and the title.
 fn write_rows(
     writer: &mut csv::Writer<impl Write>,
     results: &Results,
     output: &Output,
-    title: &str,
+    leading: Vec<String>,
 ) -> csv::Result<()> {
-    let mut leading: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
-    leading.push(inert_cell(title));
     let mut trailing = results.sampling.map_or(Vec::new(), |sampling| {
         vec![bin_width(output), sampling.seed.to_string(), sampling.is_partial.to_string()]
     });
@@ -165,12 +166,12 @@ fn write_summary(
     writer: &mut csv::Writer<impl Write>,
     results: &Results,
     output: &Output,
-    title: &str,
+    leading: Vec<String>,
 ) -> csv::Result<()> {
     let (summary, float) = (&output.summary, |number: f64| format!("{number:?}"));
     let statistics = Statistics::of(summary);
-    let mut cells: Vec<_> = results.inputs.iter().map(|(_, value)| value.to_string()).collect();
-    cells.extend([inert_cell(title), format!("{:?}", summary.kind()).to_lowercase()]);
+    let mut cells = leading;
+    cells.push(summary.kind().name().into());
     match &statistics {
         Some(Statistics { mean, deviation, min, max, percentiles, .. }) => {
             cells.extend([*mean, *deviation].map(float));

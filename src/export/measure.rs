@@ -42,6 +42,11 @@ impl Measure<'_> {
         }
     }
 
+    /// Whether no setting had any trials.
+    pub fn is_empty(&self) -> bool {
+        self.values().next().is_none()
+    }
+
     pub fn values(&self) -> impl Iterator<Item = f64> {
         let settings = match self {
             Self::Mean { statistics, .. } => statistics.len(),

@@ -24,6 +24,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// As JSON and CSV have it.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Integer => "integer",
+            Self::Real => "real",
+            Self::Boolean => "boolean",
+            Self::Text => "text",
+        }
+    }
+
     /// The word's value, unrounded. A text gives its index, which only its program can look up.
     #[inline]
     #[doc(hidden)]

@@ -258,12 +258,7 @@ impl Listing<'_> {
 }
 
 fn type_name(ty: Type) -> String {
-    let kind = match ty.kind() {
-        Kind::Integer => "integer",
-        Kind::Real => "real",
-        Kind::Boolean => "boolean",
-        Kind::Text => "text",
-    };
+    let kind = ty.kind().name();
     match ty {
         Type::Number(_) => kind.into(),
         Type::Pool(_, Scored::No) => format!("pool of {kind}s"),

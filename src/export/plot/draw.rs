@@ -226,8 +226,10 @@ impl Ranged for Axis {
 
     /// Plotters asks for no points when it wants the faint lines between ticks.
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let wants_ticks = hint.max_num_points() > 0;
-        self.ticks.iter().map(|tick| tick.0).filter(|_| wants_ticks).collect()
+        if hint.max_num_points() == 0 {
+            return Vec::new();
+        }
+        self.ticks.iter().map(|tick| tick.0).collect()
     }
 
     fn range(&self) -> Range<f64> {

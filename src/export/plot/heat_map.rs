@@ -28,7 +28,7 @@ pub(super) fn panels<'a>(
         by_other_inputs.entry(&setting.values[2..]).or_default().push(index);
     }
     let measures = outputs.iter().flat_map(|output| sweep.measures(output));
-    measures.filter(|measure| measure.values().next().is_some()).flat_map(move |measure| {
+    measures.filter(|measure| !measure.is_empty()).flat_map(move |measure| {
         let maps = by_other_inputs.iter().take(super::MAX_PANELS + 1);
         maps.map(|(others, settings)| panel(sweep, &measure, others, settings)).collect::<Vec<_>>()
     })
@@ -46,7 +46,8 @@ fn panel(
         (USUAL_WIDTH / columns.len() as f64, height / rows.len() as f64);
 
     let (least, most) = extremes(measure.values());
-    // Rounding errors are no pattern. Around a mean of 0 they are as large as around a mean of 1.
+    // Values that differ only by rounding get one colour. A mean of 0 is a sum of larger terms, so its
+    // error does not shrink with it.
     let size = if matches!(measure, Measure::Mean { .. }) { most.abs().max(1.0) } else { most };
     let is_flat = most - least <= size * 1e-9;
     let mean = in_one_format(measure.values(), 1);

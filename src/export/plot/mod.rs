@@ -29,7 +29,7 @@ use self::page::Page;
 use self::palette::MAX_PENS;
 use self::panel::Panel;
 use super::View;
-use super::collected::{Collected, Figures, SweptOutput};
+use super::collected::Collected;
 use super::comparable::{even_chunks, groups};
 use super::results::{Output, Results};
 
@@ -170,18 +170,7 @@ impl Plot {
     /// As [`Plot::panels_of_one_setting`].
     fn panels_of_sweep(&self) -> Vec<Panel> {
         let (sweep, view) = (&self.sweep, self.view.unwrap_or(View::Summary));
-        let mut by_value = Vec::new();
-        let mut measured: Vec<&SweptOutput> = Vec::new();
-        for output in &sweep.outputs {
-            match &output.figures {
-                Figures::Number { pmfs, .. } if view != View::Summary => {
-                    by_value.push((output, pmfs))
-                }
-                Figures::Number { .. } | Figures::Boolean(_) | Figures::Text(_) => {
-                    measured.push(output)
-                }
-            }
-        }
+        let (by_value, measured) = sweep.split(view);
         let overlays = by_value
             .into_iter()
             .filter_map(|(output, pmfs)| overlay::of_settings(sweep, output, pmfs, view));

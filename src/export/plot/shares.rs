@@ -55,8 +55,7 @@ fn panel(heading: String, x: Axis, bars: Vec<(String, Chance)>) -> Panel {
         marks.push(Mark::Rectangle([(0.0, y + 0.34), (chance.value, y - 0.34)], MAIN.to_rgba()));
         let mut label = chance.percent();
         label.extend(chance.short_interval_text().map(|interval| format!(" {interval}")));
-        label
-            .extend(chance.one_in().filter(|_| chance.value > 0.0).map(|odds| format!(", {odds}")));
+        label.extend(chance.one_in().map(|odds| format!(", {odds}")));
         marks.push(Mark::Label((x.range.end, y), Side::RightOfData, label, INK));
     }
     let is_simulated = chances.iter().any(|chance| chance.trials.is_some());

@@ -90,11 +90,13 @@ impl<'a> Trend<'a> {
 
     /// The measures are all means, or all chances. `None` if no setting kept a trial.
     fn panel(&self, heading: String, chance_name: &str, measures: &[Measure<'_>]) -> Option<Panel> {
-        measures[0].values().next()?;
+        if measures[0].is_empty() {
+            return None;
+        }
         let pens = Pen::distinct(measures.len());
         let is_mean = matches!(measures[0], Measure::Mean { .. });
-        // Two bands each would make a mud of several means.
-        let bands = &BANDS[usize::from(measures.len() > 1)..];
+        // Several means have only their inner bands, since the outer ones would hide each other.
+        let bands = if measures.len() == 1 { &BANDS[..] } else { &BANDS[1..] };
         let (mut areas, mut curves, mut keys) = (Vec::new(), Vec::new(), Vec::new());
         for (measure, &pen) in measures.iter().zip(&pens) {
             areas.extend(self.areas_around(measure, bands, pen.colour));

@@ -21,13 +21,13 @@ pub(super) const MAX_SIDE_BY_SIDE: usize = BAR_WIDTHS.len();
 const MAX_TEXT_CHARS: usize = 60;
 
 /// What one output has in each row of a table. It is `None` where that cannot happen.
-struct Figures<'a> {
+struct RowChances<'a> {
     output: &'a Output,
     chances: Vec<Option<f64>>,
     fractions: Option<Vec<Option<Fraction>>>,
 }
 
-impl Figures<'_> {
+impl RowChances<'_> {
     fn fractions(&self, heading: &str) -> Option<Column> {
         Some(Column::right(heading, cells(self.fractions.as_ref()?, Fraction::to_string)))
     }
@@ -49,7 +49,7 @@ impl Bars {
         let pmfs: Vec<_> = outputs.iter().map(|(output, _)| output.summary.pmf()).collect();
         // Whoever asks for fractions wants them all.
         let rows = MergedRows::new(&pmfs, self.all_rows || outputs[0].0.fractions.is_some());
-        let all = outputs.iter().zip(&pmfs).map(|((output, _), pmf)| Figures {
+        let all = outputs.iter().zip(&pmfs).map(|((output, _), pmf)| RowChances {
             output,
             chances: rows.chances(pmf, self.view),
             fractions: (output.fractions.as_ref())
@@ -61,13 +61,13 @@ impl Bars {
         let [only] = &all[..] else {
             return table::write(&labels(self.view.words()), self.side_by_side(outputs, &all), out);
         };
-        let percents =
-            |view: View, chances| Column::right(view.words(), cells(chances, |&own| percent(own)));
+        let percents = |view: View, chances: &[_]| {
+            Column::right(view.words(), cells(chances, |&own| percent(own)))
+        };
         let mut columns = Vec::from_iter(only.fractions("fraction"));
         columns.push(percents(self.view, &only.chances));
-        let at_least = rows.chances(pmfs[0], View::AtLeast);
         if self.view == View::Exactly {
-            columns.push(percents(View::AtLeast, &at_least));
+            columns.push(percents(View::AtLeast, &rows.chances(pmfs[0], View::AtLeast)));
         }
         columns.push(self.bar_column("", bars(only, highest(&all), BAR_WIDTHS[0])));
         table::write(&labels("value"), columns.into_iter().map(Column::continuing), out)
@@ -100,7 +100,7 @@ impl Bars {
     }
 
     /// A column for each output, with a percentage and a bar in each cell. The bars share a scale.
-    fn side_by_side(&self, outputs: &[(&Output, String)], all: &[Figures<'_>]) -> Vec<Column> {
+    fn side_by_side(&self, outputs: &[(&Output, String)], all: &[RowChances<'_>]) -> Vec<Column> {
         let (highest, bar_width) = (highest(all), BAR_WIDTHS[all.len() - 1]);
         let mut columns = Vec::new();
         for ((_, heading), figures) in outputs.iter().zip(all) {
@@ -136,13 +136,13 @@ pub(super) fn headings<'a>(outputs: &[&'a Output]) -> Vec<(&'a Output, String)> 
     headed.collect()
 }
 
-fn highest(all: &[Figures<'_>]) -> f64 {
+fn highest(all: &[RowChances<'_>]) -> f64 {
     all.iter().flat_map(|figures| figures.chances.iter().flatten()).copied().fold(0.0, f64::max)
 }
 
 /// A bar for each chance, to the nearest eighth of a character. A small chance leaves room after its
 /// bar, and is spelt out there.
-fn bars(figures: &Figures<'_>, highest: f64, width: usize) -> Vec<String> {
+fn bars(figures: &RowChances<'_>, highest: f64, width: usize) -> Vec<String> {
     cells(&figures.chances, |&chance| {
         let eighths = (chance / highest * width as f64 * 8.0).round() as usize;
         let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
@@ -182,9 +182,9 @@ impl TextRows {
         }
     }
 
-    fn figures<'a>(&self, output: &'a Output) -> Figures<'a> {
+    fn figures<'a>(&self, output: &'a Output) -> RowChances<'a> {
         let chances = output.summary.pmf().iter().map(|row| &row.1);
-        Figures {
+        RowChances {
             output,
             chances: self.gather(output, chances, |a, b| a + b),
             fractions: output

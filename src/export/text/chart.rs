@@ -113,12 +113,8 @@ impl Chart {
         writeln!(out, "\n{bold}{}{bold:#}", titles.join("; "))?;
         if outputs[0].summary.is_text() {
             write_caveats(outputs, out)?;
-            // Side by side, the chances have no room for their own intervals.
-            let chances = outputs
-                .iter()
-                .flat_map(|one| one.summary.pmf().iter().map(|row| one.chance(row.1)));
-            if let Some(accuracy) = Chance::accuracy(chances).filter(|_| outputs.len() > 1) {
-                writeln!(out, "  {accuracy}")?;
+            if outputs.len() > 1 {
+                write_accuracy(outputs, out)?;
             }
             return bars.write_texts(&headed, out);
         }
@@ -147,8 +143,8 @@ fn boolean_answer(output: &Output) -> String {
     if let Some(fractions) = output.fractions.as_ref().filter(|all| all.len() == 2) {
         answer += &format!(" = {}", fractions[1]);
     }
-    answer.extend(yes.one_in().map(|odds| format!(", {odds}")));
-    answer.extend(no.one_in().map(|odds| format!(", false {odds}")));
+    answer.extend(yes.one_in_or_under().map(|odds| format!(", {odds}")));
+    answer.extend(no.one_in_or_under().map(|odds| format!(", false {odds}")));
     if yes.value.min(no.value) < output.summary.truncated() * NEAR_TRUNCATED {
         answer.extend(output.left_out().map(|caveat| format!("; {caveat}")));
     }
@@ -183,6 +179,16 @@ fn write_table_of_statistics(
         writeln!(out, "  ± is the 95% interval")?;
     }
     write_caveats(outputs, out)
+}
+
+/// Side by side, the chances of texts have no room for their own intervals.
+fn write_accuracy(outputs: &[&Output], out: &mut dyn Write) -> io::Result<()> {
+    let chances =
+        outputs.iter().flat_map(|one| one.summary.pmf().iter().map(|row| one.chance(row.1)));
+    match Chance::accuracy(chances) {
+        Some(accuracy) => writeln!(out, "  {accuracy}"),
+        None => Ok(()),
+    }
 }
 
 /// Says what the figures of these outputs leave out.

@@ -59,36 +59,36 @@ impl SweepTable {
         if collected.settings.is_empty() {
             return Ok(());
         }
-        for output in collected.outputs.iter().filter(|_| self.all_rows) {
-            if let Figures::Number { pmfs, .. } = &output.figures {
+        let (by_value, measured) = collected.split(self.view.unwrap_or(View::Summary));
+        if self.all_rows {
+            for (_, pmfs) in &by_value {
                 check_size(self.rows(pmfs).len().saturating_mul(pmfs.len()))?;
             }
         }
         let intervals = if collected.is_simulated() { "; intervals are 95%" } else { "" };
         writeln!(out, "{}{intervals}", collected.caption)?;
-        collected.partial.iter().try_for_each(|partial| writeln!(out, "{partial}"))?;
-        for SweptOutput { title, left_out, .. } in &collected.outputs {
-            left_out.iter().try_for_each(|caveat| writeln!(out, "{title}: {caveat}"))?;
+        if let Some(partial) = &collected.partial {
+            writeln!(out, "{partial}")?;
+        }
+        for output in &collected.outputs {
+            if let Some(caveat) = &output.left_out {
+                writeln!(out, "{}: {caveat}", output.title)?;
+            }
         }
         match self.view {
-            None => self.write_overview(&collected.outputs.iter().collect::<Vec<_>>(), out),
+            None => self.write_overview(&measured, out),
             Some(View::Summary) => {
-                for output in &collected.outputs {
+                for output in measured {
                     self.write_rows(collected.measures(output), true, out)?;
                 }
+                // Only the shares of trials that were kept and capped are left.
                 self.write_overview(&[], out)
             }
             Some(view) => {
-                let mut others = Vec::new();
-                for output in &collected.outputs {
-                    match &output.figures {
-                        Figures::Number { pmfs, .. } => {
-                            self.write_values(&output.title, pmfs, view, out)?
-                        }
-                        Figures::Boolean(_) | Figures::Text(_) => others.push(output),
-                    }
+                for (output, pmfs) in by_value {
+                    self.write_values(&output.title, pmfs, view, out)?;
                 }
-                self.write_overview(&others, out)
+                self.write_overview(&measured, out)
             }
         }
     }
@@ -200,11 +200,7 @@ fn columns_of(measure: &Measure<'_>, has_quantiles: bool) -> Vec<Column> {
             Column::right(measure.heading(), cells(chances, |own| percent(own.value))),
             Column::left("", cells(chances, |own| own.short_interval_text().unwrap_or_default()))
                 .continuing(),
-            Column::left(
-                "",
-                cells(chances, |own| own.one_in().filter(|_| own.value > 0.0).unwrap_or_default()),
-            )
-            .continuing(),
+            Column::left("", cells(chances, |own| own.one_in().unwrap_or_default())).continuing(),
         ],
     }
 }
