@@ -29,7 +29,7 @@ mod translate;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use advice::Allowance;
-pub use diagnostic::{Claim, Code, Diagnostic, Edit, Fix, Remedy, Severity};
+pub use diagnostic::{Claim, Code, Diagnostic, Edit, Fix, Remedy, Severity, quote};
 pub use dialect::{
     DIALECT_DOCS, Dialect, DialectRules, Division, LoneMember, Remainder, Sequence, ZeroSides,
     formulas,

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use dicevm_compiler::syntax::{ExprKind, Name, StatementKind};
-use dicevm_compiler::text::shortened;
-use dicevm_compiler::{Analysis, Code, Diagnostic, Dialect, Order, Span, recurse};
+use dicevm_compiler::{Analysis, Code, Diagnostic, Dialect, Order, Span, quote, recurse};
 
 use super::pasted::{END_OF_DEFINITION, Pasted};
 use crate::Error;
@@ -172,12 +171,15 @@ impl Definitions {
 
 /// Hands out definitions in an order that compiles. Each comes after those that it uses. Since a
 /// parameter may not hide a name above it, each also comes after any that have its name for a local.
+///
+/// With `input @bonus = 2`, `def @hit(@bonus) = …` and `def @damage = d8 + @bonus`, the line
+/// `@damage + @hit(1)` gets `@hit`, then `@bonus`, and then `@damage`.
 struct Sorter<'a> {
     definitions: &'a Definitions,
     /// The names that have been handed out, or that are not to be.
     done: HashSet<&'a str>,
     /// For each local name, the needed definitions that have it.
-    hiders: HashMap<&'a str, Vec<&'a str>>,
+    with_local: HashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Sorter<'a> {
@@ -187,15 +189,16 @@ impl<'a> Sorter<'a> {
         wanted: impl Iterator<Item = &'n str>,
         left_out: HashSet<&'a str>,
     ) -> Self {
-        let mut by_use_alone = Self { definitions, done: left_out.clone(), hiders: HashMap::new() };
-        let mut hiders: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_use_alone =
+            Self { definitions, done: left_out.clone(), with_local: HashMap::new() };
+        let mut with_local: HashMap<_, Vec<_>> = HashMap::new();
         for needed in wanted.flat_map(|name| by_use_alone.needed_for(name)) {
             needed
                 .locals
                 .iter()
-                .for_each(|local| hiders.entry(&**local).or_default().push(&*needed.name));
+                .for_each(|local| with_local.entry(&**local).or_default().push(&*needed.name));
         }
-        Self { definitions, done: left_out, hiders }
+        Self { definitions, done: left_out, with_local }
     }
 
     /// The definition of a name, after all that have to precede it, without those that are done.
@@ -209,8 +212,8 @@ impl<'a> Sorter<'a> {
         if let Some(definition) = self.definitions.by_name.get(name)
             && self.done.insert(&definition.name)
         {
-            let hiders = self.hiders.remove(name).unwrap_or_default();
-            for earlier in definition.uses.iter().map(|used| &**used).chain(hiders) {
+            let with_local = self.with_local.remove(name).unwrap_or_default();
+            for earlier in definition.uses.iter().map(|used| &**used).chain(with_local) {
                 recurse(|| self.add(earlier, needed));
             }
             needed.push(definition);
@@ -219,8 +222,8 @@ impl<'a> Sorter<'a> {
 }
 
 fn other_settings(definition: &Definition, blame: Span) -> Diagnostic {
-    let (name, dialect) = (shortened(&definition.name, 40), definition.settings.0);
-    let message = format!("`{name}` was defined under another dialect or order, in `{dialect}`");
+    let (name, dialect) = (quote(&definition.name), definition.settings.0);
+    let message = format!("{name} was defined under another dialect or order, in `{dialect}`");
     Diagnostic::new(Code::BadSetting, blame, message)
         .hint("it might not mean the same here, so define it again")
 }

@@ -31,7 +31,7 @@ use crate::{Diagnostic, Error, Options, Order, Program};
 #[derive(Debug, Clone)]
 pub struct Sitting {
     options: compiler::Options,
-    /// That of the options, before any line changed it.
+    /// The order of modifiers that it was started with, which a `dialect` line goes back to.
     first_order: Option<Order>,
     definitions: Definitions,
 }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dicevm_compiler::text::shortened;
-use dicevm_compiler::{Diagnostic, Span};
+use dicevm_compiler::{Diagnostic, Span, quote};
 
 use crate::Error;
 
@@ -28,6 +27,7 @@ struct Insertion {
     in_source: Range<usize>,
     /// The offset in the line that it stands before.
     in_line: usize,
+    /// In backticks.
     name: String,
     /// The name in the line that needs it, perhaps through other definitions.
     blame: Span,
@@ -50,7 +50,7 @@ impl Pasted {
         self.copied = in_line;
         let start = self.source.len();
         self.source.extend([definition, END_OF_DEFINITION]);
-        let (in_source, name) = (start..self.source.len(), shortened(name, 40));
+        let (in_source, name) = (start..self.source.len(), quote(name));
         self.insertions.push(Insertion { in_source, in_line, name, blame });
     }
 
@@ -83,9 +83,9 @@ impl Pasted {
         if let Some(span) = diagnostic.span
             && let Some(Insertion { name, blame, .. }) = self.insertion_around(span)
         {
-            let culprit = shortened(span.text(&self.source), 40);
-            diagnostic.label = format!("this comes from `{culprit}`");
-            diagnostic.message = format!("in `{name}`: {}", diagnostic.message);
+            let culprit = quote(span.text(&self.source));
+            diagnostic.label = format!("this comes from {culprit}");
+            diagnostic.message = format!("in {name}: {}", diagnostic.message);
             diagnostic.span = Some(*blame);
             diagnostic.related.clear();
             diagnostic.fixes.clear();

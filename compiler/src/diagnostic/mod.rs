@@ -241,7 +241,7 @@ impl Diagnostic {
 }
 
 /// Users' text for a message: in backticks, and cut short if it is long.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("`{}`", shortened(text, 40))
 }
 
