@@ -72,11 +72,15 @@ impl Failure {
     pub fn print(self) {
         match self {
             Self::Error { mut error, name, context } => {
-                if let Some(context) = context.as_deref().filter(|_| messages::is_json()) {
+                if messages::is_json()
+                    && let Some(context) = &context
+                {
                     add_to_hints(&mut error, context);
                 }
                 messages::diagnostics(&error.source_text(&name), error.diagnostics());
-                context.iter().for_each(|line| messages::note(line));
+                if let Some(context) = &context {
+                    messages::note(context);
+                }
             }
             Self::Message(message) | Self::Usage(message) => {
                 print_message(&message, Error::bad_setting);

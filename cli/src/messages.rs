@@ -24,22 +24,22 @@ pub fn is_json() -> bool {
 pub fn diagnostics(source: &SourceText<'_>, diagnostics: &[Diagnostic]) {
     if is_json() {
         for diagnostic in diagnostics {
-            terminal::write_stderr(&terminal::json_line(&source.object(diagnostic)));
+            terminal::write_message(&terminal::json_line(&source.object(diagnostic)));
         }
     } else {
-        terminal::write_stderr(&source.render(diagnostics, colour_on_stderr()));
+        terminal::write_message(&source.render(diagnostics, colour_on_stderr()));
     }
 }
 
 /// A line that is only for people.
 pub fn note(line: &str) {
     if !is_json() {
-        terminal::write_stderr(&format!("{}\n", terminal::one_line(line)));
+        terminal::write_message(&format!("{}\n", terminal::one_line(line)));
     }
 }
 
 /// An error that is not a diagnostic, in the style of the argument parser's.
 pub fn plain_error(message: &str) {
     let style = if colour_on_stderr() { AnsiColor::Red.on_default().bold() } else { Style::new() };
-    terminal::write_stderr(&format!("{style}error:{style:#} {}\n", terminal::one_line(message)));
+    terminal::write_message(&format!("{style}error:{style:#} {}\n", terminal::one_line(message)));
 }

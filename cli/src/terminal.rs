@@ -106,7 +106,7 @@ pub fn colour_on_stderr() -> bool {
 }
 
 /// Writes to standard error. If that fails there is nowhere left to say so.
-pub fn write_stderr(text: &str) {
+pub fn write_message(text: &str) {
     _ = stream(io::stderr()).write_all(text.as_bytes());
 }
 

@@ -35,10 +35,14 @@ pub struct Reply {
 }
 
 impl From<Error> for Reply {
-    fn from(mut error: Error) -> Self {
-        advice::add_at_prompt(error.diagnostics_mut());
-        Self { answer: Err(error), warnings: Vec::new(), showing: Showing::default() }
+    fn from(error: Error) -> Self {
+        Self { answer: Err(with_advice(error)), warnings: Vec::new(), showing: Showing::default() }
     }
+}
+
+fn with_advice(mut error: Error) -> Error {
+    advice::add_at_prompt(error.diagnostics_mut());
+    error
 }
 
 /// Runs a simulation or a calculation, and gives it the flag that stops it.
@@ -75,7 +79,7 @@ impl Answerer {
             Request::Odds { showing, .. } | Request::Sim { showing, .. } => showing,
             Request::Roll => Showing::default(),
         };
-        let answer = answer.or_else(|error| Reply::from(entered.locate(&error)).answer);
+        let answer = answer.map_err(|error| with_advice(entered.locate(&error)));
         advice::add_at_prompt(&mut entered.warnings);
         Ok(Reply { answer, warnings: entered.warnings, showing })
     }

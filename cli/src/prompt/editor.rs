@@ -44,7 +44,9 @@ impl Editor {
             .and_then(|config| rustyline::Editor::with_config(config.build()))
             .map_err(failure)?;
         let history = history_file();
-        history.iter().for_each(|path| _ = inner.load_history(path));
+        if let Some(path) = &history {
+            _ = inner.load_history(path);
+        }
         Ok(Self { inner, history })
     }
 
@@ -61,7 +63,9 @@ impl Editor {
             }
             Err(error) => return Err(failure(error)),
         };
-        self.history.iter().for_each(|path| _ = self.inner.append_history(path));
+        if let Some(path) = &self.history {
+            _ = self.inner.append_history(path);
+        }
         Ok(Some(line))
     }
 }
