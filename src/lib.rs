@@ -156,12 +156,13 @@ pub use source_text::SourceText;
 pub use summary::Summary;
 pub use sweep::Sweep;
 
-/// For this project's command, tests and benchmarks. None of this is promised to stay.
+/// For this project's command, bindings, tests and benchmarks. None of this is promised to stay.
 #[doc(hidden)]
 pub mod unstable {
     pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
 
+    pub use crate::simulate::Merger;
     pub use crate::sitting::{Entered, Sitting};
 }
 

@@ -1,6 +1,6 @@
 //! Joining the reports of shards.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::mem::take;
 
 use dicevm_compiler::Code;
@@ -13,23 +13,48 @@ impl Report {
     /// Joins all the shards of one run, in any order, into the report of the unsplit run. Shards
     /// that are repeated, missing or partial, or are from another run, are an error.
     pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
-        let mut shards: Vec<Self> = shards.into_iter().collect();
-        let Some(first) = shards.first() else { return Err(no_shards()) };
-        for shard in &shards {
-            check_belongs_with(shard, first)?;
-        }
-        check_each_comes_once(&shards)?;
+        let mut merger = Merger::default();
+        shards.into_iter().try_for_each(|shard| merger.add(shard))?;
+        merger.finish()
+    }
+}
 
-        let mut merged = shards.remove(0);
-        for shard in &shards {
-            merged.attempts = merged.attempts.map(|attempts| attempts + shard.attempts());
-            merged.capped = merged.capped.map(|capped| capped + shard.capped());
+/// [`Report::merge`] in steps, so that a host can drop each shard as soon as it arrives.
+#[derive(Debug, Default)]
+pub struct Merger {
+    /// The first shard, with the counts of all the later ones added to it.
+    merged: Option<Report>,
+    indices: BTreeSet<u64>,
+}
+
+impl Merger {
+    /// Refuses a shard that is repeated or partial, or is from another run than the first.
+    pub fn add(&mut self, shard: Report) -> Result<(), Error> {
+        check_belongs_with(&shard, self.merged.as_ref().unwrap_or(&shard))?;
+        let (index, count) = position(&shard);
+        if !self.indices.insert(index) {
+            return Err(refusal(format!("shard {index}/{count} is repeated")));
         }
-        for (index, output) in merged.outputs.iter_mut().enumerate() {
-            let others = shards.iter_mut().map(|shard| take(&mut shard.outputs[index].counts));
-            output.counts = Counts::merge([take(&mut output.counts)].into_iter().chain(others));
+        let Some(merged) = &mut self.merged else {
+            self.merged = Some(shard);
+            return Ok(());
+        };
+        merged.attempts = merged.attempts.map(|attempts| attempts + shard.attempts());
+        merged.capped = merged.capped.map(|capped| capped + shard.capped());
+        for (output, other) in merged.outputs.iter_mut().zip(shard.outputs) {
+            output.counts = Counts::merge([take(&mut output.counts), other.counts]);
         }
-        Ok(Self { shard: None, ..merged })
+        Ok(())
+    }
+
+    /// The report of the unsplit run. It is an error if a shard is missing.
+    pub fn finish(self) -> Result<Report, Error> {
+        let merged = self.merged.ok_or_else(no_shards)?;
+        let (_, count) = position(&merged);
+        match (1..=count).find(|index| !self.indices.contains(index)) {
+            Some(missing) => Err(refusal(format!("shard {missing}/{count} is missing"))),
+            None => Ok(Report { shard: None, ..merged }),
+        }
     }
 }
 
@@ -108,19 +133,6 @@ fn check_belongs_with(shard: &Report, first: &Report) -> Result<(), Error> {
     };
     let (index, count) = position(shard);
     Err(refusal(format!("shard {index}/{count} {problem}")))
-}
-
-fn check_each_comes_once(shards: &[Report]) -> Result<(), Error> {
-    let (_, count) = position(&shards[0]);
-    let mut indices: Vec<u64> = shards.iter().map(|shard| position(shard).0).collect();
-    indices.sort_unstable();
-    if let Some(pair) = indices.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(refusal(format!("shard {}/{count} is repeated", pair[0])));
-    }
-    match (1..=count).find(|&index| indices.get(index as usize - 1) != Some(&index)) {
-        Some(missing) => Err(refusal(format!("shard {missing}/{count} is missing"))),
-        None => Ok(()),
-    }
 }
 
 /// Why a report cannot belong to the same sweep as `first`, if there is a reason.

@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicBool;
 use dicevm_compiler::{Code, Remedy};
 use dicevm_vm::batch::SimdLevel;
 use dicevm_vm::sim::{Job, MAX_TRIALS, SampleCallback};
-pub use merge::SweepShards;
+pub use merge::{Merger, SweepShards};
 pub use report::{Histogram, Report};
 pub use samples::{Sample, Samples};
 
