@@ -162,6 +162,8 @@ pub mod unstable {
     pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
 
+    #[cfg(feature = "export")]
+    pub use crate::export::tidy::{Cell, Tidy};
     pub use crate::simulate::Merger;
     pub use crate::sitting::{Entered, Sitting};
 }

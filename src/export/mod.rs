@@ -39,6 +39,7 @@ mod rows;
 mod samples;
 mod statistics;
 mod text;
+pub(crate) mod tidy;
 mod view;
 
 pub use self::csv::Csv;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use dicevm_vm::Kind;
 use dicevm_vm::word::Word;
 
-use super::csv::{distinct_names, line_of_texts};
+use super::csv::line_of_texts;
 use super::npy::{self, RowType};
+use super::tidy::distinct_names;
 use crate::{Error, Program, Samples, Sweep, Value};
 
 /// A batch of long texts could take gigabytes, so it is written in pieces of about this size.
