@@ -28,9 +28,9 @@ impl Simulation<'_> {
             let trials = self.checked_shard(len as u64)?.map_or(0..len as u64, Shard::trials);
             return self.fill_with_retries(trials, kind, samples);
         }
-        self.run_with_samples(len as u64, |batch| {
-            let filled = samples.split_off_mut(..batch.len()).unwrap_or_default();
-            for (sample, &word) in filled.iter_mut().zip(&batch.columns[0]) {
+        self.run_for_samples(len as u64, &mut |columns| {
+            let filled = samples.split_off_mut(..columns[0].len()).unwrap_or_default();
+            for (sample, &word) in filled.iter_mut().zip(&columns[0]) {
                 *sample = T::from_word(word, kind);
             }
             ControlFlow::Continue(())

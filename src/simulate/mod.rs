@@ -120,8 +120,20 @@ impl<'a> Simulation<'a> {
         mut on_samples: impl FnMut(Samples<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Report, Error> {
         let program = self.program.code();
-        self.check_outputs(MAX_SAMPLED_OUTPUTS, "samples are kept for")?;
+        self.check_sampled_outputs()?;
         self.run_job(trials, Some(&mut |columns| on_samples(Samples { program, columns })))
+    }
+
+    /// As [`Simulation::run_with_samples`], without the work of counting.
+    fn run_for_samples(&self, trials: u64, on_samples: SampleCallback<'_>) -> Result<(), Error> {
+        self.check_sampled_outputs()?;
+        let job = self.job(trials, self.checked_shard(trials)?);
+        let job = Job { samples: Some(on_samples), counts_values: false, ..job };
+        job.run().map(drop).map_err(|error| self.program.run_error(error))
+    }
+
+    fn check_sampled_outputs(&self) -> Result<(), Error> {
+        self.check_outputs(MAX_SAMPLED_OUTPUTS, "samples are kept for")
     }
 
     fn check_outputs(&self, limit: usize, what: &str) -> Result<(), Error> {
@@ -150,22 +162,24 @@ impl<'a> Simulation<'a> {
     fn run_job(&self, trials: u64, samples: Option<SampleCallback<'_>>) -> Result<Report, Error> {
         let shard = self.checked_shard(trials)?;
         self.check_outputs(MAX_OUTPUTS, "a simulation counts")?;
+        // The cast shortens the callback's lifetime to that of the job.
+        let samples = samples.map(|callback| callback as SampleCallback<'_>);
+        let job = Job { samples, ..self.job(trials, shard) };
+        let (seed, attempts) = (job.seed, job.trials.end - job.trials.start);
+        let tallied = job.run().map_err(|error| self.program.run_error(error))?;
+        Ok(Report::new(self.program, seed, attempts, shard, tallied))
+    }
+
+    fn job(&self, trials: u64, shard: Option<Shard>) -> Job<'a> {
         let seed = self.seed.unwrap_or_else(crate::random_seed);
-        let range = shard.map_or(0..trials, Shard::trials);
-        let job = Job {
-            program: self.program.code(),
-            inputs: &self.program.inputs,
-            seed,
-            trials: range.clone(),
+        Job {
+            trials: shard.map_or(0..trials, Shard::trials),
             threads: self.threads,
             simd: self.simd,
             progress: self.progress,
             cancel: self.cancel,
-            // The cast shortens the callback's lifetime to that of the job.
-            samples: samples.map(|callback| callback as SampleCallback<'_>),
-        };
-        let tallied = job.run().map_err(|error| self.program.run_error(error))?;
-        Ok(Report::new(self.program, seed, range.end - range.start, shard, tallied))
+            ..Job::new(self.program.code(), &self.program.inputs, seed, trials)
+        }
     }
 }
 

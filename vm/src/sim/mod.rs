@@ -76,6 +76,8 @@ pub struct Job<'a> {
     pub cancel: Option<&'a AtomicBool>,
     /// Gets every trial, in order, on the calling thread. Breaking cancels the job.
     pub samples: Option<SampleCallback<'a>>,
+    /// Whether to count the outputs' values. A caller that wants only the samples can save that work.
+    pub counts_values: bool,
 }
 
 impl<'a> Job<'a> {
@@ -90,6 +92,7 @@ impl<'a> Job<'a> {
             progress: None,
             cancel: None,
             samples: None,
+            counts_values: true,
         }
     }
 

@@ -12,7 +12,7 @@ use std::thread;
 
 use super::tally::MAX_DISTINCT_IN_ALL;
 use super::threads::Threads;
-use super::worker::{Engine, Findings, too_many_values};
+use super::worker::{Engine, Findings, Wanted, too_many_values};
 use super::{CHUNK, Counts, Job, SampleCallback, Tallied};
 use crate::batch::{Plan, SimdLevel};
 use crate::word::Word;
@@ -42,7 +42,7 @@ pub(super) fn run(job: Job<'_>) -> Result<Tallied, RunError> {
         simd: job.simd.unwrap_or_else(SimdLevel::best),
         seed: job.seed,
         end_trial: job.trials.end,
-        keeps_samples: job.samples.is_some(),
+        wanted: Wanted { counts: job.counts_values, samples: job.samples.is_some() },
         progress: job.progress,
         cancel: job.cancel.unwrap_or(&NEVER_CANCELLED),
         end_chunk: AtomicU64::new(chunks.end),
@@ -79,7 +79,7 @@ struct Shared<'a> {
     simd: SimdLevel,
     seed: u64,
     end_trial: u64,
-    keeps_samples: bool,
+    wanted: Wanted,
     progress: Option<&'a (dyn Fn(u64) + Sync)>,
     cancel: &'a AtomicBool,
     /// No chunk from here on is needed. A failure lowers it.
@@ -155,7 +155,7 @@ impl Shared<'_> {
     ) {
         let _on_panic = StopOnPanic(self);
         let mut engine = Engine::new(self.program, self.inputs, self.plan, self.simd);
-        let mut findings = Findings::new(self.program, self.plan, self.simd, self.keeps_samples);
+        let mut findings = Findings::new(self.program, self.plan, self.simd, self.wanted);
         for chunks in claims.take_while(|chunks| self.is_needed(chunks.start)) {
             let mut done = 0;
             for chunk in chunks.take_while(|&chunk| self.is_needed(chunk)) {

@@ -12,8 +12,16 @@ use crate::batch::{Collector, Host, OutputColumn, Plan, Runner, SimdLevel, Value
 use crate::word::Word;
 use crate::{Fault, Machine, Output, Program, Random, RunError, Xoshiro256PlusPlus};
 
+/// What a job does with the outputs of its trials.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub counts: bool,
+    pub samples: bool,
+}
+
 /// What one thread has found.
 pub(super) struct Findings {
+    counts_values: bool,
     tallies: Vec<Tally>,
     attempts: u64,
     capped: u64,
@@ -24,21 +32,17 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub fn new(
-        program: &Program,
-        plan: Option<&Plan>,
-        simd: SimdLevel,
-        keep_samples: bool,
-    ) -> Self {
+    pub fn new(program: &Program, plan: Option<&Plan>, simd: SimdLevel, wanted: Wanted) -> Self {
         let outputs = program.outputs();
         let columns = plan.into_iter().flat_map(Plan::outputs).chain(repeat(OutputColumn::UNKNOWN));
         let tally =
             |(output, column): (&Output, _)| Tally::new(output.kind, column, simd, outputs.len());
         Self {
+            counts_values: wanted.counts,
             tallies: outputs.iter().zip(columns).map(tally).collect(),
             attempts: 0,
             capped: 0,
-            samples: keep_samples.then(|| vec![Vec::new(); outputs.len()]),
+            samples: wanted.samples.then(|| vec![Vec::new(); outputs.len()]),
             sparse_len: 0,
         }
     }
@@ -48,10 +52,10 @@ impl Findings {
         Tallied { outputs: tallies.into_iter().map(Tally::finish).collect(), attempts, capped }
     }
 
-    /// Counts, unless there are too many distinct values already.
+    /// Counts, unless no counts are wanted or there are too many distinct values already.
     #[inline(always)]
     fn count(&mut self, output: usize, add: impl FnOnce(&mut Tally)) {
-        if !self.is_full() {
+        if self.counts_values && !self.is_full() {
             let tally = &mut self.tallies[output];
             self.sparse_len -= tally.sparse_len();
             add(tally);
