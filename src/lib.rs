@@ -161,9 +161,13 @@ pub use sweep::Sweep;
 pub mod unstable {
     pub use dicevm_vm::Kind;
     pub use dicevm_vm::batch::SimdLevel;
+    pub use dicevm_vm::sim::CHUNK;
 
     #[cfg(feature = "export")]
-    pub use crate::export::tidy::{Cell, Tidy};
+    pub use crate::export::{
+        array::{array_dtype, fill_array},
+        tidy::{Cell, Tidy},
+    };
     pub use crate::simulate::Merger;
     pub use crate::sitting::{Entered, Sitting};
 }

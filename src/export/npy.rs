@@ -1,11 +1,11 @@
 //! NumPy's `.npy` format: a header that is a Python literal, and then the rows.
 
+use std::iter::repeat;
 use std::sync::Arc;
 
 use dicevm_compiler::text::visible;
 use dicevm_vm::Kind;
-
-use crate::Value;
+use dicevm_vm::word::Word;
 
 /// `np.load` refuses a longer header, unless it is given `max_header_size`.
 const DEFAULT_MAX_HEADER_SIZE: usize = 10_000;
@@ -13,10 +13,13 @@ const DEFAULT_MAX_HEADER_SIZE: usize = 10_000;
 /// The magic string, the version and the length of the rest.
 const PREFIX_LEN: usize = 12;
 
-/// NumPy's name for the type of a row.
+/// The type of a row, and how its fields become bytes.
 #[derive(Debug, Clone)]
 pub(super) struct RowType {
+    /// NumPy's name for it.
     descr: String,
+    kinds: Vec<Kind>,
+    texts: Vec<Arc<str>>,
     /// Every text is padded to so many characters.
     text_width: usize,
 }
@@ -38,7 +41,11 @@ impl RowType {
             &[only] => dtype(only),
             _ => format!("[{}]", names.iter().zip(kinds).map(field).collect::<Vec<_>>().join(",")),
         };
-        Self { descr, text_width }
+        Self { descr, kinds: kinds.into(), texts: texts.into(), text_width }
+    }
+
+    pub fn descr(&self) -> &str {
+        &self.descr
     }
 
     /// Its length is the same for any number of rows, so that the number can be changed in place.
@@ -60,18 +67,63 @@ impl RowType {
         Some(self.header(0).len() - PREFIX_LEN).filter(|&len| len > DEFAULT_MAX_HEADER_SIZE)
     }
 
-    pub fn push_text(&self, row: &mut Vec<u8>, text: &str) {
-        let end = row.len() + self.text_width * size_of::<u32>();
-        text.chars().for_each(|c| row.extend(u32::from(c).to_le_bytes()));
-        row.resize(end, 0);
+    pub fn row_bytes(&self) -> usize {
+        self.kinds.iter().map(|&kind| self.field_bytes(kind)).sum()
     }
-}
 
-pub(super) fn push_number(row: &mut Vec<u8>, value: &Value) {
-    match *value {
-        Value::Boolean(boolean) => row.push(boolean.into()),
-        Value::Real(real) => row.extend(real.to_le_bytes()),
-        _ => row.extend(value.as_i64().unwrap_or_default().to_le_bytes()),
+    /// Adds one field to the end of a row.
+    #[inline]
+    pub fn push_field(&self, row: &mut Vec<u8>, kind: Kind, word: Word) {
+        let start = row.len();
+        row.resize(start + self.field_bytes(kind), 0);
+        self.write_field(kind, word, &mut row[start..]);
+    }
+
+    /// Overwrites `rows` with the words of some trials, which come as a column for each field.
+    pub fn write_rows(&self, columns: &[&[Word]], rows: &mut [u8]) {
+        // Most rolls have one whole number. With the size of a row known, this is a plain copy.
+        if self.kinds == [Kind::Integer] {
+            for (row, &word) in rows.chunks_exact_mut(size_of::<i64>()).zip(columns[0]) {
+                self.write_field(Kind::Integer, word, row);
+            }
+            return;
+        }
+        let (row_bytes, mut start) = (self.row_bytes(), 0);
+        for (&kind, &column) in self.kinds.iter().zip(columns) {
+            let end = start + self.field_bytes(kind);
+            for (row, &word) in rows.chunks_exact_mut(row_bytes).zip(column) {
+                self.write_field(kind, word, &mut row[start..end]);
+            }
+            start = end;
+        }
+    }
+
+    #[inline]
+    fn field_bytes(&self, kind: Kind) -> usize {
+        match kind {
+            Kind::Integer => size_of::<i64>(),
+            Kind::Real => size_of::<f64>(),
+            Kind::Boolean => size_of::<bool>(),
+            Kind::Text => self.text_width * size_of::<char>(),
+        }
+    }
+
+    #[inline(always)]
+    fn write_field(&self, kind: Kind, word: Word, field: &mut [u8]) {
+        match kind {
+            Kind::Integer => field.copy_from_slice(&word.to_le_bytes()),
+            Kind::Real => {
+                let real = kind.total(word).as_f64().unwrap_or_default();
+                field.copy_from_slice(&real.to_le_bytes());
+            }
+            Kind::Boolean => field[0] = u8::from(word != 0),
+            Kind::Text => {
+                let padded = self.texts[word as usize].chars().chain(repeat('\0'));
+                for (bytes, c) in field.chunks_exact_mut(size_of::<char>()).zip(padded) {
+                    bytes.copy_from_slice(&u32::from(c).to_le_bytes());
+                }
+            }
+        }
     }
 }
 

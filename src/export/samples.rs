@@ -7,7 +7,7 @@ use dicevm_vm::Kind;
 use dicevm_vm::word::Word;
 
 use super::csv::line_of_texts;
-use super::npy::{self, RowType};
+use super::npy::RowType;
 use super::tidy::distinct_names;
 use crate::{Error, Program, Samples, Sweep, Value};
 
@@ -68,7 +68,8 @@ impl SampleWriter {
     /// The header holds the number of `rows`. Where that is not known yet, as with a `given`, give
     /// any number, and end with [`SampleWriter::finish_seekable`].
     pub fn npy(program: &Program, sweep: &Sweep, rows: u64) -> Result<Self, Error> {
-        let (names, kinds) = columns(program, sweep)?;
+        sweep.input_indices(program)?;
+        let (names, kinds) = columns(program, sweep);
         let row_type = RowType::new(&names, &kinds, program.code().texts());
         let header = row_type.header(rows);
         Ok(Self::new(program, Format::Npy { row_type, promised_rows: rows }, kinds, header))
@@ -76,7 +77,8 @@ impl SampleWriter {
 
     /// For CSV with a header. A boolean is 0 or 1, and a text is never read as a formula.
     pub fn csv(program: &Program, sweep: &Sweep) -> Result<Self, Error> {
-        let (names, kinds) = columns(program, sweep)?;
+        sweep.input_indices(program)?;
+        let (names, kinds) = columns(program, sweep);
         let cell = |text| {
             let mut line = line_of_texts(&[text]);
             line.pop();
@@ -183,10 +185,7 @@ impl SampleWriter {
     fn push_cell(&mut self, kind: Kind, word: Word) {
         let row = &mut self.pending;
         match &self.format {
-            Format::Npy { row_type, .. } if kind == Kind::Text => {
-                row_type.push_text(row, &self.texts[word as usize]);
-            }
-            Format::Npy { .. } => npy::push_number(row, &kind.total(word)),
+            Format::Npy { row_type, .. } => row_type.push_field(row, kind, word),
             Format::Csv { cells } => {
                 if kind == Kind::Text {
                     row.extend(&cells[word as usize]);
@@ -209,12 +208,11 @@ impl SampleWriter {
 }
 
 /// The name and the type of each column.
-fn columns(program: &Program, sweep: &Sweep) -> Result<(Vec<String>, Vec<Kind>), Error> {
-    sweep.input_indices(program)?;
+pub(super) fn columns(program: &Program, sweep: &Sweep) -> (Vec<String>, Vec<Kind>) {
     let inputs = sweep.names().map(|name| (name, Kind::Integer));
     let outputs = program.output_titles().zip(program.output_kinds());
     let (names, kinds): (Vec<_>, Vec<_>) = inputs.chain(outputs).unzip();
-    Ok((distinct_names(names), kinds))
+    (distinct_names(names), kinds)
 }
 
 /// Numbers need no quotes, so they skip the CSV writer, which would be slower.

@@ -3,6 +3,8 @@
 mod fill;
 #[cfg(feature = "serde")]
 mod json;
+#[cfg(feature = "export")]
+mod kept;
 mod merge;
 mod report;
 mod samples;
@@ -32,7 +34,7 @@ const MAX_SAMPLED_OUTPUTS: usize = 1000;
 #[derive(Clone)]
 #[must_use]
 pub struct Simulation<'a> {
-    program: &'a Program,
+    pub(crate) program: &'a Program,
     seed: Option<u64>,
     threads: usize,
     shard: Option<(u64, u64)>,
