@@ -1,5 +1,6 @@
 //! Exact odds.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -217,6 +218,16 @@ impl Distribution {
     /// The same chances as floats, with quantiles and the chances of ranges.
     pub fn summary(&self) -> Summary {
         with_distribution!(self.chances, own => Summary::from_odds(own, &self.texts))
+    }
+
+    /// The chance of a number in this range as a fraction, after [`Calculation::fractions`].
+    #[doc(hidden)]
+    pub fn fraction_within(&self, range: RangeInclusive<f64>) -> Option<String> {
+        let Chances::Fractions(own) = &self.chances else { return None };
+        let is_within = |key| self.value(key).as_f64().is_some_and(|value| range.contains(&value));
+        let chances = own.pmf.iter().filter(|(key, _)| is_within(*key));
+        let sum = chances.map(|(_, chance)| chance.clone()).reduce(|sum, chance| sum.plus(&chance));
+        Some(sum.unwrap_or_else(Fraction::zero).to_string())
     }
 
     /// The fraction behind each chance, after [`Calculation::fractions`].
