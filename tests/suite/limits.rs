@@ -253,6 +253,16 @@ fn nested_loops_and_restarts_run_out_of_work() {
 }
 
 #[test]
+fn faces_of_a_detailed_roll() {
+    let mut limits = dicevm::Limits::default();
+    limits.steps = u64::MAX;
+    let endless = "var @sum = 0; for @turn in 1..1000000 do @sum += 1000000d2 end; @sum";
+    let error =
+        Options::new().limits(limits).compile(endless).unwrap().roller(1).roll().unwrap_err();
+    assert!(error.to_string().ends_with("the limit of 50000000 faces"), "{error}");
+}
+
+#[test]
 fn tries_at_a_given() {
     let roll = |misses| {
         let faces = [vec![1; misses], vec![2]].concat();

@@ -31,6 +31,8 @@ pub enum Fault {
     CapOutOfRange { limit: u32 },
     #[error("this roll passes the work limit of {limit} steps")]
     TooMuchWork { limit: u64 },
+    #[error("the detail of this roll passes the limit of {limit} faces")]
+    TooManyFaces { limit: usize },
     #[error("this list is empty, so it has no first entry to describe")]
     EmptyList,
     #[error("no row of this table matches{}", .key.map_or(String::new(), |key| format!(" {key}")))]

@@ -311,6 +311,9 @@ impl FaceSource for Replay {
     }
 }
 
+/// The default limit on steps allows fewer. This keeps a raised one from exhausting the memory.
+const MAX_LOGGED_FACES: usize = 50_000_000;
+
 /// Draws from another source, and keeps a list of the faces.
 #[derive(Debug)]
 pub struct Logged<'a, S> {
@@ -327,6 +330,14 @@ impl<'a, S> Logged<'a, S> {
     pub fn with_capacity(source: &'a mut S, faces: usize) -> Self {
         Self { source, faces: Vec::with_capacity(faces) }
     }
+
+    #[inline]
+    fn check_room_for(&self, count: usize) -> Result<(), Fault> {
+        if count > MAX_LOGGED_FACES - self.faces.len() {
+            return Err(Fault::TooManyFaces { limit: MAX_LOGGED_FACES });
+        }
+        Ok(())
+    }
 }
 
 impl<S: FaceSource> FaceSource for Logged<'_, S> {
@@ -337,6 +348,7 @@ impl<S: FaceSource> FaceSource for Logged<'_, S> {
         count: usize,
         mut each: impl FnMut(i64),
     ) -> Result<(), Fault> {
+        self.check_room_for(count)?;
         self.source.draw(faces, count, |face| {
             self.faces.push(face);
             each(face);
@@ -344,6 +356,7 @@ impl<S: FaceSource> FaceSource for Logged<'_, S> {
     }
 
     fn deal(&mut self, deck: &mut Deck<'_>) -> Result<i64, Fault> {
+        self.check_room_for(1)?;
         self.source.deal(deck).inspect(|&card| self.faces.push(card))
     }
 }

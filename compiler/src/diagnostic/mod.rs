@@ -134,6 +134,10 @@ impl Diagnostic {
                 with_hint(Code::Limit, "draws, loop turns and dice visited count")
                     .remedy(Remedy::RaiseStepLimit)
             }
+            Fault::TooManyFaces { .. } => {
+                with_hint(Code::Limit, "its totals alone can still be rolled")
+                    .remedy(Remedy::RollTotals)
+            }
             Fault::EmptyList => {
                 with_hint(Code::EmptyList, "`sum(…)` or `count(…)` describes a list of any length")
             }
