@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::Table;
+use super::simd::{SimdLevel, dispatch};
 use crate::word::{Word, from_real, to_real};
 
 /// The most trials in a block. Larger blocks spread the cost of each step, and smaller ones fit the
@@ -186,19 +187,24 @@ pub(crate) enum Values<'a> {
 
 impl Values<'_> {
     /// Appends the word of each lane, or with a table, the entry that it is the key of.
-    pub fn append_words(self, table: Option<&Table>, words: &mut Vec<Word>) {
-        fn append<L: Lane>(lanes: &[L], table: Option<&Table>, words: &mut Vec<Word>) {
+    pub fn append_words(self, simd: SimdLevel, table: Option<&Table>, words: &mut Vec<Word>) {
+        fn append<L: Lane>(
+            lanes: &[L],
+            simd: SimdLevel,
+            table: Option<&Table>,
+            words: &mut Vec<Word>,
+        ) {
             match table.map(Table::reader) {
                 Some(at) => words.extend(lanes.iter().map(|key| at(key.word()))),
-                None => words.extend(lanes.iter().map(|lane| lane.word())),
+                None => dispatch!(simd, _ => words.extend(lanes.iter().map(|lane| lane.word()))),
             }
         }
         match self {
-            Self::I8(lanes) => append(lanes, table, words),
-            Self::I16(lanes) => append(lanes, table, words),
-            Self::I32(lanes) => append(lanes, table, words),
-            Self::I64(lanes) => append(lanes, table, words),
-            Self::F64(lanes) => append(lanes, table, words),
+            Self::I8(lanes) => append(lanes, simd, table, words),
+            Self::I16(lanes) => append(lanes, simd, table, words),
+            Self::I32(lanes) => append(lanes, simd, table, words),
+            Self::I64(lanes) => append(lanes, simd, table, words),
+            Self::F64(lanes) => append(lanes, simd, table, words),
         }
     }
 }

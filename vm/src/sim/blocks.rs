@@ -67,6 +67,6 @@ struct Appender<'a> {
 
 impl Collector for Appender<'_> {
     fn collect(&mut self, output: usize, values: Values<'_>) {
-        values.append_words(self.tables[output].as_deref(), self.words);
+        values.append_words(SimdLevel::best(), self.tables[output].as_deref(), self.words);
     }
 }

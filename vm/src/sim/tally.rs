@@ -115,7 +115,7 @@ impl Tally {
             Values::F64(reals) if !are_keys && self.add_small_reals(reals) => {}
             _ => {
                 let mut words = Vec::new();
-                values.append_words(None, &mut words);
+                values.append_words(self.simd, None, &mut words);
                 words.into_iter().for_each(|word| self.add_word(word));
             }
         }

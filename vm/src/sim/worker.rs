@@ -21,6 +21,7 @@ pub(super) struct Wanted {
 
 /// What one thread has found.
 pub(super) struct Findings {
+    simd: SimdLevel,
     counts_values: bool,
     tallies: Vec<Tally>,
     attempts: u64,
@@ -38,6 +39,7 @@ impl Findings {
         let tally =
             |(output, column): (&Output, _)| Tally::new(output.kind, column, simd, outputs.len());
         Self {
+            simd,
             counts_values: wanted.counts,
             tallies: outputs.iter().zip(columns).map(tally).collect(),
             attempts: 0,
@@ -81,7 +83,7 @@ impl Collector for Findings {
     fn collect(&mut self, output: usize, values: Values<'_>) {
         self.count(output, |tally| tally.add_block(values));
         if let Some(samples) = &mut self.samples {
-            values.append_words(self.tallies[output].table(), &mut samples[output]);
+            values.append_words(self.simd, self.tallies[output].table(), &mut samples[output]);
         }
     }
 }
