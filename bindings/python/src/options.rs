@@ -1,0 +1,100 @@
+//! Compiling and loading, with their options.
+
+use dicevm::{Limits, Options};
+use pyo3::prelude::*;
+
+use crate::error::{bad_setting, raised};
+use crate::program::{Inputs, Program};
+
+/// Each limit's name and its new value.
+pub type LimitChanges = Vec<(String, u64)>;
+
+/// The library trusts its host with the limits that bound its memory, and an allocation that fails
+/// would abort the interpreter. So these can be raised only to so many times their defaults.
+const MAX_MEMORY_FACTOR: usize = 10;
+
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are those of `dicevm.compile`")]
+pub fn compile(
+    py: Python<'_>,
+    source: &str,
+    dialect: &str,
+    order: Option<&str>,
+    max_reroll: Option<u32>,
+    only: Vec<String>,
+    inputs: Inputs,
+    limits: LimitChanges,
+) -> PyResult<Program> {
+    let mut options = options(inputs, &limits)?.dialect(dialect.parse().map_err(bad_setting)?);
+    if let Some(order) = order {
+        options = options.order(order.parse().map_err(bad_setting)?);
+    }
+    if let Some(rerolls) = max_reroll {
+        options = options.max_reroll(rerolls);
+    }
+    for label in &only {
+        options = options.only(label);
+    }
+    let compiled = py.detach(|| options.compile(source)).map_err(raised)?;
+    Ok(Program { compiled, limits })
+}
+
+#[pyfunction]
+pub fn load(
+    py: Python<'_>,
+    data: &[u8],
+    inputs: Inputs,
+    limits: LimitChanges,
+) -> PyResult<Program> {
+    let options = options(inputs, &limits)?;
+    let compiled = py.detach(|| options.load(data)).map_err(raised)?;
+    Ok(Program { compiled, limits })
+}
+
+/// Loads a program from a pickle.
+#[pyfunction]
+pub fn restore(py: Python<'_>, data: &[u8], mut limits: LimitChanges) -> PyResult<Program> {
+    // That limit is for files from elsewhere, and must not refuse a program its own bytes.
+    limits.retain(|(name, _)| name != "file_bytes");
+    limits.push(("file_bytes".into(), data.len() as u64));
+    load(py, data, Vec::new(), limits)
+}
+
+fn options(inputs: Inputs, changes: &LimitChanges) -> PyResult<Options> {
+    let mut limits = Limits::default();
+    for (name, value) in changes {
+        set_limit(&mut limits, name, *value)?;
+    }
+    let options = Options::new().limits(limits);
+    Ok(inputs.iter().fold(options, |options, (name, value)| options.input(name, *value)))
+}
+
+fn set_limit(limits: &mut Limits, name: &str, value: u64) -> PyResult<()> {
+    let at_most = |max: u64| {
+        if value > max {
+            return Err(bad_setting(format!("the limit `{name}` can be at most {max}")));
+        }
+        Ok(value)
+    };
+    let small = || at_most(u32::MAX.into()).map(|value| value as u32);
+    let memory =
+        |default: usize| at_most((default * MAX_MEMORY_FACTOR) as u64).map(|value| value as usize);
+    let defaults = Limits::default();
+    match name {
+        "iterations" => limits.iterations = small()?,
+        "dice" => limits.dice = memory(defaults.dice)?,
+        "sides" => limits.sides = small()?,
+        "steps" => limits.steps = value,
+        "nesting" => limits.nesting = memory(defaults.nesting)?,
+        "source_bytes" => limits.source_bytes = memory(defaults.source_bytes)?,
+        "code_bytes" => limits.code_bytes = memory(defaults.code_bytes)?,
+        "file_bytes" => limits.file_bytes = memory(defaults.file_bytes)?,
+        _ => {
+            return Err(bad_setting(format!(
+                "there is no limit `{name}`; the limits are iterations, dice, sides, steps, \
+                 nesting, source_bytes, code_bytes and file_bytes"
+            )));
+        }
+    }
+    Ok(())
+}
