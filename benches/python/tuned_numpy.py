@@ -64,7 +64,8 @@ _FOUR_D6_AND_SIXES = packed(4, D6, lambda roll: sum(roll) | roll.count(6) << 8, 
 
 def exploding_8d6(rng: np.random.Generator, n: int) -> Array:
     first = _FOUR_D6_AND_SIXES(rng, n) + _FOUR_D6_AND_SIXES(rng, n)
-    totals, waiting = first & 0xFF, first >> 8
+    totals: Array = first & 0xFF
+    waiting = first >> 8
     live = np.flatnonzero(waiting)
     waiting = waiting[live]
     while len(live):

@@ -3,8 +3,9 @@
 import itertools
 import math
 
-import dicevm
 import pytest
+
+import dicevm
 from common import code
 
 PROGRAM = dicevm.compile("input @n = 1; d6 + @n")

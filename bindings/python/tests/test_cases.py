@@ -3,9 +3,10 @@
 import math
 import warnings
 
-import dicevm
 import numpy as np
 import pytest
+
+import dicevm
 from common import cases, code
 
 REPLAYED = ["rpg-dice-roller", "rollem", "d7", "rpgdice-engine", "classic", "typed"]

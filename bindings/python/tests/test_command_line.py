@@ -3,10 +3,11 @@
 import io
 from fractions import Fraction
 
-import dicevm
 import numpy as np
 import pandas as pd
 import pytest
+
+import dicevm
 from common import EXAMPLES, dice, dice_json, example, example_path, json_lines, run_dice
 
 

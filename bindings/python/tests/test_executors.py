@@ -6,10 +6,11 @@ import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 
-import dicevm
 import pytest
-from common import code, example
 from distributed import Client, LocalCluster
+
+import dicevm
+from common import code, example
 
 
 @contextmanager

@@ -7,8 +7,9 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import dicevm
 import pytest
+
+import dicevm
 
 FOR_EVER = 2**53
 PROGRAM = dicevm.compile("input @n = 1; 3d6 + @n")

@@ -6,9 +6,9 @@ import re
 import nbclient
 import nbformat
 import pytest
-from common import ROOT
 
 import dicevm
+from common import ROOT
 
 PAGE = ROOT / "docs" / "python.md"
 FOLDER = ROOT / "bindings" / "python"

@@ -3,8 +3,9 @@
 import pickle
 from pathlib import Path
 
-import dicevm
 import pytest
+
+import dicevm
 from common import example
 
 

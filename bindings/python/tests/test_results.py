@@ -5,9 +5,10 @@ import sys
 from fractions import Fraction
 from xml.etree import ElementTree
 
-import dicevm
 import numpy as np
 import pytest
+
+import dicevm
 from common import example
 
 

@@ -2,9 +2,10 @@
 
 import inspect
 
-import dicevm
 import numpy as np
 import pytest
+
+import dicevm
 from common import ROOT, code
 
 

@@ -1,8 +1,9 @@
 """Arrays of samples."""
 
-import dicevm
 import numpy as np
 import pytest
+
+import dicevm
 from common import code
 
 
