@@ -176,20 +176,27 @@ impl Summary {
         self.pmf.last().map(|(value, _)| value.clone())
     }
 
-    /// The chance of a result that is `bound` or higher.
+    /// The chance of a result that is `bound` or higher. It is NaN if there were no trials.
     pub fn at_least(&self, bound: f64) -> f64 {
         self.chance_that(|number| number >= bound)
     }
 
-    /// The chance of a result that is `bound` or lower.
+    /// The chance of a result that is `bound` or lower. It is NaN if there were no trials.
     pub fn at_most(&self, bound: f64) -> f64 {
         self.chance_that(|number| number <= bound)
     }
 
     /// Adds up the chances that pass. Taking the others from 1 would lose a thin tail to rounding.
     fn chance_that(&self, passes: impl Fn(f64) -> bool) -> f64 {
-        let passing = self.pmf.iter().filter(|(value, _)| value.as_f64().is_some_and(&passes));
-        passing.fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
+        if self.trials == Some(0) {
+            return f64::NAN;
+        }
+        let is_passing = |(value, _): &&(Value, f64)| value.as_f64().is_some_and(&passes);
+        // Rounding must not leave a certain result just short of 1.
+        if self.truncated == 0.0 && self.pmf.iter().all(|row| is_passing(&row)) {
+            return 1.0;
+        }
+        self.pmf.iter().filter(is_passing).fold(0.0, |sum, (_, chance)| sum + chance).min(1.0)
     }
 }
 

@@ -73,6 +73,15 @@ fn too_few_trials_have_no_margin_and_none_have_no_values() {
     let cancelled = AtomicBool::new(true);
     let none = program.simulation().cancel_on(&cancelled).run(10).unwrap().outputs()[0].summary();
     assert_eq!((none.quantile(0.5), none.min(), none.margin_of_error()), (None, None, None));
+    assert!(none.at_least(1.0).is_nan() && none.at_most(6.0).is_nan());
+}
+
+#[test]
+fn a_certain_result_has_a_chance_of_exactly_one() {
+    let report = compile("10d100").unwrap().simulation().seed(1).run(1_000_000).unwrap();
+    for summary in [report.outputs()[0].summary(), exact("10d100")] {
+        assert_eq!((summary.at_least(10.0), summary.at_most(1000.0)), (1.0, 1.0));
+    }
 }
 
 #[test]
