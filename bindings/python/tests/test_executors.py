@@ -62,6 +62,12 @@ def test_a_sweep_in_shards_reports_its_progress(executor):
     assert len(seen) > len(sweep) and seen == sorted(seen) and seen[-1] == (500_000, 500_000)
 
 
+def test_a_sweep_may_have_more_settings_than_are_sent_at_once():
+    attack, options = example("attack"), {"ac": range(2500), "trials": 10, "seed": 1}
+    with ThreadPoolExecutor(2) as pool:
+        assert attack.sweep(executor=pool, **options) == attack.sweep(**options)
+
+
 def test_an_error_in_a_shard_is_a_dice_error(executor):
     with pytest.raises(dicevm.DiceError, match=r"with n=0$") as raised:
         dicevm.compile("input @n = 1; d6 / @n").sweep(n=[0, 1, 2], trials=10, executor=executor)

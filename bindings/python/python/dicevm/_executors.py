@@ -3,9 +3,14 @@
 import concurrent.futures
 import sys
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, Protocol, TypeVar
+from itertools import islice
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 _Task = TypeVar("_Task", bound=Callable[[], Any])
+_Finished: TypeAlias = Generator[tuple[_Task, Callable[[], Any]], None, None]
+
+# Futures are cancelled one by one, and for a remote executor each may take a round trip.
+_MAX_PENDING_FUTURES = 1000
 
 
 class Executor(Protocol):
@@ -14,35 +19,43 @@ class Executor(Protocol):
     def submit(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
-def run_unordered(
-    executor: Executor, tasks: Sequence[_Task]
-) -> Generator[tuple[_Task, Callable[[], Any]], None, None]:
+def run_unordered(executor: Executor, tasks: Sequence[_Task]) -> _Finished[_Task]:
     """Gives each task as it ends, with a function that returns its result or raises its error.
 
     Closing the generator cancels the tasks that are left. It keeps no future that has ended, so
     that the executor can free the result.
     """
     # Whoever has a client has imported Dask, and nobody else should pay for that.
-    dask = sys.modules.get("distributed")
-    if dask is not None and isinstance(executor, dask.Client):
-        client: Any = executor
-        pending = dict(zip(client.map(_call, tasks, pure=False), tasks, strict=True))
-        try:
-            for future in dask.as_completed(pending, loop=client.loop):
-                yield pending.pop(future), future.result
-        finally:
-            client.cancel(list(pending))
-        return
+    distributed = sys.modules.get("distributed")
+    if distributed is not None and isinstance(executor, distributed.Client):
+        return _run_on_dask(distributed, executor, tasks)
+    return _run_on_executor(executor, tasks)
 
-    pending = {}
+
+def _run_on_executor(executor: Executor, tasks: Sequence[_Task]) -> _Finished[_Task]:
+    unsent = iter(tasks)
+    pending: dict[concurrent.futures.Future[Any], _Task] = {}
     try:
-        for task in tasks:
-            pending[executor.submit(task)] = task
-        for future in concurrent.futures.as_completed(pending):
-            yield pending.pop(future), future.result
+        while True:
+            for task in islice(unsent, _MAX_PENDING_FUTURES - len(pending)):
+                pending[executor.submit(task)] = task
+            if not pending:
+                return
+            ended, _ = concurrent.futures.wait(pending, return_when="FIRST_COMPLETED")
+            for future in ended:
+                yield pending.pop(future), future.result
     finally:
         for future in pending:
             future.cancel()
+
+
+def _run_on_dask(distributed: Any, client: Any, tasks: Sequence[_Task]) -> _Finished[_Task]:
+    pending = dict(zip(client.map(_call, tasks, pure=False), tasks, strict=True))
+    try:
+        for future in distributed.as_completed(pending, loop=client.loop):
+            yield pending.pop(future), future.result
+    finally:
+        client.cancel(list(pending))
 
 
 def _call(task: Callable[[], Any]) -> Any:
