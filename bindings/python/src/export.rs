@@ -19,12 +19,12 @@ use crate::results::{Odds, Report};
 use crate::value;
 
 #[derive(FromPyObject)]
-pub enum Setting {
+pub enum AnyResults {
     Odds(Py<Odds>),
     Report(Py<Report>),
 }
 
-impl Setting {
+impl AnyResults {
     fn results(&self) -> Results {
         match self {
             Self::Odds(odds) => Results::from(&odds.get().0),
@@ -35,13 +35,13 @@ impl Setting {
 
 /// What the command line prints.
 #[pyfunction]
-pub fn chart(py: Python<'_>, settings: Vec<Setting>, swept: Vec<String>) -> PyResult<String> {
+pub fn chart(py: Python<'_>, all: Vec<AnyResults>, swept: Vec<String>) -> PyResult<String> {
     write_text(py, |status, out| {
         if swept.is_empty() {
-            return Chart::new().write(&settings[0].results(), out);
+            return Chart::new().write(&all[0].results(), out);
         }
         let mut table = SweepTable::new(&swept);
-        until_cancelled(&settings, status).try_for_each(|results| table.add(&results))?;
+        until_cancelled(&all, status).try_for_each(|results| table.add(&results))?;
         table.write(out)
     })
 }
@@ -49,7 +49,7 @@ pub fn chart(py: Python<'_>, settings: Vec<Setting>, swept: Vec<String>) -> PyRe
 #[pyfunction]
 pub fn svg(
     py: Python<'_>,
-    settings: Vec<Setting>,
+    all: Vec<AnyResults>,
     swept: Vec<String>,
     view: Option<&str>,
     title: Option<&str>,
@@ -62,7 +62,7 @@ pub fn svg(
         plot = plot.title(title);
     }
     write_text(py, |status, out| {
-        until_cancelled(&settings, status).try_for_each(|results| plot.add(&results))?;
+        until_cancelled(&all, status).try_for_each(|results| plot.add(&results))?;
         plot.write_svg(out)
     })
 }
@@ -71,12 +71,12 @@ pub fn svg(
 #[pyfunction]
 pub fn table(
     py: Python<'_>,
-    settings: Vec<Setting>,
+    all: Vec<AnyResults>,
     summary: bool,
 ) -> PyResult<Vec<(String, Bound<'_, PyList>)>> {
     let mut columns = Vec::new();
-    for setting in &settings {
-        let results = py.detach(|| setting.results());
+    for one in &all {
+        let results = py.detach(|| one.results());
         let table = Tidy::new(&results, summary);
         if columns.is_empty() {
             columns.extend(table.headings().into_iter().map(|name| (name, PyList::empty(py))));
@@ -113,8 +113,8 @@ fn view_named(name: &str) -> PyResult<View> {
     }
 }
 
-fn until_cancelled(settings: &[Setting], status: &Status) -> impl Iterator<Item = Results> {
-    settings.iter().take_while(|_| !status.cancel.load(Relaxed)).map(Setting::results)
+fn until_cancelled(all: &[AnyResults], status: &Status) -> impl Iterator<Item = Results> {
+    all.iter().take_while(|_| !status.cancel.load(Relaxed)).map(AnyResults::results)
 }
 
 fn write_text(

@@ -50,6 +50,7 @@ impl Program {
         self.compiled.to_bytes()
     }
 
+    /// Shards take it to other processes.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let restore = py.import("dicevm._native")?.getattr("restore")?;
         (restore, (self.to_bytes(), self.limits())).into_bound_py_any(py)
@@ -142,9 +143,9 @@ impl Program {
         poll: Option<Py<PyAny>>,
         run: impl FnOnce(Simulation<'_>) -> Result<T, dicevm::Error> + Send,
     ) -> PyResult<T> {
-        // The library's default is rayon's global pool. Its threads do not survive a fork, so a
-        // child of `multiprocessing` would wait for them for ever.
-        let threads = threads.unwrap_or(*PROCESSORS);
+        // The library's default is rayon's global pool, whose threads a forked child would wait for
+        // in vain. More threads than processors gain nothing, and each has counts of its own.
+        let threads = threads.unwrap_or(usize::MAX).min(*PROCESSORS);
         background::run(py, poll.as_ref(), |status| {
             let simulation = self.compiled.simulation().seed(seed).threads(threads);
             run(simulation.cancel_on(&status.cancel).on_progress(&|done| status.set_done(done)))

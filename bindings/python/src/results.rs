@@ -80,6 +80,7 @@ impl Report {
         py.detach(|| value::json(&self.0))
     }
 
+    /// Shards bring it back from other processes.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
         Ok((py.get_type::<Self>().getattr("from_json")?, (self.to_json(py)?,)))
     }

@@ -9,6 +9,7 @@ use crate::value;
 /// Rolls a program again and again. Make one with `Program.roller`.
 ///
 /// Totals and detailed rolls take the same faces from the generator, so they can be mixed freely.
+/// Unlike `Program.roll`, it keeps the interpreter lock while it rolls.
 #[pyclass(module = "dicevm")]
 pub struct Roller(pub dicevm::Roller);
 

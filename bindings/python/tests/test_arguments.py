@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 
 import pytest
 
@@ -30,6 +31,7 @@ PROGRAM = dicevm.compile("input @n = 1; d6 + @n")
         lambda: PROGRAM.simulate(10, progress="yes"),
         lambda: PROGRAM.sweep([1, 2]),
         lambda: PROGRAM.sweep(n="12"),
+        lambda: PROGRAM.sweep(n=b"12"),
         lambda: PROGRAM.sweep(n=[0.5]),
         lambda: PROGRAM.odds()[0].at_least("3"),
     ],
@@ -60,11 +62,12 @@ def test_a_wrong_type_is_a_type_error(call):
         (lambda: PROGRAM.simulate(0), "trials has to be from 1"),
         (lambda: PROGRAM.simulate(2**53 + 1), "trials has to be from 1"),
         (lambda: PROGRAM.simulate(math.nan), "a whole number"),
-        (lambda: PROGRAM.simulate(10, threads=10**6), "threads has to be from 1"),
         (lambda: PROGRAM.sweep(), "nothing is swept"),
         (lambda: PROGRAM.sweep(n=[]), "no values"),
         (lambda: PROGRAM.sweep(m=[1]), "its inputs are `n`"),
-        (lambda: PROGRAM.sweep({"n": [1]}, n=[2]), "swept twice"),
+        (lambda: PROGRAM.sweep({"n": [1]}, n=[2]), "given twice"),
+        (lambda: PROGRAM.sweep({"n": [1]}, n=2), "given twice"),
+        (lambda: PROGRAM.sweep({"@n": [1]}, n=[2]), "swept twice"),
         (lambda: PROGRAM.sweep(n=itertools.count()), "a limit of 100000 settings"),
         (lambda: PROGRAM.sweep(n=range(10**30)), "a limit of 100000 settings"),
         (lambda: PROGRAM.sweep(n=[1], seed=1), "need `trials`"),
@@ -82,6 +85,21 @@ def test_a_wrong_value_is_a_dice_error(call, words):
 def test_an_array_that_no_machine_holds_is_a_memory_error():
     with pytest.raises(MemoryError):
         PROGRAM.sample(2**53)
+    with pytest.raises(MemoryError):
+        PROGRAM.replay(range(2**53))
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="it counts threads in /proc")
+def test_there_are_no_more_threads_than_processors():
+    most = 0
+
+    def count_threads(done, total):
+        nonlocal most
+        most = max(most, len(os.listdir("/proc/self/task")) - before)
+
+    before = len(os.listdir("/proc/self/task"))
+    dicevm.compile("100d6").simulate(10**8, threads=1000, progress=count_threads)
+    assert most <= os.cpu_count()
 
 
 def test_a_sweep_that_would_fill_the_memory_is_refused():

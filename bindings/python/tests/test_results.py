@@ -45,6 +45,7 @@ def test_a_report_has_counts_and_a_margin():
 def test_a_report_that_kept_nothing_can_be_read():
     report = dicevm.compile("given d6 > d1 + 5; d6").simulate(10, seed=1)
     assert report[0].pmf == {} and report[0].quantile(0.5) is None and math.isnan(report[0].mean)
+    assert math.isnan(report[0].at_least(1)) and math.isnan(report[0].at_most(1))
     assert "nothing to count" in repr(report) and "nothing to count" in report.plot().svg
     assert report.to_pandas().empty and len(report.to_pandas(summary=True)) == 1
 
@@ -54,7 +55,7 @@ def test_outputs_are_found_by_position_and_by_title():
     assert [output.name for output in odds] == ["hit", None, "word"] and len(odds) == 3
     assert odds["2d6"] is odds[1] and odds["word"] is odds[-1]
     assert odds["hit"].pmf[True] == pytest.approx(0.25) == odds["hit"].mean
-    assert "hit" in odds and "miss" not in odds
+    assert "hit" in odds and odds[0] in odds and "miss" not in odds
     with pytest.raises(KeyError, match="hit"):
         odds["miss"]
     with pytest.raises(dicevm.DiceError, match="a text has no"):

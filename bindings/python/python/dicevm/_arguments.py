@@ -18,7 +18,6 @@ Pairs: TypeAlias = tuple[tuple[str, int], ...]
 
 _Value = TypeVar("_Value")
 
-_MAX_THREADS = 4096
 _SIGNED = range(-(2**63), 2**63)
 _UNSIGNED = range(2**64)
 
@@ -48,7 +47,7 @@ def seed(value: SupportsIndex | None) -> int:
 
 
 def threads(value: SupportsIndex | None) -> int | None:
-    return None if value is None else whole_number("threads", value, range(1, _MAX_THREADS + 1))
+    return None if value is None else whole_number("threads", value, range(1, 2**32))
 
 
 def inputs(values: Inputs | None) -> Pairs:
@@ -67,7 +66,6 @@ def swept_values(name: str, values: Iterable[SupportsIndex]) -> list[int]:
 def items(name: str, values: Mapping[str, _Value] | None) -> Iterable[tuple[str, _Value]]:
     if values is None:
         return ()
-    # A row of a data frame has items too, and is no `Mapping`.
     if not hasattr(values, "items"):
         raise TypeError(f"{name} has to be a dict, not {type(values).__name__}")
     return values.items()

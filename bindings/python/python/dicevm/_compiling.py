@@ -15,7 +15,7 @@ def compile(
     *,
     dialect: str = "standard",
     order: str | None = None,
-    max_reroll: int | None = None,
+    max_reroll: SupportsIndex | None = None,
     only: Iterable[str] = (),
     inputs: Inputs | None = None,
     limits: Limits | None = None,
@@ -43,7 +43,12 @@ def compile(
     return Program(program)
 
 
-def load(data: bytes, *, inputs: Inputs | None = None, limits: Limits | None = None) -> Program:
+def load(
+    data: bytes | bytearray | memoryview,
+    *,
+    inputs: Inputs | None = None,
+    limits: Limits | None = None,
+) -> Program:
     """Load the bytes of a `.dicec` file, from `Program.to_bytes` or from `dice compile`.
 
     `inputs` and `limits` are as for `compile`.

@@ -4,9 +4,13 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from . import _native
+
+# A caller knows which kind of results it has, and a union would make it prove so at each use.
+_Chance: TypeAlias = Any
+_NoneForOdds: TypeAlias = Any
 
 
 class Distribution:
@@ -31,7 +35,7 @@ class Distribution:
         return self._output.title()
 
     @cached_property
-    def pmf(self) -> dict[Any, float | Fraction]:
+    def pmf(self) -> dict[Any, _Chance]:
         """The chance of each value, in ascending order, or for texts in source order."""
         fractions = self._output.fractions()
         if fractions is None:
@@ -39,7 +43,7 @@ class Distribution:
         return {value: parse_fraction(text) for value, text in fractions.items()}
 
     @cached_property
-    def counts(self) -> dict[Any, int] | None:
+    def counts(self) -> dict[Any, int] | _NoneForOdds:
         """How often each value came up in a simulation. It is None for odds."""
         return self._output.counts()
 
@@ -59,7 +63,7 @@ class Distribution:
         return self._output.standard_deviation()
 
     @property
-    def margin_of_error(self) -> float | None:
+    def margin_of_error(self) -> float | _NoneForOdds:
         """Half the width of the 95% confidence interval of a simulated mean. None for odds."""
         return self._output.margin_of_error()
 
@@ -85,13 +89,13 @@ class Distribution:
             raise _native.bad_setting(f"the share of a quantile is from 0 to 1, not {share}")
         return self._output.quantile(share)
 
-    def at_least(self, bound: float) -> float | Fraction:
+    def at_least(self, bound: float) -> _Chance:
         """The chance of a result that is `bound` or higher."""
         self._check_bound(bound)
         exact = self._output.fraction_within(bound, math.inf)
         return self._output.at_least(bound) if exact is None else parse_fraction(exact)
 
-    def at_most(self, bound: float) -> float | Fraction:
+    def at_most(self, bound: float) -> _Chance:
         """The chance of a result that is `bound` or lower."""
         self._check_bound(bound)
         exact = self._output.fraction_within(-math.inf, bound)

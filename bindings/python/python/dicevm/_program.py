@@ -6,14 +6,14 @@ import ast
 import reprlib
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 from . import _arguments, _native
 from ._arguments import Count, Inputs, Swept
 from ._executors import Executor
 from ._progress import Progress, reporting
 from ._results import Odds, Report, Sweep
-from ._settings import Room, Settings
+from ._settings import Settings, ValueBudget
 from ._simulation import Simulation
 
 if TYPE_CHECKING:
@@ -65,7 +65,9 @@ class Program:
         self, faces: Iterable[SupportsIndex], *, inputs: Inputs | None = None
     ) -> _native.Roll:
         """Roll exactly these faces, in the order in which they are drawn."""
-        return self._with(inputs).replay([_arguments.whole_number("a face", one) for one in faces])
+        # A list of an impossible length fails at once, and not when the memory is full.
+        numbers = [_arguments.whole_number("a face", face) for face in list(faces)]
+        return self._with(inputs).replay(numbers)
 
     def sample(
         self,
@@ -110,7 +112,7 @@ class Program:
 
         Args:
             trials: From 1 to 2^53. With a `given`, this is the number of attempts.
-            threads: The default is one for each processor, or with an executor one for each shard.
+            threads: At most one for each processor, which is the default. A shard's default is 1.
             executor: A `concurrent.futures` executor or a Dask client, to run it in shards.
             progress: True to show a line on standard error, or a function to call now and then
                 with the trials that are done and their total.
@@ -128,7 +130,34 @@ class Program:
         program = self._with(inputs)
         return _wrap_odds(program, exact, program.odds(exact))
 
+    @overload
     def sweep(
+        self,
+        swept: Mapping[str, Swept] | None = None,
+        /,
+        *,
+        trials: Count,
+        seed: SupportsIndex | None = None,
+        threads: SupportsIndex | None = None,
+        inputs: Inputs | None = None,
+        executor: Executor | None = None,
+        progress: Progress = False,
+        **named: Swept,
+    ) -> Sweep[Report]: ...
+    @overload
+    def sweep(
+        self,
+        swept: Mapping[str, Swept] | None = None,
+        /,
+        *,
+        exact: bool = False,
+        trials: None = None,
+        inputs: Inputs | None = None,
+        progress: Progress = False,
+        **named: Swept,
+    ) -> Sweep[Odds]: ...
+    # To mypy, a keyword that one form leaves out could be the name of a swept input.
+    def sweep(  # type: ignore[misc]
         self,
         swept: Mapping[str, Swept] | None = None,
         /,
@@ -141,7 +170,7 @@ class Program:
         executor: Executor | None = None,
         progress: Progress = False,
         **named: Swept,
-    ) -> Sweep:
+    ) -> Sweep[Odds] | Sweep[Report]:
         """Run every combination of some values for some inputs, as in `sweep(ac=range(10, 21))`.
 
         Each setting gets its `odds`. With `trials` each is simulated, all with one seed, and the
@@ -181,12 +210,12 @@ def _wrap_odds(program: _native.Program, exact: bool, odds: _native.Odds) -> Odd
 
 
 def _sweep_odds(settings: Settings, exact: bool, progress: Progress) -> list[Odds]:
-    all_odds, room = [], Room()
+    all_odds, budget = [], ValueBudget()
     with reporting(progress, len(settings.programs), "settings") as report_done:
         for index, program in enumerate(settings.programs):
             with settings.blaming(index):
                 odds = program.odds(exact)
-            room.take(odds)
+            budget.spend(odds)
             all_odds.append(_wrap_odds(program, exact, odds))
             report_done(len(all_odds))
     return all_odds

@@ -35,8 +35,8 @@ class Plot:
 class _Shown:
     """Results that show as a text chart at a prompt, and as a plot in a notebook."""
 
-    def __init__(self, settings: Sequence[_native.Odds | _native.Report], swept: list[str]) -> None:
-        self._settings = settings
+    def __init__(self, each: Sequence[_native.Odds | _native.Report], swept: list[str]) -> None:
+        self._each_setting = each
         self._swept = swept
 
     def plot(
@@ -46,7 +46,7 @@ class _Shown:
         title: str | None = None,
     ) -> Plot:
         """Draw them, as `--plot` does. The default view is `exactly`, and in a sweep `summary`."""
-        return Plot(_native.svg(self._settings, self._swept, view, title))
+        return Plot(_native.svg(self._each_setting, self._swept, view, title))
 
     def to_pandas(self, *, summary: bool = False) -> pandas.DataFrame:
         """A tidy table, with the columns of the command line's CSV.
@@ -58,8 +58,8 @@ class _Shown:
             import pandas
         except ImportError as error:
             raise ImportError("to_pandas needs pandas: pip install 'dicevm[pandas]'") from error
-        columns = dict(_native.table(self._settings, summary))
-        # An input may have this name too, and its cells are numbers.
+        columns = dict(_native.table(self._each_setting, summary))
+        # Where there are no fractions, an input may have this name. Its cells are numbers.
         if "fraction" in columns and all(isinstance(cell, str) for cell in columns["fraction"]):
             columns["fraction"] = [parse_fraction(text) for text in columns["fraction"]]
         return pandas.DataFrame(columns)
@@ -67,10 +67,10 @@ class _Shown:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
-        return (self._settings, self._swept) == (other._settings, other._swept)
+        return (self._each_setting, self._swept) == (other._each_setting, other._swept)
 
     def __repr__(self) -> str:
-        return _native.chart(self._settings, self._swept).rstrip("\n")
+        return _native.chart(self._each_setting, self._swept).rstrip("\n")
 
     def _repr_svg_(self) -> str:
         return self.plot().svg
@@ -108,8 +108,8 @@ class _Outputs(_Shown, Generic[_Native]):
         titles = [output.title for output in self.outputs]
         raise KeyError(f"there is no output {key!r}, only {titles}")
 
-    def __contains__(self, title: object) -> bool:
-        return any(output.title == title for output in self.outputs)
+    def __contains__(self, key: object) -> bool:
+        return any(key in (output, output.title) for output in self.outputs)
 
     def __iter__(self) -> Iterator[Distribution]:
         return iter(self.outputs)
@@ -170,26 +170,29 @@ class Report(_Outputs[_native.Report]):
         super().__init__(_native.Report.from_json(state))
 
 
-class Sweep(_Shown, Sequence[Odds | Report]):
+_Item = TypeVar("_Item", Odds, Report)
+
+
+class Sweep(_Shown, Sequence[_Item]):
     """A sequence of the `Odds` or the `Report` of each setting. The last input changes fastest."""
 
-    def __init__(self, results: Sequence[Odds | Report], swept: list[str]) -> None:
+    def __init__(self, results: Sequence[_Item], swept: list[str]) -> None:
         super().__init__([one._results for one in results], swept)
-        self._results = list(results)
+        self._items: list[_Item] = list(results)
 
     def to_dict(self) -> list[dict[str, Any]]:
         """The command line's JSON, which has an object for each setting."""
         return [results.to_dict() for results in self]
 
     @overload
-    def __getitem__(self, index: int) -> Odds | Report: ...
+    def __getitem__(self, index: int) -> _Item: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Odds | Report]: ...
-    def __getitem__(self, index: int | slice) -> Odds | Report | list[Odds | Report]:
-        return self._results[index]
+    def __getitem__(self, index: slice) -> list[_Item]: ...
+    def __getitem__(self, index: int | slice) -> _Item | list[_Item]:
+        return self._items[index]
 
     def __len__(self) -> int:
-        return len(self._results)
+        return len(self._items)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sweep, (self._results, self._swept)
+        return Sweep, (self._items, self._swept)

@@ -22,9 +22,12 @@ class Settings:
 
     @classmethod
     def of_sweep(cls, program: _native.Program, values: list[tuple[str, Swept]]) -> Settings:
-        swept, fixed = [], []
+        swept, fixed, names = [], [], set()
         for name, value in values:
-            if isinstance(value, Iterable):
+            if name in names:
+                raise _native.bad_setting(f"`{name}` is given twice")
+            names.add(name)
+            if isinstance(value, Iterable) and not isinstance(value, str | bytes):
                 swept.append((name, _arguments.swept_values(name, value)))
             else:
                 fixed.append((name, _arguments.whole_number(f"{name!r}", value)))
@@ -45,13 +48,13 @@ class Settings:
             raise
 
 
-class Room:
-    """The memory that is left for the results of a sweep."""
+class ValueBudget:
+    """How many more values the results of a sweep may have."""
 
     def __init__(self) -> None:
         self._values_left = _MAX_VALUES
 
-    def take(self, results: _native.Odds | _native.Report) -> None:
+    def spend(self, results: _native.Odds | _native.Report) -> None:
         self._values_left -= results.size()
         if self._values_left < 0:
             raise _native.past_limit(

@@ -20,7 +20,7 @@ from . import _arguments, _native
 from ._arguments import Count
 from ._executors import Executor, run_unordered
 from ._progress import Progress, ReportDone, reporting
-from ._settings import Room, Settings
+from ._settings import Settings, ValueBudget
 
 # Each report with the index of its setting, in the order in which they finish.
 _Reports: TypeAlias = Generator[tuple[int, _native.Report], None, None]
@@ -57,7 +57,7 @@ class Simulation:
                 "executor has to be a concurrent.futures executor or a Dask client, "
                 f"not {type(executor).__name__}"
             )
-        reports, room = {}, Room()
+        reports, budget = {}, ValueBudget()
         with reporting(progress, self.trials * len(settings.programs), "trials") as report_done:
             if executor is None:
                 finished = self._run_here(settings, report_done)
@@ -65,7 +65,7 @@ class Simulation:
                 finished = self._run_on(executor, settings, report_done)
             with closing(finished):
                 for index, report in finished:
-                    room.take(report)
+                    budget.spend(report)
                     reports[index] = report
         return [reports[index] for index in range(len(reports))]
 
@@ -85,9 +85,9 @@ class Simulation:
     def _run_on(self, executor: Executor, settings: Settings, report_done: ReportDone) -> _Reports:
         count, abandoned = self._shards_per_setting(settings), _LocalEvent()
         shards = [
-            _Shard(self, setting, program, index, count, abandoned)
-            for setting, program in enumerate(settings.programs)
-            for index in range(1, count + 1)
+            _Shard(self, index, program, (number, count), abandoned)
+            for index, program in enumerate(settings.programs)
+            for number in range(1, count + 1)
         ]
         mergers: defaultdict[int, _native.Merger] = defaultdict(_native.Merger)
         merged: Counter[int] = Counter()
@@ -95,14 +95,15 @@ class Simulation:
         try:
             with closing(run_unordered(executor, shards)) as finished:
                 for shard, result in finished:
-                    with settings.blaming(shard.setting):
+                    index = shard.setting_index
+                    with settings.blaming(index):
                         report = result()
-                    mergers[shard.setting].add(report)
-                    merged[shard.setting] += 1
+                    mergers[index].add(report)
+                    merged[index] += 1
                     done += report.attempts()
                     report_done(done)
-                    if merged[shard.setting] == count:
-                        yield shard.setting, mergers.pop(shard.setting).finish()
+                    if merged[index] == count:
+                        yield index, mergers.pop(index).finish()
         finally:
             abandoned.set()
 
@@ -116,7 +117,10 @@ class Simulation:
     def _estimate_seconds(self, program: _native.Program) -> float:
         """Trials differ in cost by a factor of millions, so it times a moment of the run."""
         start = time.perf_counter()
-        partial = program.simulate(self.trials, self.seed, 1, None, lambda _: True)
+        # A poll that returns true stops the run, so this ends at the first one.
+        partial = program.simulate(
+            self.trials, self.seed, threads=1, shard=None, poll=lambda _: True
+        )
         return (time.perf_counter() - start) * self.trials / max(partial.attempts(), 1)
 
 
@@ -132,10 +136,10 @@ class _Shard:
     """One task for the executor."""
 
     simulation: Simulation
-    setting: int
+    setting_index: int
     program: _native.Program
-    index: int
-    count: int
+    position: tuple[int, int]
+    """Its number, from 1, and how many shards its setting has."""
     abandoned: _LocalEvent
 
     def __call__(self) -> _native.Report:
@@ -144,6 +148,6 @@ class _Shard:
             simulation.trials,
             simulation.seed,
             simulation.threads or 1,
-            (self.index, self.count),
+            self.position,
             lambda _: self.abandoned.is_set(),
         )
