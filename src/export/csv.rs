@@ -61,13 +61,33 @@ impl Csv {
             Some(_) => {}
         }
         let mut writer = csv::Writer::from_writer(out);
-        let write_row = |row: &[Cell]| writer.write_record(row.iter().map(spelled));
+        let mut spelled: Vec<SpelledCell> = Vec::new();
+        let write_row = |row: &[Cell]| {
+            spelled.resize_with(row.len(), SpelledCell::default);
+            writer.write_record(spelled.iter_mut().zip(row).map(|(own, cell)| own.update(cell)))
+        };
         table.try_for_each_row(write_row).map_err(into_io_error)?;
         writer.flush()
     }
 }
 
-fn spelled(cell: &Cell) -> String {
+/// The latest cell of a column, and its text. Most cells repeat the one above them.
+#[derive(Default)]
+struct SpelledCell {
+    cell: Cell,
+    text: String,
+}
+
+impl SpelledCell {
+    fn update(&mut self, cell: &Cell) -> &str {
+        if self.cell != *cell {
+            *self = Self { cell: cell.clone(), text: spell(cell) };
+        }
+        &self.text
+    }
+}
+
+fn spell(cell: &Cell) -> String {
     match cell {
         Cell::Empty => String::new(),
         Cell::Value(Value::Text(text)) => inert_cell(text),

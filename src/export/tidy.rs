@@ -29,9 +29,10 @@ const SUMMARY_OF_TRIALS: [&str; 6] =
     ["mean_low", "mean_high", "trials", "bin_width", "seed", "partial"];
 
 /// One entry of a table.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Cell {
     /// A figure that the output lacks.
+    #[default]
     Empty,
     /// A value of an input or an output, or a name.
     Value(Value),
