@@ -1,6 +1,5 @@
 //! NumPy's `.npy` format: a header that is a Python literal, and then the rows.
 
-use std::iter::repeat;
 use std::sync::Arc;
 
 use dicevm_compiler::text::visible;
@@ -88,6 +87,9 @@ impl RowType {
             }
             return;
         }
+        if self.kinds.contains(&Kind::Text) {
+            rows.fill(0);
+        }
         let (row_bytes, mut start) = (self.row_bytes(), 0);
         for (&kind, &column) in self.kinds.iter().zip(columns) {
             let end = start + self.field_bytes(kind);
@@ -108,6 +110,7 @@ impl RowType {
         }
     }
 
+    /// The field of a text has to be zeroed already, since zeros are its padding.
     #[inline(always)]
     fn write_field(&self, kind: Kind, word: Word, field: &mut [u8]) {
         match kind {
@@ -118,8 +121,8 @@ impl RowType {
             }
             Kind::Boolean => field[0] = u8::from(word != 0),
             Kind::Text => {
-                let padded = self.texts[word as usize].chars().chain(repeat('\0'));
-                for (bytes, c) in field.chunks_exact_mut(size_of::<char>()).zip(padded) {
+                let chars = self.texts[word as usize].chars();
+                for (bytes, c) in field.chunks_exact_mut(size_of::<char>()).zip(chars) {
                     bytes.copy_from_slice(&u32::from(c).to_le_bytes());
                 }
             }
