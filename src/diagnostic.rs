@@ -76,6 +76,18 @@ impl Diagnostic {
     }
 }
 
+/// Gives `reword` the [remedy](Diagnostic::remedy) and the hint of each diagnostic that has them. If
+/// it returns a hint, that takes the place of the library's.
+pub fn reword_hints(diagnostics: &mut [Diagnostic], reword: fn(&str, &str) -> Option<String>) {
+    for diagnostic in diagnostics {
+        if let (Some(remedy), Some(hint)) = (diagnostic.remedy(), diagnostic.hint())
+            && let Some(reworded) = reword(remedy, hint)
+        {
+            diagnostic.set_hint(reworded);
+        }
+    }
+}
+
 /// An edit that removes a [`Diagnostic`].
 #[derive(Debug, Clone, Copy)]
 pub struct Fix<'a>(&'a compiler::Fix);

@@ -163,6 +163,7 @@ pub mod unstable {
     pub use dicevm_vm::batch::SimdLevel;
     pub use dicevm_vm::sim::CHUNK;
 
+    pub use crate::diagnostic::reword_hints;
     #[cfg(feature = "export")]
     pub use crate::export::{
         array::{array_dtype, fill_array},

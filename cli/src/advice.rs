@@ -1,25 +1,16 @@
 //! The library's hints name no flags or commands, so the command line adds its own.
 
 use dicevm::Diagnostic;
+use dicevm::unstable::reword_hints;
 
 /// Rewords each hint that a flag or a command would help to follow.
 pub fn add(diagnostics: &mut [Diagnostic]) {
-    reword_all(diagnostics, for_command);
+    reword_hints(diagnostics, for_command);
 }
 
 /// As [`add`], with only what a line of the prompt can do.
 pub fn add_at_prompt(diagnostics: &mut [Diagnostic]) {
-    reword_all(diagnostics, for_prompt);
-}
-
-fn reword_all(diagnostics: &mut [Diagnostic], reword: fn(&str, &str) -> Option<String>) {
-    for diagnostic in diagnostics {
-        if let (Some(remedy), Some(hint)) = (diagnostic.remedy(), diagnostic.hint())
-            && let Some(reworded) = reword(remedy, hint)
-        {
-            diagnostic.set_hint(reworded);
-        }
-    }
+    reword_hints(diagnostics, for_prompt);
 }
 
 fn for_prompt(remedy: &str, hint: &str) -> Option<String> {

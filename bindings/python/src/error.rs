@@ -1,5 +1,6 @@
 //! The library's errors and warnings as Python exceptions.
 
+use dicevm::unstable::reword_hints;
 use dicevm::{Diagnostic, Error, Program, SourceText};
 use pyo3::import_exception;
 use pyo3::prelude::*;
@@ -13,7 +14,7 @@ import_exception!(dicevm._errors, DiceWarning);
 const SOURCE_NAME: &str = "roll";
 
 pub fn raised(mut error: Error) -> PyErr {
-    add_advice(error.diagnostics_mut());
+    reword_hints(error.diagnostics_mut(), advice);
     let arguments = exception_arguments(&error.source_text(SOURCE_NAME), error.diagnostics());
     arguments.map_or_else(|failure| failure, DiceError::new_err)
 }
@@ -24,7 +25,7 @@ pub fn warning(program: &Program) -> PyResult<Option<PyErr>> {
     if diagnostics.is_empty() {
         return Ok(None);
     }
-    add_advice(&mut diagnostics);
+    reword_hints(&mut diagnostics, advice);
     let source = SourceText::new(SOURCE_NAME, program.source());
     Ok(Some(DiceWarning::new_err(exception_arguments(&source, &diagnostics)?)))
 }
@@ -52,16 +53,6 @@ fn exception_arguments(
 }
 
 /// The library's hints name no methods or arguments, so this adds Python's.
-fn add_advice(diagnostics: &mut [Diagnostic]) {
-    for diagnostic in diagnostics {
-        if let (Some(remedy), Some(hint)) = (diagnostic.remedy(), diagnostic.hint())
-            && let Some(advice) = advice(remedy, hint)
-        {
-            diagnostic.set_hint(advice);
-        }
-    }
-}
-
 fn advice(remedy: &str, hint: &str) -> Option<String> {
     Some(match remedy {
         "set-input" => format!("{hint}, or give it with `inputs={{\"NAME\": VALUE}}`"),
