@@ -67,13 +67,14 @@ pub fn svg(
     })
 }
 
-/// Each column's heading and cells. A fraction is a text such as `1/216`.
+/// Each column's heading and cells. `parse_fraction` makes a `Fraction` of a text such as `1/216`.
 #[pyfunction]
-pub fn table(
-    py: Python<'_>,
+pub fn table<'py>(
+    py: Python<'py>,
     all: Vec<AnyResults>,
     summary: bool,
-) -> PyResult<Vec<(String, Bound<'_, PyList>)>> {
+    parse_fraction: Bound<'py, PyAny>,
+) -> PyResult<Vec<(String, Bound<'py, PyList>)>> {
     let mut columns = Vec::new();
     for one in &all {
         let results = py.detach(|| one.results());
@@ -83,21 +84,27 @@ pub fn table(
         }
         table.try_for_each_row(|row| {
             py.check_signals()?;
-            let mut cells = columns.iter().zip(row);
-            cells.try_for_each(|((_, column), cell)| column.append(cell_object(py, cell)?))
+            for ((_, column), cell) in columns.iter().zip(row) {
+                column.append(cell_object(cell, &parse_fraction)?)?;
+            }
+            PyResult::Ok(())
         })?;
     }
     Ok(columns)
 }
 
-fn cell_object<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, PyAny>> {
+fn cell_object<'py>(
+    cell: &Cell,
+    parse_fraction: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = parse_fraction.py();
     match cell {
         // With `None`, a column that has no other cells would not be one of numbers.
         Cell::Empty => f64::NAN.into_bound_py_any(py),
         Cell::Value(value) => value::object(py, value),
         Cell::Unsigned(number) => number.into_bound_py_any(py),
         Cell::Float(number) => number.into_bound_py_any(py),
-        Cell::Fraction(fraction) => fraction.into_bound_py_any(py),
+        Cell::Fraction(fraction) => parse_fraction.call1((fraction,)),
     }
 }
 

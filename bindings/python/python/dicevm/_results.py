@@ -58,11 +58,7 @@ class _Shown:
             import pandas
         except ImportError as error:
             raise ImportError("to_pandas needs pandas: pip install 'dicevm[pandas]'") from error
-        columns = dict(_native.table(self._each_setting, summary))
-        # Where there are no fractions, an input may have this name. Its cells are numbers.
-        if "fraction" in columns and all(isinstance(cell, str) for cell in columns["fraction"]):
-            columns["fraction"] = [parse_fraction(text) for text in columns["fraction"]]
-        return pandas.DataFrame(columns)
+        return pandas.DataFrame(dict(_native.table(self._each_setting, summary, parse_fraction)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
