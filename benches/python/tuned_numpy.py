@@ -85,6 +85,7 @@ _TWENTY_D6_AT_LEAST = summed(*[_FIVE_D6_AT_LEAST] * 4)
 
 
 def highest_10_of_20d6(rng: np.random.Generator, n: int) -> Array:
+    """The best ten are 10, and 1 more for each of them that reaches 2, then 3, and so on to 6."""
     at_least = _TWENTY_D6_AT_LEAST(rng, n)
     capped = np.minimum(at_least.view(np.uint8), 10).view("<u8")
     # The product adds all the bytes into the highest.

@@ -1,4 +1,8 @@
 //! Running until a number of trials have been kept.
+//!
+//! For 5,000 trials of `given d10 = 1; d6`, it starts a run with no end in sight. Each chunk of 16,384
+//! attempts keeps about 1,600, so three chunks are passed on whole. The fourth is cut short, and ends
+//! the run. Chunks come in order, so the trials are the same on any number of threads.
 
 use std::ops::ControlFlow;
 

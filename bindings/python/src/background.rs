@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 
-use crate::error::raised;
+use crate::error::to_exception;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -63,5 +63,5 @@ pub fn run<T: Send>(
             stopped.map(|_| result)
         })
     })?;
-    result.map_err(raised)
+    result.map_err(to_exception)
 }

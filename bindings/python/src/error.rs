@@ -13,10 +13,13 @@ import_exception!(dicevm._errors, DiceWarning);
 /// What a report calls the source, as the command line does.
 const SOURCE_NAME: &str = "roll";
 
-pub fn raised(mut error: Error) -> PyErr {
+pub fn to_exception(mut error: Error) -> PyErr {
     reword_hints(error.diagnostics_mut(), advice);
     let arguments = exception_arguments(&error.source_text(SOURCE_NAME), error.diagnostics());
-    arguments.map_or_else(|failure| failure, DiceError::new_err)
+    match arguments {
+        Ok(arguments) => DiceError::new_err(arguments),
+        Err(failure) => failure,
+    }
 }
 
 /// One warning for all those of a program, if it has any.
@@ -33,13 +36,13 @@ pub fn warning(program: &Program) -> PyResult<Option<PyErr>> {
 /// The error for an argument that has the right type and a wrong value.
 #[pyfunction]
 pub fn bad_setting(message: String) -> PyErr {
-    raised(Error::bad_setting(message))
+    to_exception(Error::bad_setting(message))
 }
 
 /// The error for a limit that the package itself enforces.
 #[pyfunction]
 pub fn past_limit(message: String) -> PyErr {
-    raised(Error::limit(message))
+    to_exception(Error::limit(message))
 }
 
 /// The report, and the diagnostics as data.

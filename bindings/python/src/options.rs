@@ -3,7 +3,7 @@
 use dicevm::{Limits, Options};
 use pyo3::prelude::*;
 
-use crate::error::{bad_setting, raised};
+use crate::error::{bad_setting, to_exception};
 use crate::program::{Inputs, Program};
 
 /// Each limit's name and its new value.
@@ -35,7 +35,7 @@ pub fn compile(
     for label in &only {
         options = options.only(label);
     }
-    let compiled = py.detach(|| options.compile(source)).map_err(raised)?;
+    let compiled = py.detach(|| options.compile(source)).map_err(to_exception)?;
     Ok(Program { compiled, limits })
 }
 
@@ -47,7 +47,7 @@ pub fn load(
     limits: LimitChanges,
 ) -> PyResult<Program> {
     let options = options(inputs, &limits)?;
-    let compiled = py.detach(|| options.load(data)).map_err(raised)?;
+    let compiled = py.detach(|| options.load(data)).map_err(to_exception)?;
     Ok(Program { compiled, limits })
 }
 
@@ -76,19 +76,19 @@ fn set_limit(limits: &mut Limits, name: &str, value: u64) -> PyResult<()> {
         }
         Ok(value)
     };
-    let small = || at_most(u32::MAX.into()).map(|value| value as u32);
-    let memory =
+    let any_u32 = || at_most(u32::MAX.into()).map(|value| value as u32);
+    let memory_limit =
         |default: usize| at_most((default * MAX_MEMORY_FACTOR) as u64).map(|value| value as usize);
     let defaults = Limits::default();
     match name {
-        "iterations" => limits.iterations = small()?,
-        "dice" => limits.dice = memory(defaults.dice)?,
-        "sides" => limits.sides = small()?,
+        "iterations" => limits.iterations = any_u32()?,
+        "dice" => limits.dice = memory_limit(defaults.dice)?,
+        "sides" => limits.sides = any_u32()?,
         "steps" => limits.steps = value,
-        "nesting" => limits.nesting = memory(defaults.nesting)?,
-        "source_bytes" => limits.source_bytes = memory(defaults.source_bytes)?,
-        "code_bytes" => limits.code_bytes = memory(defaults.code_bytes)?,
-        "file_bytes" => limits.file_bytes = memory(defaults.file_bytes)?,
+        "nesting" => limits.nesting = memory_limit(defaults.nesting)?,
+        "source_bytes" => limits.source_bytes = memory_limit(defaults.source_bytes)?,
+        "code_bytes" => limits.code_bytes = memory_limit(defaults.code_bytes)?,
+        "file_bytes" => limits.file_bytes = memory_limit(defaults.file_bytes)?,
         _ => {
             return Err(bad_setting(format!(
                 "there is no limit `{name}`; the limits are iterations, dice, sides, steps, \

@@ -10,7 +10,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::background;
-use crate::error::{raised, warning};
+use crate::error::{to_exception, warning};
 use crate::options::LimitChanges;
 use crate::results::{Odds, Report};
 use crate::roll::{Roll, Roller};
@@ -59,15 +59,15 @@ impl Program {
     fn with_inputs(&self, inputs: Inputs) -> PyResult<Self> {
         let mut compiled = self.compiled.clone();
         for (name, value) in inputs {
-            compiled = compiled.with_input(&name, value).map_err(raised)?;
+            compiled = compiled.with_input(&name, value).map_err(to_exception)?;
         }
         Ok(self.with_same_limits(compiled))
     }
 
     /// The names of the swept inputs, and the program with each setting of them.
     fn settings(&self, swept: Vec<(String, Vec<i64>)>) -> PyResult<(Vec<String>, Vec<Self>)> {
-        let sweep = Sweep::new(swept).map_err(raised)?;
-        let programs = sweep.programs(&self.compiled).map_err(raised)?;
+        let sweep = Sweep::new(swept).map_err(to_exception)?;
+        let programs = sweep.programs(&self.compiled).map_err(to_exception)?;
         let programs = programs.map(|(compiled, _)| self.with_same_limits(compiled)).collect();
         Ok((sweep.names().map(String::from).collect(), programs))
     }
@@ -77,13 +77,13 @@ impl Program {
     }
 
     fn roll(&self, py: Python<'_>, seed: u64) -> PyResult<Roll> {
-        py.detach(|| self.compiled.roller(seed).roll()).map(Roll).map_err(raised)
+        py.detach(|| self.compiled.roller(seed).roll()).map(Roll).map_err(to_exception)
     }
 
     fn replay(&self, py: Python<'_>, faces: Vec<i64>) -> PyResult<Roll> {
         let mut replay = self.compiled.replay(faces);
-        let roll = py.detach(|| replay.roll()).map_err(raised)?;
-        replay.finish().map_err(raised)?;
+        let roll = py.detach(|| replay.roll()).map_err(to_exception)?;
+        replay.finish().map_err(to_exception)?;
         Ok(Roll(roll))
     }
 

@@ -6,7 +6,7 @@ use dicevm::{Distribution, Error, Histogram, Summary};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::error::raised;
+use crate::error::to_exception;
 use crate::value::{self, dict_by_value};
 
 #[pyclass(frozen, eq, module = "dicevm._native")]
@@ -88,7 +88,7 @@ impl Report {
     #[staticmethod]
     fn from_json(py: Python<'_>, json: &str) -> PyResult<Self> {
         let report = py.detach(|| serde_json::from_str(json));
-        report.map(Self).map_err(|error| raised(Error::bad_file(error.to_string())))
+        report.map(Self).map_err(|error| to_exception(Error::bad_file(error.to_string())))
     }
 }
 
@@ -104,11 +104,11 @@ impl Merger {
     }
 
     fn add(&mut self, py: Python<'_>, shard: &Report) -> PyResult<()> {
-        py.detach(|| self.0.add(shard.0.clone())).map_err(raised)
+        py.detach(|| self.0.add(shard.0.clone())).map_err(to_exception)
     }
 
     fn finish(&mut self) -> PyResult<Report> {
-        take(&mut self.0).finish().map(Report).map_err(raised)
+        take(&mut self.0).finish().map(Report).map_err(to_exception)
     }
 }
 

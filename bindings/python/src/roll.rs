@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::error::raised;
+use crate::error::to_exception;
 use crate::value;
 
 /// Rolls a program again and again. Make one with `Program.roller`.
@@ -17,17 +17,17 @@ pub struct Roller(pub dicevm::Roller);
 impl Roller {
     /// Roll, and give every die and the text.
     fn roll(&mut self) -> PyResult<Roll> {
-        self.0.roll().map(Roll).map_err(raised)
+        self.0.roll().map(Roll).map_err(to_exception)
     }
 
     /// Roll, and give only the first output. This is several times as fast as `roll`.
     fn total<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        value::object(py, self.0.total().map_err(raised)?)
+        value::object(py, self.0.total().map_err(to_exception)?)
     }
 
     /// Roll, and give a list of every output, in source order.
     fn totals<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        value::list(py, self.0.totals().map_err(raised)?)
+        value::list(py, self.0.totals().map_err(to_exception)?)
     }
 }
 

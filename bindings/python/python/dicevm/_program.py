@@ -206,6 +206,7 @@ class Program:
 
 
 def _wrap_odds(program: _native.Program, exact: bool, odds: _native.Odds) -> Odds:
+    """The public odds, with the call that gives them again from a pickle."""
     return Odds(odds, calculate=partial(Program(program).odds, exact=exact))
 
 
