@@ -125,6 +125,7 @@ mod error;
 pub mod export;
 mod listing;
 mod loaded;
+mod named_limits;
 mod odds;
 mod options;
 mod program;
@@ -169,6 +170,7 @@ pub mod unstable {
         array::{array_dtype, fill_array},
         tidy::{Cell, Tidy},
     };
+    pub use crate::named_limits::set_limit;
     pub use crate::simulate::Merger;
     pub use crate::sitting::{Entered, Sitting};
 }

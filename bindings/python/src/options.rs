@@ -1,5 +1,6 @@
 //! Compiling and loading, with their options.
 
+use dicevm::unstable::set_limit;
 use dicevm::{Limits, Options};
 use pyo3::prelude::*;
 
@@ -9,8 +10,7 @@ use crate::program::{Inputs, Program};
 /// Each limit's name and its new value.
 pub type LimitChanges = Vec<(String, u64)>;
 
-/// The library trusts its host with the limits that bound its memory, and an allocation that fails
-/// would abort the interpreter. So these can be raised only to so many times their defaults.
+/// The limits that bound memory can be raised to so many times their defaults.
 const MAX_MEMORY_FACTOR: usize = 10;
 
 #[pyfunction]
@@ -63,38 +63,8 @@ pub fn restore(py: Python<'_>, data: &[u8], mut limits: LimitChanges) -> PyResul
 fn options(inputs: Inputs, changes: &LimitChanges) -> PyResult<Options> {
     let mut limits = Limits::default();
     for (name, value) in changes {
-        set_limit(&mut limits, name, *value)?;
+        set_limit(&mut limits, name, *value, MAX_MEMORY_FACTOR).map_err(to_exception)?;
     }
     let options = Options::new().limits(limits);
     Ok(inputs.iter().fold(options, |options, (name, value)| options.input(name, *value)))
-}
-
-fn set_limit(limits: &mut Limits, name: &str, value: u64) -> PyResult<()> {
-    let at_most = |max: u64| {
-        if value > max {
-            return Err(bad_setting(format!("the limit `{name}` can be at most {max}")));
-        }
-        Ok(value)
-    };
-    let any_u32 = || at_most(u32::MAX.into()).map(|value| value as u32);
-    let memory_limit =
-        |default: usize| at_most((default * MAX_MEMORY_FACTOR) as u64).map(|value| value as usize);
-    let defaults = Limits::default();
-    match name {
-        "iterations" => limits.iterations = any_u32()?,
-        "dice" => limits.dice = memory_limit(defaults.dice)?,
-        "sides" => limits.sides = any_u32()?,
-        "steps" => limits.steps = value,
-        "nesting" => limits.nesting = memory_limit(defaults.nesting)?,
-        "source_bytes" => limits.source_bytes = memory_limit(defaults.source_bytes)?,
-        "code_bytes" => limits.code_bytes = memory_limit(defaults.code_bytes)?,
-        "file_bytes" => limits.file_bytes = memory_limit(defaults.file_bytes)?,
-        _ => {
-            return Err(bad_setting(format!(
-                "there is no limit `{name}`; the limits are iterations, dice, sides, steps, \
-                 nesting, source_bytes, code_bytes and file_bytes"
-            )));
-        }
-    }
-    Ok(())
 }
