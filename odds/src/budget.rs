@@ -1,6 +1,7 @@
 //! The units in which the odds count their work and their memory.
 //!
 //! Arithmetic on them saturates, so an estimate that is too large for a number is still refused.
+//! In WebAssembly a `usize` has 32 bits, so a product of two lengths has to saturate too.
 
 use std::iter::Sum;
 use std::ops::{Add, Div, Mul};
@@ -53,9 +54,10 @@ macro_rules! saturating_arithmetic {
         impl Div<usize> for $unit {
             type Output = Self;
 
+            /// An amount that has saturated may be any size, and so may a part of it.
             #[inline]
             fn div(self, parts: usize) -> Self {
-                Self(self.0 / parts)
+                if self.0 == usize::MAX { self } else { Self(self.0 / parts) }
             }
         }
 

@@ -180,7 +180,7 @@ impl Weight for Fraction {
     fn convolve_cost(a: &[Self], b: &[Self]) -> Steps {
         let widest = |weights: &[Self]| weights.iter().map(Self::memory).max().unwrap_or_default();
         if a.len().min(b.len()) <= MAX_TERM_BY_TERM {
-            return Self::loop_cost(a.len() * b.len(), widest(a).max(widest(b)));
+            return Self::loop_cost(a.len().saturating_mul(b.len()), widest(a).max(widest(b)));
         }
         Steps(12) * (a.len() + b.len()) * (widest(a) + widest(b)).in_words()
     }

@@ -132,7 +132,7 @@ impl Weight for f64 {
     }
 
     fn loop_cost(count: usize, _: Memory) -> Steps {
-        Steps(1 + count / 64)
+        Steps(1) + Steps(count) / 64
     }
 
     fn convolve_cost(a: &[Self], b: &[Self]) -> Steps {

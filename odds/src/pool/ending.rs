@@ -202,7 +202,7 @@ impl<'a, W: Weight> Ending<'a, W> {
                 if later.ranking.continues_run(earlier.ranking))
         };
         let passes = 1 + self.modifiers.chunk_by(is_one_run).count();
-        cx.spend(lists.items.iter().map(|(list, _)| Steps(list.len() * passes / 2)).sum())?;
+        cx.spend(lists.items.iter().map(|(list, _)| Steps(list.len()) * passes / 2).sum())?;
         answer_each(cx, lists.items, |list| self.answer(list))
     }
 

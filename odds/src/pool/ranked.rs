@@ -88,7 +88,8 @@ impl<W: Weight> Walk<'_, W> {
         let done = self.ranks.end;
         // A fraction grows with each die that is placed.
         let weight_memory = self.die.weight_memory() * if W::EXACT { done } else { 1 };
-        cx.check_memory(weight_memory * (self.spread * self.ranks.len() + 1) * (done + 1) / 2)?;
+        let longest_sums = weight_memory * self.spread * self.ranks.len() + weight_memory;
+        cx.check_memory(longest_sums * (done + 1) / 2)?;
         let mut by_placed: Vec<Sums<W>> =
             (0..=done).map(|placed| Sums::new(self.spread * self.counted(placed) + 1)).collect();
         let from_each_face = chances_from_each(faces);
@@ -100,7 +101,7 @@ impl<W: Weight> Walk<'_, W> {
                 let sums = by_placed[placed].used.len();
                 if sums > 0 {
                     let targets = done - placed;
-                    let additions = W::loop_cost(sums * (targets + 1), weight_memory);
+                    let additions = W::loop_cost(sums.saturating_mul(targets + 1), weight_memory);
                     cx.spend(self.factors_cost(placed) + Steps(targets / 4) + additions)?;
                     self.place(&mut by_placed, placed, face, later_faces);
                 }

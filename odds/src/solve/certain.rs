@@ -128,7 +128,7 @@ impl<W: Weight> Solver<'_, W> {
         let (bag, limits) = (self.bag(cx, node.children[0])?, &cx.ir.limits);
         self.unpaid_nodes += 6 + bag.len();
         if let Wanted::Queries(queries) = wanted {
-            self.unpaid_nodes += queries.len() * bag.len() / 2;
+            self.unpaid_nodes += queries.len().saturating_mul(bag.len()) / 2;
             let answer = |query: &Query| bag.query(query.resolve(limits, |arg| self.word(arg))?);
             if let [only] = &queries[..] {
                 return checked(cx, node, answer(only));
@@ -235,7 +235,7 @@ impl<W: Weight> Solver<'_, W> {
         let bag = |&pool: &Local| Bag::clone(self.interner.bag(self.get(pool)));
         let mut bags: Vec<_> = pools.iter().map(bag).collect();
         let passes = 1 + rules.len() / 8;
-        cx.spend(bags.iter().map(|bag| Steps(8 + bag.len() * passes)).sum())?;
+        cx.spend(bags.iter().map(|bag| Steps(8) + Steps(bag.len()) * passes).sum())?;
         Bag::select_across(&mut bags, &selects);
         let left: Row = bags.into_iter().map(|bag| self.interner.of_bag(bag)).collect();
         Ok(self.interner.of_tuple(&left))

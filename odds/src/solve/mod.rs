@@ -224,7 +224,7 @@ impl<'a, W: Weight> Solver<'a, W> {
     ) -> Result<Shared<W>> {
         let arm_of = |key| Ok(1 + row_of(rows, key, has_integer_key)? as Word);
         let keys = self.child(cx, node, 0)?;
-        cx.spend(Steps(keys.len() * rows.len() / 32))?;
+        cx.spend(Steps(keys.len()) * rows.len() / 32)?;
         let arms = keys.apply(cx, arm_of)?;
         if let (&[(arm, _)], false) = (&arms.items[..], self.tree[node.children[0]].is_random) {
             return self.child(cx, node, arm as usize);

@@ -95,7 +95,9 @@ impl Act {
                     let band = test.band();
                     candidates.iter_mut().for_each(|one| one.is_picked |= band.contains(one.value));
                 }
-                Selector::Rank(end, count) => pick_by_rank(candidates, end, count as usize),
+                Selector::Rank(end, count) => {
+                    pick_by_rank(candidates, end, usize::try_from(count).unwrap_or(usize::MAX));
+                }
             }
         }
         candidates.retain(|one| one.is_picked != (self == Self::Keep));

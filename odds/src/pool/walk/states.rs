@@ -158,6 +158,8 @@ impl<W: Weight, L: Load<Weight = W>> States<L> {
     #[inline]
     pub fn cost(&self, count: usize, load: &L, weight: Memory) -> Steps {
         let each_state = Steps(self.width() + if L::HAS_SUMS { 16 } else { 0 }) * count / 16;
-        self.rows.lookup_cost(count) + each_state + W::loop_cost(count * load.len(), weight)
+        self.rows.lookup_cost(count)
+            + each_state
+            + W::loop_cost(count.saturating_mul(load.len()), weight)
     }
 }

@@ -94,7 +94,8 @@ impl<W: Weight> Stock<W> {
             &Share::Card { copies, later } => {
                 let most = remaining.min(copies);
                 let weight = W::ratio(1, (copies + later) as u64).memory() * (1 + most / 4);
-                cx.spend(Steps(most * most / 16) + W::loop_cost(most * most, weight))?;
+                let products = most.saturating_mul(most);
+                cx.spend(Steps(products) / 16 + W::loop_cost(products, weight))?;
                 let chances = hypergeometric(copies + later, copies, remaining);
                 // The later cards have to be enough for the rest of the hand.
                 outcomes.extend((0..).zip(chances).skip(remaining.saturating_sub(later)));

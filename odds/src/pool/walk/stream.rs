@@ -49,7 +49,7 @@ impl<'a> Stream<'a> {
             }
             Recipe::Combined(parts) => Self::Combined(parts.iter().map(of).collect::<Result<_>>()?),
             Recipe::Dice(dice) => {
-                cx.spend(Steps(dice.len() * dice.len()))?;
+                cx.spend(Steps(dice.len()) * dice.len())?;
                 let (kinds, shown) = (Kinds::of(dice), layout.register());
                 let registers: Vec<_> = kinds.0.iter().map(|_| layout.register()).collect();
                 let stock = |(die, &remaining)| Stock::of_dice(die, start, remaining, shown);

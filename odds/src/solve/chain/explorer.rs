@@ -83,7 +83,7 @@ impl<'r, 'a, W: Weight> Explorer<'r, 'a, W> {
     fn add_fan(&mut self, cx: &mut Context<'_>, hop: Hop, state: usize) -> Result<Fan> {
         let first = self.graph.hops[hop.index()].edges.len();
         let most_turns = match self.repetition.turns {
-            Turns::While { cap } => cap as usize + 1,
+            Turns::While { cap } => (cap as usize).saturating_add(1),
             Turns::For { max, .. } => max,
         };
         let failed = cx.repeating(most_turns, |cx| match hop {

@@ -38,7 +38,7 @@ impl<W: Weight> Frontier<W> {
     ) -> Result<Self> {
         let len = states.len().saturating_mul(tallies.len());
         cx.check_memory(weight * len)?;
-        cx.spend(Steps(2 + len * size_of::<W>() / 128))?;
+        cx.spend(Steps(2) + Steps(len) * size_of::<W>() / 128)?;
         Ok(Self { states, tallies, chances: vec![W::zero(); len] })
     }
 

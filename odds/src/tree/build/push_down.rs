@@ -34,7 +34,7 @@ impl Builder<'_, '_> {
         if let Some(inlined) = self.inlined(locals, value, id) {
             return Ok(Some(inlined));
         }
-        self.cx.spend(Steps(2 + self.tree[id].children.len() * locals.len() / 4))?;
+        self.cx.spend(Steps(2) + Steps(self.tree[id].children.len()) * locals.len() / 4)?;
         if let Some(at) = self.child_to_enter(id, locals, self.tree[value].may_fail) {
             let child = self.tree[id].children[at];
             // A pool cannot stand in a block, and a block's only result needs no second one.

@@ -41,7 +41,7 @@ impl Table {
     pub fn reader(&self) -> impl Fn(Word) -> Word {
         let (low, entries) = (self.low, &self.entries[..]);
         let last = entries.len().checked_sub(1).expect("a table has entries");
-        move |key| entries[(key.wrapping_sub(low) as usize).min(last)]
+        move |key| entries[(key.wrapping_sub(low) as u64).min(last as u64) as usize]
     }
 
     /// The comparison of the key that gives every entry, if they are all 0 on one side of some key,

@@ -163,7 +163,7 @@ impl<'a> TermWriter<'a> {
     /// Whether to write out this many dice one by one.
     fn unrolls(&self, dice: i64) -> bool {
         let steps_each = 1 + 2 * self.pools.sink_count(self.pool) + 8 * self.term.stages.len();
-        (dice as usize).saturating_mul(steps_each) <= MAX_UNROLLED_STEPS
+        (dice as u64).saturating_mul(steps_each as u64) <= MAX_UNROLLED_STEPS as u64
     }
 
     /// Calls `each` to emit the steps of so many dice. It is told which lanes have the die.

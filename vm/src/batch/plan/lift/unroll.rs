@@ -47,7 +47,8 @@ impl Lifter<'_> {
     /// Whether the body of the loop at `at` is short enough to be written out so many times.
     pub(super) fn fits_unrolled(&self, at: usize, turns: i64) -> bool {
         let ops = self.program.partner(at) - at;
-        turns <= MAX_UNROLLED_TURNS && self.copies * turns as usize * ops <= MAX_UNROLLED_OPS
+        turns <= MAX_UNROLLED_TURNS
+            && (self.copies * turns as usize).saturating_mul(ops) <= MAX_UNROLLED_OPS
     }
 
     pub(super) fn unrolls(&self, at: usize, count: Bounded) -> bool {
