@@ -57,6 +57,12 @@ impl<R: Rng> Roller<R> {
         Ok(())
     }
 
+    /// For a host that drops a roller, and later makes another that goes on where it stopped.
+    #[doc(hidden)]
+    pub fn generator_mut(&mut self) -> &mut R {
+        &mut self.source.0
+    }
+
     /// Rolls, and gives the first output. After the first few rolls this allocates nothing.
     #[inline]
     pub fn total(&mut self) -> Result<&Value, Error> {

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use dicevm_compiler::Lines;
 use dicevm_compiler::render::Renderer;
+use dicevm_compiler::{Lines, Position, Unit};
 
 use crate::Diagnostic;
 
@@ -24,17 +24,25 @@ pub struct SourceText<'a> {
     name: &'a str,
     text: &'a str,
     lines: OnceLock<Lines>,
+    columns: Unit,
 }
 
 impl<'a> SourceText<'a> {
     /// The `name` is only shown, and may be that of a file or anything else.
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        Self { name, text, lines: OnceLock::new() }
+        Self { name, text, lines: OnceLock::new(), columns: Unit::Char }
+    }
+
+    /// Counts columns in UTF-16 units, as JavaScript does. Rendered reports are unchanged.
+    #[doc(hidden)]
+    pub fn in_utf16(self) -> Self {
+        Self { columns: Unit::Utf16, ..self }
     }
 
     /// The line and the column of a byte offset. Both count from 1, and columns count characters.
     pub fn locate(&self, offset: usize) -> (usize, usize) {
-        self.lines().locate(self.text, offset)
+        let Position { line, column } = self.lines().position(self.text, offset, self.columns);
+        (line + 1, column + 1)
     }
 
     /// Reports that underline the text: at most 20, and then a count of the others.

@@ -21,7 +21,8 @@ impl Simulation<'_> {
     /// Returns how many it passed on, which is fewer only if the run was cancelled.
     ///
     /// It is never a shard, and its progress is in trials that were kept.
-    pub(crate) fn take_kept(
+    #[doc(hidden)]
+    pub fn take_kept(
         &self,
         count: u64,
         mut on_trials: impl FnMut(&[&[Word]]) + Send,

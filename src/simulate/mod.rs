@@ -3,7 +3,6 @@
 mod fill;
 #[cfg(feature = "serde")]
 mod json;
-#[cfg(feature = "export")]
 mod kept;
 mod merge;
 mod report;
