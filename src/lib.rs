@@ -168,6 +168,7 @@ pub mod unstable {
     #[cfg(feature = "export")]
     pub use crate::export::{
         array::{array_dtype, fill_array},
+        plot::{Grouping, Picture, Readout},
         tidy::{Cell, Tidy},
     };
     pub use crate::named_limits::set_limit;

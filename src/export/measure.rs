@@ -1,7 +1,7 @@
 //! What a sweep's table has a column for, and its plot a curve or a heat map.
 
 use super::chance::Chance;
-use super::numbers::widest_margin;
+use super::numbers::{widest_margin, with_margin};
 use super::statistics::Statistics;
 
 /// One figure that every setting has.
@@ -40,6 +40,17 @@ impl Measure<'_> {
             Self::Mean { statistics, .. } => statistics[setting].as_ref().map(|own| own.mean),
             Self::Chance { chances, .. } => chances[setting].map(|chance| chance.value),
         }
+    }
+
+    /// The heading, and the value as a text.
+    pub fn figure(&self, setting: usize) -> Option<(String, String)> {
+        let text = match self {
+            Self::Mean { statistics, .. } => {
+                statistics[setting].as_ref().map(|own| with_margin(own.mean, own.margin))
+            }
+            Self::Chance { chances, .. } => chances[setting].map(Chance::percent),
+        };
+        Some((self.heading(), text?))
     }
 
     /// Whether no setting had any trials.

@@ -34,7 +34,7 @@ mod csv;
 mod measure;
 mod npy;
 mod numbers;
-mod plot;
+pub(crate) mod plot;
 mod results;
 mod rows;
 mod samples;

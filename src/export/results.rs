@@ -92,6 +92,10 @@ impl Output {
         title(&self.title)
     }
 
+    pub fn is_number(&self) -> bool {
+        !self.summary.is_boolean() && !self.summary.is_text()
+    }
+
     pub fn chance(&self, value: f64) -> Chance {
         Chance { value, trials: self.summary.trials() }
     }
@@ -136,6 +140,12 @@ impl Output {
 }
 
 impl Results {
+    /// Keeps only the outputs whose titles pass a test.
+    #[doc(hidden)]
+    pub fn retain_outputs(&mut self, keep: impl Fn(&str) -> bool) {
+        self.outputs.retain(|output| keep(&output.title));
+    }
+
     /// The outputs that have any values, which is all of them if there was a trial.
     pub(super) fn counted_outputs(&self) -> impl Iterator<Item = &Output> {
         self.outputs.iter().filter(|output| !output.summary.pmf().is_empty())

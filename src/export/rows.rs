@@ -32,6 +32,11 @@ pub(super) fn key_text(key: Key) -> String {
     format!("{sign}{whole}{}", decimals.trim_end_matches('0').trim_end_matches('.'))
 }
 
+/// Such as `1 to 5`, or `3` if that is all that it holds.
+pub(super) fn range_text(low: Key, high: Key) -> String {
+    if low == high { key_text(low) } else { format!("{} to {}", key_text(low), key_text(high)) }
+}
+
 /// 1, 2 and 5 times each power of ten, in ascending order.
 pub(super) fn round_numbers() -> impl Iterator<Item = Key> {
     (0..30).flat_map(|power| [1, 2, 5].map(|digit| digit * Key::pow(10, power)))

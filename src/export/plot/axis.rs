@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use num_integer::Integer;
 
+use super::frame::Frame;
 use super::page::{LABEL_SIZE, text_width};
-use super::panel::USUAL_WIDTH;
 use crate::export::rows::{Key, ONE, key_text, round_numbers};
 
-/// About how many steps a scale of floats is cut into, at most.
-const MAX_STEPS: f64 = 7.0;
+/// About how many steps an upright scale is cut into, at most.
+pub(super) const STEPS_UP: f64 = 7.0;
 
 /// Between two labels, in pixels.
 const LABEL_GAP: f64 = 14.0;
@@ -24,13 +24,13 @@ pub(super) struct Axis {
 
 impl Axis {
     /// From 0 to a round percentage.
-    pub fn of_chances(name: &str, highest: f64) -> Self {
+    pub fn of_chances(name: &str, highest: f64, max_steps: f64) -> Self {
         let top = if highest > 1e-300 { highest.min(1.0) } else { 1.0 };
-        Self::of_floats(name, 0.0..top, 100.0, "%")
+        Self::of_floats(name, 0.0..top, 100.0, "%", max_steps)
     }
 
     /// From a round number to a round number. It starts at 0 if that costs little room.
-    pub fn of_numbers(name: &str, (least, most): (f64, f64)) -> Self {
+    pub fn of_numbers(name: &str, (least, most): (f64, f64), max_steps: f64) -> Self {
         let least = if (0.0..most * 0.4).contains(&least) { 0.0 } else { least };
         // A constant, however large, still needs a range that floats can divide.
         let room = if most - least > most.abs().max(1.0) * 1e-9 {
@@ -38,11 +38,11 @@ impl Axis {
         } else {
             (most.abs() * 1e-3).max(1.0)
         };
-        Self::of_floats(name, least - room..most + room, 1.0, "")
+        Self::of_floats(name, least - room..most + room, 1.0, "", max_steps)
     }
 
-    fn of_floats(name: &str, range: Range<f64>, scale: f64, unit: &str) -> Self {
-        let least_step = (range.end - range.start) / MAX_STEPS;
+    fn of_floats(name: &str, range: Range<f64>, scale: f64, unit: &str, max_steps: f64) -> Self {
+        let least_step = (range.end - range.start) / max_steps;
         let power = 10f64.powf(least_step.log10().floor());
         let steps = [1.0, 2.0, 5.0].map(|digit| digit * power);
         let step = steps.into_iter().find(|&step| step >= least_step).unwrap_or(10.0 * power);
@@ -86,9 +86,9 @@ pub(super) fn extremes(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
 }
 
 /// How many labels like these fit side by side under a panel.
-pub(super) fn labels_that_fit<'a>(labels: impl Iterator<Item = &'a str>) -> usize {
+pub(super) fn labels_that_fit<'a>(labels: impl Iterator<Item = &'a str>, frame: Frame) -> usize {
     let widest = labels.map(|label| text_width(label, LABEL_SIZE)).fold(0.0, f64::max);
-    ((USUAL_WIDTH / (widest + LABEL_GAP)) as usize).clamp(2, 30)
+    ((frame.data_width() / (widest + LABEL_GAP)) as usize).clamp(2, 30)
 }
 
 /// Evenly spaced values: `first`, `first + step`, and so on to `last`.
@@ -123,9 +123,9 @@ impl Lattice {
     }
 
     /// An axis with this much room, in keys, beyond each end.
-    pub fn axis(self, name: &str, room: f64) -> Axis {
+    pub fn axis(self, name: &str, room: f64, frame: Frame) -> Axis {
         let longest = [self.first, self.last, self.first + self.step].map(key_text);
-        let fitting = labels_that_fit(longest.iter().map(String::as_str)) as Key;
+        let fitting = labels_that_fit(longest.iter().map(String::as_str), frame) as Key;
         let (low, high) = (self.first - room as Key, self.last + room as Key);
         let (start, step) = if (high - low) / self.step < fitting {
             (self.first - (self.first - low) / self.step * self.step, self.step)

@@ -4,10 +4,10 @@ use dicevm_compiler::text::shortened;
 use plotters::style::Color;
 
 use super::axis::{Axis, extremes};
+use super::frame::Frame;
 use super::names;
 use super::palette::{ACCENT, INK, MAIN, Pen, Shape};
 use super::panel::{Legend, Mark, Panel, Side, Swatch};
-use super::shares::MAX_LABEL_CHARS;
 use super::trend::BANDS;
 use crate::export::numbers::short;
 use crate::export::results::Output;
@@ -16,14 +16,17 @@ use crate::export::statistics::Statistics;
 /// In pixels.
 const ROW_HEIGHT: f64 = 44.0;
 
-pub(super) fn panel(outputs: &[&Output]) -> Panel {
+pub(super) fn panel(outputs: &[&Output], frame: Frame) -> Panel {
     let mean_pen = Pen { colour: ACCENT, shape: Shape::Diamond };
     let rows = outputs.iter().filter_map(|output| {
-        Some((shortened(&output.short_title(), MAX_LABEL_CHARS), Statistics::of(&output.summary)?))
+        Some((
+            shortened(&output.short_title(), frame.max_label_chars()),
+            Statistics::of(&output.summary)?,
+        ))
     });
     let (labels, all): (Vec<_>, Vec<_>) = rows.unzip();
     let ends = all.iter().flat_map(|own| [own.percentile(5), own.mean, own.percentile(95)]);
-    let x = Axis::of_numbers("value", extremes(ends));
+    let x = Axis::of_numbers("value", extremes(ends), frame.steps_across());
 
     let mut marks = Vec::new();
     for (row, own) in all.iter().enumerate() {
@@ -38,7 +41,10 @@ pub(super) fn panel(outputs: &[&Output]) -> Panel {
             INK,
         ));
         marks.push(Mark::Markers(vec![(own.mean, y)], mean_pen));
-        let label = format!("mean {}, sd {}", short(own.mean), short(own.deviation));
+        let mut label = format!("mean {}", short(own.mean));
+        if !frame.is_narrow() {
+            label += &format!(", sd {}", short(own.deviation));
+        }
         marks.push(Mark::Label((x.range.end, y), Side::RightOfData, label, INK));
     }
     let mut keys =
@@ -47,7 +53,7 @@ pub(super) fn panel(outputs: &[&Output]) -> Panel {
     let heading = names(outputs.iter().map(|output| output.short_title()).collect());
     Panel {
         legend: Legend::Keys(keys),
-        height: ROW_HEIGHT * all.len() as f64,
+        height: Some(ROW_HEIGHT * all.len() as f64),
         ..Panel::new(heading, x, Axis::of_rows(labels), marks)
     }
 }

@@ -11,21 +11,24 @@
 //! 0  1  2  3  4  5      0  1  2  3  4  5
 //! ```
 
+use std::collections::BTreeMap;
+
 use dicevm_compiler::text::percent;
 use plotters::style::Color;
 
-use super::axis::{Axis, Lattice};
+use super::axis::{Axis, Lattice, STEPS_UP};
+use super::frame::Frame;
 use super::palette::{FAINT_INK, MAIN, Pen};
-use super::panel::{Legend, Mark, Panel, Point, Side, Swatch, USUAL_WIDTH};
+use super::panel::{Legend, Mark, Panel, Point, Readout, Side, Swatch};
 use crate::export::View;
-use crate::export::numbers::short_percent;
+use crate::export::numbers::{short, short_percent};
 use crate::export::rows::{
-    Key, ONE, Row, TAIL_CHANCE, key, key_text, range_of, round_numbers, split_tails,
+    Key, ONE, Row, TAIL_CHANCE, key, key_text, range_of, range_text, round_numbers, split_tails,
 };
 
-/// If the closest values need more bars than this across the axis, they are added up in ranges.
-const MAX_BARS: Key = 250;
-const MAX_RANGES: Key = 125;
+/// If the closest values need more bars than this across the axis, they are added up in ranges,
+/// of which there are up to half as many. A narrow frame has fewer.
+const MAX_BARS: f64 = 250.0;
 
 /// With no more values than this, the tails are drawn however thin they are.
 const MAX_VALUES_WITH_TAILS: usize = 25;
@@ -39,26 +42,34 @@ const MAX_BAR_WIDTH: f64 = 64.0;
 const ROOM_FOR_A_LABEL: f64 = 40.0;
 
 pub(super) struct Series<'a> {
-    pub label: String,
+    pub name: String,
+    /// For the legend.
+    pub mean: Option<f64>,
     /// Not empty.
     pub pmf: &'a [Row],
     pub pen: Pen,
 }
 
+impl Series<'_> {
+    fn key(&self) -> (Swatch, String) {
+        let mean = self.mean.map(|mean| format!(" (mean {})", short(mean)));
+        (Swatch::Curve(self.pen), format!("{}{}", self.name, mean.unwrap_or_default()))
+    }
+}
+
 type Chances = Vec<(Key, f64)>;
 
-pub(super) fn panel(heading: String, series: &[Series<'_>], view: View) -> Panel {
+pub(super) fn panel(heading: String, series: &[Series<'_>], view: View, frame: Frame) -> Panel {
     let by_key =
         |one: &Series| one.pmf.iter().map(|(value, chance)| (key(value), *chance)).collect();
     let whole: Vec<Chances> = series.iter().map(by_key).collect();
     let shown = without_tails(&whole);
     let lattice = lattice_of(&shown);
     let mut panel = match view {
-        View::AtLeast | View::AtMost => cumulative(heading, series, &whole, lattice, view),
-        View::Exactly | View::Summary => exactly(heading, series, &shown, lattice),
+        View::AtLeast | View::AtMost => cumulative(heading, series, &whole, lattice, view, frame),
+        View::Exactly | View::Summary => exactly(heading, series, &shown, lattice, frame),
     };
-    let keys = series.iter().map(|one| (Swatch::Curve(one.pen), one.label.clone()));
-    panel.legend = Legend::Keys(keys.collect());
+    panel.legend = Legend::Keys(series.iter().map(Series::key).collect());
     if shown != whole {
         panel
             .notes
@@ -91,6 +102,7 @@ fn distinct_values(all: &[Chances]) -> Vec<Key> {
 }
 
 /// One value, or the values of one range, with their chance.
+#[derive(Clone, Copy)]
 struct Cell {
     /// Neighbours with nothing impossible between them have consecutive numbers.
     number: Key,
@@ -99,29 +111,59 @@ struct Cell {
     chance: f64,
 }
 
-fn exactly(heading: String, series: &[Series<'_>], all: &[Chances], values: Lattice) -> Panel {
-    let range_width = range_width(all, values);
+fn exactly(
+    heading: String,
+    series: &[Series<'_>],
+    all: &[Chances],
+    values: Lattice,
+    frame: Frame,
+) -> Panel {
+    let range_width = range_width(all, values, frame);
     let width = range_width.unwrap_or(values.with_whole_numbers().step);
     let all: Vec<_> = all.iter().map(|rows| cells(rows, values, width)).collect();
     let in_range = range_width.map(|width| format!(" in each range of {}", key_text(width)));
     let highest = all.iter().flatten().map(|cell| cell.chance).fold(0.0, f64::max);
-    let y = Axis::of_chances(&format!("chance{}", in_range.unwrap_or_default()), highest);
-    if let [only] = &all[..] {
-        let (x, marks) = bars(only, values, width);
-        return Panel::new(heading, x, y, marks);
+    let y = Axis::of_chances(&format!("chance{}", in_range.unwrap_or_default()), highest, STEPS_UP);
+    let (x, marks) = if let [only] = &all[..] {
+        bars(only, values, width, frame)
+    } else {
+        let curves =
+            series.iter().zip(&all).map(|(one, cells)| curve(cells, values, width, one.pen));
+        let (lines, markers): (Vec<_>, Vec<_>) = curves.unzip();
+        let x = values.axis("value", (width as f64).max(values.usual_room()), frame);
+        (x, lines.into_iter().chain(markers).collect())
+    };
+    let readouts = if frame.is_embedded { readouts(series, &all, values) } else { Vec::new() };
+    Panel { readouts, ..Panel::new(heading, x, y, marks) }
+}
+
+/// One for each value or range, with the chance of it in each series that has one.
+fn readouts(series: &[Series<'_>], all: &[Vec<Cell>], values: Lattice) -> Vec<Readout> {
+    let mut by_number: BTreeMap<Key, (Cell, Vec<_>)> = BTreeMap::new();
+    for (one, cells) in series.iter().zip(all) {
+        for cell in cells {
+            let (joined, figures) = by_number.entry(cell.number).or_insert((*cell, Vec::new()));
+            joined.low = joined.low.min(cell.low);
+            joined.high = joined.high.max(cell.high);
+            joined.chance = joined.chance.max(cell.chance);
+            figures.push((one.name.clone(), percent(cell.chance)));
+        }
     }
-    let curves = series.iter().zip(&all).map(|(one, cells)| curve(cells, values, width, one.pen));
-    let (lines, markers): (Vec<_>, Vec<_>) = curves.unzip();
-    let x = values.axis("value", (width as f64).max(values.usual_room()));
-    Panel::new(heading, x, y, lines.into_iter().chain(markers).collect())
+    let readout = |(cell, figures): (Cell, _)| Readout {
+        at: cell.top(values),
+        heading: range_text(cell.low, cell.high),
+        figures,
+    };
+    by_number.into_values().map(readout).collect()
 }
 
 /// `None` if no two values are so close that one bar would hide the other. Otherwise it is a round
 /// multiple of the step, so that every range can hold the same number of values.
-fn range_width(all: &[Chances], values: Lattice) -> Option<Key> {
+fn range_width(all: &[Chances], values: Lattice, frame: Frame) -> Option<Key> {
+    let max_bars = frame.fitting(MAX_BARS) as Key;
     let nearest = distinct_values(all).windows(2).map(|pair| pair[1] - pair[0]).min()?;
-    let each = round_numbers().find(|each| values.len() / each < MAX_RANGES)?;
-    ((values.last - values.first) / nearest > MAX_BARS).then_some(values.step * each)
+    let each = round_numbers().find(|each| values.len() / each < max_bars / 2)?;
+    ((values.last - values.first) / nearest > max_bars).then_some(values.step * each)
 }
 
 fn cells(rows: &[(Key, f64)], values: Lattice, width: Key) -> Vec<Cell> {
@@ -143,9 +185,9 @@ impl Cell {
 }
 
 /// The bar of a range is only as wide as the values that it really holds.
-fn bars(cells: &[Cell], values: Lattice, width: Key) -> (Axis, Vec<Mark>) {
-    let x = values.axis("value", (values.step as f64 * 0.75).max(values.usual_room()));
-    let pixel = (x.range.end - x.range.start) / USUAL_WIDTH;
+fn bars(cells: &[Cell], values: Lattice, width: Key, frame: Frame) -> (Axis, Vec<Mark>) {
+    let x = values.axis("value", (values.step as f64 * 0.75).max(values.usual_room()), frame);
+    let pixel = (x.range.end - x.range.start) / frame.data_width();
     // Where whole numbers are skipped, as by `2*d6`, the gaps have to be plain to see.
     let share = if width < values.step && values.step > ONE { 0.4 } else { 0.82 };
     let has_labels = cells
@@ -191,11 +233,22 @@ fn cumulative(
     all: &[Chances],
     values: Lattice,
     view: View,
+    frame: Frame,
 ) -> Panel {
     let fine = values.with_whole_numbers();
     let count = fine.len().min(MAX_CURVE_POINTS);
     let bound = |index: Key| fine.first + index * (fine.len() - 1) / (count - 1).max(1) * fine.step;
     let (mut lines, mut markers) = (Vec::new(), Vec::new());
+    let empty_readout = |bound: Key| Readout {
+        at: (values.place(bound), 0.0),
+        heading: format!("{} {}", view.words(), key_text(bound)),
+        figures: Vec::new(),
+    };
+    let mut readouts: Vec<_> = if frame.is_embedded {
+        (0..count).map(bound).map(empty_readout).collect()
+    } else {
+        Vec::new()
+    };
     for (one, rows) in series.iter().zip(all) {
         let mut sums: Vec<_> = rows.iter().map(|row| row.1).collect();
         view.accumulate(&mut sums, |a, b| a + b);
@@ -206,12 +259,18 @@ fn cumulative(
             };
             (values.place(bound), row.and_then(|row| sums.get(row)).copied().unwrap_or(0.0))
         };
-        lines.push(Mark::Line((0..count).map(bound).map(point).collect(), one.pen.colour));
+        let line: Vec<_> = (0..count).map(bound).map(point).collect();
+        for (readout, &(_, chance)) in readouts.iter_mut().zip(&line) {
+            readout.at.1 = readout.at.1.max(chance);
+            readout.figures.push((one.name.clone(), percent(chance)));
+        }
+        lines.push(Mark::Line(line, one.pen.colour));
         let possible =
             rows.iter().map(|row| row.0).filter(|key| (values.first..=values.last).contains(key));
         markers.push(Mark::markers(possible.map(point).collect(), one.pen));
     }
     lines.append(&mut markers);
-    let y = Axis::of_chances(&format!("chance of {} the value", view.words()), 1.0);
-    Panel::new(heading, values.axis("value", values.usual_room()), y, lines)
+    let y = Axis::of_chances(&format!("chance of {} the value", view.words()), 1.0, STEPS_UP);
+    let x = values.axis("value", values.usual_room(), frame);
+    Panel { readouts, ..Panel::new(heading, x, y, lines) }
 }

@@ -9,9 +9,10 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
-use super::page::{LABEL, MARGIN, SMALL_SIZE, SWATCH_WIDTH, WIDTH, text_width};
+use super::frame::Frame;
+use super::page::{LABEL, MARGIN, SMALL_SIZE, SWATCH_WIDTH, text_width};
 use super::palette::{FAINT_INK, GRID, Pen, Shape};
-use super::panel::{Mark, Panel, Point, Side, Swatch};
+use super::panel::{Mark, Panel, Point, Readout, Side, Swatch};
 
 /// Plotters rounds every place to a whole unit, which makes equal bars unequal. So a pixel is
 /// several of its units.
@@ -44,13 +45,23 @@ pub(super) enum Item {
     Panel { top: f64, panel: Box<Panel> },
 }
 
-pub(super) fn height_with_axes(panel: &Panel) -> f64 {
-    ROOM_ABOVE_DATA + panel.height + ROOM_BELOW_DATA
+/// A plot as it has been drawn.
+#[derive(Debug, Clone)]
+pub struct Picture {
+    /// The document.
+    pub svg: String,
+    /// For each panel, from its top to its bottom in pixels, what to show under the pointer.
+    pub readouts: Vec<(Range<f64>, Vec<Readout>)>,
 }
 
-pub(super) fn svg(title: &str, height: f64, items: &[Item]) -> Drawn<String> {
-    let (mut svg, height) = (String::new(), height.ceil());
-    let size = (units(WIDTH) as u32, units(height) as u32);
+pub(super) fn height_with_axes(panel: &Panel, frame: Frame) -> f64 {
+    ROOM_ABOVE_DATA + panel.height.unwrap_or(frame.data_height()) + ROOM_BELOW_DATA
+}
+
+pub(super) fn picture(title: &str, frame: Frame, height: f64, items: &[Item]) -> Drawn<Picture> {
+    let (mut svg, mut readouts) = (String::new(), Vec::new());
+    let (width, height) = (frame.width, height.ceil());
+    let size = (units(width) as u32, units(height) as u32);
     let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
     page.fill(&WHITE)?;
     for item in items {
@@ -60,7 +71,10 @@ pub(super) fn svg(title: &str, height: f64, items: &[Item]) -> Drawn<String> {
             Item::Block { corners, colour } => {
                 page.draw(&Rectangle::new(corners.map(place), colour.filled()))?
             }
-            Item::Panel { top, panel } => draw_panel(&page, *top, panel)?,
+            Item::Panel { top, panel } => {
+                let bottom = top + height_with_axes(panel, frame);
+                readouts.push((*top..bottom, draw_panel(&page, *top, panel, frame)?));
+            }
         }
     }
     page.present()?;
@@ -70,12 +84,12 @@ pub(super) fn svg(title: &str, height: f64, items: &[Item]) -> Drawn<String> {
     let (_, body) = svg.split_once('>').ok_or("plotters wrote no tag")?;
     let title = title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let svg = format!(
-        "<svg width=\"{WIDTH}\" height=\"{height}\" viewBox=\"0 0 {} {}\" stroke-linejoin=\"round\" \
+        "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" stroke-linejoin=\"round\" \
          role=\"img\" xmlns=\"http://www.w3.org/2000/svg\">\n<title>{title}</title>{body}",
         size.0, size.1
     );
     // XML does not allow these two characters, even escaped.
-    Ok(svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+    Ok(Picture { svg: svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"), readouts })
 }
 
 fn units(pixels: f64) -> i32 {
@@ -137,7 +151,8 @@ fn draw_marker(page: &Area<'_>, (x, y): (i32, i32), Pen { colour, shape }: Pen) 
     Ok(page.draw(&Polygon::new(corners.iter().map(corner).collect::<Vec<_>>(), colour.filled()))?)
 }
 
-fn draw_panel(page: &Area<'_>, top: f64, panel: &Panel) -> Drawn {
+/// Returns its readouts, at their places on the page.
+fn draw_panel(page: &Area<'_>, top: f64, panel: &Panel, frame: Frame) -> Drawn<Vec<Readout>> {
     let Panel { x, y, marks, .. } = panel;
     let widest = |labels: &mut dyn Iterator<Item = &String>| {
         labels.map(|label| text_width(label, LABEL.size)).fold(0.0, f64::max)
@@ -152,7 +167,7 @@ fn draw_panel(page: &Area<'_>, top: f64, panel: &Panel) -> Drawn {
     });
     let right = (widest(&mut labels_on_right) + 10.0).max(overhang);
 
-    let size = (units(WIDTH - 2.0 * MARGIN), units(height_with_axes(panel)));
+    let size = (units(frame.width - 2.0 * MARGIN), units(height_with_axes(panel, frame)));
     let area = page.clone().shrink(place((MARGIN, top)), size);
     let mut chart = ChartBuilder::on(&area)
         .margin_top(units(ROOM_ABOVE_DATA))
@@ -176,7 +191,16 @@ fn draw_panel(page: &Area<'_>, top: f64, panel: &Panel) -> Drawn {
         mesh.disable_y_mesh();
     }
     mesh.draw()?;
-    marks.iter().try_for_each(|mark| draw_mark(page, mark, |point| chart.backend_coord(point)))
+    let on_page = |point: &Point| chart.backend_coord(point);
+    marks.iter().try_for_each(|mark| draw_mark(page, mark, on_page))?;
+    let placed = |readout: &Readout| {
+        let (x, y) = on_page(&readout.at);
+        Readout {
+            at: (f64::from(x) / UNITS_PER_PIXEL, f64::from(y) / UNITS_PER_PIXEL),
+            ..readout.clone()
+        }
+    };
+    Ok(panel.readouts.iter().map(placed).collect())
 }
 
 fn draw_mark(page: &Area<'_>, mark: &Mark, on_page: impl Fn(&Point) -> (i32, i32)) -> Drawn {

@@ -7,9 +7,10 @@ use dicevm_compiler::text::{percent, title};
 use plotters::style::{Color, WHITE};
 
 use super::axis::{Axis, extremes, labels_that_fit};
+use super::frame::Frame;
 use super::page::{SMALL_SIZE, text_width};
 use super::palette::{INK, on_scale};
-use super::panel::{Legend, Mark, Panel, Side, USUAL_WIDTH};
+use super::panel::{Legend, Mark, Panel, Readout, Side};
 use crate::export::collected::{Collected, SweptOutput};
 use crate::export::measure::Measure;
 use crate::export::numbers::{in_one_format, short, short_percent};
@@ -22,6 +23,7 @@ const MIN_ROW_WITH_TEXT: f64 = 17.0;
 pub(super) fn panels<'a>(
     sweep: &'a Collected,
     outputs: &'a [&'a SweptOutput],
+    frame: Frame,
 ) -> impl Iterator<Item = Panel> {
     let mut by_other_inputs: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, setting) in sweep.settings.iter().enumerate() {
@@ -30,7 +32,8 @@ pub(super) fn panels<'a>(
     let measures = outputs.iter().flat_map(|output| sweep.measures(output));
     measures.filter(|measure| !measure.is_empty()).flat_map(move |measure| {
         let maps = by_other_inputs.iter().take(super::MAX_PANELS + 1);
-        maps.map(|(others, settings)| panel(sweep, &measure, others, settings)).collect::<Vec<_>>()
+        maps.map(|(others, settings)| panel(sweep, &measure, others, settings, frame))
+            .collect::<Vec<_>>()
     })
 }
 
@@ -39,11 +42,12 @@ fn panel(
     measure: &Measure<'_>,
     other_values: &[i64],
     settings: &[usize],
+    frame: Frame,
 ) -> Panel {
     let [columns, rows] = [0, 1].map(|input| sweep.values_of_input(input));
     let height = (ROW_HEIGHT * rows.len() as f64).min(MAX_HEIGHT);
     let (cell_width, cell_height) =
-        (USUAL_WIDTH / columns.len() as f64, height / rows.len() as f64);
+        (frame.data_width() / columns.len() as f64, height / rows.len() as f64);
 
     let (least, most) = extremes(measure.values());
     // Values that differ only by rounding get one colour. A mean of 0 is a sum of larger terms, so its
@@ -62,7 +66,7 @@ fn panel(
     let gap = if cell_width.min(cell_height) >= 8.0 { 0.5 } else { -0.4 };
     let (half_width, half_height) = (0.5 - gap / cell_width, 0.5 - gap / cell_height);
 
-    let mut marks = Vec::new();
+    let (mut marks, mut readouts) = (Vec::new(), Vec::new());
     for &setting in settings {
         let Some(value) = measure.value(setting) else { continue };
         let values = &sweep.settings[setting].values;
@@ -73,10 +77,14 @@ fn panel(
         marks.push(Mark::Rectangle(corners, on_scale(place).to_rgba()));
         let ink = if place < 0.55 { WHITE } else { INK };
         marks.extend(has_texts.then(|| Mark::Label((x, y), Side::Over, text(value), ink)));
+        if frame.is_embedded {
+            let figures = Vec::from_iter(measure.figure(setting));
+            readouts.push(Readout { at: (x, y), heading: sweep.describe(0, values), figures });
+        }
     }
 
     let labels = |values: &[i64]| values.iter().map(i64::to_string).collect::<Vec<_>>();
-    let fitting = labels_that_fit(labels(&columns).iter().map(String::as_str));
+    let fitting = labels_that_fit(labels(&columns).iter().map(String::as_str), frame);
     let x = Axis::of_categories(
         &title(&sweep.swept[0]),
         labels(&columns),
@@ -94,7 +102,8 @@ fn panel(
     Panel {
         notes: Vec::from_iter(measure.accuracy()),
         legend: Legend::Scale(end(least), end(most)),
-        height,
+        height: Some(height),
+        readouts,
         ..Panel::new(heading, x, y, marks)
     }
 }

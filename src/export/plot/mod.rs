@@ -13,6 +13,7 @@ mod axis;
 mod boxes;
 mod distribution;
 mod draw;
+mod frame;
 mod heat_map;
 mod overlay;
 mod page;
@@ -25,9 +26,12 @@ use std::io::{self, Write};
 
 use dicevm_compiler::text::{listed, one_line, percent, shortened, title};
 
+pub use self::draw::Picture;
+use self::frame::Frame;
 use self::page::Page;
 use self::palette::MAX_PENS;
 use self::panel::Panel;
+pub use self::panel::Readout;
 use super::View;
 use super::collected::Collected;
 use super::comparable::{even_chunks, groups};
@@ -39,6 +43,27 @@ const MAX_TITLE_CHARS: usize = 200;
 /// A title names this many outputs, and counts the others.
 const MAX_OUTPUTS_IN_TITLE: usize = 4;
 
+/// Which numbers share a panel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    /// Those that can be read on one scale.
+    Comparable,
+    /// None.
+    Apart,
+    /// All of them.
+    Together,
+}
+
+impl Grouping {
+    fn joins(self, are_comparable: bool) -> bool {
+        match self {
+            Self::Comparable => are_comparable,
+            Self::Apart => false,
+            Self::Together => true,
+        }
+    }
+}
+
 /// Collects results, and draws them as one picture.
 ///
 /// With no swept inputs, an output is a bar chart, and comparable numbers are laid over each other.
@@ -49,6 +74,8 @@ pub struct Plot {
     title: Option<String>,
     name: Option<String>,
     view: Option<View>,
+    grouping: Grouping,
+    frame: Frame,
     /// It stays empty if no input is swept.
     sweep: Collected,
     /// The results that have been added, if no input is swept.
@@ -62,6 +89,8 @@ impl Plot {
             title: None,
             name: None,
             view: None,
+            grouping: Grouping::Comparable,
+            frame: Frame::USUAL,
             sweep: Collected::new(swept),
             unswept: Vec::new(),
         }
@@ -83,6 +112,18 @@ impl Plot {
         Self { view: Some(view), ..self }
     }
 
+    #[doc(hidden)]
+    pub fn grouping(self, grouping: Grouping) -> Self {
+        Self { grouping, ..self }
+    }
+
+    /// Draws for a host's page: at this width in pixels, with readouts, and without the title and
+    /// the [notes](Plot::notes).
+    #[doc(hidden)]
+    pub fn embedded(self, width: u16) -> Self {
+        Self { frame: Frame::embedded(width), ..self }
+    }
+
     /// Adds the results of one setting. The errors are those of
     /// [`SweepTable::add`](super::SweepTable::add).
     pub fn add(&mut self, results: &Results) -> io::Result<()> {
@@ -95,21 +136,37 @@ impl Plot {
 
     /// Writes the picture as an SVG document.
     pub fn write_svg(self, mut out: impl Write) -> io::Result<()> {
-        let (mut notes, mut panels) = if self.sweep.swept.is_empty() {
-            (self.notes_of_one_setting(), self.panels_of_one_setting())
+        out.write_all(self.draw()?.svg.as_bytes())
+    }
+
+    /// How the results were found, and what a reader has to know before trusting them.
+    #[doc(hidden)]
+    pub fn notes(&self) -> Vec<String> {
+        if self.sweep.swept.is_empty() {
+            self.notes_of_one_setting()
         } else {
-            (self.notes_of_sweep(), self.panels_of_sweep())
+            self.notes_of_sweep()
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn draw(&self) -> io::Result<Picture> {
+        let mut panels = if self.sweep.swept.is_empty() {
+            self.panels_of_one_setting()
+        } else {
+            self.panels_of_sweep()
         };
+        let mut notes = self.notes();
         if panels.len() > MAX_PANELS {
             panels.truncate(MAX_PANELS);
+            // An embedded plot has no notes of its own.
+            let notes = if self.frame.is_embedded { &mut panels[0].notes } else { &mut notes };
             notes.push(format!("only the first {MAX_PANELS} panels are drawn"));
         }
         let title = self.title.clone().unwrap_or_else(|| self.usual_title());
         let title = one_line(&shortened(&title, MAX_TITLE_CHARS));
-        let svg = Page { title, notes, panels }
-            .into_svg()
-            .map_err(|error| io::Error::other(error.to_string()))?;
-        out.write_all(svg.as_bytes())
+        let page = Page { frame: self.frame, title, notes, panels };
+        page.draw().map_err(|error| io::Error::other(error.to_string()))
     }
 
     /// Such as `attack: hit and damage by ac`.
@@ -154,14 +211,19 @@ impl Plot {
     /// It gives one more than [`MAX_PANELS`] if there are too many.
     fn panels_of_one_setting(&self) -> Vec<Panel> {
         let outputs = self.unswept.iter().flat_map(Results::counted_outputs);
-        // Each text has its own bars, whatever other outputs have the same texts.
-        let groups = groups(outputs, |a, b| !a.summary.is_text() && a.is_comparable(b));
+        let groups = groups(outputs, |a, b| {
+            if a.is_number() && b.is_number() {
+                return self.grouping.joins(a.is_comparable(b));
+            }
+            // Each text has its own bars, whatever other outputs have the same texts.
+            a.summary.is_boolean() && b.summary.is_boolean()
+        });
         let panels = groups.iter().flat_map(|group| even_chunks(group, MAX_PENS)).map(|outputs| {
             match (&outputs[0].summary, self.view.unwrap_or(View::Exactly)) {
-                (first, _) if first.is_text() => shares::of_text(outputs[0]),
-                (first, _) if first.is_boolean() => shares::of_booleans(outputs),
-                (_, View::Summary) => boxes::panel(outputs),
-                (_, view) => overlay::of_outputs(outputs, view),
+                (first, _) if first.is_text() => shares::of_text(outputs[0], self.frame),
+                (first, _) if first.is_boolean() => shares::of_booleans(outputs, self.frame),
+                (_, View::Summary) => boxes::panel(outputs, self.frame),
+                (_, view) => overlay::of_outputs(outputs, view, self.frame),
             }
         });
         panels.take(MAX_PANELS + 1).collect()
@@ -171,13 +233,19 @@ impl Plot {
     fn panels_of_sweep(&self) -> Vec<Panel> {
         let (sweep, view) = (&self.sweep, self.view.unwrap_or(View::Summary));
         let (by_value, measured) = sweep.split(view);
-        let overlays = by_value
-            .into_iter()
-            .filter_map(|(output, pmfs)| overlay::of_settings(sweep, output, pmfs, view));
+        let overlays = by_value.into_iter().filter_map(|(output, pmfs)| {
+            overlay::of_settings(sweep, output, pmfs, view, self.frame)
+        });
         if sweep.swept.len() == 1 {
-            overlays.chain(trend::panels(sweep, &measured)).take(MAX_PANELS + 1).collect()
+            overlays
+                .chain(trend::panels(sweep, &measured, self.grouping, self.frame))
+                .take(MAX_PANELS + 1)
+                .collect()
         } else {
-            overlays.chain(heat_map::panels(sweep, &measured)).take(MAX_PANELS + 1).collect()
+            overlays
+                .chain(heat_map::panels(sweep, &measured, self.frame))
+                .take(MAX_PANELS + 1)
+                .collect()
         }
     }
 }

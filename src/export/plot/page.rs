@@ -2,15 +2,15 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::draw::{self, Drawn, Font, Item};
+use super::draw::{self, Drawn, Font, Item, Picture};
+use super::frame::Frame;
 use super::palette::{FAINT_INK, INK, on_scale};
 use super::panel::{Legend, Panel, Swatch};
 
 // All lengths are in pixels.
-pub(super) const WIDTH: f64 = 860.0;
 pub(super) const MARGIN: f64 = 24.0;
 pub(super) const SWATCH_WIDTH: f64 = 26.0;
-const SCALE_WIDTH: f64 = 260.0;
+const MAX_SCALE_WIDTH: f64 = 260.0;
 
 pub(super) const LABEL_SIZE: f64 = 13.0;
 pub(super) const SMALL_SIZE: f64 = 11.0;
@@ -25,17 +25,22 @@ const LINE_SPACING: f64 = 1.45;
 const MAX_LINES: usize = 4;
 
 pub(super) struct Page {
+    pub frame: Frame,
     pub title: String,
     pub notes: Vec<String>,
     pub panels: Vec<Panel>,
 }
 
 impl Page {
-    pub fn into_svg(self) -> Drawn<String> {
-        let mut layout = Layout { items: Vec::new(), y: MARGIN - 6.0 };
-        layout.paragraph(&self.title, TITLE);
-        layout.paragraph(&self.notes.join("; "), NOTE);
-        let is_alone = self.panels.len() == 1;
+    pub fn draw(self) -> Drawn<Picture> {
+        let frame = self.frame;
+        let mut layout = Layout { items: Vec::new(), width: frame.width, y: 0.0 };
+        if !frame.is_embedded {
+            layout.y = MARGIN - 6.0;
+            layout.paragraph(&self.title, TITLE);
+            layout.paragraph(&self.notes.join("; "), NOTE);
+        }
+        let is_alone = self.panels.len() == 1 && !frame.is_embedded;
         for panel in self.panels {
             layout.y += if is_alone { 4.0 } else { 14.0 };
             if !(is_alone && self.title.contains(&panel.heading)) {
@@ -44,22 +49,23 @@ impl Page {
             layout.paragraph(&panel.notes.join("; "), NOTE);
             layout.legend(&panel.legend);
             let top = layout.y;
-            layout.y += draw::height_with_axes(&panel);
+            layout.y += draw::height_with_axes(&panel, frame);
             layout.items.push(Item::Panel { top, panel: panel.into() });
         }
-        draw::svg(&self.title, layout.y + MARGIN / 2.0, &layout.items)
+        draw::picture(&self.title, frame, layout.y + MARGIN / 2.0, &layout.items)
     }
 }
 
 struct Layout {
     items: Vec<Item>,
+    width: f64,
     /// The top of whatever comes next.
     y: f64,
 }
 
 impl Layout {
     fn paragraph(&mut self, text: &str, font: Font) {
-        for line in wrapped(text, font) {
+        for line in wrapped(text, font, self.width) {
             self.text(MARGIN, &line, font);
             self.y += font.size * LINE_SPACING;
         }
@@ -88,7 +94,7 @@ impl Layout {
         let mut x = MARGIN;
         for (swatch, label) in keys {
             let width = SWATCH_WIDTH + 6.0 + text_width(label, LABEL.size);
-            if x > MARGIN && x + width > WIDTH - MARGIN {
+            if x > MARGIN && x + width > self.width - MARGIN {
                 x = MARGIN;
                 self.y += LABEL.size * LINE_SPACING;
             }
@@ -100,19 +106,18 @@ impl Layout {
 
     fn scale(&mut self, least: &str, most: &str) {
         const SHADES: u32 = 52;
+        let width = MAX_SCALE_WIDTH.min(self.width * 0.4);
         self.y += 4.0;
         self.text(MARGIN, least, LABEL);
         let (left, y) = (MARGIN + text_width(least, LABEL.size) + 8.0, self.middle_of_line(LABEL));
         for shade in 0..SHADES {
             // Each shade runs to the right end, and the next covers most of it, so no seams show.
-            let x = left + SCALE_WIDTH * f64::from(shade) / f64::from(SHADES);
+            let x = left + width * f64::from(shade) / f64::from(SHADES);
             let colour = on_scale(f64::from(shade) / f64::from(SHADES - 1));
-            self.items.push(Item::Block {
-                corners: [(x, y - 6.0), (left + SCALE_WIDTH, y + 6.0)],
-                colour,
-            });
+            self.items
+                .push(Item::Block { corners: [(x, y - 6.0), (left + width, y + 6.0)], colour });
         }
-        self.text(left + SCALE_WIDTH + 8.0, most, LABEL);
+        self.text(left + width + 8.0, most, LABEL);
     }
 }
 
@@ -130,8 +135,8 @@ pub(super) fn text_width(text: &str, size: f64) -> f64 {
 }
 
 /// Breaks a text at spaces, or inside a word that is longer than a line.
-fn wrapped(text: &str, font: Font) -> Vec<String> {
-    let room = (WIDTH - 2.0 * MARGIN) / if font.is_bold { 1.13 } else { 1.0 };
+fn wrapped(text: &str, font: Font, page_width: f64) -> Vec<String> {
+    let room = (page_width - 2.0 * MARGIN) / if font.is_bold { 1.13 } else { 1.0 };
     let (mut lines, mut rest) = (Vec::new(), text.trim());
     while !rest.is_empty() {
         let mut width = 0.0;

@@ -5,12 +5,6 @@ use plotters::style::{RGBAColor, RGBColor};
 use super::axis::Axis;
 use super::palette::Pen;
 
-/// The height of the data in most panels, in pixels.
-pub(super) const USUAL_HEIGHT: f64 = 300.0;
-
-/// About how wide the data is, in pixels. The labels on its left decide the rest.
-pub(super) const USUAL_WIDTH: f64 = 740.0;
-
 /// In the units of the axes.
 pub(super) type Point = (f64, f64);
 
@@ -21,15 +15,29 @@ pub(super) struct Panel {
     pub legend: Legend,
     pub x: Axis,
     pub y: Axis,
-    /// Of the data alone, in pixels.
-    pub height: f64,
+    /// Of the data alone, in pixels. `None` for the usual height.
+    pub height: Option<f64>,
     /// From the back to the front.
     pub marks: Vec<Mark>,
+    /// Only for a plot that is embedded.
+    pub readouts: Vec<Readout>,
+}
+
+/// The figures at one place in a panel, for a host to show when the pointer is near it.
+#[derive(Debug, Clone)]
+pub struct Readout {
+    /// In the units of the axes, until the panel is drawn, and then in pixels.
+    pub at: (f64, f64),
+    /// What the place stands for, such as `at least 7`.
+    pub heading: String,
+    /// Each figure there, after its label.
+    pub figures: Vec<(String, String)>,
 }
 
 impl Panel {
     pub fn new(heading: String, x: Axis, y: Axis, marks: Vec<Mark>) -> Self {
-        Self { heading, notes: Vec::new(), legend: Legend::None, x, y, height: USUAL_HEIGHT, marks }
+        let (notes, readouts) = (Vec::new(), Vec::new());
+        Self { heading, notes, legend: Legend::None, x, y, height: None, marks, readouts }
     }
 }
 

@@ -3,10 +3,11 @@
 use dicevm_compiler::text::title;
 use plotters::style::{Color, RGBColor};
 
-use super::axis::{Axis, Lattice, extremes};
-use super::names;
+use super::axis::{Axis, Lattice, STEPS_UP, extremes};
+use super::frame::Frame;
 use super::palette::{FAINT_INK, MAX_PENS, Pen};
-use super::panel::{Legend, Mark, Panel, Point, Swatch};
+use super::panel::{Legend, Mark, Panel, Point, Readout, Swatch};
+use super::{Grouping, names};
 use crate::export::collected::{Collected, Figures, SweptOutput};
 use crate::export::comparable::{Extent, even_chunks, groups};
 use crate::export::measure::Measure;
@@ -35,15 +36,17 @@ impl Band {
     }
 }
 
-/// Booleans share a panel, and so do numbers that are comparable. Each text has its own.
+/// Booleans share a panel, and numbers may. Each text has its own.
 pub(super) fn panels<'a>(
     sweep: &'a Collected,
     outputs: &[&'a SweptOutput],
+    grouping: Grouping,
+    frame: Frame,
 ) -> impl Iterator<Item = Panel> + use<'a> {
     let with_extents = outputs.iter().map(|&output| (output, extent(output)));
     let groups = groups(with_extents, |a, b| match (&a.0.figures, &b.0.figures) {
         (Figures::Boolean(_), Figures::Boolean(_)) => true,
-        _ => a.1.zip(b.1).is_some_and(|(own, others)| own.is_comparable(others)),
+        _ => a.1.zip(b.1).is_some_and(|(own, others)| grouping.joins(own.is_comparable(others))),
     });
     groups.into_iter().flat_map(move |group| {
         let measures = group.iter().flat_map(|(output, _)| sweep.measures(output));
@@ -60,7 +63,7 @@ pub(super) fn panels<'a>(
             } else {
                 "chance"
             };
-            Trend::new(sweep).panel(heading, y_name, measures)
+            Trend::new(sweep, frame).panel(heading, y_name, measures)
         };
         even_chunks(&measures, max_curves).filter_map(panel).collect::<Vec<_>>()
     })
@@ -74,18 +77,19 @@ fn extent(output: &SweptOutput) -> Option<Extent> {
 
 struct Trend<'a> {
     sweep: &'a Collected,
+    frame: Frame,
     inputs: Lattice,
     /// The index of each setting and its place on the axis, from left to right.
     settings: Vec<(usize, f64)>,
 }
 
 impl<'a> Trend<'a> {
-    fn new(sweep: &'a Collected) -> Self {
+    fn new(sweep: &'a Collected, frame: Frame) -> Self {
         let keys = sweep.settings.iter().map(|setting| Key::from(setting.values[0]) * ONE);
         let inputs = Lattice::through(keys.clone());
         let mut settings: Vec<_> = keys.map(|key| inputs.place(key)).enumerate().collect();
         settings.sort_by(|a, b| a.1.total_cmp(&b.1));
-        Self { sweep, inputs, settings }
+        Self { sweep, frame, inputs, settings }
     }
 
     /// The measures are all means, or all chances. `None` if no setting kept a trial.
@@ -121,14 +125,28 @@ impl<'a> Trend<'a> {
         });
         let (least, most) = extremes(heights.map(|point| point.1));
         let y = if is_mean {
-            Axis::of_numbers("value", (least, most))
+            Axis::of_numbers("value", (least, most), STEPS_UP)
         } else {
-            Axis::of_chances(chance_name, most)
+            Axis::of_chances(chance_name, most, STEPS_UP)
         };
-        let x = self.inputs.axis(&title(&self.sweep.swept[0]), self.inputs.usual_room());
+        let x =
+            self.inputs.axis(&title(&self.sweep.swept[0]), self.inputs.usual_room(), self.frame);
         // One plain curve needs no legend.
         let legend = if keys.len() > 1 { Legend::Keys(keys) } else { Legend::None };
-        Some(Panel { legend, ..Panel::new(heading, x, y, areas) })
+        let readouts = if self.frame.is_embedded { self.readouts(measures) } else { Vec::new() };
+        Some(Panel { legend, readouts, ..Panel::new(heading, x, y, areas) })
+    }
+
+    fn readouts(&self, measures: &[Measure<'_>]) -> Vec<Readout> {
+        let readout = |&(setting, x): &(usize, f64)| {
+            let highest = measures.iter().filter_map(|one| one.value(setting)).reduce(f64::max)?;
+            Some(Readout {
+                at: (x, highest),
+                heading: self.sweep.describe(0, &self.sweep.settings[setting].values),
+                figures: measures.iter().filter_map(|one| one.figure(setting)).collect(),
+            })
+        };
+        self.settings.iter().filter_map(readout).collect()
     }
 
     /// Bands of percentiles round a mean, or the interval of a simulated chance.

@@ -73,15 +73,14 @@ impl Chart {
         if let Some(warning) = results.warning() {
             writeln!(out, "{warning}")?;
         }
-        let is_number = |output: &Output| !output.summary.is_boolean() && !output.summary.is_text();
         // A summary has no axis, so any numbers can share its table.
         let shares_table = |a: &&Output, b: &&Output| {
-            a.is_comparable(b) || (self.view == View::Summary && is_number(a) && is_number(b))
+            a.is_comparable(b) || (self.view == View::Summary && a.is_number() && b.is_number())
         };
         for group in groups(results.counted_outputs(), shares_table) {
             if group[0].summary.is_boolean() {
                 self.write_booleans(&group, out)?;
-            } else if self.view == View::Summary && is_number(group[0]) {
+            } else if self.view == View::Summary && group[0].is_number() {
                 writeln!(out)?;
                 write_table_of_statistics(&group, group.iter().map(|one| one.short_title()), out)?;
             } else {

@@ -8,7 +8,9 @@ use std::io::{self, Write};
 
 use crate::export::View;
 use crate::export::chance::ALMOST_CERTAIN;
-use crate::export::rows::{Key, Row, key, key_text, range_of, round_numbers, split_tails};
+use crate::export::rows::{
+    Key, Row, key, key_text, range_of, range_text, round_numbers, split_tails,
+};
 
 pub(super) const MAX_ROWS: usize = 50;
 
@@ -50,8 +52,7 @@ impl MergedRows {
         self.0.iter().map(move |&(first, last)| match view {
             View::AtMost => key_text(last),
             View::AtLeast => key_text(first),
-            View::Exactly | View::Summary if first == last => key_text(first),
-            View::Exactly | View::Summary => format!("{} to {}", key_text(first), key_text(last)),
+            View::Exactly | View::Summary => range_text(first, last),
         })
     }
 
