@@ -63,6 +63,7 @@ impl Checker<'_> {
         bindings
     }
 
+    #[inline(never)]
     pub(super) fn do_block(&mut self, body: &Body, value: ExprId, span: Span) -> NodeId {
         let bindings = self.actions(&body.statements);
         let value = self.lower(value);

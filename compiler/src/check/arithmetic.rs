@@ -225,6 +225,7 @@ impl Checker<'_> {
     }
 
     /// Operators of one rank.
+    #[inline(never)]
     pub(super) fn chain(&mut self, id: ExprId, first: ExprId, links: &[syntax::Link]) -> NodeId {
         let span = self.tree[id].span;
         let Some(link) = links.first() else { return self.lower(first) };

@@ -57,6 +57,7 @@ impl Checker<'_> {
         value.node
     }
 
+    #[inline(never)]
     pub(super) fn conditional(
         &mut self,
         id: ExprId,
@@ -127,6 +128,7 @@ impl Checker<'_> {
         )
     }
 
+    #[inline(never)]
     pub(super) fn repeat(&mut self, id: ExprId, count_expr: ExprId, body: ExprId) -> NodeId {
         let span = self.tree[id].span;
         let count = self.whole(count_expr);

@@ -14,6 +14,7 @@ pub(super) enum Rolled {
 }
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn formula(&mut self, value: ExprId, inline_rolls: &[ExprId], span: Span) -> NodeId {
         // A `def` that this formula uses is a formula too.
         let (outer, mut bindings) = (std::mem::take(&mut self.inline_rolls), Vec::new());

@@ -11,6 +11,7 @@ use crate::syntax::{ExprId, ExprKind};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn call(&mut self, id: ExprId, function: &Function, arguments: &[ExprId]) -> NodeId {
         let span = self.tree[id].span;
         let (first, second) = (arguments[0], arguments.get(1).copied());

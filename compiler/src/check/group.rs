@@ -17,6 +17,7 @@ pub(super) struct LoneSteps<'a> {
 }
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn group(
         &mut self,
         id: ExprId,

@@ -168,6 +168,8 @@ impl Checker<'_> {
         value
     }
 
+    /// The larger arms are never inlined. Every level of nesting would otherwise pay for the locals of
+    /// them all, and the deepest would not fit the stack that a browser gives to WebAssembly.
     fn lower_in_place(&mut self, id: ExprId) -> NodeId {
         let expr = &self.tree[id];
         let span = expr.span;

@@ -96,6 +96,7 @@ impl Checker<'_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn let_in(
         &mut self,
         name: &Name,
@@ -115,6 +116,7 @@ impl Checker<'_> {
             .is_some_and(|id| matches!(self.names[id].kind, SymbolKind::Def { .. }))
     }
 
+    #[inline(never)]
     pub(super) fn use_name(
         &mut self,
         id: ExprId,

@@ -44,6 +44,7 @@ impl Checker<'_> {
         self.showing(node, id)
     }
 
+    #[inline(never)]
     pub(super) fn map(&mut self, id: ExprId, pool: ExprId, name: &Name, body: ExprId) -> NodeId {
         let (pool, entry) = (self.pool(pool, "map"), self.new_local());
         let is_known = self.ty(pool) != Type::Unknown;

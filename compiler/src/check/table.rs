@@ -7,6 +7,7 @@ use crate::syntax::{self, ExprId, Pattern};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn table(
         &mut self,
         id: ExprId,

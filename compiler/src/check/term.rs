@@ -12,6 +12,7 @@ use crate::{Code, Diagnostic, Span, ZeroSides};
 const MAX_EXPANDED_FACES: u64 = 256;
 
 impl Checker<'_> {
+    #[inline(never)]
     pub(super) fn dice(&mut self, id: ExprId, dice: &Dice) -> NodeId {
         let (span, limits) = (self.tree[id].span, self.options.limits);
         let mut bindings = Vec::new();
