@@ -121,9 +121,15 @@ fn exactly(
     let range_width = range_width(all, values, frame);
     let width = range_width.unwrap_or(values.with_whole_numbers().step);
     let all: Vec<_> = all.iter().map(|rows| cells(rows, values, width)).collect();
-    let in_range = range_width.map(|width| format!(" in each range of {}", key_text(width)));
     let highest = all.iter().flatten().map(|cell| cell.chance).fold(0.0, f64::max);
-    let y = Axis::of_chances(&format!("chance{}", in_range.unwrap_or_default()), highest, STEPS_UP);
+    let (mut y_name, mut notes) = ("chance".into(), Vec::new());
+    match range_width.map(|width| format!("chance in each range of {}", key_text(width))) {
+        // The panel is too low for such a long name.
+        Some(in_range) if frame.is_embedded => notes.push(in_range),
+        Some(in_range) => y_name = in_range,
+        None => {}
+    }
+    let y = Axis::of_chances(&y_name, highest, STEPS_UP);
     let (x, marks) = if let [only] = &all[..] {
         bars(only, values, width, frame)
     } else {
@@ -134,7 +140,7 @@ fn exactly(
         (x, lines.into_iter().chain(markers).collect())
     };
     let readouts = if frame.is_embedded { readouts(series, &all, values) } else { Vec::new() };
-    Panel { readouts, ..Panel::new(heading, x, y, marks) }
+    Panel { notes, readouts, ..Panel::new(heading, x, y, marks) }
 }
 
 /// One for each value or range, with the chance of it in each series that has one.

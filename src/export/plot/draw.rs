@@ -10,8 +10,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::Axis;
 use super::frame::Frame;
-use super::page::{LABEL, MARGIN, SMALL_SIZE, SWATCH_WIDTH, text_width};
-use super::palette::{FAINT_INK, GRID, Pen, Shape};
+use super::page::{LABEL, SMALL_SIZE, SWATCH_WIDTH, text_width};
+use super::palette::{FAINT_INK, GRID, Pen, Shape, THEMED};
 use super::panel::{Mark, Panel, Point, Readout, Side, Swatch};
 
 /// Plotters rounds every place to a whole unit, which makes equal bars unequal. So a pixel is
@@ -63,7 +63,9 @@ pub(super) fn picture(title: &str, frame: Frame, height: f64, items: &[Item]) ->
     let (width, height) = (frame.width, height.ceil());
     let size = (units(width) as u32, units(height) as u32);
     let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-    page.fill(&WHITE)?;
+    if !frame.is_embedded {
+        page.fill(&WHITE)?;
+    }
     for item in items {
         match item {
             Item::Text { at, text, font } => write(&page, text, place(*at), *font, HPos::Left)?,
@@ -82,14 +84,29 @@ pub(super) fn picture(title: &str, frame: Frame, height: f64, items: &[Item]) ->
 
     // The first tag is replaced, to give the size in pixels, and a name that screen readers use.
     let (_, body) = svg.split_once('>').ok_or("plotters wrote no tag")?;
-    let title = title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let title = title
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;");
     let svg = format!(
         "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" stroke-linejoin=\"round\" \
          role=\"img\" xmlns=\"http://www.w3.org/2000/svg\">\n<title>{title}</title>{body}",
         size.0, size.1
     );
+    let svg = if frame.is_embedded { themed(svg) } else { svg };
     // XML does not allow these two characters, even escaped.
     Ok(Picture { svg: svg.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"), readouts })
+}
+
+/// The quotes in every text are escaped, so only attributes can match.
+fn themed(svg: String) -> String {
+    THEMED.into_iter().fold(svg, |svg, (RGBColor(red, green, blue), name)| {
+        svg.replace(
+            &format!("=\"#{red:02X}{green:02X}{blue:02X}\""),
+            &format!("=\"var(--{name})\""),
+        )
+    })
 }
 
 fn units(pixels: f64) -> i32 {
@@ -167,8 +184,8 @@ fn draw_panel(page: &Area<'_>, top: f64, panel: &Panel, frame: Frame) -> Drawn<V
     });
     let right = (widest(&mut labels_on_right) + 10.0).max(overhang);
 
-    let size = (units(frame.width - 2.0 * MARGIN), units(height_with_axes(panel, frame)));
-    let area = page.clone().shrink(place((MARGIN, top)), size);
+    let size = (units(frame.width - 2.0 * frame.margin()), units(height_with_axes(panel, frame)));
+    let area = page.clone().shrink(place((frame.margin(), top)), size);
     let mut chart = ChartBuilder::on(&area)
         .margin_top(units(ROOM_ABOVE_DATA))
         .margin_right(units(right))

@@ -20,6 +20,11 @@ impl Frame {
         Self { width: f64::from(width).max(MIN_WIDTH), is_embedded: true }
     }
 
+    /// At each side.
+    pub fn margin(self) -> f64 {
+        if self.is_embedded { 16.0 } else { 24.0 }
+    }
+
     /// About how wide the data of a panel is. The labels on its left decide the rest.
     pub fn data_width(self) -> f64 {
         self.width - BESIDE_DATA
@@ -27,7 +32,7 @@ impl Frame {
 
     /// How high the data of most panels is.
     pub fn data_height(self) -> f64 {
-        if self.is_embedded { (self.data_width() * 0.4).clamp(170.0, 240.0).round() } else { 300.0 }
+        if self.is_embedded { (self.data_width() * 0.4).clamp(190.0, 240.0).round() } else { 300.0 }
     }
 
     /// As on a phone, where flat bars have no room for long labels on both sides.

@@ -9,7 +9,7 @@ use plotters::style::{Color, WHITE};
 use super::axis::{Axis, extremes, labels_that_fit};
 use super::frame::Frame;
 use super::page::{SMALL_SIZE, text_width};
-use super::palette::{INK, on_scale};
+use super::palette::{CELL_INK, on_scale};
 use super::panel::{Legend, Mark, Panel, Readout, Side};
 use crate::export::collected::{Collected, SweptOutput};
 use crate::export::measure::Measure;
@@ -75,7 +75,7 @@ fn panel(
         let place = if is_flat { 0.5 } else { (value - least) / (most - least) };
         let corners = [(x - half_width, y + half_height), (x + half_width, y - half_height)];
         marks.push(Mark::Rectangle(corners, on_scale(place).to_rgba()));
-        let ink = if place < 0.55 { WHITE } else { INK };
+        let ink = if place < 0.55 { WHITE } else { CELL_INK };
         marks.extend(has_texts.then(|| Mark::Label((x, y), Side::Over, text(value), ink)));
         if frame.is_embedded {
             let figures = Vec::from_iter(measure.figure(setting));

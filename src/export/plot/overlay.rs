@@ -12,12 +12,13 @@ use crate::export::results::Output;
 use crate::export::rows::Row;
 
 pub(super) fn of_outputs(outputs: &[&Output], view: View, frame: Frame) -> Panel {
-    let series = outputs.iter().zip(Pen::distinct(outputs.len())).map(|(output, pen)| Series {
-        name: output.short_title(),
-        mean: Some(output.summary.mean()),
-        pmf: output.summary.pmf(),
-        pen,
-    });
+    let series =
+        outputs.iter().zip(Pen::distinct(outputs.len(), frame)).map(|(output, pen)| Series {
+            name: output.short_title(),
+            mean: Some(output.summary.mean()),
+            pmf: output.summary.pmf(),
+            pen,
+        });
     let heading = names(outputs.iter().map(|output| output.short_title()).collect());
     let mut panel = distribution::panel(heading, &series.collect::<Vec<_>>(), view, frame);
     if let [Output { summary, .. }] = outputs {
@@ -39,11 +40,8 @@ pub(super) fn of_settings(
 ) -> Option<Panel> {
     let all: Vec<_> = sweep.settings.iter().zip(pmfs).filter(|(_, pmf)| !pmf.is_empty()).collect();
     let shown: Vec<_> = all.iter().step_by(all.len().div_ceil(MAX_PENS).max(1)).collect();
-    let series = shown.iter().zip(Pen::ordered(shown.len())).map(|((setting, pmf), pen)| Series {
-        name: sweep.describe(0, &setting.values),
-        mean: None,
-        pmf,
-        pen,
+    let series = shown.iter().zip(Pen::ordered(shown.len(), frame)).map(|((setting, pmf), pen)| {
+        Series { name: sweep.describe(0, &setting.values), mean: None, pmf, pen }
     });
     let series: Vec<_> = series.collect();
     let mut panel = (!series.is_empty())

@@ -8,7 +8,6 @@ use super::palette::{FAINT_INK, INK, on_scale};
 use super::panel::{Legend, Panel, Swatch};
 
 // All lengths are in pixels.
-pub(super) const MARGIN: f64 = 24.0;
 pub(super) const SWATCH_WIDTH: f64 = 26.0;
 const MAX_SCALE_WIDTH: f64 = 260.0;
 
@@ -34,9 +33,9 @@ pub(super) struct Page {
 impl Page {
     pub fn draw(self) -> Drawn<Picture> {
         let frame = self.frame;
-        let mut layout = Layout { items: Vec::new(), width: frame.width, y: 0.0 };
+        let mut layout = Layout { items: Vec::new(), frame, y: 0.0 };
         if !frame.is_embedded {
-            layout.y = MARGIN - 6.0;
+            layout.y = frame.margin() - 6.0;
             layout.paragraph(&self.title, TITLE);
             layout.paragraph(&self.notes.join("; "), NOTE);
         }
@@ -52,21 +51,21 @@ impl Page {
             layout.y += draw::height_with_axes(&panel, frame);
             layout.items.push(Item::Panel { top, panel: panel.into() });
         }
-        draw::picture(&self.title, frame, layout.y + MARGIN / 2.0, &layout.items)
+        draw::picture(&self.title, frame, layout.y + frame.margin() / 2.0, &layout.items)
     }
 }
 
 struct Layout {
     items: Vec<Item>,
-    width: f64,
+    frame: Frame,
     /// The top of whatever comes next.
     y: f64,
 }
 
 impl Layout {
     fn paragraph(&mut self, text: &str, font: Font) {
-        for line in wrapped(text, font, self.width) {
-            self.text(MARGIN, &line, font);
+        for line in wrapped(text, font, self.frame) {
+            self.text(self.frame.margin(), &line, font);
             self.y += font.size * LINE_SPACING;
         }
     }
@@ -91,11 +90,12 @@ impl Layout {
 
     fn keys(&mut self, keys: &[(Swatch, String)]) {
         self.y += 4.0;
-        let mut x = MARGIN;
+        let margin = self.frame.margin();
+        let mut x = margin;
         for (swatch, label) in keys {
             let width = SWATCH_WIDTH + 6.0 + text_width(label, LABEL.size);
-            if x > MARGIN && x + width > self.width - MARGIN {
-                x = MARGIN;
+            if x > margin && x + width > self.frame.width - margin {
+                x = margin;
                 self.y += LABEL.size * LINE_SPACING;
             }
             self.items.push(Item::Swatch { at: (x, self.middle_of_line(LABEL)), swatch: *swatch });
@@ -106,10 +106,10 @@ impl Layout {
 
     fn scale(&mut self, least: &str, most: &str) {
         const SHADES: u32 = 52;
-        let width = MAX_SCALE_WIDTH.min(self.width * 0.4);
+        let (margin, width) = (self.frame.margin(), MAX_SCALE_WIDTH.min(self.frame.width * 0.4));
         self.y += 4.0;
-        self.text(MARGIN, least, LABEL);
-        let (left, y) = (MARGIN + text_width(least, LABEL.size) + 8.0, self.middle_of_line(LABEL));
+        self.text(margin, least, LABEL);
+        let (left, y) = (margin + text_width(least, LABEL.size) + 8.0, self.middle_of_line(LABEL));
         for shade in 0..SHADES {
             // Each shade runs to the right end, and the next covers most of it, so no seams show.
             let x = left + width * f64::from(shade) / f64::from(SHADES);
@@ -135,8 +135,8 @@ pub(super) fn text_width(text: &str, size: f64) -> f64 {
 }
 
 /// Breaks a text at spaces, or inside a word that is longer than a line.
-fn wrapped(text: &str, font: Font, page_width: f64) -> Vec<String> {
-    let room = (page_width - 2.0 * MARGIN) / if font.is_bold { 1.13 } else { 1.0 };
+fn wrapped(text: &str, font: Font, frame: Frame) -> Vec<String> {
+    let room = (frame.width - 2.0 * frame.margin()) / if font.is_bold { 1.13 } else { 1.0 };
     let (mut lines, mut rest) = (Vec::new(), text.trim());
     while !rest.is_empty() {
         let mut width = 0.0;

@@ -3,12 +3,21 @@
 use plotters::style::RGBColor;
 use plotters::style::colors::colormaps::ViridisRGB;
 
+use super::frame::Frame;
+
 /// The most curves in one panel.
 pub(super) const MAX_PENS: usize = 12;
 
 pub(super) const INK: RGBColor = RGBColor(33, 37, 41);
 pub(super) const FAINT_INK: RGBColor = RGBColor(95, 102, 110);
 pub(super) const GRID: RGBColor = RGBColor(228, 231, 234);
+
+/// For a label on a light cell. Unlike [`INK`], it stays dark in a dark page.
+pub(super) const CELL_INK: RGBColor = RGBColor(20, 20, 20);
+
+/// An embedded plot takes these colours from the CSS variables of its page, and so follows its theme.
+pub(super) const THEMED: [(RGBColor, &str); 5] =
+    [(INK, "ink"), (DISTINCT[6], "ink"), (FAINT_INK, "faint"), (GRID, "line"), (MAIN, "accent")];
 
 /// Okabe and Ito's, without their yellow, which is lost on white.
 const DISTINCT: [RGBColor; 7] = [
@@ -44,17 +53,18 @@ pub(super) enum Shape {
 
 impl Pen {
     /// For curves that have no order. If there are too many for that, they get ordered colours.
-    pub fn distinct(count: usize) -> Vec<Self> {
+    pub fn distinct(count: usize, frame: Frame) -> Vec<Self> {
         if count > DISTINCT.len() {
-            return Self::ordered(count);
+            return Self::ordered(count, frame);
         }
         Self::with_shapes(DISTINCT.into_iter().take(count))
     }
 
     /// From dark to light.
-    pub fn ordered(count: usize) -> Vec<Self> {
-        // The scale ends in yellow, so it is stopped short.
-        let place = |index: usize| 0.85 * index as f64 / (count - 1).max(1) as f64;
+    pub fn ordered(count: usize, frame: Frame) -> Vec<Self> {
+        // The scale ends in yellow, which is lost on white. Its start would be lost in a dark page.
+        let (start, end) = (if frame.is_embedded { 0.25 } else { 0.0 }, 0.85);
+        let place = |index: usize| start + (end - start) * index as f64 / (count - 1).max(1) as f64;
         Self::with_shapes((0..count).map(|index| on_scale(place(index))))
     }
 

@@ -97,7 +97,7 @@ impl<'a> Trend<'a> {
         if measures[0].is_empty() {
             return None;
         }
-        let pens = Pen::distinct(measures.len());
+        let pens = Pen::distinct(measures.len(), self.frame);
         let is_mean = matches!(measures[0], Measure::Mean { .. });
         // Several means have only their inner bands, since the outer ones would hide each other.
         let bands = if measures.len() == 1 { &BANDS[..] } else { &BANDS[1..] };
