@@ -169,6 +169,7 @@ pub mod unstable {
     pub use crate::export::{
         array::{array_dtype, fill_array},
         plot::{Grouping, Picture, Readout},
+        text::grid::{Grid, GridColumn},
         tidy::{Cell, Tidy},
     };
     pub use crate::named_limits::set_limit;

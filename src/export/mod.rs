@@ -39,7 +39,7 @@ mod results;
 mod rows;
 mod samples;
 mod statistics;
-mod text;
+pub(crate) mod text;
 pub(crate) mod tidy;
 mod view;
 

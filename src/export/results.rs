@@ -140,10 +140,11 @@ impl Output {
 }
 
 impl Results {
-    /// Keeps only the outputs whose titles pass a test.
+    /// A copy that has only the outputs with these indices.
     #[doc(hidden)]
-    pub fn retain_outputs(&mut self, keep: impl Fn(&str) -> bool) {
-        self.outputs.retain(|output| keep(&output.title));
+    pub fn with_outputs(&self, indices: &[usize]) -> Self {
+        let outputs = indices.iter().map(|&index| self.outputs[index].clone()).collect();
+        Self { inputs: self.inputs.clone(), outputs, ..*self }
     }
 
     /// The outputs that have any values, which is all of them if there was a trial.

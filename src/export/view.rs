@@ -43,3 +43,20 @@ impl View {
         }
     }
 }
+
+/// Reads the names that the command's `--view` takes.
+impl std::str::FromStr for View {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "exactly" => Ok(Self::Exactly),
+            "at-least" => Ok(Self::AtLeast),
+            "at-most" => Ok(Self::AtMost),
+            "summary" => Ok(Self::Summary),
+            _ => Err(format!(
+                "there is no view `{name}`; the views are exactly, at-least, at-most and summary"
+            )),
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use std::sync::atomic::Ordering::Relaxed;
 
 use dicevm::Error;
-use dicevm::export::{Chart, Plot, Results, SweepTable, View};
+use dicevm::export::{Chart, Plot, Results, SweepTable};
 use dicevm::unstable::{Cell, Tidy};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -56,7 +56,7 @@ pub fn svg(
 ) -> PyResult<String> {
     let mut plot = Plot::new(&swept);
     if let Some(view) = view {
-        plot = plot.view(view_named(view)?);
+        plot = plot.view(view.parse().map_err(bad_setting)?);
     }
     if let Some(title) = title {
         plot = plot.title(title);
@@ -105,18 +105,6 @@ fn cell_object<'py>(
         Cell::Unsigned(number) => number.into_bound_py_any(py),
         Cell::Float(number) => number.into_bound_py_any(py),
         Cell::Fraction(fraction) => parse_fraction.call1((fraction,)),
-    }
-}
-
-fn view_named(name: &str) -> PyResult<View> {
-    match name {
-        "exactly" => Ok(View::Exactly),
-        "at-least" => Ok(View::AtLeast),
-        "at-most" => Ok(View::AtMost),
-        "summary" => Ok(View::Summary),
-        _ => Err(bad_setting(format!(
-            "there is no view `{name}`; the views are exactly, at-least, at-most and summary"
-        ))),
     }
 }
 

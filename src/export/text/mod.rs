@@ -2,6 +2,7 @@
 
 mod bars;
 mod chart;
+pub(crate) mod grid;
 mod merged;
 mod sweep;
 mod table;

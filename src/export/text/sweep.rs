@@ -118,15 +118,8 @@ impl SweepTable {
         if columns.peek().is_none() {
             return Ok(());
         }
-        let Collected { swept, settings, .. } = &self.collected;
-        let labels = swept.iter().enumerate().map(|(input, name)| {
-            Column::right(
-                title(name),
-                settings.iter().map(|setting| setting.values[input].to_string()),
-            )
-        });
         writeln!(out)?;
-        table::write(&labels.collect::<Vec<_>>(), columns, out)
+        table::write(&input_columns(&self.collected), columns, out)
     }
 
     fn write_grid(&self, measure: &Measure<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -187,7 +180,15 @@ impl SweepTable {
     }
 }
 
-fn columns_of(measure: &Measure<'_>, has_quantiles: bool) -> Vec<Column> {
+/// A column for each swept input, with its value in each setting.
+pub(super) fn input_columns(Collected { swept, settings, .. }: &Collected) -> Vec<Column> {
+    let column = |(input, name): (usize, &String)| {
+        Column::right(title(name), settings.iter().map(|setting| setting.values[input].to_string()))
+    };
+    swept.iter().enumerate().map(column).collect()
+}
+
+pub(super) fn columns_of(measure: &Measure<'_>, has_quantiles: bool) -> Vec<Column> {
     match measure {
         Measure::Mean { statistics, .. } => {
             let mut columns = table::moments(measure.heading(), statistics);
