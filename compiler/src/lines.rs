@@ -106,7 +106,7 @@ impl Lines {
     }
 
     /// The length of all the text before an offset.
-    fn length_to(&self, text: &str, offset: usize, unit: Unit) -> usize {
+    pub fn length_to(&self, text: &str, offset: usize, unit: Unit) -> usize {
         let Some(checkpoint) = self.checkpoints.get(offset / STRIDE) else { return offset };
         let rest = text[checkpoint.bytes..offset].chars();
         checkpoint.in_unit(unit) + rest.map(|c| unit.width(c)).sum::<usize>()

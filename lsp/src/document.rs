@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::document::analyse_unless_cancelled;
 use dicevm_compiler::render::Renderer;
-use dicevm_compiler::{Diagnostic, Lines, Options, Span};
+use dicevm_compiler::{Diagnostic, Dialect, Lines, Options, Span};
 
 use crate::program::Program;
 
@@ -53,6 +53,11 @@ impl Document {
     /// A diagnostic as the command line draws it.
     pub fn render(&self, diagnostic: &Diagnostic) -> String {
         Renderer::new(&self.name, &self.text, &self.lines, false).render(diagnostic)
+    }
+
+    /// The dialect of the first program, which a `dialect` line may have chosen.
+    pub fn dialect(&self) -> Dialect {
+        self.programs.first().map_or(self.options.dialect, |first| first.analysis.tree.dialect)
     }
 
     /// The diagnostics that touch a span.

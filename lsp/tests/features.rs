@@ -295,3 +295,18 @@ fn formatting_keeps_the_code_and_is_idempotent() {
         assert_eq!(formatted(&once).unwrap(), once);
     }
 }
+
+#[test]
+fn inputs_are_listed_once_in_order_with_or_without_values() {
+    let listed = |text: &str| -> Vec<_> {
+        let inputs = features::inputs(&document(text)).into_iter();
+        inputs.map(|input| format!("{}={:?}", input.name, input.value)).collect()
+    };
+    assert_eq!(listed("d20 + @bonus; input @ac = 15; @ac + @bonus"), ["bonus=None", "ac=Some(15)"]);
+    assert_eq!(
+        listed("dialect roll20; ?{Extra|2} + @{dex-mod}"),
+        ["Extra=Some(2)", "dex-mod=None"]
+    );
+    // A slip in a name and a call of a missing `def` are mistakes that no value would mend.
+    assert!(listed("let @attack = d20; @atack + @strike(1)").is_empty());
+}

@@ -25,7 +25,7 @@ impl Block {
         blocks.iter().map(write).collect::<Vec<_>>().join("\n\n")
     }
 
-    fn to_plain_text(&self) -> String {
+    pub fn to_plain_text(&self) -> String {
         match self {
             Self::Words(words) => one_line(words),
             Self::Docs(docs) => docs.clone(),

@@ -35,19 +35,19 @@ pub fn hover(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<
         document.diagnostics_at(Span::at(offset)).take(MAX_DIAGNOSTICS).collect();
     let mut blocks: Vec<_> =
         diagnostics.iter().map(|diagnostic| Block::Figure(document.render(diagnostic))).collect();
-    if let Some((program, offset)) = document.program_at(offset)
-        && let Some(subject) = (Cursor {
-            program,
-            offset,
-            options: &document.options,
-            budget: Budget { steps: MAX_STEPS, cancel },
-        })
-        .hover()
-    {
-        blocks.extend(subject.blocks);
-        return Some(Hover { span: program.in_document(subject.span), blocks });
+    if let Some(explained) = explanation(document, offset, cancel) {
+        blocks.extend(explained.blocks);
+        return Some(Hover { span: explained.span, blocks });
     }
     Some(Hover { span: diagnostics.first()?.span?, blocks })
+}
+
+/// A [`hover`] without the diagnostics, for an editor that shows those in its own way.
+pub fn explanation(document: &Document, offset: usize, cancel: &AtomicBool) -> Option<Hover> {
+    let (program, offset) = document.program_at(offset)?;
+    let budget = Budget { steps: MAX_STEPS, cancel };
+    let hover = Cursor { program, offset, options: &document.options, budget }.hover()?;
+    Some(Hover { span: program.in_document(hover.span), ..hover })
 }
 
 /// A place in a program.
