@@ -4,7 +4,7 @@ use crate::common::*;
 
 #[test]
 fn each_published_package_has_a_true_copy_of_the_licences() {
-    for folder in ["bindings/python", "cli", "compiler", "lsp", "odds", "vm"] {
+    for folder in ["bindings/js", "bindings/python", "cli", "compiler", "lsp", "odds", "vm"] {
         for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
             let copy = format!("{folder}/{licence}");
             assert!(!std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(&copy).is_symlink());
