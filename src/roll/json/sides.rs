@@ -5,6 +5,7 @@ use dicevm_vm::rules::Die;
 use serde::Serialize;
 
 use super::budget::Budget;
+use crate::roll::Term;
 use crate::roll::tree::RolledTerm;
 
 /// About what a face and its comma take.
@@ -38,6 +39,18 @@ impl Sides {
             Die::Numbered(sides) => sides.constant().map(Self::Count),
             Die::Listed(faces) => Some(Self::Faces(faces.into())),
             die @ (Die::Ranged(_) | Die::Weighted(_)) => die.listed_values().map(Self::Faces),
+        }
+    }
+}
+
+impl Term {
+    /// The `sides` of its JSON, if that is a number.
+    #[doc(hidden)]
+    pub fn numbered_sides(&self) -> Option<i64> {
+        let tree = &self.results.compilation.analysis.tree;
+        match Sides::of(&self.rolled, tree, &Budget::default())? {
+            Sides::Count(sides) => Some(sides),
+            Sides::Faces(_) => None,
         }
     }
 }

@@ -1,0 +1,143 @@
+//! The editor features, with their answers as JSON.
+
+use std::sync::atomic::AtomicBool;
+
+use dicevm_compiler::text::one_line;
+use dicevm_compiler::{Diagnostic, Edit, Fix, Span};
+use dicevm_lsp::Document;
+use dicevm_lsp::features::{self, Block, Colour, Completion, CompletionKind};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::problem::advice;
+use crate::setup::Setup;
+use crate::text::Text;
+
+// More than these would keep the page's own thread busy.
+const MAX_COLOURS: usize = 20_000;
+const MAX_DIAGNOSTICS: usize = 100;
+const MAX_EDITS: usize = 5000;
+const MAX_INPUTS: usize = 100;
+
+/// One state of the text.
+#[wasm_bindgen]
+pub struct Editor(Document);
+
+#[wasm_bindgen]
+impl Editor {
+    #[wasm_bindgen(constructor)]
+    pub fn new(setup: &str) -> Self {
+        let setup = Setup::parse(setup);
+        let options = setup.compiler_options();
+        Self(Document::new("program", setup.source, false, &options))
+    }
+
+    pub fn analysis(&self) -> String {
+        let document = &self.0;
+        let colours = features::highlights(document).take(MAX_COLOURS).filter_map(|token| {
+            let class = format!("{:?}", Colour::of(token.class)?).to_lowercase();
+            Some((self.text().range(token.span), class))
+        });
+        // Errors come first, so that many warnings cannot hide them.
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            document.diagnostics.iter().partition(|one| one.is_error());
+        let diagnostics = errors.into_iter().chain(warnings).take(MAX_DIAGNOSTICS);
+        // A value is a text, since it may be too large for a number.
+        let inputs = features::inputs(document).into_iter().take(MAX_INPUTS).map(|input| {
+            json!({ "name": input.name, "value": input.value.map(|value| value.to_string()) })
+        });
+        let analysis = json!({
+            "colours": colours.collect::<Vec<_>>(),
+            "diagnostics": diagnostics.map(|one| self.diagnostic(one)).collect::<Vec<_>>(),
+            "inputs": inputs.collect::<Vec<_>>(),
+            "dialect": document.dialect().name(),
+        });
+        analysis.to_string()
+    }
+
+    pub fn hover(&self, offset: usize) -> String {
+        // The page cancels by ending the worker.
+        let never = AtomicBool::new(false);
+        let hover = features::explanation(&self.0, self.text().byte_offset(offset), &never).map(|hover| {
+            json!({ "range": self.text().range(hover.span), "blocks": blocks(&hover.blocks) })
+        });
+        json!(hover).to_string()
+    }
+
+    pub fn completions(&self, offset: usize) -> String {
+        let all = features::complete(&self.0, self.text().byte_offset(offset));
+        all.iter().map(|one| self.completion(one)).collect::<Value>().to_string()
+    }
+
+    /// The edits, or null if the text has errors.
+    pub fn format(&self) -> String {
+        let edits = features::format(&self.0).map(|edits| {
+            let (old, mut edits) = (&self.0.text, edits.collect::<Vec<_>>());
+            if edits.len() > MAX_EDITS {
+                edits =
+                    vec![Edit { span: Span::new(0, old.len()), text: Edit::apply_all(old, edits) }];
+            }
+            self.edits(&edits)
+        });
+        json!(edits).to_string()
+    }
+}
+
+impl Editor {
+    fn text(&self) -> Text<'_> {
+        Text { text: &self.0.text, lines: &self.0.lines }
+    }
+
+    fn edits(&self, edits: &[Edit]) -> Value {
+        edits.iter().map(|edit| self.text().edit(edit)).collect()
+    }
+
+    fn diagnostic(&self, diagnostic: &Diagnostic) -> Value {
+        let hint = diagnostic.hint.as_deref().map(|hint| {
+            let reworded = diagnostic.remedy.and_then(|remedy| advice(remedy.name(), hint));
+            one_line(reworded.as_deref().unwrap_or(hint))
+        });
+        let fix =
+            |fix: &Fix| json!({ "title": one_line(&fix.title), "edits": self.edits(&fix.edits) });
+        json!({
+            "range": self.text().range(diagnostic.span.unwrap_or_default()),
+            "severity": if diagnostic.is_error() { "error" } else { "warning" },
+            "code": diagnostic.code.name(),
+            "message": one_line(&diagnostic.message),
+            "hint": hint,
+            "fixes": diagnostic.fixes.iter().map(fix).collect::<Value>(),
+        })
+    }
+
+    fn completion(&self, completion: &Completion) -> Value {
+        let (kind, snippet) = match completion.kind {
+            CompletionKind::Modifier => ("modifier", None),
+            CompletionKind::Operator => ("operator", None),
+            CompletionKind::Function => ("function", None),
+            CompletionKind::Keyword => ("keyword", None),
+            CompletionKind::Name => ("name", None),
+            CompletionKind::Text => ("quoted", None),
+            CompletionKind::Snippet(snippet) => ("keyword", Some(snippet)),
+        };
+        json!({
+            "text": completion.text,
+            "colour": kind,
+            "snippet": snippet,
+            "replaces": self.text().range(completion.replaces),
+            "docs": blocks(&completion.docs),
+        })
+    }
+}
+
+fn blocks(blocks: &[Block]) -> Value {
+    let block = |block: &Block| {
+        let kind = match block {
+            Block::Words(_) => "words",
+            Block::Docs(_) => "docs",
+            Block::Notation(_) => "notation",
+            Block::Figure(_) => "figure",
+        };
+        json!({ "kind": kind, "text": block.to_plain_text() })
+    };
+    blocks.iter().map(block).collect()
+}
