@@ -1,0 +1,44 @@
+// All that a link holds.
+
+export const VIEWS = ["exactly", "at-least", "at-most", "summary"] as const;
+export const LAYOUTS = ["charts", "overlay", "table"] as const;
+
+/** Both ends are included. */
+export interface Sweep {
+  from: number;
+  to: number;
+  step: number;
+}
+
+/** The values that have been chosen for inputs, by name. The others have those of the source. */
+export type ChosenInputs = ReadonlyMap<string, number | Sweep>;
+
+export interface State {
+  source: string;
+  dialect: string;
+  inputs: ChosenInputs;
+  view: (typeof VIEWS)[number];
+  layout: (typeof LAYOUTS)[number];
+  /** The titles of the outputs that are not shown. */
+  hidden: string[];
+}
+
+export function stateOf(source: string): State {
+  return { source, dialect: "standard", inputs: new Map(), view: "exactly", layout: "charts", hidden: [] };
+}
+
+export function isValid(chosen: number | Sweep): boolean {
+  if (typeof chosen === "number") return Number.isSafeInteger(chosen);
+  const { from, to, step } = chosen;
+  return [from, to, step].every(Number.isSafeInteger) && from <= to && step >= 1;
+}
+
+export function hasSweep(inputs: ChosenInputs): boolean {
+  return [...inputs.values()].some((chosen) => typeof chosen !== "number");
+}
+
+/** What the engine needs to read a program. */
+export function setupOf({ source, dialect, inputs }: State): string {
+  // Half of a surrogate pair is no text in Rust. Its stand-in has the same length, so offsets agree.
+  return JSON.stringify({ source: source.replace(/\p{Surrogate}/gu, "\ufffd"), dialect, inputs: [...inputs] });
+}
