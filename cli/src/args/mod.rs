@@ -69,7 +69,7 @@ Examples:
   dice repl -f macros.dice --inputs mira.json
   dice repl --format json        one line of JSON for each line that is read")]
     Repl(Repl),
-    /// Report errors and warnings in .dice and Markdown files
+    /// Report errors and warnings in .dice, .dicec and Markdown files
     #[command(after_help = "\
 Examples:
   dice check attack.dice rules.md
@@ -88,7 +88,7 @@ Examples:
   dice translate --from foundry 5d10x10cs=10
   dice translate -f attack.dice > standard.dice")]
     Translate(Translate),
-    /// Save bytecode, which roll and sim take in place of source
+    /// Save bytecode, which roll, sim and odds take in place of source
     #[command(after_help = "\
 Examples:
   dice compile -f attack.dice -o attack.dicec
@@ -204,7 +204,7 @@ pub struct Repl {
 
 #[derive(Args)]
 pub struct Check {
-    /// .dice or Markdown files, or - for standard input
+    /// .dice, .dicec or Markdown files, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Exit with status 1 on a warning too
