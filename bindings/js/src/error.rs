@@ -4,8 +4,6 @@ use dicevm::unstable::reword_hints;
 use dicevm::{Diagnostic, Error, Program, SourceText};
 use wasm_bindgen::prelude::*;
 
-use crate::json;
-
 /// What a report calls the source, as the command line does.
 const SOURCE_NAME: &str = "roll";
 
@@ -47,7 +45,8 @@ pub fn past_limit(message: String) -> DiceError {
 fn objects(source: SourceText<'_>, diagnostics: &[Diagnostic]) -> JsValue {
     let source = source.in_utf16();
     let objects: Vec<_> = diagnostics.iter().map(|diagnostic| source.object(diagnostic)).collect();
-    js_sys::JSON::parse(&json::text(&objects)).expect("it is JSON")
+    let json = serde_json::to_string(&objects).expect("their keys are texts");
+    js_sys::JSON::parse(&json).expect("it is JSON")
 }
 
 /// The library's hints name no methods or options, so this adds the package's.

@@ -6,16 +6,39 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use dicevm::Error;
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, Serializer};
 
 use crate::value::{MAX_SAFE_INTEGER, is_safe_integer};
 
-pub fn text(data: &impl Serialize) -> String {
-    let mut bytes = Vec::with_capacity(256);
-    let mut serializer = Serializer::with_formatter(&mut bytes, MarkingBigIntegers);
-    data.serialize(&mut serializer).expect("results have only texts as keys");
-    String::from_utf8(bytes).expect("JSON is UTF-8")
+/// The objects of a result take several times the room of its JSON. An engine that runs out of
+/// room ends the whole process, so a larger result is an error. This holds a million dice.
+const MAX_BYTES: usize = 128 << 20;
+
+pub fn text(data: &impl Serialize) -> Result<String, Error> {
+    let mut out = Bounded(Vec::with_capacity(1024));
+    data.serialize(&mut Serializer::with_formatter(&mut out, MarkingBigIntegers)).map_err(
+        |_| {
+            Error::limit(format!("this result passes the limit of {} MiB of JSON", MAX_BYTES >> 20))
+        },
+    )?;
+    Ok(String::from_utf8(out.0).expect("JSON is UTF-8"))
+}
+
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_BYTES {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 struct MarkingBigIntegers;

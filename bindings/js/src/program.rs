@@ -24,8 +24,8 @@ impl Program {
         self.0.source().into()
     }
 
-    pub fn inputs(&self) -> String {
-        json::text(&self.0.inputs().collect::<Vec<_>>())
+    pub fn inputs(&self) -> Result<String, DiceError> {
+        Ok(json::text(&self.0.inputs().collect::<Vec<_>>())?)
     }
 
     pub fn warnings(&self) -> JsValue {
@@ -55,13 +55,13 @@ impl Program {
         let mut replay = self.with(inputs)?.replay(faces);
         let roll = replay.roll()?;
         replay.finish()?;
-        Ok(json::text(&roll))
+        Ok(json::text(&roll)?)
     }
 
     pub fn odds(&self, inputs: Option<String>, exact: bool) -> Result<String, DiceError> {
         let program = self.with(inputs)?;
         let calculation = if exact { program.odds().fractions() } else { program.odds() };
-        Ok(json::text(&calculation.run()?))
+        Ok(json::text(&calculation.run()?)?)
     }
 
     pub fn simulate(
@@ -70,7 +70,7 @@ impl Program {
         seed: u64,
         trials: u64,
     ) -> Result<String, DiceError> {
-        Ok(json::text(&self.with(inputs)?.simulation().seed(seed).run(trials)?))
+        Ok(json::text(&self.with(inputs)?.simulation().seed(seed).run(trials)?)?)
     }
 
     /// Fills an array with the output that has this title, or else with the first.

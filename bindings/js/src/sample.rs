@@ -45,6 +45,8 @@ pub fn fill(
 
 fn output_index(program: &Program, title: &str) -> Result<usize, Error> {
     program.output_titles().position(|own| own == title).ok_or_else(|| {
-        Error::bad_setting(format!("there is no output `{title}`; give its label, or its notation"))
+        Error::bad_setting(format!(
+            "there is no output `{title}`; give its label, or if it has none its notation"
+        ))
     })
 }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 
 import * as dicevm from "dicevm";
 import { compile, load, roll } from "dicevm";
@@ -144,6 +145,25 @@ test("the module goes on working after any error", () => {
     }
   });
   assert.deepEqual(new Set(outcomes), new Set([6, "DiceError"]));
+});
+
+test("an error's stack shows its caller", () => {
+  assert.match(thrownBy(() => roll("4d6 kh3")).stack ?? "", /interface\.test\.ts/);
+});
+
+test("dice that would fill the heap are an error, though their total is not", () => {
+  const [outcome] = roll("2#1000000d1").outputs;
+  assert.deepEqual([outcome.total, codeOf(() => outcome.terms)], [[1e6, 1e6], "limit"]);
+});
+
+test("bytes load from any realm, and what Vue would wrap is frozen", () => {
+  const program = compile("d1 + 1", { limits: { steps: undefined } });
+  const foreign = runInNewContext("new Uint8Array(bytes)", { bytes: program.toBytes() }) as Uint8Array<ArrayBuffer>;
+  assert.deepEqual(
+    [foreign, foreign.buffer].map((bytes) => load(bytes).roller().total()),
+    [2, 2],
+  );
+  assert.ok(Object.isFrozen(program) && Object.isFrozen(program.roller()));
 });
 
 test("the deepest nesting fits the stack", () => {

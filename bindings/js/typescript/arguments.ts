@@ -78,10 +78,12 @@ export function faces(value: unknown): BigInt64Array {
 
 /** A copy, since the program may have to be loaded again after the caller has changed them. */
 export function bytes(value: unknown): Uint8Array {
-  if (!(value instanceof Uint8Array || value instanceof ArrayBuffer)) {
+  // `instanceof` would refuse those of another frame, or of a test runner's sandbox.
+  const type = Object.prototype.toString.call(value);
+  if (type !== "[object Uint8Array]" && type !== "[object ArrayBuffer]") {
     throw wrongType("a compiled program", "a Uint8Array or an ArrayBuffer");
   }
-  return new Uint8Array(new Uint8Array(value));
+  return new Uint8Array(value as ArrayBuffer).slice();
 }
 
 /** A JSON list of names and integers. `JSON.stringify` cannot write a bigint. */
@@ -100,7 +102,7 @@ export function inputs({ inputs }: InputOptions): string | undefined {
 }
 
 function limits(value: unknown): string {
-  const entries = Object.entries(record("`limits`", value));
+  const entries = Object.entries(record("`limits`", value)).filter(([, limit]) => limit !== undefined);
   return namedIntegers(entries.map(([name, limit]) => [name, integer(`the limit \`${name}\``, limit, UNSIGNED)]));
 }
 

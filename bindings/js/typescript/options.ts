@@ -42,19 +42,19 @@ export interface CompileOptions extends LoadOptions {
 /** Bounds on size and work. `dice`, `nesting` and those on bytes can only be lowered. */
 export interface Limits {
   /** Iterations of one modifier on one die, or turns of one `while`. The default is 1000. */
-  iterations?: number;
+  iterations?: number | undefined;
   /** Dice in one term. The default is 1,000,000. */
-  dice?: number;
+  dice?: number | undefined;
   /** Sides of a die. The default is 4,294,967,295. */
-  sides?: number;
+  sides?: number | undefined;
   /** Work in one trial. The default is 10,000,000. */
-  steps?: number;
+  steps?: number | undefined;
   /** Depth of brackets and calls. The default is 256. */
-  nesting?: number;
+  nesting?: number | undefined;
   /** The default is 4 MiB. */
-  source_bytes?: number;
+  source_bytes?: number | undefined;
   /** The default is 4 MiB. */
-  code_bytes?: number;
+  code_bytes?: number | undefined;
   /** The default is 16 MiB. */
-  file_bytes?: number;
+  file_bytes?: number | undefined;
 }

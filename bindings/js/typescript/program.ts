@@ -7,6 +7,9 @@ import type { Diagnostic, Integer, Odds, Report, Roll } from "./results.js";
 import { RollBuilder, type Replay } from "./roll.js";
 import { Roller } from "./roller.js";
 
+/** A `Uint8Array` that a `Blob` takes, in any version of TypeScript. */
+type Bytes = ReturnType<Uint8Array["slice"]>;
+
 const RUN_OPTIONS = ["seed", "inputs"] as const;
 
 /** Compiled notation. Make one with `compile` or `load`. The `inputs` of a call hold for that call. */
@@ -16,6 +19,8 @@ export class Program {
   /** @internal */
   constructor(make: () => native.Program) {
     this.#handle = new Handle(make);
+    // Vue and its like put no proxy round a frozen object. Through one, private fields would be out of reach.
+    Object.freeze(this);
   }
 
   /** The text that was compiled. */
@@ -91,8 +96,8 @@ export class Program {
   }
 
   /** The bytes of a `.dicec` file, which `load` and the command line open. */
-  toBytes(): Uint8Array {
-    return this.#handle.use((program) => program.toBytes());
+  toBytes(): Bytes {
+    return this.#handle.use((program) => program.toBytes() as Bytes);
   }
 
   #replayWith(inputs: string | undefined): Replay {

@@ -30,6 +30,8 @@ export class Roller {
     });
     this.#seed = seed;
     this.#replay = replay;
+    // As for a program.
+    Object.freeze(this);
   }
 
   /** Rolls, and gives every die and the text. */
