@@ -40,9 +40,9 @@ export class Handle<Native extends NativeObject> {
     try {
       return work(this.#get());
     } catch (error) {
-      const { message, diagnostics } = error instanceof DiceError ? error : Handle.#recover(error);
+      if (!(error instanceof DiceError)) Handle.#recover(error);
       // It is made again here, since the module's frames would crowd the caller's out of its stack trace.
-      throw new DiceError(message, diagnostics);
+      throw new DiceError(error.message, error.diagnostics);
     }
   }
 
@@ -90,9 +90,9 @@ export class Handle<Native extends NativeObject> {
    * The engine stops a module that runs out of stack or of memory, wherever it is. Nothing in the module can be
    * trusted after that, so it is started afresh.
    */
-  static #recover(cause: unknown): DiceError {
+  static #recover(cause: unknown): never {
     for (const handle of Handle.#held) handle.#giveUp();
     restart();
-    return pastLimit(`this is too deep or too large for the JavaScript engine (${String(cause)})`) as DiceError;
+    throw pastLimit(`this is too deep or too large for the JavaScript engine (${String(cause)})`);
   }
 }

@@ -26,8 +26,8 @@ function lazy(key: "terms" | "tree"): PropertyDescriptor {
     get(this: BriefOutcome) {
       return this[WHOLE]()[key];
     },
-    set(this: BriefOutcome, value: never) {
-      this[WHOLE]()[key] = value;
+    set(this: BriefOutcome, value: unknown) {
+      Object.assign(this[WHOLE](), { [key]: value });
     },
   };
 }
