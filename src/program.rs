@@ -110,6 +110,12 @@ impl Program {
         })
     }
 
+    /// Whether its trace tells a game turn by turn, and not each step with the stack.
+    #[doc(hidden)]
+    pub fn is_game(&self) -> bool {
+        self.compilation().is_ok_and(|compilation| compilation.compiled.is_game())
+    }
+
     /// For tests. It compiles a loaded program.
     #[doc(hidden)]
     pub fn dialect(&self) -> crate::Dialect {

@@ -300,13 +300,16 @@ fn formatting_keeps_the_code_and_is_idempotent() {
 fn inputs_are_listed_once_in_order_with_or_without_values() {
     let listed = |text: &str| -> Vec<_> {
         let inputs = features::inputs(&document(text)).into_iter();
-        inputs.map(|input| format!("{}={:?}", input.name, input.value)).collect()
+        inputs.map(|input| format!("{}={:?}", input.name, input.default)).collect()
     };
     assert_eq!(listed("d20 + @bonus; input @ac = 15; @ac + @bonus"), ["bonus=None", "ac=Some(15)"]);
     assert_eq!(
         listed("dialect roll20; ?{Extra|2} + @{dex-mod}"),
         ["Extra=Some(2)", "dex-mod=None"]
     );
+    let options = Options { inputs: vec![("a".into(), 1), ("b".into(), 2)], ..Options::default() };
+    let set = Document::new("a", "input @a = 5; @a + @b".into(), false, &options);
+    assert!(features::inputs(&set).iter().map(|input| input.default).eq([Some(5), None]));
     // A slip in a name and a call of a missing `def` are mistakes that no value would mend.
     assert!(listed("let @attack = d20; @atack + @strike(1)").is_empty());
 }

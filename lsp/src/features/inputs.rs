@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dicevm_compiler::syntax::ExprKind;
+use dicevm_compiler::syntax::{ExprKind, StatementKind};
 use dicevm_compiler::{Remedy, SymbolKind};
 
 use crate::Document;
@@ -12,8 +12,9 @@ use crate::program::Program;
 pub struct Input {
     /// Without its `@`.
     pub name: String,
-    /// `None` for a name that is used and has no value, which is an error until it is given one.
-    pub value: Option<i64>,
+    /// The value that the source gives it, whatever the options do. Without one, it is an error
+    /// until the options set it.
+    pub default: Option<i64>,
 }
 
 /// Each input once, in the order in which they first appear.
@@ -25,21 +26,34 @@ pub fn inputs(document: &Document) -> Vec<Input> {
 
 fn inputs_of_program(program: &Program) -> impl Iterator<Item = Input> {
     let analysis = &program.analysis;
-    let with_values = analysis.names.symbols.iter().filter_map(|symbol| {
-        let SymbolKind::Input { default } = symbol.kind else { return None };
-        let first = symbol.definition.or(symbol.uses.first().copied())?;
-        Some((first.start, &symbol.name, Some(default)))
+    let declared = analysis.tree.statements.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Input { name, default } => {
+            Some((name.span.start, &name.text, Some(*default)))
+        }
+        _ => None,
+    });
+    let prompts = analysis.tree.prompts.iter();
+    let prompts = prompts.map(|(name, default)| (name.span.start, &name.text, Some(*default)));
+    let has_default: HashSet<_> =
+        declared.clone().chain(prompts.clone()).map(|(_, name, _)| name).collect();
+    let set_by_options = analysis.names.symbols.iter().filter_map(|symbol| {
+        let is_input = matches!(symbol.kind, SymbolKind::Input { .. });
+        (is_input && !has_default.contains(&symbol.name)).then_some((
+            symbol.uses.first()?.start,
+            &symbol.name,
+            None,
+        ))
     });
     let diagnostics = analysis.diagnostics.iter();
-    let unset = diagnostics.filter(|one| one.remedy == Some(Remedy::SetInput));
-    let unset_starts: HashSet<_> = unset.filter_map(|one| Some(one.span?.start)).collect();
-    let without_values = analysis.tree.exprs.iter().filter_map(|expr| match &expr.kind {
+    let unset_errors = diagnostics.filter(|one| one.remedy == Some(Remedy::SetInput));
+    let unset_starts: HashSet<_> = unset_errors.filter_map(|one| Some(one.span?.start)).collect();
+    let unset = analysis.tree.exprs.iter().filter_map(|expr| match &expr.kind {
         ExprKind::Name { name, arguments: None } if unset_starts.contains(&name.span.start) => {
             Some((name.span.start, &name.text, None))
         }
         _ => None,
     });
-    let mut all: Vec<_> = with_values.chain(without_values).collect();
+    let mut all: Vec<_> = declared.chain(prompts).chain(set_by_options).chain(unset).collect();
     all.sort_by_key(|&(start, ..)| start);
-    all.into_iter().map(|(_, name, value)| Input { name: name["@".len()..].into(), value })
+    all.into_iter().map(|(_, name, default)| Input { name: name["@".len()..].into(), default })
 }

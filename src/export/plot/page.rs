@@ -1,5 +1,6 @@
 //! Lays a plot out from the top down: its title, and then each panel under its heading and legend.
 
+use dicevm_compiler::text::shortened;
 use unicode_width::UnicodeWidthChar;
 
 use super::draw::{self, Drawn, Font, Item, Picture};
@@ -93,6 +94,7 @@ impl Layout {
         let margin = self.frame.margin();
         let mut x = margin;
         for (swatch, label) in keys {
+            let label = &fitted(label, self.frame.width - 2.0 * margin - SWATCH_WIDTH - 6.0);
             let width = SWATCH_WIDTH + 6.0 + text_width(label, LABEL.size);
             if x > margin && x + width > self.frame.width - margin {
                 x = margin;
@@ -132,6 +134,12 @@ pub(super) fn text_width(text: &str, size: f64) -> f64 {
         _ => 0.64,
     };
     text.chars().map(ems).sum::<f64>() * size
+}
+
+/// A label, cut short if it is wider than `room`.
+fn fitted(label: &str, room: f64) -> String {
+    let mut cuts = (0..=label.chars().count()).rev().map(|chars| shortened(label, chars));
+    cuts.find(|cut| text_width(cut, LABEL.size) <= room).unwrap_or_default()
 }
 
 /// Breaks a text at spaces, or inside a word that is longer than a line.
