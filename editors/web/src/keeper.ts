@@ -60,13 +60,16 @@ export class Keeper {
     this.#fragment = toFragment(state);
     this.#withStorage(() => {
       const stored = saved.read(this.#id);
-      // Another tab has changed it, so from here on they are two programs.
-      if (stored && stored.fragment !== before) {
+      const isEmpty = state.source.trim() === "";
+      // What is left after backspacing over a whole program is not worth keeping.
+      const isRemnant = stored?.fragment === before && fromFragment(before)?.state.source.trim().length === 1;
+      if (isEmpty && isRemnant) saved.remove(this.#id);
+      // If another tab has changed it, or this one has been emptied, they are two programs from here on.
+      if (stored && (isEmpty || stored.fragment !== before)) {
         this.#id = saved.newId();
         this.#updateAddress();
       }
-      if (state.source.trim() === "") saved.remove(this.#id);
-      else if (stored ?? isEdit) saved.write({ id: this.#id, time: Date.now(), fragment: this.#fragment });
+      if (!isEmpty && (stored ?? isEdit)) saved.write({ id: this.#id, time: Date.now(), fragment: this.#fragment });
     });
     this.#keepInTab();
     clearTimeout(this.#timer);

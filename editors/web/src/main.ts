@@ -5,6 +5,7 @@ import { setUpDialogs } from "./dialogs.js";
 import { byId, element } from "./dom.js";
 import { Editor } from "./editor/editor.js";
 import { compiledModule, problemOf } from "./engine/engine.js";
+import type { Analysis, Input } from "./engine/protocol.js";
 import { Keeper } from "./keeper.js";
 import type { Opened } from "./link.js";
 import { InputsPanel } from "./panels/inputs.js";
@@ -12,11 +13,16 @@ import { hideNotice, notify, warn } from "./panels/notice.js";
 import { type Choices, OddsPanel } from "./panels/odds.js";
 import { disableProblems, showProblems } from "./panels/problems.js";
 import { clearTray, roll } from "./panels/tray.js";
-import { hasSweep, setupOf, type State, stateOf, type Sweep } from "./state.js";
+import { type ChosenInputs, hasSweep, setupOf, type State, stateOf, stillChosen, type Sweep } from "./state.js";
 
+const TITLE = document.title;
 const FIRST_PROGRAM = stateOf(examples.find(({ name }) => name === "attack")?.source ?? "");
 
 let state = FIRST_PROGRAM;
+/** Those that this program had when it last had no errors. */
+let lastInputs: Input[] | undefined;
+/** While a dialect has been picked and not yet analysed. */
+let dialectBeforePick: string | undefined;
 let hasWarnedOfStorage = false;
 
 const keeper = new Keeper(() => {
@@ -38,6 +44,7 @@ const dialects = byId("dialect", HTMLSelectElement);
 function show(opened: Opened): void {
   state = opened.state;
   if (opened.warning !== undefined) warn(opened.warning);
+  lastInputs = undefined;
   editor.open(state.source);
   inputs.clear();
   odds.clear();
@@ -64,31 +71,45 @@ function showAs(choices: Partial<Choices>): void {
 }
 
 function chooseInput(name: string, chosen: number | Sweep | undefined): void {
-  const [before, after] = [state.inputs, new Map(state.inputs)];
-  if (chosen === undefined) after.delete(name);
-  else after.set(name, chosen);
-  edit({ inputs: after });
+  const all = new Map(state.inputs);
+  if (chosen === undefined) all.delete(name);
+  else all.set(name, chosen);
+  setInputs(all);
+}
+
+function setInputs(chosen: ChosenInputs): void {
+  const hadSweep = hasSweep(state.inputs);
+  edit({ inputs: chosen });
   // A sweep is best read as a summary, and one setting value by value.
-  if (hasSweep(after) !== hasSweep(before)) showAs({ view: hasSweep(after) ? "summary" : "exactly" });
+  if (hasSweep(chosen) !== hadSweep) showAs({ view: hadSweep ? "exactly" : "summary" });
 }
 
 /** Drops the work on the program as it was, and starts on it as it is. */
 function follow(): void {
+  const firstLine = /[^\s/].{0,39}/u.exec(state.source)?.[0];
+  document.title = firstLine === undefined ? TITLE : `${firstLine} – ${TITLE}`;
   clearTray();
   disableProblems();
   odds.find(setupOf(state));
-  editor.analyse().then(
-    (analysis) => {
-      showProblems(analysis.diagnostics, editor);
-      inputs.show(analysis.inputs, state.inputs);
-      dialects.value = analysis.dialect;
-      if (isDialectPicked && analysis.dialect !== state.dialect) notify("The program’s own dialect line wins.");
-      isDialectPicked = false;
-    },
-    (error: unknown) => {
-      warn(`The program could not be checked: ${problemOf(error).message}.`);
-    },
-  );
+  editor.analyse().then(showAnalysis, (error: unknown) => {
+    warn(`The program could not be checked: ${problemOf(error).message}.`);
+  });
+}
+
+function showAnalysis(analysis: Analysis): void {
+  showProblems(analysis.diagnostics, editor);
+  inputs.show(analysis.inputs, state.inputs);
+  dialects.value = analysis.dialect;
+  if (dialectBeforePick !== undefined && analysis.dialect !== state.dialect) {
+    notify("The program’s own dialect line wins.");
+    edit({ dialect: dialectBeforePick });
+  }
+  dialectBeforePick = undefined;
+  // An error may hide an input.
+  if (analysis.diagnostics.some(({ severity }) => severity === "error")) return;
+  const chosen = lastInputs ? stillChosen(state.inputs, lastInputs, analysis.inputs) : state.inputs;
+  lastInputs = analysis.inputs;
+  if (chosen.size < state.inputs.size) setInputs(chosen);
 }
 
 async function copyLink(): Promise<void> {
@@ -105,10 +126,9 @@ async function copyLink(): Promise<void> {
   }
 }
 
-let isDialectPicked = false;
 dialects.append(...catalog.dialects.map(({ word, summary }) => element("option", { title: summary }, word)));
 dialects.onchange = () => {
-  isDialectPicked = true;
+  dialectBeforePick = state.dialect;
   edit({ dialect: dialects.value });
 };
 

@@ -1,5 +1,7 @@
 // All that a link holds.
 
+import type { Input } from "./engine/protocol.js";
+
 export const VIEWS = ["exactly", "at-least", "at-most", "summary"] as const;
 export const LAYOUTS = ["charts", "overlay", "table"] as const;
 
@@ -35,6 +37,16 @@ export function isValid(chosen: number | Sweep): boolean {
 
 export function hasSweep(inputs: ChosenInputs): boolean {
   return [...inputs.values()].some((chosen) => typeof chosen !== "number");
+}
+
+/** The choices that outlast an edit. One goes with its input, and a value gives way to a new default. */
+export function stillChosen(inputs: ChosenInputs, before: Input[], after: Input[]): ChosenInputs {
+  const holds = ([name, chosen]: [string, number | Sweep]) => {
+    const [was, is] = [before, after].map((all) => all.find((input) => input.name === name));
+    if (!is) return false;
+    return typeof chosen !== "number" || is.default === null || is.default === (was ?? is).default;
+  };
+  return new Map([...inputs].filter(holds));
 }
 
 /** What the engine needs to read a program. */

@@ -31,6 +31,11 @@ pageTest("a hover has the odds, by mouse and by keyboard", async (page) => {
   await page.locator(".cm-tooltip").waitFor({ state: "detached" });
 });
 
+pageTest("an output's line ends in its odds", async (page) => {
+  await visit(page, link('"😀"\nd20 > 15'));
+  await page.locator(".cm-line").last().locator(".hint[data-text='25.00% true']").waitFor();
+});
+
 pageTest("completions finish a word, fill in a snippet, and leave Enter alone after a whole word", async (page) => {
   await visit(page, link("d6"));
   const accept = async (label: string) => {

@@ -97,6 +97,15 @@ pageTest("a reload at once, a link, an example and Back lose nothing", async (pa
   await hasSource(later, "mine: 3d8");
 });
 
+pageTest("emptying the editor keeps what it held, but not the last letter of a backspacing", async (page) => {
+  await visit(page, link("precious: 3d6"));
+  await retype(page, "");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("d4");
+  for (const key of ["Backspace", "Backspace"]) await page.keyboard.press(key);
+  assert.deepEqual(await savedPrograms(page), ["precious: 3d6"]);
+});
+
 pageTest("two tabs that edit one program each keep their own, and a deletion can be undone", async (page) => {
   const other = await page.context().newPage();
   for (const tab of [page, other]) await visit(tab, link("d6"));

@@ -67,11 +67,11 @@ pageTest("a simulation is labelled, sharpens, and counts what the command does",
 pageTest("an edit drops work that would take hours, and ends its workers", async (page) => {
   await page.goto(link("input @n = 1; count(900000d1000000kh(@n), > 5); d60000 * d60000", "&set=n=1..500"));
   await press(page, "Roll");
-  while (page.workers().length < 4) await page.waitForEvent("worker");
+  while (page.workers().length < 5) await page.waitForEvent("worker");
   await retype(page, "2d6");
   await stage(page, "exact");
   await sees(page, "#results", "mean 7,");
-  while (page.workers().length > 3) await page.waitForTimeout(100);
+  while (page.workers().length > 4) await page.waitForTimeout(100);
 });
 
 pageTest("odds that are too deep for the browser's stack are simulated", async (page) => {
@@ -82,6 +82,8 @@ pageTest("odds that are too deep for the browser's stack are simulated", async (
 pageTest("a roll that can fail says where, and a sweep that is too large says so", async (page) => {
   await page.goto(link("d6\n1/(d2-1)"));
   await sees(page, "#odds-message", /Line 2: .*division by zero/);
+  await page.goto(link("d(@n)", "&set=n=-1..3"));
+  await sees(page, "#odds-message", "with n=-1:");
   await page.goto(link("@a", "&set=a=1..1000000000000"));
   await sees(page, "#odds-message", "limit of 500 settings");
 });
@@ -163,4 +165,37 @@ pageTest("every example of the reference's first section has exact odds", async 
     assert.equal(await page.locator("#problems li").count(), 0);
     await press(page, "Reference");
   }
+});
+
+pageTest("a game's roll shows the dice of its turns", async (page) => {
+  await visit(page, link("var @n = 0; for @i in 1..3 do @n += 1d6 end; @n"));
+  await press(page, "Roll");
+  await sees(page, ".game pre", "@n += [");
+  const faces = (await page.locator(".game .die").allInnerTexts()).map(Number);
+  assert.deepEqual(
+    [faces.length, String(faces.reduce((a, b) => a + b))],
+    [3, await page.locator(".output .total").innerText()],
+  );
+});
+
+pageTest("a chosen value gives way to an edited default, and a sweep goes with its input", async (page) => {
+  await visit(page, link("input @ac = 15; d20 >= @ac"));
+  await press(page, "Raise ac");
+  await sees(page, "#notes", "ac=16");
+  await retype(page, "input @ac = 5; d20 >= @ac");
+  await sees(page, "#notes", "ac=5");
+  await page.getByLabel("Sweep ac").check();
+  await page.waitForURL(/set=ac/);
+  await retype(page, "3d6");
+  await page.waitForURL(/#program=3d6&v=1$/);
+});
+
+pageTest("long tables come a part at a time", async (page) => {
+  const outputs = Array.from({ length: 30 }, (_, index) => `o${String(index)}: d4 + @n`).join("\n");
+  await visit(page, link(outputs, "&set=n=1..500&layout=table&view=summary"));
+  await sees(page, "#notes", "first 24 outputs");
+  assert.ok((await page.locator("td").count()) < 5000);
+  const first = page.locator(".table").first();
+  while (await first.getByRole("button").isVisible()) await first.getByRole("button").click();
+  assert.equal((await rows(page)).length, 500);
 });

@@ -39,6 +39,7 @@ function parse(json: string): never {
 const methods: Methods = {
   analyse: (setup) => parse(editorFor(setup).analysis()),
   hover: (setup, offset) => parse(editorFor(setup).hover(offset)),
+  hints: (setup) => parse(editorFor(setup).hints()),
   complete: (setup, offset) => parse(editorFor(setup).completions(offset)),
   format: (setup) => parse(editorFor(setup).format()),
   roll: (setup, seed) => parse(roll(setup, seed)),
@@ -57,7 +58,13 @@ const methods: Methods = {
 
 function toProblem(thrown: unknown): Problem {
   if (typeof thrown === "string") return parse(thrown);
-  return { code: CRASHED, message: "this is too deep or too large for the browser", hint: String(thrown), line: null };
+  return {
+    code: CRASHED,
+    message: "this is too deep or too large for the browser",
+    hint: String(thrown),
+    line: null,
+    setting: null,
+  };
 }
 
 self.onmessage = ({ data }: MessageEvent<Request>) => {

@@ -3,7 +3,7 @@
 const worker = self as unknown as ServiceWorkerGlobalScope;
 
 const CACHE = "dicevm-playground";
-const FILES = ["./", "index.html", "main.js", "style.css", "icon.svg"];
+const FILES = ["./", "index.html", "main.js", "style.css", "icon.svg", "ThirdPartyNotices.txt"];
 
 worker.addEventListener("install", (event) => {
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(FILES)));

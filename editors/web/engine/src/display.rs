@@ -6,12 +6,15 @@ use std::io;
 use dicevm::export::{Csv, Plot, Results, View};
 use dicevm::unstable::{Grid, Grouping, Picture, Readout};
 use dicevm::{Program, Sweep};
-use dicevm_compiler::text::title;
+use dicevm_compiler::text::{shortened, title};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The page offers only the first so many outputs. A CSV file has the later ones too.
 const MAX_OUTPUTS: usize = 24;
+
+/// A note may list every input.
+const MAX_NOTE_CHARS: usize = 300;
 
 /// How the page wants results shown.
 #[derive(Deserialize)]
@@ -47,19 +50,31 @@ pub struct Found {
     swept: Vec<String>,
     /// The short title of each output.
     titles: Vec<String>,
+    has_list: bool,
     pub settings: Vec<Results>,
 }
 
 impl Found {
     pub fn new(program: &Program, sweep: &Sweep) -> Self {
         let (swept, titles) = (sweep.names().map(String::from), program.output_titles().map(title));
-        Self { swept: swept.collect(), titles: titles.collect(), settings: Vec::new() }
+        let has_list = program.code().outputs().iter().any(|output| output.list);
+        Self { swept: swept.collect(), titles: titles.collect(), has_list, settings: Vec::new() }
+    }
+
+    /// The values that the swept inputs have in one setting, if there are any.
+    pub fn describe(&self, setting: &Program) -> Option<String> {
+        let swept = setting.inputs().filter(|(name, _)| self.swept.iter().any(|own| own == name));
+        swept.map(|(name, value)| format!("{}={value}", title(name))).reduce(|a, b| a + ", " + &b)
     }
 
     pub fn show(&self, display: &Display) -> io::Result<Value> {
         let settings = self.chosen(display, MAX_OUTPUTS);
         let plot = self.plot(&settings, display)?.embedded(display.width);
-        let mut notes = plot.notes();
+        let mut notes: Vec<_> =
+            plot.notes().iter().map(|note| shortened(note, MAX_NOTE_CHARS)).collect();
+        if self.has_list {
+            notes.push("of a list, only the first entry is counted; `sum(…)` adds them all".into());
+        }
         if self.titles.len() > MAX_OUTPUTS {
             notes.push(format!(
                 "only the first {MAX_OUTPUTS} outputs are shown; the CSV has them all"

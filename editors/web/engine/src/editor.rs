@@ -19,6 +19,9 @@ const MAX_DIAGNOSTICS: usize = 100;
 const MAX_EDITS: usize = 5000;
 const MAX_INPUTS: usize = 100;
 
+/// The page cancels by ending the worker.
+static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
+
 /// One state of the text.
 #[wasm_bindgen]
 pub struct Editor(Document);
@@ -42,9 +45,9 @@ impl Editor {
         let (errors, warnings): (Vec<_>, Vec<_>) =
             document.diagnostics.iter().partition(|one| one.is_error());
         let diagnostics = errors.into_iter().chain(warnings).take(MAX_DIAGNOSTICS);
-        // A value is a text, since it may be too large for a number.
+        // A default is a text, since it may be too large for a number.
         let inputs = features::inputs(document).into_iter().take(MAX_INPUTS).map(|input| {
-            json!({ "name": input.name, "value": input.value.map(|value| value.to_string()) })
+            json!({ "name": input.name, "default": input.default.map(|value| value.to_string()) })
         });
         let analysis = json!({
             "colours": colours.collect::<Vec<_>>(),
@@ -56,12 +59,19 @@ impl Editor {
     }
 
     pub fn hover(&self, offset: usize) -> String {
-        // The page cancels by ending the worker.
-        let never = AtomicBool::new(false);
-        let hover = features::explanation(&self.0, self.text().byte_offset(offset), &never).map(|hover| {
+        let hover = features::explanation(&self.0, self.text().byte_offset(offset), &NEVER_CANCELLED).map(|hover| {
             json!({ "range": self.text().range(hover.span), "blocks": blocks(&hover.blocks) })
         });
         json!(hover).to_string()
+    }
+
+    /// The offset and the text of each.
+    pub fn hints(&self) -> String {
+        let whole = Span::new(0, self.0.text.len());
+        let hints = features::hints(&self.0, whole, &NEVER_CANCELLED).into_iter();
+        let placed = hints
+            .map(|(offset, text)| json!([self.text().range(Span::at(offset))[0], one_line(&text)]));
+        placed.collect::<Value>().to_string()
     }
 
     pub fn completions(&self, offset: usize) -> String {

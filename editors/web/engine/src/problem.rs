@@ -9,28 +9,33 @@ use serde_json::json;
 use wasm_bindgen::JsValue;
 
 /// It is thrown as a string of JSON.
-pub struct Problem(Error);
+pub struct Problem {
+    pub error: Error,
+    /// Such as `ac=15`, if it came up in one setting of a sweep.
+    pub setting: Option<String>,
+}
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        Self(error)
+        Self { error, setting: None }
     }
 }
 
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
-        Self(Error::limit(error.to_string()))
+        Error::limit(error.to_string()).into()
     }
 }
 
 impl From<Problem> for JsValue {
-    fn from(Problem(mut error): Problem) -> Self {
+    fn from(Problem { mut error, setting }: Problem) -> Self {
         reword_hints(error.diagnostics_mut(), advice);
         let first = error.diagnostics().iter().find(|one| one.is_error()).expect("one is an error");
         let problem = json!({
             "code": first.code(),
             "message": one_line(first.message()),
             "hint": first.hint().map(one_line),
+            "setting": setting,
             "line": first.span().map(|span| error.source_text("").locate(span.start).0),
         });
         problem.to_string().into()

@@ -10,19 +10,42 @@ use crate::setup::Setup;
 
 const MAX_LINES: usize = 40;
 const MAX_DICE_IN_LINE: usize = 60;
+const MAX_TRACE_LINES: usize = 300;
 const MAX_TEXT_CHARS: usize = 400;
 
 /// The outputs come last, so it is the first lines that are left out.
 #[wasm_bindgen]
 pub fn roll(setup: &str, seed: u64) -> Result<String, Problem> {
-    let roll = Setup::parse(setup).compile()?.roller(seed).roll()?;
+    let program = Setup::parse(setup).compile()?;
+    let (mut roller, mut trace) = (program.roller(seed), Vec::new());
+    let roll = if program.is_game() {
+        roller.trace(|line| trace.push(one_line(line)))?
+    } else {
+        roller.roll()?
+    };
     let mut lines = roll.lines();
     let lines_left_out = lines.drain(..lines.len().saturating_sub(MAX_LINES)).count();
     let is_output =
         |line: &Outcome| roll.outputs().as_ptr_range().contains(&std::ptr::from_ref(line));
     let lines: Value = lines.into_iter().map(|outcome| line(outcome, is_output(outcome))).collect();
-    Ok(json!({ "lines": lines, "linesLeftOut": lines_left_out, "capped": roll.is_capped() })
-        .to_string())
+    let game = program.is_game().then(|| game(roll.faces(), trace));
+    Ok(json!({ "lines": lines, "linesLeftOut": lines_left_out, "capped": roll.is_capped(), "game": game }).to_string())
+}
+
+/// The lines of a game leave out the dice of its turns, so they are shown apart.
+fn game(faces: &[i64], mut trace: Vec<String>) -> Value {
+    if trace.len() > MAX_TRACE_LINES {
+        trace.splice(MAX_TRACE_LINES.., ["…".into()]);
+    }
+    let dice = faces
+        .iter()
+        .take(MAX_DICE_IN_LINE)
+        .map(|face| json!({ "value": face.to_string(), "sides": null, "flags": [] }));
+    json!({
+        "dice": dice.collect::<Value>(),
+        "diceLeftOut": faces.len().saturating_sub(MAX_DICE_IN_LINE),
+        "trace": trace.join("\n"),
+    })
 }
 
 fn line(outcome: &Outcome, is_output: bool) -> Value {

@@ -57,7 +57,7 @@ impl Run {
     /// Returns whether that was the last setting.
     #[wasm_bindgen(js_name = calculateStep)]
     pub fn calculate_step(&mut self) -> Result<bool, Problem> {
-        let odds = self.next_program().odds().run()?;
+        let odds = self.in_next_setting(|program| program.odds().run())?;
         let values = odds.outputs().iter().map(|output| output.pmf().len()).sum();
         self.finish_setting(Results::from(&odds), values)
     }
@@ -68,7 +68,9 @@ impl Run {
         let trials = u64::from(trials);
         let shards = trials.div_ceil(CHUNK).min(MAX_SHARDS.div_ceil(self.programs.len() as u64));
         let index = self.round.shards_done + 1;
-        let shard = self.next_program().simulation().seed(SEED).shard(index, shards).run(trials)?;
+        let shard = self.in_next_setting(|program| {
+            program.simulation().seed(SEED).shard(index, shards).run(trials)
+        })?;
         self.round.merger.add(shard)?;
         self.round.shards_done = index % shards;
         if index < shards {
@@ -94,8 +96,12 @@ impl Run {
 }
 
 impl Run {
-    fn next_program(&self) -> &Program {
-        &self.programs[self.round.results.len()]
+    fn in_next_setting<T>(
+        &self,
+        run: impl FnOnce(&Program) -> Result<T, Error>,
+    ) -> Result<T, Problem> {
+        let program = &self.programs[self.round.results.len()];
+        run(program).map_err(|error| Problem { error, setting: self.found.describe(program) })
     }
 
     /// Returns whether that was the end of the round.

@@ -13,6 +13,10 @@ import type { Analysis, Diagnostic, Edit, Range } from "../engine/protocol.js";
 import { blocksElement } from "./blocks.js";
 import { colours, setColours } from "./colours.js";
 import { completions } from "./completion.js";
+import { hints, setHints } from "./hints.js";
+
+/** A pause in typing. */
+const HINT_DELAY_MILLISECONDS = 300;
 
 /** What the editor needs of the page. */
 export interface Host {
@@ -25,6 +29,9 @@ export interface Host {
 export class Editor {
   readonly #host: Host;
   readonly #engine = new Engine();
+  /** Hints may take a while, and must not hold up a completion. */
+  readonly #hintEngine = new Engine();
+  #hintTimer: number | undefined;
   readonly #view: codemirror.EditorView;
   readonly #hover = codemirror.hoverTooltip((_view, offset, side) => this.#tooltip(side < 0 ? offset - 1 : offset), {
     hideOnChange: true,
@@ -43,6 +50,9 @@ export class Editor {
   /** Drops all work on earlier texts, and colours and underlines this one. */
   async analyse(): Promise<Analysis> {
     this.#engine.drop();
+    this.#hintEngine.drop();
+    clearTimeout(this.#hintTimer);
+    this.#hintTimer = setTimeout(() => void this.#showHints(), HINT_DELAY_MILLISECONDS);
     const analysis = await this.#engine.call("analyse", this.#host.setup());
     const diagnostics = analysis.diagnostics.map((diagnostic) => this.#underline(diagnostic));
     this.#view.dispatch(lint.setDiagnostics(this.#view.state, diagnostics), {
@@ -100,6 +110,7 @@ export class Editor {
       history(),
       bracketMatching(),
       colours,
+      hints,
       this.#hover,
       completions((offset) => this.#engine.call("complete", this.#host.setup(), offset)),
       codemirror.keymap.of([
@@ -119,8 +130,13 @@ export class Editor {
     ];
   }
 
+  async #showHints(): Promise<void> {
+    const all = await this.#hintEngine.call("hints", this.#host.setup()).catch(() => []);
+    this.#view.dispatch({ effects: setHints.of(all) });
+  }
+
   async #tooltip(offset: number): Promise<codemirror.Tooltip | null> {
-    const hover = await this.#engine.call("hover", this.#host.setup(), Math.max(offset, 0));
+    const hover = await this.#engine.call("hover", this.#host.setup(), Math.max(offset, 0)).catch(() => null);
     if (!hover) return null;
     const [pos, end] = hover.range;
     return { pos, end, create: () => ({ dom: blocksElement(hover.blocks) }) };

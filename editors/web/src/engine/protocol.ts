@@ -25,8 +25,8 @@ export interface Fix {
 
 export interface Input {
   name: string;
-  /** Null if it has none yet. */
-  value: string | null;
+  /** The value that the source gives it, if any. */
+  default: string | null;
 }
 
 export interface Analysis {
@@ -48,6 +48,9 @@ export interface Hover {
   blocks: Block[];
 }
 
+/** The odds of an output in a few words. */
+export type Hint = [offset: number, text: string];
+
 export interface Completion {
   text: string;
   colour: string;
@@ -59,24 +62,29 @@ export interface Completion {
 
 export interface Die {
   value: string;
-  /** Null for a die with listed faces. */
+  /** Null for a die with listed faces, or one of a game's turns. */
   sides: number | null;
   flags: string[];
 }
 
-export interface RolledLine {
+export interface Dice {
+  dice: Die[];
+  diceLeftOut: number;
+}
+
+export interface RolledLine extends Dice {
   name: string | null;
   isOutput: boolean;
   total: string;
   text: string;
-  dice: Die[];
-  diceLeftOut: number;
 }
 
 export interface Roll {
   lines: RolledLine[];
   linesLeftOut: number;
   capped: boolean;
+  /** For a game, every die that was drawn, and each turn in words. */
+  game: (Dice & { trace: string }) | null;
 }
 
 export interface Display {
@@ -118,6 +126,8 @@ export interface Problem {
   message: string;
   hint: string | null;
   line: number | null;
+  /** Such as `ac=15`, in a sweep. */
+  setting: string | null;
 }
 
 /** The code of a problem after which the module cannot be used, as when it has run out of stack. */
@@ -127,6 +137,7 @@ export const CRASHED = "crashed";
 export interface Methods {
   analyse(setup: string): Analysis;
   hover(setup: string, offset: number): Hover | null;
+  hints(setup: string): Hint[];
   complete(setup: string, offset: number): Completion[];
   /** Null if the source has errors. */
   format(setup: string): Edit[] | null;

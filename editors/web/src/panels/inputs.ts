@@ -27,9 +27,9 @@ export class InputsPanel {
 
   /** Rows that stay are kept as they are, so that none loses the focus. */
   show(inputs: Input[], chosen: ChosenInputs): void {
-    const rows = inputs.map(({ name, value }): [string, Row] => {
+    const rows = inputs.map(({ name, default: own }): [string, Row] => {
       const row = this.#rows.get(name) ?? new Row(name, this.#choose.bind(this, name));
-      row.show(chosen.get(name), value);
+      row.show(chosen.get(name), own);
       return [name, row];
     });
     const elements = rows.map(([, row]) => row.element);
@@ -49,6 +49,7 @@ class Row {
   readonly #range: Record<keyof Sweep, HTMLInputElement>;
   readonly #sweeps: HTMLInputElement;
   readonly #reset: HTMLButtonElement;
+  #default: string | null = null;
   readonly #mistake = element("p", { className: "mistake", role: "alert" });
 
   constructor(name: string, choose: Choose) {
@@ -84,15 +85,15 @@ class Row {
     );
   }
 
-  /** `value` is the one that the program has. */
-  show(chosen: number | Sweep | undefined, value: string | null): void {
+  show(chosen: number | Sweep | undefined, ownDefault: string | null): void {
+    this.#default = ownDefault;
     this.#reset.disabled = chosen === undefined;
     // What is being typed may not be a valid choice yet.
     if (this.element.querySelector("input[type=number]:focus")) return;
     this.#mistake.textContent = "";
     this.#sweeps.checked = typeof chosen === "object";
     if (typeof chosen === "object") this.#setRange(chosen);
-    if (typeof chosen !== "object" || this.#value.value === "") this.#value.value = value ?? "";
+    this.#value.value = typeof chosen === "number" ? String(chosen) : (ownDefault ?? String(chosen?.from ?? ""));
   }
 
   #setRange(sweep: Sweep): void {
@@ -125,6 +126,7 @@ class Row {
     const chosen = this.#sweeps.checked ? sweep : this.#value.valueAsNumber;
     const wanted = this.#sweeps.checked ? "whole numbers, from low to high, by at least 1" : "a whole number";
     this.#mistake.textContent = isValid(chosen) ? "" : `Give ${wanted}.`;
-    if (isValid(chosen)) this.#choose(chosen);
+    const isDefault = typeof chosen === "number" && String(chosen) === this.#default;
+    if (isValid(chosen)) this.#choose(isDefault ? undefined : chosen);
   }
 }

@@ -7,7 +7,7 @@ import type { Display, Problem, Shown } from "../engine/protocol.js";
 import type { State } from "../state.js";
 import { chartElement } from "./chart.js";
 import { problemElement } from "./problem.js";
-import { tableElement } from "./table.js";
+import { tableElements } from "./table.js";
 
 const STATUSES: Record<Progress["stage"], string> = {
   working: "Working",
@@ -72,8 +72,15 @@ export class OddsPanel {
 
   #readControls(): Choices {
     const { view, layout } = Object.fromEntries(new FormData(this.#controls));
-    const hidden = [...this.#outputs.querySelectorAll("input")].filter((box) => !box.checked).map((box) => box.value);
+    // After a failure there are no boxes, and what was hidden stays so.
+    const boxes = this.#boxes();
+    const hidden =
+      boxes.length > 0 ? boxes.filter((box) => !box.checked).map((box) => box.value) : this.#choices.hidden;
     return { view, layout, hidden } as Choices;
+  }
+
+  #boxes(): HTMLInputElement[] {
+    return [...this.#outputs.querySelectorAll("input")];
   }
 
   /** The one that holds results of the latest program, if there are any. */
@@ -103,7 +110,8 @@ export class OddsPanel {
     // The editor explains mistakes in the source, and they come and go with every key.
     const isInSource = this.#progress.stage === "refused" && problem.code !== "limit";
     this.#message.replaceChildren(isInSource ? "" : problemElement(problem));
-    if (isInSource) this.#notes.textContent = "The odds will follow once the program is complete and has no errors.";
+    const awaited = problem.code === "nothing-to-roll" ? "an output, such as 2d6" : "no errors";
+    if (isInSource) this.#notes.textContent = `The odds will follow once the program has ${awaited}.`;
     else this.clear();
   }
 
@@ -127,25 +135,24 @@ export class OddsPanel {
     if (outputs.length > 1 && outputs.every((title) => this.#choices.hidden.includes(title))) {
       this.#results.replaceChildren(element("p", { className: "empty" }, "Choose an output to see its odds."));
     } else {
-      this.#results.replaceChildren(...(picture ? [chartElement(picture)] : tables.map(tableElement)));
+      this.#results.replaceChildren(...(picture ? [chartElement(picture)] : tableElements(tables)));
     }
   }
 
   /** The boxes are kept while the outputs stay the same, so that none loses the focus. */
   #showOutputs(titles: string[]): void {
     const offered = titles.length > 1 ? titles : [];
-    const boxes = () => [...this.#outputs.querySelectorAll("input")];
-    if (String(boxes().map((box) => box.value)) !== String(offered)) {
+    if (String(this.#boxes().map((box) => box.value)) !== String(offered)) {
       const chip = (value: string) =>
         element(
           "label",
-          { className: "chip" },
+          { className: "chip", title: value },
           element("input", { type: "checkbox", value }),
           element("span", {}, value),
         );
       this.#outputs.replaceChildren(...offered.map(chip));
     }
-    for (const box of boxes()) box.checked = !this.#choices.hidden.includes(box.value);
+    for (const box of this.#boxes()) box.checked = !this.#choices.hidden.includes(box.value);
   }
 
   async #export(format: keyof typeof EXPORTS): Promise<void> {
