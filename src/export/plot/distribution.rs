@@ -17,6 +17,7 @@ use dicevm_compiler::text::percent;
 use plotters::style::Color;
 
 use super::axis::{Axis, Lattice, STEPS_UP};
+use super::cumulative;
 use super::frame::Frame;
 use super::palette::{FAINT_INK, MAIN, Pen};
 use super::panel::{Legend, Mark, Panel, Point, Readout, Side, Swatch};
@@ -32,9 +33,6 @@ const MAX_BARS: f64 = 250.0;
 
 /// With no more values than this, the tails are drawn however thin they are.
 const MAX_VALUES_WITH_TAILS: usize = 25;
-
-/// A curve of "at least" or "at most" is read off at no more places than this.
-const MAX_CURVE_POINTS: Key = 750;
 
 // These are in pixels.
 const MIN_BAR_WIDTH: f64 = 2.0;
@@ -57,7 +55,7 @@ impl Series<'_> {
     }
 }
 
-type Chances = Vec<(Key, f64)>;
+pub(super) type Chances = Vec<(Key, f64)>;
 
 pub(super) fn panel(heading: String, series: &[Series<'_>], view: View, frame: Frame) -> Panel {
     let by_key =
@@ -66,7 +64,9 @@ pub(super) fn panel(heading: String, series: &[Series<'_>], view: View, frame: F
     let shown = without_tails(&whole);
     let lattice = lattice_of(&shown);
     let mut panel = match view {
-        View::AtLeast | View::AtMost => cumulative(heading, series, &whole, lattice, view, frame),
+        View::AtLeast | View::AtMost => {
+            cumulative::panel(heading, series, &whole, lattice, view, frame)
+        }
         View::Exactly | View::Summary => exactly(heading, series, &shown, lattice, frame),
     };
     panel.legend = Legend::Keys(series.iter().map(Series::key).collect());
@@ -230,53 +230,4 @@ fn curve(cells: &[Cell], values: Lattice, width: Key, pen: Pen) -> (Mark, Mark) 
         line.push((values.place(run[run.len() - 1].high + gap), 0.0));
     }
     (Mark::Line(line, pen.colour), Mark::markers(cells.iter().map(top).collect(), pen))
-}
-
-/// Curves of "at least" or "at most". They are level across values that cannot happen.
-fn cumulative(
-    heading: String,
-    series: &[Series<'_>],
-    all: &[Chances],
-    values: Lattice,
-    view: View,
-    frame: Frame,
-) -> Panel {
-    let fine = values.with_whole_numbers();
-    let count = fine.len().min(MAX_CURVE_POINTS);
-    let bound = |index: Key| fine.first + index * (fine.len() - 1) / (count - 1).max(1) * fine.step;
-    let (mut lines, mut markers) = (Vec::new(), Vec::new());
-    let empty_readout = |bound: Key| Readout {
-        at: (values.place(bound), 0.0),
-        heading: format!("{} {}", view.words(), key_text(bound)),
-        figures: Vec::new(),
-    };
-    let mut readouts: Vec<_> = if frame.is_embedded {
-        (0..count).map(bound).map(empty_readout).collect()
-    } else {
-        Vec::new()
-    };
-    for (one, rows) in series.iter().zip(all) {
-        let mut sums: Vec<_> = rows.iter().map(|row| row.1).collect();
-        view.accumulate(&mut sums, |a, b| a + b);
-        let point = |bound: Key| -> Point {
-            let row = match view {
-                View::AtMost => rows.partition_point(|row| row.0 <= bound).checked_sub(1),
-                _ => Some(rows.partition_point(|row| row.0 < bound)),
-            };
-            (values.place(bound), row.and_then(|row| sums.get(row)).copied().unwrap_or(0.0))
-        };
-        let line: Vec<_> = (0..count).map(bound).map(point).collect();
-        for (readout, &(_, chance)) in readouts.iter_mut().zip(&line) {
-            readout.at.1 = readout.at.1.max(chance);
-            readout.figures.push((one.name.clone(), percent(chance)));
-        }
-        lines.push(Mark::Line(line, one.pen.colour));
-        let possible =
-            rows.iter().map(|row| row.0).filter(|key| (values.first..=values.last).contains(key));
-        markers.push(Mark::markers(possible.map(point).collect(), one.pen));
-    }
-    lines.append(&mut markers);
-    let y = Axis::of_chances(&format!("chance of {} the value", view.words()), 1.0, STEPS_UP);
-    let x = values.axis("value", values.usual_room(), frame);
-    Panel { readouts, ..Panel::new(heading, x, y, lines) }
 }

@@ -11,6 +11,7 @@
 
 mod axis;
 mod boxes;
+mod cumulative;
 mod distribution;
 mod draw;
 mod frame;
