@@ -1,9 +1,9 @@
 //! The names that a host can give values to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use dicevm_compiler::syntax::{ExprKind, StatementKind};
-use dicevm_compiler::{Remedy, SymbolKind};
+use dicevm_compiler::syntax::{ExprKind, StatementKind, Tree};
+use dicevm_compiler::{Analysis, Remedy, Span, SymbolKind};
 
 use crate::Document;
 use crate::program::Program;
@@ -19,41 +19,47 @@ pub struct Input {
 
 /// Each input once, in the order in which they first appear.
 pub fn inputs(document: &Document) -> Vec<Input> {
-    let mut seen = HashSet::new();
-    let all = document.programs.iter().flat_map(inputs_of_program);
-    all.filter(|input| seen.insert(input.name.clone())).collect()
+    let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
+    for Program { analysis, .. } in &document.programs {
+        // The first default of a name counts, so it is put in last.
+        let defaults: HashMap<_, _> = defaults(&analysis.tree).rev().collect();
+        let mut mentions: Vec<_> = with_values(analysis).chain(without_values(analysis)).collect();
+        mentions.sort_by_key(|(place, _)| place.start);
+        for (_, name) in mentions {
+            if seen.insert(name) {
+                let default = defaults.get(name).copied();
+                inputs.push(Input { name: name["@".len()..].into(), default });
+            }
+        }
+    }
+    inputs
 }
 
-fn inputs_of_program(program: &Program) -> impl Iterator<Item = Input> {
-    let analysis = &program.analysis;
-    let declared = analysis.tree.statements.iter().filter_map(|statement| match &statement.kind {
-        StatementKind::Input { name, default } => {
-            Some((name.span.start, &name.text, Some(*default)))
-        }
+/// Those of `input` statements, and then those of a chat tool's prompts.
+fn defaults(tree: &Tree) -> impl DoubleEndedIterator<Item = (&str, i64)> {
+    let declared = tree.statements.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Input { name, default } => Some((&*name.text, *default)),
         _ => None,
     });
-    let prompts = analysis.tree.prompts.iter();
-    let prompts = prompts.map(|(name, default)| (name.span.start, &name.text, Some(*default)));
-    let has_default: HashSet<_> =
-        declared.clone().chain(prompts.clone()).map(|(_, name, _)| name).collect();
-    let set_by_options = analysis.names.symbols.iter().filter_map(|symbol| {
-        let is_input = matches!(symbol.kind, SymbolKind::Input { .. });
-        (is_input && !has_default.contains(&symbol.name)).then_some((
-            symbol.uses.first()?.start,
-            &symbol.name,
-            None,
-        ))
-    });
-    let diagnostics = analysis.diagnostics.iter();
-    let unset_errors = diagnostics.filter(|one| one.remedy == Some(Remedy::SetInput));
-    let unset_starts: HashSet<_> = unset_errors.filter_map(|one| Some(one.span?.start)).collect();
-    let unset = analysis.tree.exprs.iter().filter_map(|expr| match &expr.kind {
-        ExprKind::Name { name, arguments: None } if unset_starts.contains(&name.span.start) => {
-            Some((name.span.start, &name.text, None))
+    declared.chain(tree.prompts.iter().map(|(name, default)| (&*name.text, *default)))
+}
+
+/// Where each input that has a value first appears, and its name.
+fn with_values(analysis: &Analysis) -> impl Iterator<Item = (Span, &str)> {
+    let symbols = analysis.names.symbols.iter();
+    symbols.filter(|symbol| matches!(symbol.kind, SymbolKind::Input { .. })).filter_map(|symbol| {
+        Some((symbol.definition.or(symbol.uses.first().copied())?, &*symbol.name))
+    })
+}
+
+/// Each use of an unknown name that a value would mend.
+fn without_values(analysis: &Analysis) -> impl Iterator<Item = (Span, &str)> {
+    let errors = analysis.diagnostics.iter().filter(|one| one.remedy == Some(Remedy::SetInput));
+    let starts: HashSet<_> = errors.filter_map(|error| Some(error.span?.start)).collect();
+    analysis.tree.exprs.iter().filter_map(move |expr| match &expr.kind {
+        ExprKind::Name { name, arguments: None } if starts.contains(&name.span.start) => {
+            Some((name.span, &*name.text))
         }
         _ => None,
-    });
-    let mut all: Vec<_> = declared.chain(prompts).chain(set_by_options).chain(unset).collect();
-    all.sort_by_key(|&(start, ..)| start);
-    all.into_iter().map(|(_, name, default)| Input { name: name["@".len()..].into(), default })
+    })
 }
