@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { compile, type Dialect, DiceError, type Program, type Total } from "dicevm";
 
 import { jsonLines, read } from "./common.js";
-import { codeOf, thrownBy } from "./errors.js";
+import { codeOf, thrownBy } from "./thrown.js";
 
 const REPLAYED = [
   "rpg-dice-roller",

@@ -9,7 +9,7 @@ import { after, test } from "node:test";
 import { compile, load } from "dicevm";
 
 import { dice, EXAMPLES, jsonLines, ROOT, runDice } from "./common.js";
-import { codeOf, thrownBy } from "./errors.js";
+import { codeOf, thrownBy } from "./thrown.js";
 
 /** In WebAssembly a size has 32 bits. Each of these has a number that would be small if it were cut to that. */
 const PAST_32_BITS = [

@@ -7,7 +7,7 @@ import { runInNewContext } from "node:vm";
 
 import { compile, load, roll } from "dicevm";
 
-import { codeOf } from "./errors.js";
+import { codeOf } from "./thrown.js";
 
 const MEBIBYTE = 2 ** 20;
 
