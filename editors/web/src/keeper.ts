@@ -59,23 +59,28 @@ export class Keeper {
     const before = this.#fragment;
     this.#fragment = toFragment(state);
     this.#withStorage(() => {
-      const stored = saved.read(this.#id);
-      const isEmpty = state.source.trim() === "";
-      // What is left after backspacing over a whole program is not worth keeping.
-      const isRemnant = stored?.fragment === before && fromFragment(before)?.state.source.trim().length === 1;
-      if (isEmpty && isRemnant) saved.remove(this.#id);
-      // If another tab has changed it, or this one has been emptied, they are two programs from here on.
-      if (stored && (isEmpty || stored.fragment !== before)) {
-        this.#id = saved.newId();
-        this.#updateAddress();
-      }
-      if (!isEmpty && (stored ?? isEdit)) saved.write({ id: this.#id, time: Date.now(), fragment: this.#fragment });
+      this.#save(state, before, isEdit);
     });
     this.#keepInTab();
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#updateAddress();
     }, ADDRESS_DELAY_MILLISECONDS);
+  }
+
+  /** `before` is the fragment that this tab had until now. */
+  #save(state: State, before: string, isEdit: boolean): void {
+    const stored = saved.read(this.#id);
+    const isEmpty = state.source.trim() === "";
+    // What is left after backspacing over a whole program is not worth keeping.
+    const isRemnant = stored?.fragment === before && fromFragment(before)?.state.source.trim().length === 1;
+    if (isEmpty && isRemnant) saved.remove(this.#id);
+    // If another tab has changed it, or this one has been emptied, they are two programs from here on.
+    if (stored && (isEmpty || stored.fragment !== before)) {
+      this.#id = saved.newId();
+      this.#updateAddress();
+    }
+    if (!isEmpty && (stored ?? isEdit)) saved.write({ id: this.#id, time: Date.now(), fragment: this.#fragment });
   }
 
   #keepInTab(): void {

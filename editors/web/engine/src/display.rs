@@ -138,10 +138,13 @@ fn table(Grid { title, notes, columns }: Grid) -> Value {
 }
 
 fn picture(Picture { svg, readouts }: Picture) -> Value {
-    let readout = |Readout { at: (x, y), heading, figures }| json!({ "x": x, "y": y, "heading": heading, "figures": figures });
     let panels = readouts.into_iter().map(|(rows, readouts)| {
         let readouts: Value = readouts.into_iter().map(readout).collect();
         json!({ "top": rows.start, "bottom": rows.end, "readouts": readouts })
     });
     json!({ "svg": svg, "panels": panels.collect::<Value>() })
+}
+
+fn readout(Readout { at: (x, y), heading, figures }: Readout) -> Value {
+    json!({ "x": x, "y": y, "heading": heading, "figures": figures })
 }

@@ -59,8 +59,10 @@ impl Editor {
     }
 
     pub fn hover(&self, offset: usize) -> String {
-        let hover = features::explanation(&self.0, self.text().byte_offset(offset), &NEVER_CANCELLED).map(|hover| {
-            json!({ "range": self.text().range(hover.span), "blocks": blocks(&hover.blocks) })
+        let offset = self.text().byte_offset(offset);
+        let hover = features::explanation(&self.0, offset, &NEVER_CANCELLED).map(|hover| {
+            let range = self.text().range(hover.span);
+            json!({ "range": range, "blocks": blocks(&hover.blocks) })
         });
         json!(hover).to_string()
     }

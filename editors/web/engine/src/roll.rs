@@ -29,7 +29,13 @@ pub fn roll(setup: &str, seed: u64) -> Result<String, Problem> {
         |line: &Outcome| roll.outputs().as_ptr_range().contains(&std::ptr::from_ref(line));
     let lines: Value = lines.into_iter().map(|outcome| line(outcome, is_output(outcome))).collect();
     let game = program.is_game().then(|| game(roll.faces(), trace));
-    Ok(json!({ "lines": lines, "linesLeftOut": lines_left_out, "capped": roll.is_capped(), "game": game }).to_string())
+    let shown = json!({
+        "lines": lines,
+        "linesLeftOut": lines_left_out,
+        "capped": roll.is_capped(),
+        "game": game,
+    });
+    Ok(shown.to_string())
 }
 
 /// The lines of a game leave out the dice of its turns, so they are shown apart.

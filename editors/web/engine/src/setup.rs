@@ -54,7 +54,8 @@ impl Setup {
         let sweep = Sweep::new(ranges).ok().filter(|sweep| sweep.setting_count() <= MAX_SETTINGS);
         sweep.ok_or_else(|| {
             Error::limit(format!(
-                "a sweep here has a limit of {MAX_SETTINGS} settings; take a shorter range or a longer step"
+                "a sweep here has a limit of {MAX_SETTINGS} settings, all combinations counted; \
+                 take a shorter range or a longer step"
             ))
         })
     }
