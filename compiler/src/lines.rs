@@ -23,6 +23,17 @@ impl Unit {
             Self::Byte => c.len_utf8(),
         }
     }
+
+    /// The byte offset that lies so many units into a text. Past its end, or inside a character, it
+    /// moves back to the nearest place.
+    pub fn byte_offset(self, text: &str, units: usize) -> usize {
+        let mut so_far = 0;
+        let past = text.char_indices().find(|&(_, c)| {
+            so_far += self.width(c);
+            so_far > units
+        });
+        past.map_or(text.len(), |(at, _)| at)
+    }
 }
 
 /// Both count from 0.
@@ -118,12 +129,7 @@ impl Lines {
         if self.checkpoints.is_empty() {
             return line.end.min(line.start.saturating_add(position.column));
         }
-        let mut column = 0;
-        let past = text[line.clone()].char_indices().find(|&(_, c)| {
-            column += unit.width(c);
-            column > position.column
-        });
-        past.map_or(line.end, |(at, _)| line.start + at)
+        line.start + unit.byte_offset(&text[line], position.column)
     }
 
     /// The line and the column as people count them: in characters, and from 1.

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use dicevm_compiler::document::analyse_unless_cancelled;
 use dicevm_compiler::render::Renderer;
-use dicevm_compiler::{Diagnostic, Dialect, Lines, Options, Span};
+use dicevm_compiler::{Diagnostic, Dialect, Edit, Lines, Options, Span};
 
 use crate::program::Program;
 
@@ -58,6 +58,20 @@ impl Document {
     /// The dialect of the first program, which a `dialect` line may have chosen.
     pub fn dialect(&self) -> Dialect {
         self.programs.first().map_or(self.options.dialect, |first| first.analysis.tree.dialect)
+    }
+
+    /// The edits as they are, or if there are `too_many`, one that replaces the whole text.
+    pub fn list_or_merge(
+        &self,
+        mut edits: impl Iterator<Item = Edit>,
+        too_many: usize,
+    ) -> Vec<Edit> {
+        let listed: Vec<Edit> = edits.by_ref().take(too_many).collect();
+        if listed.len() < too_many {
+            return listed;
+        }
+        let text = Edit::apply_all(&self.text, listed.into_iter().chain(edits));
+        vec![Edit { span: Span::new(0, self.text.len()), text }]
     }
 
     /// The diagnostics that touch a span.

@@ -19,8 +19,9 @@ extern "C" {
 impl From<Error> for DiceError {
     fn from(mut error: Error) -> Self {
         reword_hints(error.diagnostics_mut(), advice);
-        let report = error.render(SOURCE_NAME, false);
-        Self::new(report.trim_end(), objects(error.source_text(SOURCE_NAME), error.diagnostics()))
+        let (source, diagnostics) = (error.source_text(SOURCE_NAME), error.diagnostics());
+        let report = source.render(diagnostics, false);
+        Self::new(report.trim_end(), objects(source, diagnostics))
     }
 }
 

@@ -28,6 +28,11 @@ export function prose(text: string): (Node | string)[] {
   return text.split("`").map((part, index) => (index % 2 === 1 ? element("code", {}, part) : part));
 }
 
+/** A message or a hint of the engine's, which starts in lower case, as prose. */
+export function sentence(text: string): (Node | string)[] {
+  return prose(capitalised(text));
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

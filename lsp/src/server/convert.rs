@@ -49,14 +49,8 @@ impl View<'_> {
         Location::new(self.uri.clone(), self.range(span))
     }
 
-    /// Edits that are too many to list are sent as one, which replaces the whole text.
-    pub fn edits(self, mut edits: impl Iterator<Item = Edit>) -> Vec<TextEdit> {
-        let mut listed: Vec<Edit> = edits.by_ref().take(MAX_LISTED).collect();
-        if listed.len() == MAX_LISTED {
-            let old = &self.document.text;
-            let text = Edit::apply_all(old, listed.into_iter().chain(edits));
-            listed = vec![Edit { span: Span::new(0, old.len()), text }];
-        }
+    pub fn edits(self, edits: impl Iterator<Item = Edit>) -> Vec<TextEdit> {
+        let listed = self.document.list_or_merge(edits, MAX_LISTED);
         listed.into_iter().map(|edit| TextEdit::new(self.range(edit.span), edit.text)).collect()
     }
 

@@ -83,14 +83,8 @@ impl Editor {
 
     /// The edits, or null if the text has errors.
     pub fn format(&self) -> String {
-        let edits = features::format(&self.0).map(|edits| {
-            let (old, mut edits) = (&self.0.text, edits.collect::<Vec<_>>());
-            if edits.len() > MAX_EDITS {
-                edits =
-                    vec![Edit { span: Span::new(0, old.len()), text: Edit::apply_all(old, edits) }];
-            }
-            self.edits(&edits)
-        });
+        let edits = features::format(&self.0)
+            .map(|edits| self.edits(&self.0.list_or_merge(edits, MAX_EDITS + 1)));
         json!(edits).to_string()
     }
 }

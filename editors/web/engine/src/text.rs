@@ -10,14 +10,8 @@ pub struct Text<'a> {
 }
 
 impl Text<'_> {
-    /// An offset inside a character moves back to its start.
     pub fn byte_offset(self, units: usize) -> usize {
-        let mut so_far = 0;
-        let past = self.text.char_indices().find(|(_, c)| {
-            so_far += c.len_utf16();
-            so_far > units
-        });
-        past.map_or(self.text.len(), |(at, _)| at)
+        Unit::Utf16.byte_offset(self.text, units)
     }
 
     pub fn range(self, span: Span) -> [usize; 2] {

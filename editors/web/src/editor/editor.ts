@@ -7,7 +7,7 @@ import * as lint from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
 import * as codemirror from "@codemirror/view";
 
-import { capitalised, element, prose } from "../dom.js";
+import { capitalised, element, sentence } from "../dom.js";
 import { Engine } from "../engine/engine.js";
 import type { Analysis, Diagnostic, Edit, Range } from "../engine/protocol.js";
 import { blocksElement } from "./blocks.js";
@@ -151,8 +151,7 @@ export class Editor {
         if (this.#view.state.doc === doc) this.apply(edits);
       },
     }));
-    const renderMessage = () =>
-      element("div", {}, ...prose(capitalised(message)), hint && element("p", {}, ...prose(capitalised(hint))));
+    const renderMessage = () => element("div", {}, ...sentence(message), hint && element("p", {}, ...sentence(hint)));
     return { from, to, severity, message, renderMessage, actions };
   }
 }

@@ -1,6 +1,6 @@
 // Why a roll or the odds failed.
 
-import { capitalised, element, prose } from "../dom.js";
+import { element, sentence } from "../dom.js";
 import type { Problem } from "../engine/protocol.js";
 
 export function problemElement({ message, hint, line, setting }: Problem): HTMLElement {
@@ -9,7 +9,7 @@ export function problemElement({ message, hint, line, setting }: Problem): HTMLE
   return element(
     "div",
     { className: "problem", role: "alert" },
-    element("p", {}, ...prose(capitalised(place === "" ? message : `${place}: ${message}`))),
-    hint && element("p", { className: "faint" }, ...prose(capitalised(hint))),
+    element("p", {}, ...sentence(place === "" ? message : `${place}: ${message}`)),
+    hint && element("p", { className: "faint" }, ...sentence(hint)),
   );
 }

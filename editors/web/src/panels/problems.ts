@@ -1,6 +1,6 @@
 // The list of errors and warnings under the editor, with a button for each fix.
 
-import { button, byId, capitalised, element, prose } from "../dom.js";
+import { button, byId, capitalised, element, sentence } from "../dom.js";
 import type { Editor } from "../editor/editor.js";
 import type { Diagnostic } from "../engine/protocol.js";
 
@@ -22,14 +22,12 @@ export function showProblems(diagnostics: Diagnostic[], editor: Editor): void {
 
 function item({ range, severity, message, hint, fixes }: Diagnostic, editor: Editor): HTMLLIElement {
   const place = `${capitalised(severity)} in line ${String(editor.lineAt(range[0]))}`;
-  const buttons = fixes.map(({ title, edits }) =>
-    button("fix", editor.apply.bind(editor, edits), ...prose(capitalised(title))),
-  );
+  const buttons = fixes.map(({ title, edits }) => button("fix", editor.apply.bind(editor, edits), ...sentence(title)));
   return element(
     "li",
     { className: severity },
-    element("p", {}, button("place", editor.select.bind(editor, range), place), " ", ...prose(capitalised(message))),
-    hint && element("p", { className: "faint" }, ...prose(capitalised(hint))),
+    element("p", {}, button("place", editor.select.bind(editor, range), place), " ", ...sentence(message)),
+    hint && element("p", { className: "faint" }, ...sentence(hint)),
     buttons.length > 0 && element("div", { className: "fixes" }, ...buttons),
   );
 }
