@@ -1,4 +1,4 @@
-// Real Chromium, and a server for it on this computer. The playground's tests use this too.
+// Real Chromium, and a server for it on this computer. The editors' tests use this too.
 
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";

@@ -12,6 +12,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium, type Page } from "playwright-core";
 
+import { launchOptions } from "../../../bindings/js/test/chromium.js";
+
 const TIMEOUT_MS = 90_000;
 const scratch = mkdtempSync(join(tmpdir(), "dice-"));
 const [folder, extensions] = [join(scratch, "project"), join(scratch, "extensions")];
@@ -147,10 +149,7 @@ async function check(page: Page): Promise<void> {
 
 async function main(): Promise<void> {
   setUp();
-  const browser = await chromium.launch({
-    executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
+  const browser = await chromium.launch(launchOptions());
   const flags = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-update-check", "--disable-proxy"];
   // In a process group of its own, so that its helpers can be ended with it.
   const server = spawn("code-server", [...options, ...flags, "--disable-workspace-trust"], {
