@@ -30,7 +30,7 @@ export class Roller {
     });
     this.#seed = seed;
     this.#replay = replay;
-    // As for a program.
+    // This keeps proxies away from the private fields, as in `Program`.
     Object.freeze(this);
   }
 

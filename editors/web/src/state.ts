@@ -39,7 +39,10 @@ export function hasSweep(inputs: ChosenInputs): boolean {
   return [...inputs.values()].some((chosen) => typeof chosen !== "number");
 }
 
-/** The choices that outlast an edit. One goes with its input, and a value gives way to a new default. */
+/**
+ * The choices that outlast an edit. A choice is dropped if its input is gone. A single value is also dropped if
+ * the input's default has changed, so that editing `input @ac = 15` to `= 5` takes effect.
+ */
 export function stillChosen(inputs: ChosenInputs, before: Input[], after: Input[]): ChosenInputs {
   const holds = ([name, chosen]: [string, number | Sweep]) => {
     const [was, is] = [before, after].map((all) => all.find((input) => input.name === name));

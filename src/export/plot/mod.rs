@@ -113,6 +113,7 @@ impl Plot {
         Self { view: Some(view), ..self }
     }
 
+    /// Chooses which numbers share a panel.
     #[doc(hidden)]
     pub fn grouping(self, grouping: Grouping) -> Self {
         Self { grouping, ..self }
@@ -150,6 +151,7 @@ impl Plot {
         }
     }
 
+    /// What [`Plot::write_svg`] writes, with the readouts if the plot is embedded.
     #[doc(hidden)]
     pub fn draw(&self) -> io::Result<Picture> {
         let mut panels = if self.sweep.swept.is_empty() {

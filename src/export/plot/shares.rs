@@ -23,12 +23,12 @@ pub(super) fn of_booleans(outputs: &[&Output], frame: Frame) -> Panel {
     let heading = names(outputs.iter().map(|output| output.short_title()).collect());
     if let [only] = outputs {
         let bars = [true, false].map(|side| (side.to_string(), only.chance_of(side)));
-        return panel(heading, ("chance", 1.0), bars.into(), frame);
+        return panel(heading, "chance", 1.0, bars.into(), frame);
     }
     let bar = |output: &&Output| {
         (shortened(&output.short_title(), frame.max_label_chars()), output.chance_of(true))
     };
-    panel(heading, ("chance of true", 1.0), outputs.iter().map(bar).collect(), frame)
+    panel(heading, "chance of true", 1.0, outputs.iter().map(bar).collect(), frame)
 }
 
 pub(super) fn of_text(output: &Output, frame: Frame) -> Panel {
@@ -38,7 +38,7 @@ pub(super) fn of_text(output: &Output, frame: Frame) -> Panel {
     let bars = shown
         .iter()
         .map(|(text, chance)| (text_label(text, frame.max_label_chars()), output.chance(*chance)));
-    let mut panel = panel(output.short_title(), ("chance", highest), bars.collect(), frame);
+    let mut panel = panel(output.short_title(), "chance", highest, bars.collect(), frame);
     if shown.len() < rows.len() {
         panel.notes.push(format!("the first {MAX_BARS} of {} texts are drawn", rows.len()));
     }
@@ -47,7 +47,8 @@ pub(super) fn of_text(output: &Output, frame: Frame) -> Panel {
 
 fn panel(
     heading: String,
-    (scale_name, highest): (&str, f64),
+    scale_name: &str,
+    highest: f64,
     bars: Vec<(String, Chance)>,
     frame: Frame,
 ) -> Panel {

@@ -51,23 +51,22 @@ impl Grid {
         Self { title, notes: Vec::new(), columns }
     }
 
-    fn note_if(mut self, holds: bool, note: &str) -> Self {
-        self.notes.extend(holds.then(|| note.into()));
-        self
-    }
-
     /// The tables of one setting.
     pub fn of_results(results: &Results, view: View) -> Vec<Self> {
         let is_summed_up = |output: &&Output| view == View::Summary && output.is_number();
         let (summed_up, by_value): (Vec<_>, Vec<_>) =
             results.counted_outputs().partition(is_summed_up);
-        let by_value = by_value.into_iter().map(|output| {
+        let mut grids = Vec::new();
+        if !summed_up.is_empty() {
+            grids.push(summary(&summed_up));
+        }
+        for output in by_value {
             let mut grid =
                 if output.is_number() { of_number(output, view) } else { of_choices(output) };
             grid.notes.extend(output.left_out());
-            grid
-        });
-        (!summed_up.is_empty()).then(|| summary(&summed_up)).into_iter().chain(by_value).collect()
+            grids.push(grid);
+        }
+        grids
     }
 
     /// The tables of a sweep. The errors are those of [`SweepTable::add`](super::SweepTable::add).
@@ -137,8 +136,11 @@ fn of_choices(output: &Output) -> Grid {
         ),
         Column::left("95% interval", intervals).into(),
     ];
-    Grid::new(output.short_title(), columns)
-        .note_if(pmf.len() > MAX_ROWS, &format!("only the first {MAX_ROWS} texts are listed"))
+    let mut grid = Grid::new(output.short_title(), columns);
+    if pmf.len() > MAX_ROWS {
+        grid.notes.push(format!("only the first {MAX_ROWS} texts are listed"));
+    }
+    grid
 }
 
 fn values_by_setting(
@@ -153,20 +155,22 @@ fn values_by_setting(
         percents(&sweep.describe(0, &setting.values), &rows.chances(pmf, view))
     });
     let values = Column::right(view.words(), rows.labels(view));
-    Grid::new(output.title.clone(), [values].into_iter().chain(columns)).note_if(
-        pmfs.len() > MAX_COLUMNS,
-        &format!("only the first {MAX_COLUMNS} settings are listed"),
-    )
+    let mut grid = Grid::new(output.title.clone(), [values].into_iter().chain(columns));
+    if pmfs.len() > MAX_COLUMNS {
+        grid.notes.push(format!("only the first {MAX_COLUMNS} settings are listed"));
+    }
+    grid
 }
 
 fn measures_by_setting(sweep: &Collected, output: &SweptOutput) -> Grid {
     let mut measures = sweep.measures(output);
     let figures: Vec<_> =
         measures.by_ref().take(MAX_COLUMNS).flat_map(|one| columns_of(&one, true)).collect();
-    Grid::new(output.title.clone(), input_columns(sweep).into_iter().chain(figures)).note_if(
-        measures.next().is_some(),
-        &format!("only the first {MAX_COLUMNS} texts are listed"),
-    )
+    let mut grid = Grid::new(output.title.clone(), input_columns(sweep).into_iter().chain(figures));
+    if measures.next().is_some() {
+        grid.notes.push(format!("only the first {MAX_COLUMNS} texts are listed"));
+    }
+    grid
 }
 
 fn percents(heading: &str, chances: &[Option<f64>]) -> Column {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 /// The page offers only the first so many outputs. A CSV file has the later ones too.
 const MAX_OUTPUTS: usize = 24;
 
-/// A note may list every input.
+/// A longer note, such as one that lists hundreds of inputs, is cut short.
 const MAX_NOTE_CHARS: usize = 300;
 
 /// How the page wants results shown.
@@ -45,8 +45,8 @@ impl Display {
     }
 }
 
-/// The results of a program.
-pub struct Found {
+/// The results of a program in every setting.
+pub struct RunResults {
     swept: Vec<String>,
     /// The short title of each output.
     titles: Vec<String>,
@@ -54,7 +54,7 @@ pub struct Found {
     pub settings: Vec<Results>,
 }
 
-impl Found {
+impl RunResults {
     pub fn new(program: &Program, sweep: &Sweep) -> Self {
         let (swept, titles) = (sweep.names().map(String::from), program.output_titles().map(title));
         let has_list = program.code().outputs().iter().any(|output| output.list);
@@ -62,13 +62,15 @@ impl Found {
     }
 
     /// The values that the swept inputs have in one setting, if there are any.
-    pub fn describe(&self, setting: &Program) -> Option<String> {
+    pub fn describe_setting(&self, setting: &Program) -> Option<String> {
         let swept = setting.inputs().filter(|(name, _)| self.swept.iter().any(|own| own == name));
-        swept.map(|(name, value)| format!("{}={value}", title(name))).reduce(|a, b| a + ", " + &b)
+        let values: Vec<_> =
+            swept.map(|(name, value)| format!("{}={value}", title(name))).collect();
+        if values.is_empty() { None } else { Some(values.join(", ")) }
     }
 
     pub fn show(&self, display: &Display) -> io::Result<Value> {
-        let settings = self.chosen(display, MAX_OUTPUTS);
+        let settings = self.without_hidden(display, MAX_OUTPUTS);
         let plot = self.plot(&settings, display)?.embedded(display.width);
         let mut notes: Vec<_> =
             plot.notes().iter().map(|note| shortened(note, MAX_NOTE_CHARS)).collect();
@@ -94,18 +96,18 @@ impl Found {
     pub fn csv(&self, display: &Display) -> io::Result<Vec<u8>> {
         let mut csv = if display.view() == View::Summary { Csv::summary() } else { Csv::new() };
         let mut bytes = Vec::new();
-        self.chosen(display, usize::MAX)
+        self.without_hidden(display, usize::MAX)
             .iter()
             .try_for_each(|results| csv.write(results, &mut bytes))?;
         Ok(bytes)
     }
 
     pub fn svg(&self, display: &Display) -> io::Result<Vec<u8>> {
-        Ok(self.plot(&self.chosen(display, MAX_OUTPUTS), display)?.draw()?.svg.into())
+        Ok(self.plot(&self.without_hidden(display, MAX_OUTPUTS), display)?.draw()?.svg.into())
     }
 
     /// Each setting, with those of its first outputs that are not hidden.
-    fn chosen(&self, display: &Display, first_outputs: usize) -> Vec<Results> {
+    fn without_hidden(&self, display: &Display, first_outputs: usize) -> Vec<Results> {
         let outputs = self.titles.iter().enumerate().take(first_outputs);
         // The page has no control for a lone output, so that one cannot be hidden.
         let is_alone = self.titles.iter().all(|title| *title == self.titles[0]);

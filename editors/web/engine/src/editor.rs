@@ -38,8 +38,7 @@ impl Editor {
     pub fn analysis(&self) -> String {
         let document = &self.0;
         let colours = features::highlights(document).take(MAX_COLOURS).filter_map(|token| {
-            let class = format!("{:?}", Colour::of(token.class)?).to_lowercase();
-            Some((self.text().range(token.span), class))
+            Some((self.text().range(token.span), css_name(Colour::of(token.class)?)))
         });
         // Errors come first, so that many warnings cannot hide them.
         let (errors, warnings): (Vec<_>, Vec<_>) =
@@ -116,18 +115,18 @@ impl Editor {
     }
 
     fn completion(&self, completion: &Completion) -> Value {
-        let (kind, snippet) = match completion.kind {
-            CompletionKind::Modifier => ("modifier", None),
-            CompletionKind::Operator => ("operator", None),
-            CompletionKind::Function => ("function", None),
-            CompletionKind::Keyword => ("keyword", None),
-            CompletionKind::Name => ("name", None),
-            CompletionKind::Text => ("quoted", None),
-            CompletionKind::Snippet(snippet) => ("keyword", Some(snippet)),
+        let (colour, snippet) = match completion.kind {
+            CompletionKind::Modifier => (Colour::Modifier, None),
+            CompletionKind::Operator => (Colour::Operator, None),
+            CompletionKind::Function => (Colour::Function, None),
+            CompletionKind::Keyword => (Colour::Keyword, None),
+            CompletionKind::Name => (Colour::Name, None),
+            CompletionKind::Text => (Colour::Quoted, None),
+            CompletionKind::Snippet(snippet) => (Colour::Keyword, Some(snippet)),
         };
         json!({
             "text": completion.text,
-            "colour": kind,
+            "colour": css_name(colour),
             "snippet": snippet,
             "replaces": self.text().range(completion.replaces),
             "docs": blocks(&completion.docs),
@@ -146,4 +145,20 @@ fn blocks(blocks: &[Block]) -> Value {
         json!({ "kind": kind, "text": block.to_plain_text() })
     };
     blocks.iter().map(block).collect()
+}
+
+/// The page gives a token a class such as `colour-die`.
+fn css_name(colour: Colour) -> &'static str {
+    match colour {
+        Colour::Comment => "comment",
+        Colour::Quoted => "quoted",
+        Colour::Keyword => "keyword",
+        Colour::Label => "label",
+        Colour::Name => "name",
+        Colour::Function => "function",
+        Colour::Number => "number",
+        Colour::Die => "die",
+        Colour::Modifier => "modifier",
+        Colour::Operator => "operator",
+    }
 }

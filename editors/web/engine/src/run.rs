@@ -11,17 +11,17 @@ use dicevm::unstable::{CHUNK, Merger};
 use dicevm::{Error, Program};
 use wasm_bindgen::prelude::*;
 
-use crate::display::{Display, Found};
+use crate::display::{Display, RunResults};
 use crate::problem::Problem;
 use crate::setup::Setup;
 
 /// It is fixed, so that a link shows everybody the same figures.
 const SEED: u64 = 1;
 
-/// In all the settings of a round.
+/// A round is cut into about this many steps, or one for each setting if those are more.
 const MAX_SHARDS: u64 = 100;
 
-/// In all the settings together.
+/// The most distinct values that a round may keep, in all its settings together.
 const MAX_VALUES: usize = 3_000_000;
 
 #[wasm_bindgen]
@@ -29,7 +29,7 @@ pub struct Run {
     /// The program in each setting.
     programs: Vec<Program>,
     /// The results of the latest round that was finished.
-    found: Found,
+    latest: RunResults,
     round: Round,
 }
 
@@ -51,7 +51,7 @@ impl Run {
         let program = setup.compile()?;
         let sweep = setup.sweep(&program)?;
         let programs = sweep.programs(&program)?.map(|(program, _)| program).collect();
-        Ok(Self { programs, found: Found::new(&program, &sweep), round: Round::default() })
+        Ok(Self { programs, latest: RunResults::new(&program, &sweep), round: Round::default() })
     }
 
     /// Returns whether that was the last setting.
@@ -72,10 +72,11 @@ impl Run {
             program.simulation().seed(SEED).shard(index, shards).run(trials)
         })?;
         self.round.merger.add(shard)?;
-        self.round.shards_done = index % shards;
         if index < shards {
+            self.round.shards_done = index;
             return Ok(false);
         }
+        self.round.shards_done = 0;
         let report = take(&mut self.round.merger).finish()?;
         let values = report.outputs().iter().map(|output| output.counts().len()).sum();
         self.finish_setting(Results::from(&report), values)
@@ -83,15 +84,15 @@ impl Run {
 
     /// The results as charts or as tables.
     pub fn show(&self, display: &str) -> Result<String, Problem> {
-        Ok(self.found.show(&Display::parse(display))?.to_string())
+        Ok(self.latest.show(&Display::parse(display))?.to_string())
     }
 
     pub fn csv(&self, display: &str) -> Result<Vec<u8>, Problem> {
-        Ok(self.found.csv(&Display::parse(display))?)
+        Ok(self.latest.csv(&Display::parse(display))?)
     }
 
     pub fn svg(&self, display: &str) -> Result<Vec<u8>, Problem> {
-        Ok(self.found.svg(&Display::parse(display))?)
+        Ok(self.latest.svg(&Display::parse(display))?)
     }
 }
 
@@ -101,7 +102,8 @@ impl Run {
         run: impl FnOnce(&Program) -> Result<T, Error>,
     ) -> Result<T, Problem> {
         let program = &self.programs[self.round.results.len()];
-        run(program).map_err(|error| Problem { error, setting: self.found.describe(program) })
+        run(program)
+            .map_err(|error| Problem { error, setting: self.latest.describe_setting(program) })
     }
 
     /// Returns whether that was the end of the round.
@@ -114,7 +116,7 @@ impl Run {
         self.round.results.push(results);
         let is_finished = self.round.results.len() == self.programs.len();
         if is_finished {
-            self.found.settings = take(&mut self.round).results;
+            self.latest.settings = take(&mut self.round).results;
         }
         Ok(is_finished)
     }

@@ -39,7 +39,10 @@ function option({ text, colour, snippet, replaces, docs }: Completion): codemirr
   };
 }
 
-/** CodeMirror has no bare `$0`, and no field inside another, as `${3:@$2}` is. */
+/**
+ * A snippet in CodeMirror's syntax, which has no bare `$0` and no field inside another.
+ * `@${2:x} => ${3:@$2}` becomes `@${2:x} => @${2:x}`, and `$0` becomes `${}`.
+ */
 function template(snippet: string): string {
   const field = (number: string) => new RegExp(`\\$\\{${number}:[^}]*}`).exec(snippet)?.[0] ?? "";
   return snippet

@@ -99,7 +99,6 @@ export class Editor {
 
   #extensions(): Extension {
     const { EditorView } = codemirror;
-    const command = (key: string, run: () => unknown) => ({ key, run: () => (run(), true) });
     return [
       codemirror.lineNumbers(),
       codemirror.highlightSpecialChars(),
@@ -118,7 +117,7 @@ export class Editor {
         command("Mod-Enter", () => undefined),
         command("Mod-i", this.explain.bind(this)),
         command("Shift-Alt-f", this.format.bind(this)),
-        { key: "Escape", run: (view) => (view.dispatch({ effects: codemirror.closeHoverTooltips }), false) },
+        { key: "Escape", run: closeHovers },
         { key: "Tab", run: acceptCompletion },
         { key: "F8", run: lint.nextDiagnostic },
         ...defaultKeymap,
@@ -154,4 +153,19 @@ export class Editor {
     const renderMessage = () => element("div", {}, ...sentence(message), hint && element("p", {}, ...sentence(hint)));
     return { from, to, severity, message, renderMessage, actions };
   }
+}
+
+/** A binding that keeps its key from all later ones. */
+function command(key: string, action: () => unknown): codemirror.KeyBinding {
+  const run = () => {
+    action();
+    return true;
+  };
+  return { key, run };
+}
+
+/** It returns false, so that the later bindings of its key run too. */
+function closeHovers(view: codemirror.EditorView): boolean {
+  view.dispatch({ effects: codemirror.closeHoverTooltips });
+  return false;
 }

@@ -47,25 +47,27 @@ class Row {
   readonly #choose: Choose;
   readonly #value: HTMLInputElement;
   readonly #range: Record<keyof Sweep, HTMLInputElement>;
-  readonly #sweeps: HTMLInputElement;
+  readonly #sweepBox: HTMLInputElement;
   readonly #reset: HTMLButtonElement;
   #default: string | null = null;
   readonly #mistake = element("p", { className: "mistake", role: "alert" });
 
   constructor(name: string, choose: Choose) {
     const field = (ariaLabel: string) =>
-      element("input", { type: "number", ariaLabel, oninput: this.#read.bind(this) });
+      element("input", { type: "number", ariaLabel, oninput: this.#chooseFromFields.bind(this) });
     const stepper = (sign: string, ariaLabel: string, step: number) =>
       Object.assign(button("step", this.#step.bind(this, step), sign), { ariaLabel });
     this.#choose = choose;
     this.#value = Object.assign(field(name), { placeholder: "unset" });
     this.#range = { from: field(`${name} from`), to: field(`${name} to`), step: field(`${name} step`) };
-    this.#sweeps = element("input", {
+    this.#sweepBox = element("input", {
       type: "checkbox",
       ariaLabel: `Sweep ${name}`,
-      onchange: this.#toggle.bind(this),
+      onchange: this.#toggleSweep.bind(this),
     });
-    this.#reset = Object.assign(button("quiet reset", this.#undo.bind(this), "Reset"), { ariaLabel: `Reset ${name}` });
+    this.#reset = Object.assign(button("quiet reset", this.#resetToDefault.bind(this), "Reset"), {
+      ariaLabel: `Reset ${name}`,
+    });
     const { from, to, step } = this.#range;
     this.element = element(
       "div",
@@ -79,7 +81,7 @@ class Row {
         stepper("+", `Raise ${name}`, 1),
       ),
       element("div", { className: "range" }, from, "to", to, "by", step),
-      element("label", { className: "chip" }, this.#sweeps, "Sweep"),
+      element("label", { className: "chip" }, this.#sweepBox, "Sweep"),
       this.#reset,
       this.#mistake,
     );
@@ -91,7 +93,7 @@ class Row {
     // What is being typed may not be a valid choice yet.
     if (this.element.querySelector("input[type=number]:focus")) return;
     this.#mistake.textContent = "";
-    this.#sweeps.checked = typeof chosen === "object";
+    this.#sweepBox.checked = typeof chosen === "object";
     if (typeof chosen === "object") this.#setRange(chosen);
     this.#value.value = typeof chosen === "number" ? String(chosen) : (ownDefault ?? String(chosen?.from ?? ""));
   }
@@ -102,29 +104,30 @@ class Row {
 
   #step(step: number): void {
     this.#value.valueAsNumber = (this.#value.valueAsNumber || 0) + step;
-    this.#read();
+    this.#chooseFromFields();
   }
 
-  #toggle(): void {
+  #toggleSweep(): void {
     const middle = (this.#value.valueAsNumber ||= 0);
+    // A large value takes longer steps, so that the sweep reaches about a fifth of it to each side.
     const step = Math.max(1, Math.round(Math.abs(middle) / 25));
     // A number of dice or of sides must not be swept to zero or below.
     const lowest = middle < 0 ? -Infinity : Math.min(middle, 1);
     this.#setRange({ from: Math.max(lowest, middle - SWEEP_REACH * step), to: middle + SWEEP_REACH * step, step });
-    this.#read();
+    this.#chooseFromFields();
   }
 
-  #undo(): void {
+  #resetToDefault(): void {
     // The button is about to be disabled, and would take the focus with it.
-    this.#sweeps.focus();
+    this.#sweepBox.focus();
     this.#choose(undefined);
   }
 
-  #read(): void {
+  #chooseFromFields(): void {
     const { from, to, step } = this.#range;
     const sweep = { from: from.valueAsNumber, to: to.valueAsNumber, step: step.valueAsNumber };
-    const chosen = this.#sweeps.checked ? sweep : this.#value.valueAsNumber;
-    const wanted = this.#sweeps.checked ? "whole numbers, from low to high, by at least 1" : "a whole number";
+    const chosen = this.#sweepBox.checked ? sweep : this.#value.valueAsNumber;
+    const wanted = this.#sweepBox.checked ? "whole numbers, from low to high, by at least 1" : "a whole number";
     this.#mistake.textContent = isValid(chosen) ? "" : `Give ${wanted}.`;
     const isDefault = typeof chosen === "number" && String(chosen) === this.#default;
     if (isValid(chosen)) this.#choose(isDefault ? undefined : chosen);
